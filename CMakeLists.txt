@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.18)
+project(gridmcmc LANGUAGES CXX)
+
+option(GRIDMCMC_WERROR "Treat compiler warnings as errors" OFF)
+set(GRIDMCMC_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/*.cpp)
+pybind11_add_module(_core NO_EXTRAS ${sources})
+target_include_directories(_core PRIVATE cpp)
+target_link_libraries(_core PRIVATE Threads::Threads)
+# Without fused multiply-adds every SIMD path rounds alike, so a seed gives one result on all.
+target_compile_options(_core PRIVATE -Wall -Wextra -ffp-contract=off)
+
+# The bindings hold no hot loop, and optimising their templates would be most of the build.
+file(GLOB bindings cpp/bindings/*.cpp)
+set_source_files_properties(${bindings} PROPERTIES COMPILE_OPTIONS -O1)
+
+if(GRIDMCMC_WERROR)
+  target_compile_options(_core PRIVATE -Werror)
+endif()
+if(GRIDMCMC_SANITIZE)
+  target_compile_options(_core PRIVATE -fsanitize=${GRIDMCMC_SANITIZE} -fno-sanitize-recover=all -g1)
+  target_link_options(_core PRIVATE -fsanitize=${GRIDMCMC_SANITIZE})
+endif()
+
+install(TARGETS _core LIBRARY DESTINATION gridmcmc)

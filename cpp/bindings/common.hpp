@@ -1,0 +1,95 @@
+// What all the binding files share. This folder is the only one that includes pybind11.
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <chrono>
+#include <future>
+
+#include "program/concept.hpp"
+#include "support/log_math.hpp"
+#include "support/tasks.hpp"
+
+namespace py = pybind11;
+
+namespace pybind11::detail {
+
+// A program crosses to Python as an int.
+template <>
+struct type_caster<gridmcmc::Program> {
+  PYBIND11_TYPE_CASTER(gridmcmc::Program, const_name("int"));
+
+  bool load(handle source, bool convert) {
+    make_caster<std::uint64_t> codes;
+    if (!codes.load(source, convert)) return false;
+    value.codes = codes;
+    return true;
+  }
+  static handle cast(gridmcmc::Program program, return_value_policy, handle) {
+    return PyLong_FromUnsignedLongLong(program.codes);
+  }
+};
+
+// Plain records of two fields cross to Python as tuples.
+template <class Record>
+struct record_caster {
+  PYBIND11_TYPE_CASTER(Record, const_name("tuple"));
+
+  static handle cast(const Record& record, return_value_policy, handle) {
+    const auto& [first, second] = record;
+    return py::make_tuple(first, second).release();
+  }
+};
+
+template <>
+struct type_caster<gridmcmc::WeightedProgram> : record_caster<gridmcmc::WeightedProgram> {};
+template <>
+struct type_caster<gridmcmc::Concept> : record_caster<gridmcmc::Concept> {};
+template <>
+struct type_caster<gridmcmc::LogEstimate> : record_caster<gridmcmc::LogEstimate> {};
+
+}  // namespace pybind11::detail
+
+namespace gridmcmc {
+
+// Runs work(stop) without the GIL, while this thread watches for Ctrl-C.
+template <class Work>
+auto interruptibly(const Work& work) {
+  StopFlag stop;
+  auto result = std::async(std::launch::async, [&] { return work(std::as_const(stop)); });
+  for (;;) {
+    {
+      const py::gil_scoped_release released;
+      if (result.wait_for(std::chrono::milliseconds(50)) == std::future_status::ready) break;
+    }
+    if (PyErr_CheckSignals() != 0) {
+      stop.request();
+      result.wait();
+      throw py::error_already_set();
+    }
+  }
+  return result.get();
+}
+
+inline void check_count(std::size_t count) {
+  if (count > 10'000'000) throw std::invalid_argument("ask for at most ten million at a time");
+}
+
+template <class Value>
+py::array_t<Value> to_array(const std::vector<Value>& values) {
+  return py::array_t<Value>(static_cast<py::ssize_t>(values.size()), values.data());
+}
+
+inline py::array_t<std::uint64_t> to_array(const std::vector<Program>& programs) {
+  std::vector<std::uint64_t> codes;
+  for (Program program : programs) codes.push_back(program.codes);
+  return to_array(codes);
+}
+
+void bind_programs(py::module_& module);
+void bind_sampler(py::module_& module);
+void bind_exact(py::module_& module);
+
+}  // namespace gridmcmc

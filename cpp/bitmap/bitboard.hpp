@@ -1,0 +1,90 @@
+// Images and shapes of up to 8x8 cells, one bit a cell.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <stdexcept>
+
+namespace gridmcmc {
+
+// Bit 8 * row + column is the cell. The stride is 8 on every grid.
+using Bitboard = std::uint64_t;
+
+inline constexpr int kMaxSide = 8;
+
+constexpr int cell_index(int row, int column) { return kMaxSide * row + column; }
+
+// The top-left rows x columns cells; both are in 1..8.
+constexpr Bitboard box(int rows, int columns) {
+  return (0x0101010101010101 * (Bitboard{0xff} >> (kMaxSide - columns))) >>
+         (kMaxSide * (kMaxSide - rows));
+}
+
+constexpr int ink_count(Bitboard board) {
+#if defined(__x86_64__) && !defined(__POPCNT__)
+  // Baseline x86-64 has no such instruction, and g++ would call a library routine.
+  board -= (board >> 1) & 0x5555555555555555;
+  board = (board & 0x3333333333333333) + ((board >> 2) & 0x3333333333333333);
+  return static_cast<int>((((board + (board >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101) >>
+                          56);
+#else
+  return std::popcount(board);
+#endif
+}
+
+template <class Visit>
+constexpr void for_each_cell(Bitboard board, const Visit& visit) {
+  for (; board; board &= board - 1) visit(std::countr_zero(board));
+}
+
+// Moves the ink down and right (up and left if negative), dropping what leaves the 8x8 board.
+constexpr Bitboard shifted(Bitboard board, int down, int right) {
+  if (down <= -kMaxSide || down >= kMaxSide || right <= -kMaxSide || right >= kMaxSide) return 0;
+  board = right >= 0 ? (board & box(kMaxSide, kMaxSide - right)) << right
+                     : (board >> -right) & box(kMaxSide, kMaxSide + right);
+  return down >= 0 ? board << (kMaxSide * down) : board >> (kMaxSide * -down);
+}
+
+// Ink pushed into the top-left corner, with the size of its bounding box.
+struct Shape {
+  Bitboard ink = 0;
+  int rows = 0;
+  int columns = 0;
+};
+
+struct Grid {
+  int rows;
+  int columns;
+
+  Grid(int rows, int columns) : rows(rows), columns(columns) {
+    if (rows < 2 || columns < 2 || rows > kMaxSide || columns > kMaxSide) {
+      throw std::invalid_argument("a grid has 2 to 8 rows and 2 to 8 columns");
+    }
+  }
+
+  int cell_count() const { return rows * columns; }
+  Bitboard cells() const { return box(rows, columns); }
+  bool holds(const Shape& shape) const { return shape.rows <= rows && shape.columns <= columns; }
+
+  // A placement is `shape.ink << corner`. A shape without ink has one placement.
+  Bitboard corners(const Shape& shape) const {
+    return shape.ink ? box(rows - shape.rows + 1, columns - shape.columns + 1) : 1;
+  }
+
+  int placement_count(const Shape& shape) const {
+    return shape.ink ? (rows - shape.rows + 1) * (columns - shape.columns + 1) : 1;
+  }
+
+  // The corners at which all of the shape lands on the ink of `image`.
+  Bitboard corners_inside(const Shape& shape, Bitboard image) const {
+    Bitboard inside = corners(shape);
+    for_each_cell(shape.ink, [&](int cell) { inside &= image >> cell; });
+    return inside;
+  }
+
+  void check(Bitboard image) const {
+    if (image & ~cells()) throw std::invalid_argument("an image has ink outside the grid");
+  }
+};
+
+}  // namespace gridmcmc

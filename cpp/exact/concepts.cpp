@@ -1,0 +1,214 @@
+#include "exact/concepts.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "exact/budget.hpp"
+
+namespace gridmcmc {
+namespace {
+
+constexpr double kSameLevel = 1e-9;  // log likelihoods this close differ by rounding alone
+constexpr std::size_t kMostWork = 40'000'000;
+constexpr std::size_t kMostStored = 10'000'000;
+// Once there is something to show, further concepts get this much work.
+constexpr std::size_t kWorkForMore = 500'000;
+
+struct Level {
+  double log_likelihood;
+  double mass;
+};
+
+// For each node, the distribution of the log likelihood that is still to come.
+class Levels {
+ public:
+  Levels(const ProgramGraph& graph, Budget& budget) {
+    for (NodeId node = kEnd + 1; node < graph.size(); ++node) {
+      std::size_t most = 0;
+      for (const ProgramEdge& edge : graph.edges(node)) most += of(edge.child).size();
+      gathered_.clear(2 * most);
+      for (const ProgramEdge& edge : graph.edges(node)) {
+        gather(edge.child, edge.log_likelihood, graph.share(edge));
+      }
+      append_sorted(levels_);
+      budget.store(gathered_.size() / 2);
+      first_level_.push_back(levels_.size());
+    }
+    gathered_.clear();
+    for (const auto& [node, log_prior] : graph.roots()) {
+      gather(node, 0, std::exp(log_prior + graph.log_total(node) - graph.log_evidence()));
+    }
+    std::vector<Level> sorted;
+    append_sorted(sorted);
+    // Rounding may have cut a level in two, and split() must not meet a program twice.
+    for (std::size_t i = 0; i < sorted.size(); ++i) {
+      if (i > 0 && sorted[i].log_likelihood - sorted[i - 1].log_likelihood < 2 * kSameLevel) {
+        overall_.back().mass += sorted[i].mass;
+      } else {
+        overall_.push_back(sorted[i]);
+      }
+    }
+    std::ranges::stable_sort(overall_, std::greater{}, &Level::mass);
+  }
+
+  // The heaviest first.
+  const std::vector<Level>& overall() const { return overall_; }
+
+  bool reaches(NodeId node, double log_likelihood) const {
+    const std::span<const Level> levels = of(node);
+    const auto found =
+        std::ranges::lower_bound(levels, log_likelihood - kSameLevel, {}, &Level::log_likelihood);
+    return found != levels.end() && found->log_likelihood <= log_likelihood + kSameLevel;
+  }
+
+ private:
+  std::span<const Level> of(NodeId node) const {
+    return std::span(levels_).subspan(first_level_[node],
+                                      first_level_[node + 1] - first_level_[node]);
+  }
+
+  void gather(NodeId node, double shift, double share) {
+    for (const Level& level : of(node)) {
+      const double log_likelihood = level.log_likelihood + shift;
+      const auto rounded = static_cast<std::int64_t>(log_likelihood * (-10 / kSameLevel) + 0.5);
+      Level& same = gathered_[static_cast<std::uint64_t>(rounded)];
+      same = {log_likelihood, same.mass + level.mass * share};
+    }
+  }
+
+  void append_sorted(std::vector<Level>& list) const {
+    const auto first = static_cast<std::ptrdiff_t>(list.size());
+    for (const auto& entry : gathered_) list.push_back(entry.value);
+    std::ranges::sort(list.begin() + first, list.end(), {}, &Level::log_likelihood);
+  }
+
+  FlatMap<std::uint64_t, Level> gathered_;
+  std::vector<Level> levels_{{0, 1}};
+  std::vector<std::size_t> first_level_{0, 0, 1};  // kDead has none, and kEnd one
+  std::vector<Level> overall_;
+};
+
+// Follows the programs of one level through the graph, this time running them in full. Prefixes
+// that reach one node with the same traces travel together.
+class LevelSplitter {
+ public:
+  LevelSplitter(const ProgramGraph& graph, const Levels& levels, Budget& budget)
+      : graph_(graph), levels_(levels), budget_(budget), executor_(graph.grammar()) {
+    for (int code = 1; code < graph.grammar().code_count(); ++code) {
+      const std::size_t draws = graph.grammar()[static_cast<Code>(code)].draws.size();
+      draw_chance_[code] = draws > 1 ? Fingerprint(draws).inverse() : Fingerprint();
+    }
+  }
+
+  std::size_t work() const { return executor_.work(); }
+
+  void split(double log_likelihood, ConceptTable& table) {
+    std::vector<Group> groups, finished;
+    for (const auto& [node, log_prior] : graph_.roots()) {
+      if (!levels_.reaches(node, log_likelihood)) continue;
+      groups.push_back({node, log_likelihood, std::exp(log_prior), 1, {}, {}, {}});
+    }
+    while (!groups.empty()) {
+      position_.clear();
+      std::vector<Group> next;
+      for (const Group& group : groups) {
+        for (const ProgramEdge& edge : graph_.edges(group.node)) {
+          if (levels_.reaches(edge.child, group.likelihood_to_come - edge.log_likelihood)) {
+            follow(group, edge, edge.child == kEnd ? finished : next);
+          }
+        }
+      }
+      groups = std::move(next);
+    }
+    const double scale = std::exp(log_likelihood - graph_.log_evidence());
+    for (const Group& group : finished)
+      table.add(group.placed, group.simplest, group.prior * scale);
+  }
+
+ private:
+  struct Group {
+    NodeId node;
+    double likelihood_to_come;  // a logarithm
+    double prior;               // of all its prefixes
+    double simplest_prior;
+    Program simplest;
+    Fingerprint placed;  // the traces placed so far, divided by the open trace's number of draws
+    Outcomes open;
+  };
+
+  void follow(const Group& group, const ProgramEdge& edge, std::vector<Group>& into) {
+    const double prior = std::exp(graph_.log_prior(group.node, edge));
+    Group& next = scratch_;
+    next = group;
+    next.node = edge.child;
+    next.likelihood_to_come -= edge.log_likelihood;
+    next.prior *= prior;
+    next.simplest_prior *= prior;
+    next.simplest = group.simplest + Program{edge.action};
+    next.placed = group.placed * draw_chance_[edge.action];
+    budget_.spend(group.open.list.size() * graph_.grammar()[edge.action].draws.size());
+    executor_.step(next.open, edge.action);
+    if (edge.child == kEnd || graph_.grammar()[edge.action].stroke.places) {
+      next.placed = next.placed * placed_fingerprint(next.open);
+      next.open.list.assign(1, {Trace{}, 1});
+    }
+
+    Fingerprint open(0);
+    for (const auto& [trace, ways] : next.open.list) {
+      open = open + Fingerprint(static_cast<std::uint64_t>(ways)) * Fingerprint(hash_of(trace));
+    }
+    std::size_t& position = position_[{(next.placed * open).value(), edge.child}];
+    if (position == 0) {
+      budget_.store(edge.child == kEnd ? 0 : next.open.list.size());
+      into.push_back(next);
+      position = into.size();
+      return;
+    }
+    Group& same = into[position - 1];
+    same.prior += next.prior;
+    const double gap = next.simplest_prior / same.simplest_prior - 1;
+    if (gap > 1e-9 || (gap > -1e-9 && next.simplest < same.simplest)) {
+      same.simplest = next.simplest;
+      same.simplest_prior = next.simplest_prior;
+    }
+  }
+
+  const ProgramGraph& graph_;
+  const Levels& levels_;
+  Budget& budget_;
+  Executor executor_;
+  std::array<Fingerprint, kCodeCount> draw_chance_;
+  FlatMap<std::pair<std::uint64_t, std::uint64_t>, std::size_t> position_;  // counted from 1
+  Group scratch_{};
+};
+
+}  // namespace
+
+std::vector<Concept> best_concepts(const ProgramGraph& graph, std::size_t count,
+                                   const StopFlag& stop) {
+  if (count == 0) return {};
+  ConceptTable table(graph.grammar());
+  std::vector<Concept> best;
+  double unsplit = 0;  // no concept that is not in the table is heavier than this
+  try {
+    Budget budget(kMostWork, kMostStored, stop);
+    const Levels levels(graph, budget);
+    LevelSplitter splitter(graph, levels, budget);
+    for (const Level& level : levels.overall()) {
+      unsplit = level.mass;
+      if (best.size() == count && best.back().mass >= unsplit) break;
+      if (splitter.work() > kWorkForMore && !best.empty() && best[0].mass >= unsplit) break;
+      splitter.split(level.log_likelihood, table);
+      best = table.heaviest(count);
+      unsplit = 0;
+    }
+  } catch (const TooLarge&) {
+    // The concepts of the levels that were finished are still exact.
+  }
+  if (!best.empty() && best[0].mass >= unsplit) {
+    std::erase_if(best, [&](const Concept& entry) { return entry.mass < unsplit; });
+  }
+  return best;
+}
+
+}  // namespace gridmcmc

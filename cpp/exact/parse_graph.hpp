@@ -1,0 +1,61 @@
+// Every concrete program that can draw one example, as a weighted automaton over actions.
+//
+// A path from root(n) to kEnd spells a program of n actions, and the product of its weights, summed
+// over the paths with that spelling, is the program's likelihood. Only nodes that lie on such a
+// path exist, and nodes with the same future are one node.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "exact/code_set.hpp"
+#include "program/grammar.hpp"
+#include "support/tasks.hpp"
+
+namespace gridmcmc {
+
+using NodeId = std::uint32_t;
+
+inline constexpr NodeId kDead = 0;
+inline constexpr NodeId kEnd = 1;
+
+// An action that places a trace, unless it is the last, leads to a node whose edges have no action:
+// they branch on the cells that the placement covers.
+struct ParseEdge {
+  double weight;
+  NodeId child;
+  Code action;
+
+  bool operator==(const ParseEdge&) const = default;
+};
+
+class ParseGraph {
+ public:
+  ParseGraph() = default;
+  // Throws TooLarge if the graph needs more than `most_states` states.
+  ParseGraph(const Grammar& grammar, Bitboard example, std::size_t most_states,
+             const StopFlag& stop);
+
+  NodeId root(int length) const { return roots_[length]; }
+  std::size_t size() const { return nodes_.size(); }
+
+  std::span<const ParseEdge> edges(NodeId node) const {
+    return {edges_.data() + nodes_[node].first_edge, nodes_[node].edge_count};
+  }
+  // The actions, with or without `any`, that can run as one of the node's edges.
+  const CodeSet& possible_actions(NodeId node) const { return nodes_[node].possible_actions; }
+
+ private:
+  class Builder;
+  struct Node {
+    std::uint32_t first_edge = 0;
+    std::uint32_t edge_count = 0;
+    CodeSet possible_actions;
+  };
+
+  std::vector<Node> nodes_ = std::vector<Node>(2);
+  std::vector<ParseEdge> edges_;
+  std::array<NodeId, kMaxActions + 1> roots_{};
+};
+
+}  // namespace gridmcmc

@@ -1,0 +1,122 @@
+#include "exact/queries.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <queue>
+
+namespace gridmcmc {
+namespace {
+
+std::vector<double> root_shares(const ProgramGraph& graph) {
+  std::vector<double> shares;
+  for (const auto& [node, log_prior] : graph.roots()) {
+    shares.push_back(std::exp(log_prior + graph.log_total(node) - graph.log_evidence()));
+  }
+  return shares;
+}
+
+}  // namespace
+
+// From the last action back: each node gets the distribution of the rest of the template.
+std::vector<WeightedProgram> template_masses(const ProgramGraph& graph, const StopFlag& stop) {
+  using Suffix = FlatMap<Program, double>::Entry;
+  std::vector<Suffix> suffixes{{Program{}, 1}};
+  std::vector<std::size_t> first_suffix{0, 0, 1};  // kDead has none, and kEnd the empty one
+  const auto suffixes_of = [&](NodeId node) {
+    return std::span(suffixes).subspan(first_suffix[node],
+                                       first_suffix[node + 1] - first_suffix[node]);
+  };
+  FlatMap<Program, double> masses;
+  for (NodeId node = kEnd + 1; node < graph.size(); ++node) {
+    stop.check();
+    masses.clear();
+    for (const ProgramEdge& edge : graph.edges(node)) {
+      const Program kind{graph.grammar().kind_of(edge.action).codes.front()};
+      for (const auto& [rest, mass] : suffixes_of(edge.child)) {
+        masses[kind + rest] += graph.share(edge) * mass;
+      }
+    }
+    suffixes.insert(suffixes.end(), masses.begin(), masses.end());
+    first_suffix.push_back(suffixes.size());
+  }
+
+  std::vector<WeightedProgram> templates;
+  const std::vector<double> shares = root_shares(graph);
+  for (std::size_t i = 0; i < shares.size(); ++i) {
+    for (const auto& [shape_of_program, mass] : suffixes_of(graph.roots()[i].node)) {
+      templates.push_back({shape_of_program, std::log(shares[i] * mass)});
+    }
+  }
+  std::ranges::sort(templates, heavier);
+  return templates;
+}
+
+// A best-first search whose bound is exact, so it never opens a prefix in vain.
+std::vector<WeightedProgram> best_programs(const ProgramGraph& graph, std::size_t count,
+                                           const StopFlag& stop) {
+  struct Prefix {
+    double rank;  // the best score that it can reach, rounded so that ties are ties
+    Program program;
+    double log_score;
+    NodeId node;
+
+    // Among ties the longer prefix goes first, so one program is finished before the next begins.
+    bool operator<(const Prefix& other) const {
+      return std::tuple(rank, program.size(), other.program) <
+             std::tuple(other.rank, other.program.size(), program);
+    }
+  };
+  std::priority_queue<Prefix> open;
+  const auto reach = [&](Program program, double log_score, NodeId node) {
+    open.push({std::round((log_score + graph.log_best(node)) * 1e10), program, log_score, node});
+  };
+  for (const auto& [node, log_prior] : graph.roots()) {
+    reach({}, log_prior - graph.log_evidence(), node);
+  }
+  std::vector<WeightedProgram> best;
+  while (best.size() < count && !open.empty()) {
+    stop.check();
+    const Prefix prefix = open.top();
+    open.pop();
+    if (prefix.node == kEnd) best.push_back({prefix.program, prefix.log_score});
+    for (const ProgramEdge& edge : graph.edges(prefix.node)) {
+      reach(prefix.program + Program{edge.action},
+            prefix.log_score + graph.log_score(prefix.node, edge), edge.child);
+    }
+  }
+  return best;
+}
+
+std::vector<Program> draw_programs(const ProgramGraph& graph, std::size_t count, Random& random,
+                                   const StopFlag& stop) {
+  std::vector<Program> programs;
+  const std::vector<double> shares = root_shares(graph);
+  while (!shares.empty() && programs.size() < count) {
+    stop.check();
+    Program program;
+    for (NodeId node = graph.roots()[random.weighted(shares, 1)].node; node != kEnd;) {
+      const std::span<const ProgramEdge> edges = graph.edges(node);
+      const ProgramEdge* edge = edges.data();
+      for (double left = random.uniform(); edge != &edges.back(); ++edge) {
+        if ((left -= graph.share(*edge)) <= 0) break;
+      }
+      program = program + Program{edge->action};
+      node = edge->child;
+    }
+    programs.push_back(program);
+  }
+  return programs;
+}
+
+double count_programs(const ProgramGraph& graph) {
+  std::vector<double> paths(graph.size());
+  paths[kEnd] = 1;
+  for (NodeId node = kEnd + 1; node < graph.size(); ++node) {
+    for (const ProgramEdge& edge : graph.edges(node)) paths[node] += paths[edge.child];
+  }
+  double total = 0;
+  for (const ProgramRoot& root : graph.roots()) total += paths[root.node];
+  return total;
+}
+
+}  // namespace gridmcmc

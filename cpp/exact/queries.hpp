@@ -1,0 +1,23 @@
+// Reading the exact posterior off a ProgramGraph. Weights are log posterior probabilities.
+#pragma once
+
+#include <vector>
+
+#include "exact/program_graph.hpp"
+
+namespace gridmcmc {
+
+// Every template with any mass, the largest first.
+std::vector<WeightedProgram> template_masses(const ProgramGraph& graph, const StopFlag& stop);
+
+std::vector<WeightedProgram> best_programs(const ProgramGraph& graph, std::size_t count,
+                                           const StopFlag& stop);
+
+// Independent draws from the posterior; none if the evidence is zero.
+std::vector<Program> draw_programs(const ProgramGraph& graph, std::size_t count, Random& random,
+                                   const StopFlag& stop);
+
+// How many programs have a posterior above zero.
+double count_programs(const ProgramGraph& graph);
+
+}  // namespace gridmcmc

@@ -1,0 +1,67 @@
+#include "exact/stroke_index.hpp"
+
+namespace gridmcmc {
+
+StrokeIndex::StrokeIndex(const Grammar& grammar, Bitboard example)
+    : grammar_(grammar),
+      example_ink_(ink_count(example)),
+      capacities_((kMaxActions + 1) * (grammar.boundary() + 1)) {
+  const Grid& grid = grammar.grid();
+  for (const Kind& kind : grammar.kinds()) {
+    auto& usable = usable_.emplace_back();
+    int most_ink = 0, most_copies = 0;
+    for (Code code : kind.concrete_codes) {
+      const Stroke& stroke = grammar[code].stroke;
+      if (stroke.inks()) {
+        const Bitboard corners =
+            grid.holds(stroke.shape) ? grid.corners_inside(stroke.shape, example) : 0;
+        if (!corners) continue;
+        const int to_cursor = cell_index(-stroke.corner.down, -stroke.corner.right);
+        all_origins_ |= origins_[code] = corners << to_cursor;
+        for_each_cell(corners, [&](int corner) {
+          const PlacedStroke placed{stroke.shape.ink << corner,
+                                    Bitboard{1} << (corner + to_cursor)};
+          for_each_cell(placed.ink, [&](int cell) { strokes_through_[cell].push_back(placed); });
+        });
+      }
+      usable.push_back(code);
+      most_ink = std::max(most_ink, ink_count(stroke.shape.ink));
+      most_copies = std::max(most_copies, stroke.extra_copies);
+    }
+    largest_stroke_ = std::max(largest_stroke_, most_ink);
+    most_ink_.push_back(most_ink);
+    most_copies_.push_back(most_copies);
+  }
+}
+
+int StrokeIndex::capacity(int remaining, int previous, int ink, int copies) {
+  if (remaining == 0) return ink * copies;
+  // Ink and copies beyond the example's cells change nothing, so the table can stop there.
+  copies = std::min(copies, example_ink_);
+  std::vector<std::int16_t>& known = capacities_[remaining * (grammar_.boundary() + 1) + previous];
+  if (known.empty()) known.assign((example_ink_ + 1) * (example_ink_ + 1), -1);
+  const int place = copies * (example_ink_ + 1) + ink;
+  if (known[place] >= 0) return known[place];
+  int most = 0;
+  for (int kind : grammar_.next_kinds(remaining, previous)) {
+    if (usable_[kind].empty()) continue;
+    const int more_ink = std::min(ink + most_ink_[kind], example_ink_);
+    const int more_copies = copies + most_copies_[kind];
+    most = std::max(most, grammar_.kinds()[kind].places
+                              ? more_ink * more_copies + capacity(remaining - 1, kind, 0, 1)
+                              : capacity(remaining - 1, kind, more_ink, more_copies));
+  }
+  return known[place] = static_cast<std::int16_t>(std::min(most, example_ink_));
+}
+
+Bitboard StrokeIndex::origins_covering(Bitboard cells) const {
+  if (!cells) return all_origins_;
+  if (ink_count(cells) > largest_stroke_) return 0;
+  Bitboard origins = 0;
+  for (const PlacedStroke& stroke : strokes_through_[std::countr_zero(cells)]) {
+    origins |= cells & ~stroke.ink ? 0 : stroke.origin;
+  }
+  return origins;
+}
+
+}  // namespace gridmcmc

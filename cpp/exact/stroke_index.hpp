@@ -1,0 +1,44 @@
+// Where each stroke fits on one example, and the bounds that follow. They let the search for the
+// example's programs leave a branch as soon as it cannot ink all of the example.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "program/grammar.hpp"
+
+namespace gridmcmc {
+
+class StrokeIndex {
+ public:
+  StrokeIndex(const Grammar& grammar, Bitboard example);
+
+  // The cursor cells from which the action's ink lands on the example's.
+  Bitboard origins(Code code) const { return origins_[code]; }
+  // A kind's concrete actions, less those whose ink fits nowhere.
+  const std::vector<Code>& usable(int kind) const { return usable_[kind]; }
+
+  // An upper bound on the cells that a trace of `ink` cells, and `remaining` more actions, can ink.
+  int capacity(int remaining, int previous, int ink, int copies);
+
+  // The cursor cells from which one stroke can ink all of `cells`.
+  Bitboard origins_covering(Bitboard cells) const;
+
+ private:
+  struct PlacedStroke {
+    Bitboard ink;
+    Bitboard origin;
+  };
+
+  const Grammar& grammar_;
+  int example_ink_;
+  int largest_stroke_ = 0;
+  std::array<Bitboard, kCodeCount> origins_{};
+  Bitboard all_origins_ = 0;
+  std::vector<std::vector<Code>> usable_;
+  std::vector<int> most_ink_, most_copies_;  // by kind
+  std::array<std::vector<PlacedStroke>, 64> strokes_through_;
+  std::vector<std::vector<std::int16_t>> capacities_;  // a memo; -1 is not yet known
+};
+
+}  // namespace gridmcmc

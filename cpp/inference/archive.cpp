@@ -1,0 +1,65 @@
+#include "inference/archive.hpp"
+
+#include <algorithm>
+
+namespace gridmcmc {
+namespace {
+
+constexpr std::size_t kCapacity = std::size_t{1} << 16;
+constexpr double kScoreRange = 20;  // a program this far below the best is not worth a leap
+
+}  // namespace
+
+Leaps::Leaps(const Grammar& grammar, std::vector<WeightedProgram> programs)
+    : grammar_(grammar), programs_(std::move(programs)) {
+  if (programs_.empty()) throw std::invalid_argument("a leap needs at least one program");
+  LogSum total;
+  std::vector<double> masses;
+  log_weight_.clear(programs_.size());
+  for (const auto& [program, log_weight] : programs_) {
+    total.add(masses.emplace_back(log_weight + log_family_size(grammar, program)));
+    log_weight_[program] = log_weight;
+  }
+  log_total_ = total.value();
+  for (double& mass : masses) mass = std::exp(mass - log_total_);
+  choice_ = Discrete(masses);
+}
+
+Proposal Leaps::propose(Program program, Random& random) const {
+  const double* current = log_weight_.find(family_head(grammar_, program));
+  if (!current) return {};
+  const WeightedProgram& drawn = programs_[choice_.draw(random)];
+  return {family_member(grammar_, drawn.program, random), *current - drawn.log_weight};
+}
+
+void Archive::offer(const State& state) {
+  const double score = state.log_score();
+  if (!state.surrogate.has_support() || score <= cutoff_) return;
+  scores_[family_head(grammar_, state.program)] = score;
+  best_ = std::max(best_, score);
+  cutoff_ = std::max(cutoff_, best_ - kScoreRange);
+  if (scores_.size() < kCapacity) return;
+
+  std::vector<WeightedProgram> kept = programs();
+  if (kept.size() > kCapacity / 2) {
+    std::ranges::sort(kept, heavier);
+    cutoff_ = kept[kCapacity / 2].log_weight - 1e-9;
+    kept.resize(kCapacity / 2);
+  }
+  scores_.clear(kCapacity);
+  for (const auto& [program, log_weight] : kept) scores_[program] = log_weight;
+}
+
+Program Archive::any_program(Random& random) const {
+  return scores_.begin()[static_cast<std::ptrdiff_t>(random.below(scores_.size()))].key;
+}
+
+std::vector<WeightedProgram> Archive::programs() const {
+  std::vector<WeightedProgram> list;
+  for (const auto& [program, score] : scores_) {
+    if (score > cutoff_) list.push_back({program, score});
+  }
+  return list;
+}
+
+}  // namespace gridmcmc

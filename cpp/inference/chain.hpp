@@ -1,0 +1,57 @@
+// One chain: its own random stream, caches and archive, so it is independent of the others.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "inference/explorer.hpp"
+#include "support/tasks.hpp"
+
+namespace gridmcmc {
+
+// An equal share of a round's steps. Their spread gives the Monte Carlo error.
+struct Batch {
+  FlatMap<Program, double> steps_by_template;
+  double steps_in_archive = 0;
+  double steps = 0;
+};
+
+struct ChainRound {
+  std::vector<Batch> batches;
+  std::vector<WeightedProgram> draws;     // evenly spaced states, with their log scores
+  std::vector<WeightedProgram> archived;  // the heads of the families that leaps chose among
+  double log_archived_mass = kLogZero;    // the sum of prior x likelihood over those
+};
+
+class Chain {
+ public:
+  Chain(const Problem& problem, const SearchGuide& guide, std::uint64_t seed, std::size_t index,
+        std::size_t term_limit);
+  Chain(const Chain&) = delete;
+
+  // A costly likelihood counts as several steps, so a number of steps also bounds the time.
+  std::size_t cost() const;
+  std::size_t steps() const { return steps_; }
+
+  void explore(std::size_t steps, const StopFlag& stop);
+  void offer(Program program) { archive_.offer(make_state(target_, program)); }
+  bool has_start() const { return !archive_.empty(); }
+  Program any_start() { return archive_.any_program(random_); }
+
+  // Freezes the archive and samples. Needs has_start().
+  ChainRound sample(std::size_t steps, const StopFlag& stop);
+
+ private:
+  bool step(const Leaps& leaps);
+  double log_mean_correction(const Leaps& leaps, std::size_t draws, const StopFlag& stop);
+
+  const SearchGuide& guide_;
+  Random random_;
+  Target target_;
+  Archive archive_;
+  Explorer explorer_;
+  State state_;
+  std::size_t steps_ = 0;
+};
+
+}  // namespace gridmcmc

@@ -1,0 +1,21 @@
+// Moves that keep a program's length. Each is its own way back with equal chance, so its Hastings
+// ratio is 1.
+#pragma once
+
+#include "inference/metropolis.hpp"
+
+namespace gridmcmc {
+
+// Redraws one parameter of one action.
+Proposal change_parameter(const Grammar& grammar, Program program, Random& random);
+
+// Draws one trace from its other end.
+Proposal reverse_trace(const Grammar& grammar, Program program, Random& random);
+
+// Exchanges the traces on the two sides of one START.
+Proposal swap_traces(const Grammar& grammar, Program program, Random& random);
+
+// Exchanges two neighbouring actions.
+Proposal swap_actions(Program program, Random& random);
+
+}  // namespace gridmcmc

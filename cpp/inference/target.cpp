@@ -1,0 +1,69 @@
+#include "inference/target.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "bitmap/tally.hpp"
+
+namespace gridmcmc {
+namespace {
+
+constexpr std::size_t kCachedPrograms = std::size_t{1} << 18;
+constexpr std::size_t kCachedImages = std::size_t{1} << 20;
+// Any positive value keeps the chain exact; a zero would wall off programs that have mass.
+constexpr double kGuessedLikelihood = 1e-11;
+
+}  // namespace
+
+Target::Target(const Problem& problem, std::size_t term_limit) : grammar_(problem.grammar) {
+  const auto tally = tally_examples(grammar_.grid(), problem.examples);
+  examples_.reserve(tally.size());
+  for (const auto& [image, repeats] : tally) {
+    examples_.push_back(
+        {{grammar_, image, problem.noise, term_limit, kCachedImages / tally.size()}, repeats});
+  }
+}
+
+Surrogate Target::surrogate(Program program, double needed) {
+  TraceList traces = essential_traces(grammar_, program);
+  std::uint64_t key = 0;
+  for (Program trace : traces.view()) key = mix(key + hash_of(trace));
+  if (cache_.size() >= kCachedPrograms) cache_.clear(kCachedPrograms);
+
+  Partial& sum = cache_[key];
+  while (sum.log_likelihood > kLogZero && sum.log_likelihood >= needed &&
+         sum.examples_done < examples_.size()) {
+    Random fixed(key, sum.examples_done);
+    Example& example = examples_[sum.examples_done++];
+    Probability probability = example.likelihood(traces.view(), fixed);
+    if (!probability.exact && probability.value == 0) {
+      probability.value = kGuessedLikelihood;
+      sum.guessed = true;
+    }
+    sum.exact = sum.exact && probability.exact;
+    sum.log_likelihood += example.repeats * std::log(std::min(probability.value, 1.0));
+  }
+  if (sum.examples_done < examples_.size()) return {};
+  return {key, sum.log_likelihood, sum.exact, sum.guessed};
+}
+
+double Target::log_correction(Program program, const Surrogate& surrogate, Random& random) {
+  if (surrogate.exact) return 0;
+  TraceList traces = essential_traces(grammar_, program);
+  double total = 0;
+  for (Example& example : examples_) {
+    // A product is unbiased only if its factors are independent, so repeats are estimated anew.
+    for (int repeat = 0; repeat < example.repeats && total > kLogZero; ++repeat) {
+      total += std::log(example.likelihood(traces.view(), random).value);
+    }
+  }
+  return total - surrogate.log_likelihood;
+}
+
+std::size_t Target::work() const {
+  std::size_t total = 0;
+  for (const Example& example : examples_) total += example.likelihood.work();
+  return total;
+}
+
+}  // namespace gridmcmc

@@ -1,0 +1,62 @@
+// The likelihood of all the examples, as a chain sees it.
+#pragma once
+
+#include <vector>
+
+#include "program/likelihood.hpp"
+#include "support/log_math.hpp"
+
+namespace gridmcmc {
+
+// What is inferred from: a model and the examples.
+struct Problem {
+  Grammar grammar;
+  std::vector<Bitboard> examples;
+  double noise;
+};
+
+// A surrogate for the log likelihood that is a fixed function of the program, so it can be cached.
+// Nearly always it is the exact value; where it is not, log_correction() makes up the difference.
+struct Surrogate {
+  std::uint64_t key = 0;  // equal for programs with the same essential traces
+  double log_likelihood = kLogZero;
+  bool exact = true;
+  bool guessed = false;  // an estimate came out as zero, and a small constant stands in
+
+  bool has_support() const { return log_likelihood > kLogZero && !guessed; }
+};
+
+// Each chain has its own, so nothing is shared between threads.
+class Target {
+ public:
+  Target(const Problem& problem, std::size_t term_limit);
+
+  const Grammar& grammar() const { return grammar_; }
+
+  // May give kLogZero in place of any value below `needed`, and skip the remaining examples.
+  Surrogate surrogate(Program program, double needed = kLogZero);
+
+  // The log of a fresh unbiased estimate of likelihood / surrogate.
+  double log_correction(Program program, const Surrogate& surrogate, Random& random);
+
+  std::size_t work() const;
+
+ private:
+  struct Example {
+    Likelihood likelihood;
+    int repeats;
+  };
+  // The sum over the first `examples_done` examples, which bounds the whole from above.
+  struct Partial {
+    double log_likelihood = 0;
+    std::uint16_t examples_done = 0;
+    bool exact = true;
+    bool guessed = false;
+  };
+
+  const Grammar& grammar_;
+  std::vector<Example> examples_;
+  FlatMap<std::uint64_t, Partial> cache_;
+};
+
+}  // namespace gridmcmc

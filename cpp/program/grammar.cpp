@@ -1,0 +1,295 @@
+#include "program/grammar.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <stdexcept>
+
+#include "support/log_math.hpp"
+
+namespace gridmcmc {
+namespace {
+
+constexpr std::size_t kMaxTemplates = 500'000;
+
+void require(bool holds, const std::string& rule) {
+  if (!holds) throw std::invalid_argument(rule);
+}
+
+bool is_weight(double weight) { return std::isfinite(weight) && weight >= 0; }
+
+Stroke to_stroke(const Effect& effect) {
+  Stroke stroke{{}, {}, effect.move, effect.extra_copies, effect.places};
+  if (effect.ink.empty()) return stroke;
+  const auto [top, bottom] = std::ranges::minmax(effect.ink, {}, &Offset::down);
+  const auto [left, right] = std::ranges::minmax(effect.ink, {}, &Offset::right);
+  require(top.down <= 0 && bottom.down >= 0 && left.right <= 0 && right.right >= 0,
+          "the cursor must lie within the bounding box of an action's ink");
+  stroke.corner = {top.down, left.right};
+  stroke.shape = {0, bottom.down - top.down + 1, right.right - left.right + 1};
+  require(stroke.shape.rows <= kMaxSide && stroke.shape.columns <= kMaxSide,
+          "an action's ink may span 8 cells at most");
+  for (Offset cell : effect.ink) {
+    stroke.shape.ink |= Bitboard{1} << cell_index(cell.down - top.down, cell.right - left.right);
+  }
+  return stroke;
+}
+
+std::string action_text(const ActionKind& kind, int direction, int size) {
+  const std::string name(kind.name);
+  if (kind.parameters == Parameters::kNone) return name;
+  std::string values = size == kAny ? "any" : std::to_string(size);
+  if (kind.parameters == Parameters::kSquare && size != kAny) values += "x" + values;
+  if (direction != kAbsent) {
+    values = std::string(direction == kAny ? "any" : kDirections[direction].name) + "," + values;
+  }
+  return name + "(" + values + ")";
+}
+
+std::vector<int> sizes_of(const ActionKind& kind, const GrammarSpec& spec, const Grid& grid) {
+  if (kind.parameters == Parameters::kNone) return {kAbsent};
+  const std::string name(kind.name);
+  std::set<int> sizes;
+  if (spec.sizes.contains(name)) {
+    sizes.insert(spec.sizes.at(name).begin(), spec.sizes.at(name).end());
+  } else {
+    const SizeRange range = kind.default_sizes(grid);
+    for (int size = range.smallest; size <= range.largest; ++size) sizes.insert(size);
+  }
+  for (int size : sizes) require(size >= 1 && size <= kMaxSide, name + " takes sizes from 1 to 8");
+  if (kind.parameters == Parameters::kSquare) {
+    std::erase_if(sizes, [&](int side) { return side > std::min(grid.rows, grid.columns); });
+  }
+  require(!sizes.empty(), name + " has no size that fits the grid; give it a smaller one");
+  return {sizes.begin(), sizes.end()};
+}
+
+std::vector<int> directions_of(const GrammarSpec& spec) {
+  std::vector<int> directions;
+  for (int i = 0; i < std::ssize(kDirections); ++i) {
+    if (std::ranges::count(spec.directions, kDirections[i].name)) directions.push_back(i);
+  }
+  require(!directions.empty(), "the grammar needs at least one direction");
+  return directions;
+}
+
+bool covers(int parameter, int value) { return parameter == value || parameter == kAny; }
+
+}  // namespace
+
+Grammar::Grammar(const Grid& grid, const GrammarSpec& spec) : grid_(grid), actions_(1) {
+  std::set<std::string> used;
+  for (const auto& [earlier, weights] : spec.successors) {
+    for (const auto& [later, weight] : weights) used.insert(later);
+  }
+  std::map<std::string, int> index;
+  for (const ActionKind& kind : action_kinds()) {
+    if (!used.erase(std::string(kind.name))) continue;
+    index[std::string(kind.name)] = boundary();
+    add_kind(kind, sizes_of(kind, spec, grid), directions_of(spec));
+  }
+  require(used.empty(), "the grammar names an action that does not exist");
+  link_actions();
+
+  weights_.assign(kinds_.size() + 1, std::vector<double>(kinds_.size() + 1));
+  for (const std::string& name : spec.last) {
+    if (index.contains(name)) weights_[index[name]][boundary()] = 1;
+  }
+  index["BEGIN"] = boundary();
+  for (const auto& [earlier, weights] : spec.successors) {
+    for (const auto& [later, weight] : weights) {
+      require(is_weight(weight), "a successor's weight must be a finite number, 0 or more");
+      if (index.contains(earlier)) weights_[index[earlier]][index[later]] = weight;
+    }
+  }
+  tabulate_prior(spec.length_weights);
+}
+
+void Grammar::add_kind(const ActionKind& definition, std::vector<int> sizes,
+                       std::vector<int> directions) {
+  Kind kind;
+  if (definition.parameters == Parameters::kDirectionAndSize) {
+    directions.push_back(kAny);
+  } else {
+    directions = {kAbsent};
+  }
+  if (definition.parameters != Parameters::kNone) sizes.push_back(kAny);
+  for (int direction : directions) {
+    for (int size : sizes) {
+      require(code_count() < kCodeCount,
+              "the grammar has more than 255 actions with their values; allow fewer sizes");
+      const auto code = static_cast<Code>(code_count());
+      Action action{boundary(), direction, size, action_text(definition, direction, size),
+                    {},         {},        {}};
+      kind.codes.push_back(code);
+      if (action.concrete()) {
+        const Offset step = direction == kAbsent ? Offset{} : kDirections[direction].step;
+        action.stroke = to_stroke(definition.effect(step, size));
+        kind.concrete_codes.push_back(code);
+      }
+      actions_.push_back(std::move(action));
+    }
+  }
+  const Stroke& stroke = actions_[kind.codes.front()].stroke;
+  kind.inks = stroke.inks();
+  kind.only_moves = stroke.only_moves();
+  kind.places = stroke.places;
+  kinds_.push_back(std::move(kind));
+}
+
+void Grammar::link_actions() {
+  for (const Kind& kind : kinds_) {
+    for (Code code : kind.codes) {
+      Action& action = actions_[code];
+      for (Code draw : kind.concrete_codes) {
+        Action& drawn = actions_[draw];
+        if (covers(action.direction, drawn.direction) && covers(action.size, drawn.size)) {
+          action.draws.push_back(draw);
+          drawn.generalisations.push_back(code);
+        }
+      }
+      action.stroke = actions_[action.draws.front()].stroke;
+      const Code opposite =
+          action.direction >= 0 ? find(action.kind, action.direction ^ 1, action.size) : 0;
+      reversed_[code] = opposite ? opposite : code;
+    }
+  }
+}
+
+void Grammar::tabulate_prior(const std::vector<double>& length_weights) {
+  const int longest = static_cast<int>(length_weights.size());
+  require(longest >= 1 && longest <= kMaxActions, "the longest program must have 1 to 8 actions");
+  choices_.assign(longest + 1, std::vector<Choice>(kinds_.size() + 1));
+  for (int remaining = 1; remaining <= longest; ++remaining) {
+    for (int previous = 0; previous <= boundary(); ++previous) {
+      Choice& choice = choices_[remaining][previous];
+      LogSum total;
+      for (int kind = 0; kind < boundary(); ++kind) {
+        const bool can_finish = remaining == 1 ? may_follow(kind, boundary())
+                                               : !next_kinds(remaining - 1, kind).empty();
+        if (!may_follow(previous, kind) || !can_finish) continue;
+        choice.kinds.push_back(kind);
+        total.add(std::log(weights_[previous][kind]));
+      }
+      choice.log_prior_per_code.assign(kinds_.size(), kLogZero);
+      for (int kind : choice.kinds) {
+        choice.log_prior_per_code[kind] = std::log(weights_[previous][kind]) - total.value() -
+                                          std::log(kinds_[kind].codes.size());
+      }
+    }
+  }
+
+  LogSum total;
+  for (int length = 1; length <= longest; ++length) {
+    require(is_weight(length_weights[length - 1]), "a length's weight must be 0 or more");
+    const bool reachable = !next_kinds(length, boundary()).empty();
+    log_length_prior_.push_back(reachable ? std::log(length_weights[length - 1]) : kLogZero);
+    total.add(log_length_prior_.back());
+  }
+  require(total.value() > kLogZero,
+          "the grammar allows no program: no chain of successors of an allowed length leads from "
+          "BEGIN to an action that may come last");
+  for (int length = 1; length <= longest; ++length) {
+    const double log_mass = log_length_prior_[length - 1] -= total.value();
+    if (log_mass > kLogZero) list_templates({}, length, boundary(), log_mass);
+  }
+  std::vector<double> masses;
+  for (const WeightedProgram& entry : templates_) masses.push_back(std::exp(entry.log_weight));
+  template_prior_ = Discrete(masses);
+}
+
+void Grammar::list_templates(Program prefix, int remaining, int previous, double log_mass) {
+  if (remaining == 0) {
+    require(templates_.size() < kMaxTemplates,
+            "the grammar has more than 500,000 templates; allow fewer successors or actions");
+    templates_.push_back({prefix, log_mass});
+    return;
+  }
+  for (int kind : next_kinds(remaining, previous)) {
+    const std::vector<Code>& codes = kinds_[kind].codes;
+    list_templates(prefix + Program{codes.front()}, remaining - 1, kind,
+                   log_mass + log_action_prior(remaining, previous, kind) + std::log(codes.size()));
+  }
+}
+
+double Grammar::log_prior(Program program) const {
+  int remaining = program.size(), previous = boundary();
+  if (remaining == 0 || remaining > max_length()) return kLogZero;
+  double total = log_length_prior(remaining);
+  for (Code code : program) {
+    total += log_action_prior(remaining--, previous, actions_[code].kind);
+    previous = actions_[code].kind;
+  }
+  return total;
+}
+
+Program Grammar::template_of(Program program) const {
+  Program result;
+  for (Code code : program) result = result + Program{kind_of(code).codes.front()};
+  return result;
+}
+
+double Grammar::program_count() const {
+  double total = 0;
+  for (const WeightedProgram& entry : templates_) {
+    double count = 1;
+    for (Code code : entry.program) count *= static_cast<double>(kind_of(code).codes.size());
+    total += count;
+  }
+  return total;
+}
+
+Program Grammar::draw_program(Random& random) const {
+  Program program;
+  for (Code code : templates_[template_prior_.draw(random)].program) {
+    program = program + Program{random.pick(kind_of(code).codes)};
+  }
+  return program;
+}
+
+Code Grammar::find(int kind, int direction, int size) const {
+  for (Code code : kinds_[kind].codes) {
+    if (actions_[code].direction == direction && actions_[code].size == size) return code;
+  }
+  return 0;
+}
+
+void Grammar::check(Program program) const {
+  require(program.codes != 0, "a program needs at least one action");
+  for (Code code : program) {
+    require(code > 0 && code < code_count(), "a program holds an action of another grammar");
+  }
+}
+
+TraceList essential_traces(const Grammar& grammar, Program program) {
+  TraceList list;
+  Program trace, pending_moves;
+  bool inked = false;
+  const auto close = [&] {
+    if (inked) list.traces[list.count++] = trace;
+    trace = pending_moves = {};
+    inked = false;
+  };
+  for (Code code : program) {
+    const Stroke& stroke = grammar[code].stroke;
+    if (stroke.inks()) {
+      trace = trace + pending_moves + Program{code};
+      pending_moves = {};
+      inked = true;
+    } else if (stroke.extra_copies) {
+      trace = trace + Program{code};
+    } else if (stroke.only_moves() && inked) {
+      pending_moves = pending_moves + Program{code};
+    }
+    if (stroke.places) close();
+  }
+  close();
+  for (int i = 1; i < list.count; ++i) {
+    for (int j = i; j > 0 && list.traces[j] < list.traces[j - 1]; --j) {
+      std::swap(list.traces[j], list.traces[j - 1]);
+    }
+  }
+  return list;
+}
+
+}  // namespace gridmcmc

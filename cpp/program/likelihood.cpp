@@ -1,0 +1,232 @@
+#include "program/likelihood.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/thinning.hpp"
+
+namespace gridmcmc {
+namespace {
+
+// The kernel sums about this many pairs in the time that storing and merging one term takes.
+constexpr std::size_t kPairsPerTerm = 32;
+// Merging a cloud this small costs more than it saves.
+constexpr std::size_t kSmallCloud = 256;
+// How much more an image is worth keeping for each cell of the example that it inks.
+constexpr double kInkGain = 2.5;
+
+double checked_noise(double noise) {
+  if (!(noise == 0 || (noise >= 1e-4 && noise <= 0.5))) {
+    throw std::invalid_argument("noise must be 0, or from 0.0001 to 0.5");
+  }
+  return noise;
+}
+
+}  // namespace
+
+Likelihood::Likelihood(const Grammar& grammar, Bitboard example, double noise, std::size_t limit,
+                       std::size_t cache_size)
+    : grid_(grammar.grid()),
+      example_(example),
+      noisy_(checked_noise(noise) > 0),
+      no_flip_(std::pow(1 - noise, grid_.cell_count())),
+      by_distance_(noise / (1 - noise)),
+      pair_sum_(chosen_pair_sum()),
+      limit_(limit),
+      cache_size_(cache_size),
+      executor_(grammar, noisy_ ? std::nullopt : std::optional(example)) {
+  grid_.check(example);
+  blank_.add(0, 1);
+  const double odds = noise / (1 - noise);
+  const double gain = noisy_ ? std::min(kInkGain, 1 / odds) : kInkGain;
+  for (std::size_t cells = 0; cells < gain_by_ink_.size(); ++cells) {
+    gain_by_ink_[cells] = std::pow(gain, cells);
+    loss_by_stray_ink_[cells] = std::max(by_distance_.whole[cells], 1e-100);
+  }
+}
+
+Probability Likelihood::operator()(std::span<const Program> traces, Random& random) {
+  exact_ = true;
+  const double sum = traces.size() > 1
+                         ? sum_many_traces(traces, random)
+                         : sum_one_trace(traces.empty() ? Program{} : traces[0], random);
+  return {no_flip_ * sum, exact_};
+}
+
+double Likelihood::sum_one_trace(Program trace, Random& random) {
+  const Outcomes& outcomes = execute(trace, random);
+  const std::size_t share = limit_ / std::max<std::size_t>(outcomes.list.size() / 32, 1);
+  Cloud& placed_once = clouds_[0];
+  placed_once.clear();
+  double sum = 0;
+  for (const Outcome& outcome : outcomes.list) {
+    const int most_ink = ink_count(outcome.trace.ink) * outcome.trace.copies;
+    if (!noisy_ && most_ink < ink_count(example_)) continue;
+    if (outcome.trace.copies == 1) {
+      add_outcome(outcome, outcomes.draws, placed_once);
+    } else {
+      prepare_copies(outcome, outcomes.draws, share, random);
+      sum += sum_pairs(earlier_copies_, last_copy_, share, random);
+    }
+  }
+  work_ += placed_once.size() / 4;
+  return sum + pair_sum_(blank_.view(), placed_once.view(), example_, by_distance_);
+}
+
+double Likelihood::sum_many_traces(std::span<const Program> traces, Random& random) {
+  Extent all;
+  std::size_t largest = 0;
+  for (std::size_t i = 0; i < traces.size(); ++i) {
+    const Extent extent = load_cloud(traces[i], clouds_[i], random);
+    if (!extent.reach) return 0;
+    all = {all.reach | extent.reach, all.most_ink + extent.most_ink};
+    if (clouds_[i].size() > clouds_[largest].size()) largest = i;
+  }
+  if (!noisy_ && (all.reach != example_ || all.most_ink < ink_count(example_))) return 0;
+  // The largest cloud meets the others in the kernel, where a term is cheapest.
+  const std::size_t last = traces.size() - 1;
+  if (largest != last) std::swap(clouds_[largest], clouds_[last]);
+  for (std::size_t i = 1; i < last; ++i) multiply(clouds_[0], clouds_[i], limit_, random);
+  return sum_pairs(clouds_[0], clouds_[last], 4 * limit_, random);
+}
+
+Bitboard Likelihood::likeliest_clean_image(std::span<const Program> traces, Random& random) {
+  Cloud all = blank_;
+  for (Program trace : traces) {
+    load_cloud(trace, clouds_[0], random);
+    multiply(all, clouds_[0], limit_, random);
+  }
+  merge(all);
+  Bitboard likeliest = example_;
+  double best = 0;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const double weight = all.weights[i] * by_distance_.whole[ink_count(all.images[i] ^ example_)];
+    if (weight > best) best = weight, likeliest = all.images[i];
+  }
+  return likeliest;
+}
+
+Likelihood::Extent Likelihood::load_cloud(Program trace, Cloud& cloud, Random& random) {
+  if (const CachedCloud* cached = cached_.find(trace)) {
+    const auto start = static_cast<std::ptrdiff_t>(cached->start);
+    const auto end = static_cast<std::ptrdiff_t>(cached->start + cached->size);
+    cloud.images.assign(store_.images.begin() + start, store_.images.begin() + end);
+    cloud.weights.assign(store_.weights.begin() + start, store_.weights.begin() + end);
+    work_ += 2 + cached->size / kPairsPerTerm;
+    return cached->extent;
+  }
+
+  const bool exact_before = exact_;
+  exact_ = true;
+  const Outcomes& outcomes = execute(trace, random);
+  const std::size_t share = limit_ / std::max<std::size_t>(outcomes.list.size() / 16, 1);
+  cloud.clear();
+  for (const Outcome& outcome : outcomes.list) {
+    if (outcome.trace.copies == 1) {
+      add_outcome(outcome, outcomes.draws, cloud);
+    } else {
+      prepare_copies(outcome, outcomes.draws, share, random);
+      bound_product(earlier_copies_, last_copy_, share, random);
+      cloud.add_unions(earlier_copies_, last_copy_);
+    }
+  }
+  merge(cloud);
+  Extent extent;
+  for (Bitboard image : cloud.images) {
+    extent = {extent.reach | image, std::max(extent.most_ink, ink_count(image))};
+  }
+  if (exact_ && cloud.size() <= cache_size_) {
+    if (store_.size() + cached_.size() + cloud.size() > cache_size_) {
+      cached_.clear();
+      store_.clear();
+    }
+    cached_[trace] = {store_.size(), cloud.size(), extent};
+    store_.add_unions(blank_, cloud);
+  }
+  exact_ = exact_ && exact_before;
+  return extent;
+}
+
+const Outcomes& Likelihood::execute(Program trace, Random& random) {
+  const Outcomes& outcomes = executor_.run(trace, limit_, random);
+  exact_ = exact_ && outcomes.exact;
+  return outcomes;
+}
+
+// Without noise, a placement that strays off the example's ink adds nothing to the sum.
+Bitboard Likelihood::corners(const Shape& shape) const {
+  return noisy_ ? grid_.corners(shape) : grid_.corners_inside(shape, example_);
+}
+
+void Likelihood::add_outcome(const Outcome& outcome, double draws, Cloud& cloud) const {
+  const Shape shape = outcome.trace.shape();
+  cloud.add_placements(shape, corners(shape), outcome.ways / draws / grid_.placement_count(shape));
+}
+
+// Leaves all but one copy in `earlier_copies_`, and the last in `last_copy_`.
+void Likelihood::prepare_copies(const Outcome& outcome, double draws, std::size_t limit,
+                                Random& random) {
+  const auto place_once = [&] {
+    last_copy_.clear();
+    add_outcome({outcome.trace, 1}, 1, last_copy_);
+  };
+  earlier_copies_.clear();
+  add_outcome(outcome, draws, earlier_copies_);
+  for (int copy = 2; copy < outcome.trace.copies; ++copy) {
+    place_once();
+    multiply(earlier_copies_, last_copy_, limit, random);
+  }
+  place_once();
+}
+
+void Likelihood::multiply(Cloud& product, Cloud& factor, std::size_t limit, Random& random) {
+  bound_product(product, factor, limit, random);
+  unions_.clear();
+  unions_.add_unions(product, factor);
+  work_ += unions_.size() / 8;
+  std::swap(product, unions_);
+}
+
+double Likelihood::sum_pairs(Cloud& first, Cloud& second, std::size_t limit, Random& random) {
+  bound_product(first, second, limit * kPairsPerTerm, random);
+  work_ += 2 + first.size() * second.size() / kPairsPerTerm;
+  const bool first_is_longer = first.size() > second.size();
+  return pair_sum_((first_is_longer ? second : first).view(),
+                   (first_is_longer ? first : second).view(), example_, by_distance_);
+}
+
+void Likelihood::bound_product(Cloud& first, Cloud& second, std::size_t limit, Random& random) {
+  limit = std::max(limit, kSmallCloud);
+  if (first.size() * second.size() <= limit) return;
+  merge(first);
+  if (first.size() * second.size() <= limit) return;
+  Cloud& shorter = first.size() < second.size() ? first : second;
+  Cloud& longer = &shorter == &first ? second : first;
+  const auto even_split = static_cast<std::size_t>(std::sqrt(static_cast<double>(limit)));
+  thin(shorter, even_split, random);
+  thin(longer, limit / std::max<std::size_t>(shorter.size(), 1), random);
+}
+
+void Likelihood::merge(Cloud& cloud) {
+  work_ += cloud.size();
+  cloud.merge_equal(merged_);
+}
+
+void Likelihood::thin(Cloud& cloud, std::size_t keep, Random& random) {
+  if (cloud.size() <= keep) return;
+  exact_ = false;
+  work_ += 2 * cloud.size();
+  std::vector<double> priorities(cloud.size());
+  for (std::size_t i = 0; i < cloud.size(); ++i) {
+    priorities[i] = cloud.weights[i] * gain_by_ink_[ink_count(cloud.images[i] & example_)] *
+                    loss_by_stray_ink_[ink_count(cloud.images[i] & ~example_)];
+  }
+  const std::vector<double> factors = thinning_factors(priorities, keep, random);
+  unions_.clear();
+  for (std::size_t i = 0; i < cloud.size(); ++i) {
+    if (factors[i] > 0) unions_.add(cloud.images[i], cloud.weights[i] * factors[i]);
+  }
+  std::swap(cloud, unions_);
+}
+
+}  // namespace gridmcmc

@@ -1,0 +1,60 @@
+#include "program/outcomes.hpp"
+
+#include "support/thinning.hpp"
+
+namespace gridmcmc {
+namespace {
+
+void thin(Outcomes& outcomes, std::size_t keep, Random& random) {
+  std::vector<double> ways;
+  for (const Outcome& outcome : outcomes.list) ways.push_back(outcome.ways);
+  const std::vector<double> factors = thinning_factors(ways, keep, random);
+  for (std::size_t i = 0; i < factors.size(); ++i) outcomes.list[i].ways *= factors[i];
+  std::erase_if(outcomes.list, [](const Outcome& outcome) { return outcome.ways == 0; });
+  outcomes.exact = false;
+}
+
+}  // namespace
+
+void Executor::step(Outcomes& outcomes, Code code) {
+  const Grid& grid = grammar_.grid();
+  const Action& action = grammar_[code];
+  const bool must_fit = within_ && action.stroke.inks();
+  extended_.clear();
+  for (const Outcome& outcome : outcomes.list) {
+    for (Code draw : action.draws) {
+      Trace trace = outcome.trace;
+      if (!trace.apply(grammar_[draw].stroke, grid)) continue;
+      if (must_fit && !grid.corners_inside(trace.shape(), *within_)) continue;
+      extended_.push_back({trace, outcome.ways});
+    }
+  }
+  work_ += outcomes.list.size() * action.draws.size();
+  if (action.draws.size() > 1 && outcomes.list.size() > 1) merge_equal(extended_);
+  std::swap(outcomes.list, extended_);
+  outcomes.draws *= static_cast<double>(action.draws.size());
+}
+
+const Outcomes& Executor::run(Program trace, std::size_t limit, Random& random) {
+  result_.list.assign(1, {Trace{}, 1});
+  result_.draws = 1;
+  result_.exact = true;
+  for (Code code : trace) {
+    const std::size_t keep = std::max<std::size_t>(limit / grammar_[code].draws.size(), 1);
+    if (result_.list.size() > keep) thin(result_, keep, random);
+    step(result_, code);
+  }
+  for (Outcome& outcome : result_.list) outcome.trace = outcome.trace.without_cursor();
+  if (result_.list.size() > 1) merge_equal(result_.list);
+  return result_;
+}
+
+void Executor::merge_equal(std::vector<Outcome>& list) {
+  merged_.clear(list.size());
+  for (const Outcome& outcome : list) merged_[outcome.trace] += outcome.ways;
+  work_ += list.size();
+  list.clear();
+  for (const auto& [trace, ways] : merged_) list.push_back({trace, ways});
+}
+
+}  // namespace gridmcmc
