@@ -1,0 +1,85 @@
+"""Flags that several commands share."""
+
+import argparse
+import re
+from argparse import ArgumentParser
+
+from gridmcmc.grid.settings import DEFAULT_MAX_STEPS, DEFAULT_TOLERANCE
+
+
+def add_images(parser: ArgumentParser, flag: str, what: str, required: bool = True) -> None:
+    parser.add_argument(
+        flag,
+        nargs="+",
+        action="extend",
+        required=required,
+        metavar="IMAGE_OR_FILE",
+        help=f"{what}: rows of 0 and 1 joined by /, or text, JSON or .npy files "
+        "(quote an image that begins with #)",
+    )
+
+
+def add_grammar(parser: ArgumentParser) -> None:
+    parser.add_argument("--grammar", metavar="FILE", help="a TOML file with another grammar")
+
+
+def add_grid(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--grid", type=_grid, default=(5, 5), metavar="RxC", help="rows and columns (default: 5x5)"
+    )
+
+
+def add_noise(parser: ArgumentParser, default: float | None, described: str = "0") -> None:
+    parser.add_argument(
+        "--noise",
+        type=float,
+        default=default,
+        metavar="E",
+        help=f"the chance that a cell flips (default: {described})",
+    )
+
+
+def add_seed(parser: ArgumentParser) -> None:
+    parser.add_argument("--seed", type=int, default=0, metavar="S", help="(default: 0)")
+
+
+def add_threads(parser: ArgumentParser) -> None:
+    parser.add_argument("--threads", type=int, metavar="N", help="(default: all cores)")
+
+
+def add_stopping_rule(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--tolerance",
+        type=float,
+        default=DEFAULT_TOLERANCE,
+        metavar="T",
+        help="stop once the error of the template masses is below this (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--max-steps",
+        type=count,
+        default=DEFAULT_MAX_STEPS,
+        metavar="N",
+        help="stop here at the latest (default: %(default)s)",
+    )
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def count(text: str) -> int:
+    """A whole number, also written as 1e6 or 1_000_000."""
+    try:
+        if (value := float(text)).is_integer():
+            return int(value)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
+
+
+def _grid(text: str) -> tuple[int, int]:
+    sides = re.fullmatch(r"(\d{1,3})(?:[xX×](\d{1,3}))?", text.strip())
+    if not sides:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a size; write rows x columns, as 4x6")
+    return int(sides[1]), int(sides[2] or sides[1])

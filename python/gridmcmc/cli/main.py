@@ -1,0 +1,62 @@
+"""The `gridmcmc` command: finds the subcommand, and turns failures into messages."""
+
+import argparse
+import importlib
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from gridmcmc import __version__
+from gridmcmc.errors import InputError, Notice
+
+# Each is a module of this package with configure(parser) and run(arguments). Only the one that is
+# used is imported, so no command pays for another's libraries.
+COMMANDS = {
+    "sample": "infer the concept behind example images, and draw new ones",
+    "score": "give the prior and likelihood of one program",
+    "draw": "draw images from one program",
+}
+
+EXIT_BAD_INPUT = 2
+EXIT_INTERRUPTED = 130
+
+
+def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="gridmcmc", description="Models of how people learn a concept from a few examples."
+    )
+    parser.add_argument("--version", action="version", version=f"gridmcmc {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        if words and words[0] == name:
+            module = importlib.import_module(f"gridmcmc.cli.{name}")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    return parser
+
+
+def _show_warning(message: Warning | str, *_: object) -> None:
+    print(f"note: {message}", file=sys.stderr)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
+    try:
+        arguments = _parser(words).parse_args(words)
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", Notice)
+            warnings.showwarning = _show_warning  # type: ignore[assignment]
+            arguments.run(arguments)
+        sys.stdout.flush()
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return EXIT_BAD_INPUT
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return EXIT_INTERRUPTED
+    except BrokenPipeError:
+        # The reader, such as `head`, has left. Python would complain again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0

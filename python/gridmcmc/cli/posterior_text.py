@@ -1,0 +1,61 @@
+"""A posterior as text for a terminal."""
+
+import math
+
+from gridmcmc.cli.pictures import side_by_side
+from gridmcmc.grid.posterior import Posterior
+
+_PICTURED_CONCEPTS = 3
+
+
+def describe(posterior: Posterior) -> str:
+    sections = [f"Examples\n{side_by_side(posterior.examples)}"]
+    if posterior.log_evidence == -math.inf:
+        return f"{sections[0]}\n\nNo posterior: nothing was found that draws these examples."
+    sections.append(_concepts(posterior))
+    if posterior.programs:
+        rows = [f"  {_share(math.exp(p.log_posterior))}  {p.program}" for p in posterior.programs]
+        sections.append("\n".join(["Best programs", *rows]))
+    if any(posterior.slips.bits):
+        sections.append(
+            "Slips, according to the best program (+ stray ink, o missing ink)\n"
+            + side_by_side(posterior.examples, posterior.slips)
+        )
+    sections.append(f"New images\n{side_by_side(posterior.samples)}")
+    sections.append(_trust(posterior))
+    return "\n\n".join(sections)
+
+
+def _share(probability: float) -> str:
+    return f"{probability:.4f}" if probability >= 1e-4 else f"{probability:.0e} "
+
+
+def _concepts(posterior: Posterior) -> str:
+    lines = ["Concepts (each merges the programs that place the same shapes equally often)"]
+    for rank, concept in enumerate(posterior.concepts):
+        lines.append(f"  {_share(concept.mass)}  {concept.program}")
+        if rank < _PICTURED_CONCEPTS:
+            lines += [" " * 8 + line for line in side_by_side(concept.pictures).splitlines()]
+    if posterior.unlisted_mass > 1e-9:
+        lines.append(f"  {_share(posterior.unlisted_mass)}  in concepts that are not listed")
+    return "\n".join(lines)
+
+
+def _trust(posterior: Posterior) -> str:
+    facts = posterior.diagnostics
+    common = f"Noise {posterior.noise:g}, {posterior.seconds:.2f} s."
+    if posterior.method == "exact":
+        count = facts.programs_with_mass
+        over = f", over the {count:,} programs that can draw the examples" if count else ""
+        return f"Exact{over}.\nLog evidence {posterior.log_evidence:.4f}. {common}"
+    verdict = "converged" if facts.converged else "did NOT converge"
+    mixing = (
+        "R-hat and ESS are undefined, as the score never varied"
+        if facts.rhat is None or facts.ess is None
+        else f"R-hat {facts.rhat:.3f}, ESS {facts.ess:,.0f}"
+    )
+    return (
+        f"The {facts.chains} chains {verdict} in {facts.steps:,} steps: {mixing}, "
+        f"template error {facts.template_error:.3f}.\n"
+        f"Log evidence {posterior.log_evidence:.3f} +/- {facts.log_evidence_error:.3f}. {common}"
+    )

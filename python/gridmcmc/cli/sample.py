@@ -1,0 +1,80 @@
+"""`gridmcmc sample`."""
+
+from argparse import ArgumentParser, Namespace
+
+from gridmcmc.cli import flags
+from gridmcmc.cli.posterior_text import describe
+from gridmcmc.cli.progress import show_progress
+from gridmcmc.errors import Interrupted
+from gridmcmc.figures import check_figure_path
+from gridmcmc.grid import settings
+from gridmcmc.grid.inference import infer
+from gridmcmc.grid.posterior import Posterior
+from gridmcmc.storage import check_writable, strict_json
+
+
+def configure(parser: ArgumentParser) -> None:
+    flags.add_images(parser, "--examples", "the examples")
+    parser.add_argument(
+        "--method", choices=["mcmc", "exact"], default="mcmc", help="(default: mcmc)"
+    )
+    flags.add_noise(parser, None, "0, or 0.02 if nothing draws the examples")
+    flags.add_grammar(parser)
+    flags.add_seed(parser)
+    flags.add_threads(parser)
+    parser.add_argument(
+        "--top",
+        type=int,
+        default=settings.DEFAULT_TOP,
+        metavar="K",
+        help="how many concepts and programs to list (default: %(default)s)",
+    )
+    parser.add_argument("--plot", metavar="FILE", help="save a figure (.svg, .pdf or .png)")
+    parser.add_argument("--out", metavar="FILE", help="save the result, for Posterior.load")
+    flags.add_json(parser)
+    mcmc = parser.add_argument_group("MCMC")
+    mcmc.add_argument(
+        "--chains",
+        type=int,
+        default=settings.DEFAULT_CHAINS,
+        metavar="N",
+        help="independent chains (default: %(default)s)",
+    )
+    flags.add_stopping_rule(mcmc)
+
+
+def run(arguments: Namespace) -> None:
+    if arguments.out is not None:
+        check_writable(arguments.out)
+    if arguments.plot is not None:
+        check_figure_path(arguments.plot)
+    try:
+        with show_progress() as progress:
+            posterior = infer(
+                arguments.examples,
+                grammar=arguments.grammar,
+                method=arguments.method,
+                noise=arguments.noise,
+                seed=arguments.seed,
+                threads=arguments.threads,
+                top=arguments.top,
+                chains=arguments.chains,
+                tolerance=arguments.tolerance,
+                max_steps=arguments.max_steps,
+                progress=progress,
+            )
+    except Interrupted as interruption:
+        _report(interruption.partial, arguments)
+        raise
+    _report(posterior, arguments)
+
+
+def _report(posterior: Posterior, arguments: Namespace) -> None:
+    # The files are written even if nobody reads the output to its end, and the other way round.
+    try:
+        print(strict_json(posterior.to_dict()) if arguments.json else describe(posterior))
+    finally:
+        if arguments.out is not None:
+            posterior.save(arguments.out)
+        if arguments.plot is not None:
+            posterior.plot(arguments.plot)

@@ -1,0 +1,101 @@
+"""A binary image of up to 8x8 cells."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridmcmc.errors import InputError, brief
+from gridmcmc.options import whole_number
+
+MAX_SIDE = 8
+
+
+class Grid(NamedTuple):
+    rows: int
+    columns: int
+
+    def __str__(self) -> str:
+        return f"{self.rows}x{self.columns}"
+
+
+def checked_grid(size: object) -> Grid:
+    """A grid from (rows, columns), or from the side of a square."""
+    sides = tuple(size) if isinstance(size, tuple | list) else (size, size)
+    if len(sides) != 2:
+        raise InputError(f"the grid is {brief(size)}, but must be (rows, columns).")
+    return Grid(
+        whole_number("the number of rows", sides[0], 2, MAX_SIDE),
+        whole_number("the number of columns", sides[1], 2, MAX_SIDE),
+    )
+
+
+@dataclass(frozen=True, repr=False)
+class Image:
+    """`str(image)` is its text form, and `numpy.asarray(image)` its cells as 0 and 1."""
+
+    grid: Grid
+    bits: int  # bit 8 * row + column is the cell, as in the core
+
+    @classmethod
+    def from_rows(cls, rows: Sequence[Sequence[int]]) -> "Image":
+        """From equally long rows of 0 and 1."""
+        if not (2 <= len(rows) <= MAX_SIDE and 2 <= len(rows[0]) <= MAX_SIDE):
+            raise InputError(
+                f"the image is {len(rows)}x{len(rows[0]) if rows else 0} (rows x columns), but "
+                "images go from 2x2 to 8x8. Join an image's rows with /, as in 010/111/010, or "
+                "put a row on each line and an empty line between images."
+            )
+        bits = sum(
+            int(cell) << (MAX_SIDE * r + c)
+            for r, row in enumerate(rows)
+            for c, cell in enumerate(row)
+        )
+        return cls(Grid(len(rows), len(rows[0])), bits)
+
+    def cells(self) -> list[list[int]]:
+        return [
+            [self.bits >> (MAX_SIDE * row + column) & 1 for column in range(self.grid.columns)]
+            for row in range(self.grid.rows)
+        ]
+
+    def __str__(self) -> str:
+        return "/".join("".join(".#"[cell] for cell in row) for row in self.cells())
+
+    def __repr__(self) -> str:
+        return f"<Image {self}>"
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self.cells(), dtype=dtype or np.uint8)
+
+    def _repr_svg_(self) -> str:
+        squares = "".join(
+            f'<rect x="{10 * c + 1}" y="{10 * r + 1}" width="10" height="10" stroke="#bbb" '
+            f'fill="{"#222" if cell else "#fff"}"/>'
+            for r, row in enumerate(self.cells())
+            for c, cell in enumerate(row)
+        )
+        return (
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{10 * self.grid.columns + 2}" '
+            f'height="{10 * self.grid.rows + 2}" role="img" aria-label="{self}">{squares}</svg>'
+        )
+
+
+class Images(tuple[Image, ...]):
+    """A tuple of images that shows as a row of pictures in Jupyter."""
+
+    @classmethod
+    def from_bits(cls, grid: Grid, boards: Iterable[int | np.uint64]) -> "Images":
+        return cls(Image(grid, int(bits)) for bits in boards)
+
+    @property
+    def bits(self) -> list[int]:
+        return [image.bits for image in self]
+
+    def texts(self) -> list[str]:
+        return [str(image) for image in self]
+
+    def _repr_html_(self) -> str:
+        return " ".join(image._repr_svg_() for image in self)

@@ -1,0 +1,122 @@
+"""From examples to a posterior over concepts."""
+
+import math
+import time
+from dataclasses import replace
+
+from gridmcmc.errors import Interrupted, notify
+from gridmcmc.grid.findings import Findings
+from gridmcmc.grid.grammar import Grammar, as_grammar
+from gridmcmc.grid.image_sources import ImageSource, read_images
+from gridmcmc.grid.posterior import Posterior
+from gridmcmc.grid.program_model import ProgramModel
+from gridmcmc.grid.settings import (
+    DEFAULT_CHAINS,
+    DEFAULT_MAX_STEPS,
+    DEFAULT_TOLERANCE,
+    DEFAULT_TOP,
+    FALLBACK_NOISE,
+    Settings,
+)
+from gridmcmc.options import Progress
+from gridmcmc.storage import PathLike
+
+
+def infer(
+    examples: ImageSource,
+    *,
+    grammar: Grammar | PathLike | None = None,
+    method: str = "mcmc",
+    noise: float | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    top: int = DEFAULT_TOP,
+    chains: int = DEFAULT_CHAINS,
+    tolerance: float = DEFAULT_TOLERANCE,
+    max_steps: int = DEFAULT_MAX_STEPS,
+    progress: Progress | None = None,
+) -> Posterior:
+    """Infer the concept behind some example images.
+
+    Args:
+        examples: Anything that `read_images` takes. They set the size of the grid.
+        grammar: The program model's prior: a Grammar, or a TOML file.
+        method: "mcmc" or "exact".
+        noise: The chance that a cell flips. None means 0, unless nothing draws the examples:
+            then a Notice says so, and inference goes on with 0.02.
+        seed: The same seed gives the same result on any number of threads.
+        threads: By default, all cores.
+        top: How many concepts and programs to list.
+        chains: Independent MCMC chains.
+        tolerance: MCMC stops once the error of the template masses is below this.
+        max_steps: MCMC stops here at the latest, with a Notice.
+        progress: Called now and then with (task, done, total).
+
+    Raises:
+        InputError: For input that cannot be used.
+        Interrupted: On Ctrl-C, with the posterior so far as its `partial`.
+    """
+    images = read_images(examples, noun="example")
+    model = ProgramModel(as_grammar(grammar))
+    settings = Settings.checked(
+        method=method,
+        noise=noise,
+        seed=seed,
+        threads=threads,
+        top=top,
+        chains=chains,
+        tolerance=tolerance,
+        max_steps=max_steps,
+        progress=progress,
+    )
+    started = time.perf_counter()
+    notices = []
+    findings = model._fit(images, settings)
+    if findings.log_evidence == -math.inf and noise is None:
+        notices.append(
+            notify(
+                f"{_no_evidence(findings, model.name)} Going on with noise {FALLBACK_NOISE}"
+                f"{' and MCMC' if settings.method == 'exact' else ''}; "
+                "give --noise to choose another level."
+            )
+        )
+        settings = replace(settings, method="mcmc", noise=FALLBACK_NOISE)
+        findings = model._fit(images, settings)
+    if warning := _warning(findings, model.name):
+        notices.append(notify(warning))
+    posterior = Posterior(
+        **vars(findings),
+        examples=images,
+        model=model,
+        noise=settings.noise,
+        seed=settings.seed,
+        notices=tuple(notices),
+        seconds=time.perf_counter() - started,
+    )
+    if findings.diagnostics.stopped == "interrupted":
+        raise Interrupted(posterior)
+    return posterior
+
+
+def _no_evidence(findings: Findings, model: str) -> str:
+    noun = "program" if model == "program" else f"concept of the {model} model"
+    if findings.diagnostics.converged:
+        return f"No {noun} can draw these examples: their likelihood is zero."
+    return (
+        f"No {noun} that draws these examples was found in {findings.diagnostics.steps:,} steps, "
+        "though one may exist."
+    )
+
+
+def _warning(findings: Findings, model: str) -> str | None:
+    if findings.log_evidence == -math.inf:
+        return f"{_no_evidence(findings, model)} To allow for slips, try --noise {FALLBACK_NOISE}."
+    if findings.diagnostics.stopped == "cap":
+        return (
+            "The chains reached the cap on steps before they converged, so these figures are "
+            f"rough (template error {findings.diagnostics.template_error:.3f}). "
+            "Raise the cap with --max-steps."
+        )
+    if findings.diagnostics.stopped == "interrupted":
+        return "Interrupted before the chains converged. These figures are from their last round."
+    return None

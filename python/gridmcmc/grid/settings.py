@@ -1,0 +1,66 @@
+"""How an inference is to be run."""
+
+from dataclasses import dataclass
+
+from gridmcmc.errors import InputError
+from gridmcmc.options import (
+    Progress,
+    checked_seed,
+    no_progress,
+    one_of,
+    real_number,
+    thread_count,
+    whole_number,
+)
+
+FALLBACK_NOISE = 0.02
+DEFAULT_TOP = 10
+DEFAULT_CHAINS = 4
+DEFAULT_TOLERANCE = 0.008
+DEFAULT_MAX_STEPS = 25_000_000
+
+
+def checked_noise(noise: object) -> float:
+    level = real_number("noise, the chance that a cell flips,", noise, 0, 0.5)
+    if 0 < level < 1e-4:
+        raise InputError(f"noise is {level}, which is too small. Use 0, or at least 0.0001.")
+    return level
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    method: str
+    noise: float
+    seed: int
+    threads: int
+    top: int
+    chains: int
+    tolerance: float
+    max_steps: int
+    progress: Progress
+
+    @classmethod
+    def checked(
+        cls,
+        *,
+        method: str,
+        noise: float | None,
+        seed: int = 0,
+        threads: int | None = None,
+        top: int = DEFAULT_TOP,
+        chains: int = DEFAULT_CHAINS,
+        tolerance: float = DEFAULT_TOLERANCE,
+        max_steps: int = DEFAULT_MAX_STEPS,
+        progress: Progress | None = None,
+    ) -> "Settings":
+        return cls(
+            method=one_of("method", method, ["mcmc", "exact"]),
+            noise=0.0 if noise is None else checked_noise(noise),
+            seed=checked_seed(seed),
+            threads=thread_count(threads),
+            top=whole_number("top", top, 1, 100_000),
+            chains=whole_number("chains", chains, 2, 64),
+            tolerance=real_number("tolerance", tolerance, 0, 1),
+            max_steps=whole_number("max_steps", max_steps, 1000, 10**13),
+            progress=progress or no_progress,
+        )

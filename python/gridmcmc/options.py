@@ -1,0 +1,52 @@
+"""Checks on the options that many functions share."""
+
+import numbers
+import os
+from collections.abc import Callable, Iterable
+
+from gridmcmc.errors import InputError, brief, suggest
+
+# Called now and then with what is being done, how much of it is done, and the most there can be.
+Progress = Callable[[str, float, float], None]
+
+
+def no_progress(task: str, done: float, total: float) -> None:
+    """The Progress that shows nothing."""
+
+
+def whole_number(name: str, value: object, least: int, most: int) -> int:
+    if isinstance(value, numbers.Integral) and not isinstance(value, bool):
+        number = int(value)
+        if least <= number <= most:
+            return number
+    raise InputError(
+        f"{name} is {brief(value)}, but must be a whole number from {least:,} to {most:,}."
+    )
+
+
+def real_number(name: str, value: object, least: float, most: float) -> float:
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if is_number and least <= value <= most:  # type: ignore[operator]
+        return float(value)  # type: ignore[arg-type]
+    raise InputError(f"{name} is {brief(value)}, but must be a number from {least:g} to {most:g}.")
+
+
+def one_of(name: str, value: object, choices: Iterable[str]) -> str:
+    """The choice that `value` names, in any letter case."""
+    by_lower = {choice.lower(): choice for choice in choices}
+    if isinstance(value, str) and value.lower() in by_lower:
+        return by_lower[value.lower()]
+    raise InputError(f"{name} is {brief(value)}. {suggest(str(value), by_lower.values())}")
+
+
+def checked_seed(seed: object) -> int:
+    return whole_number("seed", seed, 0, 2**64 - 1)
+
+
+def thread_count(threads: object) -> int:
+    """`threads`, or for None the cores that this process may use."""
+    if threads is not None:
+        return whole_number("threads", threads, 1, 1024)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -1,0 +1,89 @@
+"""Writing files whole or not at all, and the envelope of every stored JSON format."""
+
+import json
+import math
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from gridmcmc.errors import InputError, brief
+
+PathLike = str | os.PathLike[str]
+
+
+def check_writable(path: PathLike) -> None:
+    """Fail before long work, not after it, if its result could not be saved."""
+    target = Path(path)
+    if target.is_dir():
+        raise InputError(f"{target} is a folder. Give the name of a file.")
+    if not target.parent.is_dir():
+        raise InputError(f"{target}: the folder {target.parent} does not exist. Create it first.")
+    if not os.access(target.parent, os.W_OK):
+        raise InputError(f"{target}: the folder {target.parent} is not writable. Choose another.")
+
+
+def write_atomically(path: PathLike, content: bytes | str) -> None:
+    """A kill or a full disk leaves any earlier file of this name as it was."""
+    check_writable(path)
+    target = Path(path).resolve()
+    if target.exists() and not target.is_file():
+        raise InputError(f"{path} is not an ordinary file. Give the name of a file.")
+    temporary = target.with_name(f".gridmcmc-{os.urandom(6).hex()}.tmp")
+    try:
+        with temporary.open("xb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(target)
+    except OSError as error:
+        raise InputError(
+            f"{path} could not be written ({error.strerror}). Any earlier file is unchanged."
+        ) from None
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def strict_json(value: Any, indent: int | None = None) -> str:
+    """JSON without NaN or Infinity: those, and so the logarithm of zero, become null."""
+
+    def finite(item: Any) -> Any:
+        if isinstance(item, float):
+            return item if math.isfinite(item) else None
+        if isinstance(item, Mapping):
+            return {key: finite(inner) for key, inner in item.items()}
+        if isinstance(item, list | tuple):
+            return [finite(inner) for inner in item]
+        return item
+
+    return json.dumps(finite(value), allow_nan=False, indent=indent)
+
+
+def envelope(kind: str, version: int) -> dict[str, Any]:
+    return {"format": f"gridmcmc-{kind}", "version": version}
+
+
+@contextmanager
+def opened(document: Any, kind: str, newest: int) -> Iterator[dict[str, Any]]:
+    """Check a stored document's envelope, and report faults in reading the rest as damage."""
+    if not isinstance(document, dict) or document.get("format") != f"gridmcmc-{kind}":
+        raise InputError(f"this is not a stored gridmcmc {kind}. Check the file's name.")
+    check_version(document.get("version"), newest)
+    try:
+        yield document
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
+        raise InputError(
+            f"this {kind} is damaged ({cause}). Restore it from a copy, or make it again."
+        ) from None
+
+
+def check_version(version: object, newest: int) -> None:
+    if type(version) is not int or version < 1:
+        raise InputError(f"the format version is {brief(version)}, but should be {newest}.")
+    if version > newest:
+        raise InputError(
+            f"the format version is {version}, and this gridmcmc reads up to {newest}. "
+            "Upgrade gridmcmc."
+        )

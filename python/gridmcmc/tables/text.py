@@ -1,0 +1,85 @@
+"""The one way in for every file: a size limit, then its bytes, text or JSON."""
+
+import codecs
+import json
+from pathlib import Path
+from typing import Any
+
+from gridmcmc.errors import InputError
+from gridmcmc.storage import PathLike
+
+MAX_FILE_BYTES = 64 * 2**20
+
+# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_INVISIBLE = str.maketrans({"\ufeff": None, "\u200b": None, "\x1a": None, "\xa0": " "})
+
+
+def read_bytes(path: PathLike, limit: int = MAX_FILE_BYTES) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(limit + 1)
+    except FileNotFoundError:
+        raise InputError("there is no such file. Check the name and the folder.") from None
+    except IsADirectoryError:
+        raise InputError("this is a folder. Name the files in it.") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"the file cannot be read ({error}).") from None
+    if len(content) > limit:
+        raise InputError(f"the file is larger than the limit of {limit // 2**20} MB. Split it.")
+    return content
+
+
+def decode(content: bytes) -> str:
+    """Text with plain line ends, from any encoding that editors and spreadsheets save."""
+    try:
+        text = content.decode(_encoding_of(content))
+    except UnicodeDecodeError:
+        text = content.decode("cp1252", errors="replace")
+    if "\0" in text:
+        raise InputError("this is not a text file. Save it as plain text in UTF-8.")
+    return text.translate(_INVISIBLE).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _encoding_of(content: bytes) -> str:
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if content.startswith(mark):
+            return encoding
+    start = content[:200]
+    if start[1::2].count(0) > len(start) // 4:
+        return "utf-16-le"
+    if start[0::2].count(0) > len(start) // 4:
+        return "utf-16-be"
+    return "utf-8"
+
+
+def read_text(path: PathLike, limit: int = MAX_FILE_BYTES) -> str:
+    return decode(read_bytes(path, limit))
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeated_keys)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"line {error.lineno}, column {error.colno}: this is not valid JSON ({error.msg}). "
+            "Check the brackets, commas and double quotes there."
+        ) from None
+    except InputError:
+        raise
+    except (RecursionError, ValueError):
+        raise InputError("the JSON is nested too deeply, or holds a huge number.") from None
+
+
+def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    result: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in result:
+            raise InputError(f"the key {key!r} occurs twice in one object. Remove one.")
+        result[key] = value
+    return result

@@ -1,0 +1,15 @@
+import pytest
+from hypothesis import settings
+
+from gridmcmc import _core
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(params=_core.simd_paths())
+def simd_path(request, monkeypatch):
+    """Runs a test on each path that this CPU has."""
+    monkeypatch.setenv("GRIDMCMC_SIMD", request.param)
+    assert _core.chosen_simd_path() == request.param
+    return request.param

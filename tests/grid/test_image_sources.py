@@ -1,0 +1,113 @@
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from gridmcmc import InputError, read_images
+
+CLEAN = ["#../.#./.##", ".../###/..."]
+CELLS = [[[1, 0, 0], [0, 1, 0], [0, 1, 1]], [[0, 0, 0], [1, 1, 1], [0, 0, 0]]]
+TEXTS = [
+    "100/010/011\n000/111/000\n",
+    "100/010/011 000/111/000",
+    '"100/010/011","000/111/000",\n',
+    "X../.x./.XX\n\n\n.../XXX/...",
+    "100\n010\n011\n\n000\n111\n000\n",
+    "1,0,0,\n0,1,0,\n0,1,1,\n,,,\n0,0,0,\n1,1,1,\n0,0,0,\n",
+    "1\t0\t0\n0\t1\t0\n0\t1\t1\n\n. . .\n# # #\n. . .",
+    "1 0 0 / 0 1 0 / 0 1 1\n0 0 0 / 1 1 1 / 0 0 0",
+    "100 010 011\n000 111 000",
+    "100010011\n000111000",
+    "1,0,0,0,1,0,0,1,1\n0,0,0,1,1,1,0,0,0",
+    "1.0 0.0 0.0\n0.0 1.0 0.0\n0.0 1.0 1.0\n\n0.0 0.0 0.0\n1.0 1.0 1.0\n0.0 0.0 0.0",
+    json.dumps(CLEAN),
+    json.dumps(CELLS, indent=1),
+    json.dumps({"examples": [image.split("/") for image in CLEAN]}),
+]
+
+
+@pytest.mark.parametrize("text", TEXTS)
+@pytest.mark.parametrize(
+    ("encoding", "line_end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r")]
+)
+def test_files_as_people_save_them(tmp_path, text, encoding, line_end):
+    path = tmp_path / "examples.txt"
+    path.write_bytes(text.replace("\n", line_end).encode(encoding))
+    assert read_images(str(path)).texts() == CLEAN
+
+
+@pytest.mark.parametrize("dtype", [bool, np.uint8, np.int64, np.float32])
+@pytest.mark.parametrize("shape", [(2, 3, 3), (2, 9)])
+def test_arrays(tmp_path, dtype, shape):
+    array = np.array(CELLS, dtype=dtype).reshape(shape)
+    np.save(tmp_path / "examples.npy", array)
+    for source in (array, list(array), array.tolist(), tmp_path / "examples.npy"):
+        assert read_images(source).texts() == CLEAN
+
+
+@given(arrays(bool, st.tuples(st.integers(2, 8), st.integers(2, 8))))
+def test_an_image_survives_its_text_and_array_forms(cells):
+    [image] = read_images(cells)
+    assert np.array_equal(np.asarray(image), cells)
+    assert read_images(str(image)) == (image,)
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (
+            ["100/010/011", "100/01/011"],
+            "example 2: row 2 has 2 cells.*\n  100/01/011\n {6}\\^\\^$",
+        ),
+        (["100/020/011"], "example 1: '2' is not a cell.*\n.*\n {7}\\^$"),
+        (["100/010/011", "10/01"], "example 2 .* is 2x2, but example 1 is 3x3"),
+        (["100000001/" * 8 + "100000001"], "9x9.*8x8"),
+        (["10101"], "1x5"),
+        (["1" * 24], "leading zeros"),
+        (["1.01E+24"], "spreadsheet"),
+        (["missing.txt"], "missing.txt: there is no such file"),
+        (["10/01", ""], "example 2: it is empty"),
+        ([], "no example"),
+        (np.array([[0, 255], [0, 0]]), r"index \[0, 1\] is 255"),
+        (np.array([[0, np.nan], [0, 0]]), "nan"),
+        (np.zeros((2, 2, 2, 2)), "shape"),
+        ([[0, 1], [1]], "row 2 has 1"),
+        (["10/01"] * 1001, "1,000"),
+        ([None], "None is not an image"),
+    ],
+)
+def test_bad_images_show_the_place(source, message):
+    with pytest.raises(InputError, match=message):
+        read_images(source, noun="example")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"10\n01\n\n10\n0\n11\n", "line 5: row 2 has 1"),
+        (b"100\n" * 9, "empty line between images"),
+        (b'["10/01",]', "line 1, column"),
+        (b"[" * 100_000, "nested too deeply"),
+        (b'["bad.txt"]', "'b' is not a cell"),
+        (b"1,,0\n0,,1\n", "line 1: this cell is empty"),
+        (b"## \n ##\n", "spaced unevenly"),
+        (b"1,1,\n,1,1\n", "spaced unevenly"),
+        (b"\n\n", "holds no image"),
+        (bytes(range(256)), "not a text file"),
+    ],
+)
+def test_bad_files_are_named(tmp_path, content, message):
+    path = tmp_path / "bad.txt"
+    path.write_bytes(content)
+    with pytest.raises(InputError, match=message) as caught:
+        read_images(path)
+    assert str(caught.value).startswith(str(path))
+
+
+def test_a_pickled_array_is_not_loaded(tmp_path):
+    np.save(tmp_path / "objects.npy", np.array([{}], dtype=object))
+    with pytest.raises(InputError, match="Python objects"):
+        read_images(tmp_path / "objects.npy")

@@ -1,0 +1,55 @@
+"""Reference cases and small helpers for the tests and benchmarks."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+from scipy import stats
+
+from gridmcmc.cli.main import main
+
+TESTS = Path(__file__).parent
+FIXTURES = TESTS / "fixtures"
+GRID = json.loads((TESTS / "reference" / "grid.json").read_text())
+POSTERIORS = GRID["posteriors"]
+NAMED = ["two-diagonals", "two-squares", "zigzag-twice"]
+DRAWN = [name for name in POSTERIORS if name.startswith("drawn-")]
+TWO_DIAGONALS = POSTERIORS["two-diagonals"]["examples"]
+
+
+def total_variation(first, second):
+    return sum(abs(first.get(key, 0) - second.get(key, 0)) for key in {*first, *second}) / 2
+
+
+def goodness_of_fit(counts, probabilities):
+    """The chi-squared p-value of independent draws; cells expected under ten times are pooled."""
+    assert all(probabilities.get(key, 0) > 0 for key in counts), "an impossible value was drawn"
+    observed = np.array([counts.get(key, 0) for key in probabilities])
+    expected = np.array(list(probabilities.values()))
+    expected *= observed.sum() / expected.sum()
+    rare = expected < 10
+    if expected[rare].sum() > 0:
+        observed = np.append(observed[~rare], observed[rare].sum())
+        expected = np.append(expected[~rare], expected[rare].sum())
+    else:
+        observed, expected = observed[~rare], expected[~rare]
+    assert len(observed) > 1, "the test has no power"
+    return stats.chisquare(observed, expected).pvalue
+
+
+def run(capsys, *words):
+    """Run a command in this process, and return its exit code, output and error output."""
+    try:
+        code = main([str(word) for word in words])
+    except SystemExit as stop:
+        code = stop.code
+    return code, *capsys.readouterr()
+
+
+def run_json(capsys, *words):
+    def refuse(constant):
+        raise AssertionError(f"{constant} is not strict JSON")
+
+    code, out, err = run(capsys, *words, "--json")
+    assert code == 0, err
+    return json.loads(out, parse_constant=refuse)

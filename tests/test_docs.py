@@ -1,0 +1,51 @@
+"""Runs the examples of each page in order, in a folder of their own.
+
+Blocks marked `sh` or `python` are run, less any `pip install`. A `toml` or `csv` block whose first
+line is `# name` is saved under that name. Commands too slow for a test are marked `console`.
+"""
+
+import re
+import shlex
+
+import pytest
+
+from support import TESTS, run
+
+PAGES = [TESTS.parent / "README.md", *sorted((TESTS.parent / "docs").glob("*.md"))]
+
+
+def blocks(page):
+    return re.findall(r"^```(sh|python|toml|csv)\n(.*?)^```", page.read_text(), re.S | re.M)
+
+
+def commands(block):
+    for command in re.split(r"\n|&&", block.replace("\\\n", " ")):
+        words = shlex.split(command, comments=True)
+        if words[:2] == ["python", "-m"]:
+            yield [*words[2].split(".")[1:], *words[3:]]
+        elif words[:1] == ["gridmcmc"]:
+            yield words[1:]
+        else:
+            assert words[:1] in ([], ["pip"], ["pytest"]), f"cannot run: {command}"
+
+
+@pytest.mark.filterwarnings("ignore::gridmcmc.Notice")
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda p: p.name)
+def test_examples_run(page, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for language, block in blocks(page):
+        if language == "python":
+            exec(compile(block, page.name, "exec"), names)
+        elif language == "sh":
+            for words in commands(block):
+                code, _, err = run(capsys, *words)
+                assert code == 0, f"{words}: {err}"
+        elif named := re.match(r"# (\S+)\n", block):
+            (tmp_path / named[1]).write_text(block[named.end() :])
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
