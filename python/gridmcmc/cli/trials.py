@@ -1,0 +1,110 @@
+"""`gridmcmc trials`."""
+
+import time
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+
+from gridmcmc.cli import flags
+from gridmcmc.cli.progress import show_progress
+from gridmcmc.figures import check_figure_path, save_figure
+from gridmcmc.grid.catalogue import MODEL_NAMES
+from gridmcmc.grid.classification import RULES
+from gridmcmc.grid.stimuli import as_stimuli
+from gridmcmc.grid.trials import TrialSet
+from gridmcmc.grid.trials_builder import DEFAULT_WAYS, build_trials
+from gridmcmc.storage import check_writable, strict_json
+from gridmcmc.study.ranking import RankedTrial, rank_trials
+
+
+def add_trial_flags(parser: ArgumentParser) -> None:
+    """How trials are built, and how models answer them."""
+    parser.add_argument(
+        "--stimuli",
+        metavar="FILE",
+        help="JSON, or a table with the columns concept, image and optionally role "
+        "(default: the built-in set)",
+    )
+    parser.add_argument(
+        "--ways", type=int, default=DEFAULT_WAYS, metavar="N", help="queries a trial (default: 9)"
+    )
+    parser.add_argument("--rule", choices=RULES, default="ratio", help="(default: ratio)")
+    flags.add_noise(parser, 0.0)
+    flags.add_seed(parser)
+    flags.add_threads(parser)
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_trial_flags(parser)
+    parser.add_argument(
+        "--rank",
+        nargs="*",
+        choices=MODEL_NAMES,
+        metavar="MODEL",
+        help="list the trials by how much these models disagree (default: all four)",
+    )
+    parser.add_argument(
+        "--no-inference", action="store_true", help="flag foils by their images alone"
+    )
+    parser.add_argument("--out", metavar="FILE", help="save the trials, for TrialSet.load")
+    parser.add_argument("--plot", metavar="FILE", help="save a sheet of the stimuli")
+    flags.add_json(parser)
+
+
+def run(arguments: Namespace) -> None:
+    if arguments.out is not None:
+        check_writable(arguments.out)
+    if arguments.plot is not None:
+        check_figure_path(arguments.plot)
+    stimuli = as_stimuli(arguments.stimuli)
+    started = time.perf_counter()
+    ranked = None
+    with show_progress() as progress:
+        trials = build_trials(
+            stimuli,
+            ways=arguments.ways,
+            seed=arguments.seed,
+            infer_concepts=not arguments.no_inference,
+            progress=progress,
+        )
+        if arguments.out is not None:
+            trials.save(arguments.out)
+        if arguments.rank is not None:
+            ranked = rank_trials(
+                trials,
+                models=arguments.rank or MODEL_NAMES,
+                rule=arguments.rule,
+                noise=arguments.noise,
+                seed=arguments.seed,
+                threads=arguments.threads,
+                progress=progress,
+            )
+    seconds = time.perf_counter() - started
+    if arguments.plot is not None:
+        from gridmcmc.plots.galleries import stimulus_sheet
+
+        save_figure(stimulus_sheet(stimuli), arguments.plot)
+    if arguments.json:
+        ranking = None if ranked is None else [entry.to_dict() for entry in ranked]
+        print(strict_json({**trials.to_dict(), "ranking": ranking, "seconds": seconds}))
+    else:
+        print(_describe(trials, ranked))
+
+
+def _describe(trials: TrialSet, ranked: Sequence[RankedTrial] | None) -> str:
+    flagged = [trial for trial in trials if trial.flags]
+    lines = [
+        trials.source,
+        f"{len(trials)} trials from seed {trials.seed}; {len(flagged)} flagged.",
+    ]
+    lines += [
+        f"  {trial.id}: {flag.kind}: the query of {trial.query_concepts[flag.query]} {flag.reason}"
+        for trial in flagged
+        for flag in trial.flags
+    ]
+    if ranked is not None:
+        lines += ["", "Disagreement (mean Hellinger distance between models)"]
+        for entry in ranked:
+            shown = "    -" if entry.disagreement is None else f"{entry.disagreement:.3f}"
+            silent = ", ".join(name for name, p in entry.probabilities.items() if p is None)
+            lines.append(f"  {shown}  {entry.trial.id}{silent and f'  (no answer: {silent})'}")
+    return "\n".join(lines)

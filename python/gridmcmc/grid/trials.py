@@ -1,0 +1,146 @@
+"""Trials of the 9-way task, and their stored form."""
+
+import html
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, overload
+
+from gridmcmc.errors import InputError, brief, located
+from gridmcmc.grid.image import Images
+from gridmcmc.grid.image_sources import stored_images
+from gridmcmc.options import checked_seed, one_of, whole_number
+from gridmcmc.storage import PathLike, envelope, opened, strict_json, write_atomically
+from gridmcmc.tables.text import parse_json, read_text
+
+_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Flag:
+    """A query that may spoil its trial."""
+
+    kind: str  # "duplicate" or "ambiguous"
+    query: int  # an index into the trial's queries
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trial:
+    """Examples of one concept, and queries of which one shows that concept.
+
+    Attributes:
+        id: The concept, the number of its test image, and a digest of all the images in order. So
+            an answer cannot be matched by mistake to a trial from another seed or set.
+        concept: The name of the examples' concept.
+        query_concepts: The name of each query's concept.
+        target: The index of the query that shows `concept`, from 0.
+        flags: Duplicate and ambiguous queries.
+    """
+
+    id: str
+    concept: str
+    examples: Images
+    queries: Images
+    query_concepts: tuple[str, ...]
+    target: int
+    flags: tuple[Flag, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.examples or len(self.queries) < 2:
+            raise InputError("a trial needs an example and at least two queries.")
+        if len({image.grid for image in self.examples + self.queries}) > 1:
+            raise InputError("the images differ in size. Give all the same size.")
+        whole_number("target", self.target, 0, len(self.queries) - 1)
+        if len(self.query_concepts) != len(self.queries):
+            raise InputError("the queries and their concepts differ in number.")
+        if self.query_concepts[self.target] != self.concept:
+            raise InputError(f"the target is not of the concept {brief(self.concept)}.")
+        for flag in self.flags:
+            one_of("a flag's kind", flag.kind, ["duplicate", "ambiguous"])
+            whole_number("a flag's query", flag.query, 0, len(self.queries) - 1)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            **vars(self),
+            "examples": self.examples.texts(),
+            "queries": self.queries.texts(),
+            "query_concepts": list(self.query_concepts),
+            "flags": [asdict(flag) for flag in self.flags],
+        }
+
+    def _repr_html_(self) -> str:
+        return (
+            f"{html.escape(self.id)} (target: index {self.target})<br>"
+            f"{self.examples._repr_html_()} &emsp;→&emsp; {self.queries._repr_html_()}"
+        )
+
+
+@dataclass(frozen=True, repr=False)
+class TrialSet(Sequence[Trial]):
+    """A sequence of trials, with the seed and the source of the stimuli that they came from."""
+
+    trials: tuple[Trial, ...]
+    seed: int = 0
+    source: str = ""
+
+    def __post_init__(self) -> None:
+        for name, count in Counter(trial.id for trial in self.trials).items():
+            if count > 1:
+                raise InputError(f"{count} trials have the id {brief(name)}. Keep one.")
+
+    @overload
+    def __getitem__(self, index: int) -> Trial: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> "TrialSet": ...
+
+    def __getitem__(self, index: int | slice) -> "Trial | TrialSet":
+        if isinstance(index, slice):
+            return TrialSet(self.trials[index], self.seed, self.source)
+        return self.trials[index]
+
+    def __len__(self) -> int:
+        return len(self.trials)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"seed": self.seed, "source": self.source, "trials": [t.to_dict() for t in self]}
+
+    def save(self, path: PathLike) -> None:
+        """Write a versioned JSON file that `TrialSet.load` reads back whole."""
+        document = {**envelope("trials", _VERSION), **self.to_dict()}
+        write_atomically(path, strict_json(document, indent=1) + "\n")
+
+    @classmethod
+    def load(cls, path: PathLike) -> "TrialSet":
+        with located(path), opened(parse_json(read_text(path)), "trials", _VERSION) as stored:
+            trials = []
+            for number, trial in enumerate(stored["trials"], 1):
+                with located(f"trial {number}"):
+                    trials.append(_stored_trial(trial))
+            return cls(tuple(trials), checked_seed(stored["seed"]), _text(stored["source"]))
+
+    def __repr__(self) -> str:
+        flagged = sum(bool(trial.flags) for trial in self)
+        return f"<TrialSet of {len(self)} trials, {flagged} flagged>"
+
+    def _repr_html_(self) -> str:
+        return "".join(f"<p>{trial._repr_html_()}</p>" for trial in self)
+
+
+def _stored_trial(stored: dict[str, Any]) -> Trial:
+    return Trial(
+        id=_text(stored["id"]),
+        concept=_text(stored["concept"]),
+        examples=stored_images(stored["examples"]),
+        queries=stored_images(stored["queries"]),
+        query_concepts=tuple(map(_text, stored["query_concepts"])),
+        target=stored["target"],
+        flags=tuple(Flag(f["kind"], f["query"], _text(f["reason"])) for f in stored["flags"]),
+    )
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"{brief(value)} should be text.")
+    return value

@@ -1,0 +1,54 @@
+"""A folder of figures and tables."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from gridmcmc.errors import InputError
+from gridmcmc.figures import save_figure
+from gridmcmc.storage import PathLike, check_writable, write_atomically
+from gridmcmc.tables.write import write_csv
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FORMATS = ("pdf", "svg", "png")
+
+_Item = TypeVar("_Item")
+
+
+class Folder:
+    """Where the results go. It remembers what was written."""
+
+    def __init__(self, path: PathLike, figure_format: str) -> None:
+        self.path, self.figure_format = Path(path), figure_format
+        self.written: list[Path] = []
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(
+                f"{path} cannot be made a folder ({error.strerror}). Choose another name."
+            ) from None
+        check_writable(self.path / "notes.txt")
+
+    def figure(self, name: str, figure: "Figure") -> None:
+        path = self.path / f"{name}.{self.figure_format}"
+        save_figure(figure, path)
+        self.written.append(path)
+
+    def table(self, name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        path = self.path / f"{name}.csv"
+        write_csv(path, header, rows)
+        self.written.append(path)
+
+    def notes(self, lines: Iterable[str]) -> None:
+        write_atomically(self.path / "notes.txt", "".join(f"{line}\n" for line in lines))
+        self.written.append(self.path / "notes.txt")
+
+
+def paged(name: str, items: Sequence[_Item], size: int) -> list[tuple[str, list[_Item]]]:
+    """Pages are numbered only if there are several."""
+    return [
+        (name if len(items) <= size else f"{name}-{number:02}", list(items[start : start + size]))
+        for number, start in enumerate(range(0, len(items), size), 1)
+    ]

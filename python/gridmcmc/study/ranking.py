@@ -1,0 +1,94 @@
+"""What each model answers on a set of trials, and the trials on which they differ most."""
+
+import itertools
+import statistics
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from gridmcmc.errors import InputError, Interrupted
+from gridmcmc.grid.catalogue import MODEL_NAMES
+from gridmcmc.grid.classification import classify_trials
+from gridmcmc.grid.trials import Trial
+from gridmcmc.options import Progress, one_of
+from gridmcmc.study.metrics import hellinger
+
+
+@dataclass(frozen=True)
+class RankedTrial:
+    """A trial, with the models' answers.
+
+    Attributes:
+        disagreement: The mean Hellinger distance over the pairs of models that answer, or None if
+            fewer than two do.
+        probabilities: For each model, its probability of each query, or None if it cannot answer.
+    """
+
+    trial: Trial
+    disagreement: float | None
+    probabilities: Mapping[str, Sequence[float] | None]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "id": self.trial.id,
+            "disagreement": self.disagreement,
+            "probabilities": dict(self.probabilities),
+        }
+
+    def _repr_html_(self) -> str:
+        distance = "none" if self.disagreement is None else f"{self.disagreement:.3f}"
+        return f"{self.trial._repr_html_()}<br>disagreement: {distance}"
+
+
+def rank_trials(
+    trials: Sequence[Trial],
+    *,
+    models: Sequence[str] = MODEL_NAMES,
+    rule: str = "ratio",
+    noise: float = 0.0,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> tuple[RankedTrial, ...]:
+    """The trials, from the one on which the models disagree most.
+
+    Trials that all the models answer come first, since a mean over fewer pairs is not comparable.
+    Answers are exact, but for those of the program and chunk models with noise, which take MCMC.
+    On Ctrl-C it raises Interrupted, whose `partial` ranks by the models that had finished.
+    """
+    given = [models] if isinstance(models, str) else models
+    names = list(dict.fromkeys(one_of("model", name, MODEL_NAMES) for name in given))
+    if len(names) < 2:
+        raise InputError("it takes two models to disagree. Name at least two.")
+    answers = {}
+    try:
+        for name in names:
+            answers[name] = classify_trials(
+                trials,
+                model=name,
+                rule=rule,
+                noise=noise,
+                seed=seed,
+                threads=threads,
+                progress=progress,
+            ).probabilities
+    except KeyboardInterrupt:
+        raise Interrupted(_ranked(trials, answers)) from None
+    return _ranked(trials, answers)
+
+
+def _ranked(
+    trials: Sequence[Trial], answers: Mapping[str, Sequence[Sequence[float] | None]]
+) -> tuple[RankedTrial, ...]:
+    ranked = []
+    for index, trial in enumerate(trials):
+        row = {name: answers[name][index] for name in answers}
+        pairs = itertools.combinations([p for p in row.values() if p is not None], 2)
+        distances = [hellinger(*pair) for pair in pairs]
+        ranked.append(RankedTrial(trial, statistics.fmean(distances) if distances else None, row))
+    return tuple(sorted(ranked, key=_precedence))
+
+
+def _precedence(entry: RankedTrial) -> tuple[int, float]:
+    silent = sum(answer is None for answer in entry.probabilities.values())
+    return silent, -(entry.disagreement or 0.0)

@@ -1,0 +1,40 @@
+import math
+
+import numpy as np
+import pytest
+
+from gridmcmc import InputError
+from gridmcmc.study.metrics import average, hellinger, top_choice_agreement
+
+
+def test_hellinger_matches_its_definition():
+    for p, q in np.random.default_rng(0).dirichlet(np.full(9, 0.3), (20, 2)):
+        assert hellinger(p, 36 * q) == pytest.approx(math.sqrt(1 - np.sqrt(p * q).sum()))
+    assert hellinger([0.1] * 9, [0.1] * 9) == 0
+    assert hellinger([1, 0], [0, 1]) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ([1, 2, 0], [0, 9, 8], 1),
+        ([2, 1, 0], [0, 9, 8], 0),
+        ([1, 1, 1], [0, 9, 8], 1 / 3),
+        ([1, 1, 0], [0, 1, 1], 1 / 4),
+        ([0.1 + 0.2, 0.3, 0], [0, 1, 0], 1 / 2),
+    ],
+)
+def test_ties_count_as_broken_at_random(first, second, expected):
+    assert top_choice_agreement(first, second) == expected
+
+
+def test_averages_leave_out_what_either_side_does_not_answer():
+    first, second = [[1, 0], None, [1, 0], [1, 0]], [[1, 0], [1, 0], None, [0, 1]]
+    assert average(top_choice_agreement, first, second) == (0.5, 2)
+    assert average(hellinger, [None], [[1, 0]]) == (None, 0)
+
+
+@pytest.mark.parametrize("bad", [[0, 0], [2, -1], [1, math.nan], [1, math.inf], [1, 1, 1]])
+def test_bad_weights_are_refused(bad):
+    with pytest.raises(InputError):
+        hellinger([1, 1], bad)
