@@ -53,7 +53,7 @@ def read_stimuli(path: PathLike) -> tuple[tuple[StimulusConcept, ...], str]:
     with located(path):
         content = read_bytes(path)
         text = "" if content.startswith(_WORKBOOK_STARTS) else decode(content)
-        if text.lstrip().startswith(("{", "[")):
+        if Path(path).suffix.lower() == ".json" or text.lstrip().startswith(("{", "[")):
             document = parse_json(text)
             if isinstance(document, dict) and isinstance(document.get("format"), str):
                 return _from_stored(document)
@@ -95,6 +95,8 @@ def _json_entries(document: Any) -> Iterable[_Entry]:
                 role = _role(fields.get("role"))
                 yield _name(fields["concept"]), _image(fields["image"]), role
         return
+    if not isinstance(document, dict):
+        raise InputError("this is neither an object nor a list. Give each concept its images.")
     for name, value in document.items():
         with located(f"concept {brief(name)}"):
             by_role = _fields(value) if isinstance(value, dict) else {"": value}

@@ -108,12 +108,12 @@ class TrialSet(Sequence[Trial]):
 
     def save(self, path: PathLike) -> None:
         """Write a versioned JSON file that `TrialSet.load` reads back whole."""
-        document = {**envelope("trials", _VERSION), **self.to_dict()}
+        document = {**envelope("trial-set", _VERSION), **self.to_dict()}
         write_atomically(path, strict_json(document, indent=1) + "\n")
 
     @classmethod
     def load(cls, path: PathLike) -> "TrialSet":
-        with located(path), opened(parse_json(read_text(path)), "trials", _VERSION) as stored:
+        with located(path), opened(parse_json(read_text(path)), "trial-set", _VERSION) as stored:
             trials = []
             for number, trial in enumerate(stored["trials"], 1):
                 with located(f"trial {number}"):
