@@ -6,6 +6,7 @@
 #include <pybind11/stl.h>
 
 #include <chrono>
+#include <functional>
 #include <future>
 
 #include "program/concept.hpp"
@@ -54,21 +55,27 @@ struct type_caster<gridmcmc::LogEstimate> : record_caster<gridmcmc::LogEstimate>
 
 namespace gridmcmc {
 
-// Runs work(stop) without the GIL, while this thread watches for Ctrl-C.
+using namespace py::literals;
+using Images = std::vector<Bitboard>;
+
+// Runs work(stop) without the GIL, while this thread watches for Ctrl-C and calls `tick`.
 template <class Work>
-auto interruptibly(const Work& work) {
+auto interruptibly(const Work& work, const std::function<void()>& tick = [] {}) {
   StopFlag stop;
   auto result = std::async(std::launch::async, [&] { return work(std::as_const(stop)); });
-  for (;;) {
-    {
-      const py::gil_scoped_release released;
-      if (result.wait_for(std::chrono::milliseconds(50)) == std::future_status::ready) break;
+  const auto finished = [&] {
+    const py::gil_scoped_release released;
+    return result.wait_for(std::chrono::milliseconds(50)) == std::future_status::ready;
+  };
+  try {
+    while (!finished()) {
+      if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+      tick();
     }
-    if (PyErr_CheckSignals() != 0) {
-      stop.request();
-      result.wait();
-      throw py::error_already_set();
-    }
+  } catch (...) {
+    stop.request();
+    result.wait();
+    throw;
   }
   return result.get();
 }
@@ -91,5 +98,6 @@ inline py::array_t<std::uint64_t> to_array(const std::vector<Program>& programs)
 void bind_programs(py::module_& module);
 void bind_sampler(py::module_& module);
 void bind_exact(py::module_& module);
+void bind_models(py::module_& module);
 
 }  // namespace gridmcmc

@@ -5,9 +5,6 @@
 
 namespace gridmcmc {
 
-using namespace py::literals;
-using Images = std::vector<Bitboard>;
-
 void bind_exact(py::module_& module) {
   py::class_<ProgramGraph>(module, "ProgramGraph")
       .def(py::init([](const Grammar& grammar, const Images& examples, int threads) {

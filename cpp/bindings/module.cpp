@@ -9,4 +9,5 @@ PYBIND11_MODULE(_core, module) {
   gridmcmc::bind_programs(module);
   gridmcmc::bind_sampler(module);
   gridmcmc::bind_exact(module);
+  gridmcmc::bind_models(module);
 }

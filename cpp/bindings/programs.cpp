@@ -6,9 +6,6 @@
 namespace gridmcmc {
 namespace {
 
-using namespace py::literals;
-using Images = std::vector<Bitboard>;
-
 std::vector<std::string> action_names() {
   std::vector<std::string> names;
   for (const ActionKind& kind : action_kinds()) names.emplace_back(kind.name);
@@ -59,7 +56,8 @@ py::array_t<double> bounded_likelihoods(const Grammar& grammar,
                                         const std::vector<Program>& programs, Bitboard example,
                                         double noise, std::size_t term_limit, std::uint64_t seed) {
   return to_array(interruptibly([&](const StopFlag& stop) {
-    Likelihood likelihood(grammar, example, noise, std::min<std::size_t>(term_limit, 1 << 22), 0);
+    Workspace workspace(grammar);
+    Likelihood likelihood(workspace, example, noise, std::min<std::size_t>(term_limit, 1 << 22), 0);
     Random random(seed);
     std::vector<double> values;
     for (Program program : programs) {

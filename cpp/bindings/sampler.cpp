@@ -5,9 +5,6 @@
 namespace gridmcmc {
 namespace {
 
-using namespace py::literals;
-using Images = std::vector<Bitboard>;
-
 // Single moves, open to the tests that check each one's Hastings ratio.
 class MoveBench {
  public:
@@ -124,11 +121,14 @@ void bind_sampler(py::module_& module) {
            "term_limit"_a = kDefaultTermLimit)
       .def(
           "run_round",
-          [](Sampler& sampler, std::size_t steps, int threads) {
+          [](Sampler& sampler, std::size_t steps, int threads, const py::object& tick) {
             return interruptibly(
-                [&](const StopFlag& stop) { return sampler.run_round(steps, threads, stop); });
+                [&](const StopFlag& stop) { return sampler.run_round(steps, threads, stop); },
+                [&] {
+                  if (!tick.is_none()) tick();
+                });
           },
-          "steps"_a, "threads"_a, py::keep_alive<0, 1>())
+          "steps"_a, "threads"_a, "tick"_a = py::none(), py::keep_alive<0, 1>())
       .def("offer", &Sampler::offer, "program"_a)
       .def("steps", &Sampler::steps)
       .def("cost", &Sampler::cost);

@@ -11,8 +11,8 @@ namespace {
 constexpr double kSameLevel = 1e-9;  // log likelihoods this close differ by rounding alone
 constexpr std::size_t kMostWork = 40'000'000;
 constexpr std::size_t kMostStored = 10'000'000;
-// Once there is something to show, further concepts get this much work.
-constexpr std::size_t kWorkForMore = 500'000;
+// Once there is something to show, each concept that was asked for gets this much work.
+constexpr std::size_t kWorkPerConcept = 150'000;
 
 struct Level {
   double log_likelihood;
@@ -197,7 +197,8 @@ std::vector<Concept> best_concepts(const ProgramGraph& graph, std::size_t count,
     for (const Level& level : levels.overall()) {
       unsplit = level.mass;
       if (best.size() == count && best.back().mass >= unsplit) break;
-      if (splitter.work() > kWorkForMore && !best.empty() && best[0].mass >= unsplit) break;
+      if (splitter.work() / count > kWorkPerConcept && !best.empty() && best[0].mass >= unsplit)
+        break;
       splitter.split(level.log_likelihood, table);
       best = table.heaviest(count);
       unsplit = 0;

@@ -3,10 +3,9 @@
 namespace gridmcmc {
 namespace {
 
-constexpr std::size_t kWorkPerStep = 128;
 constexpr std::size_t kBatches = 8;
 constexpr std::size_t kMostDraws = 8192;
-constexpr std::size_t kFewestStepsPerBatch = 16;
+constexpr std::size_t kFewestStepsPerBatch = 2;
 constexpr std::size_t kWarmUpShare = 10;  // one part in this many is discarded
 
 }  // namespace
@@ -19,12 +18,26 @@ Chain::Chain(const Problem& problem, const SearchGuide& guide, std::uint64_t see
       archive_(problem.grammar),
       explorer_(guide, target_, archive_, random_) {}
 
-std::size_t Chain::cost() const { return steps_ + target_.work() / kWorkPerStep; }
+// Lends a stop flag to the target for one call, since the flag may not outlive that call.
+class Chain::Watch {
+ public:
+  Watch(Chain& chain, const StopFlag& stop) : chain_(chain) { chain_.target_.watch(&stop); }
+  Watch(const Watch&) = delete;
+  ~Watch() { chain_.target_.watch(nullptr); }
+
+ private:
+  Chain& chain_;
+};
+
+void Chain::check_in(const StopFlag& stop) {
+  published_cost_.store(cost(), std::memory_order_relaxed);
+  stop.check();
+}
 
 void Chain::explore(std::size_t steps, const StopFlag& stop) {
-  for (const std::size_t end = cost() + steps; cost() < end;) {
-    stop.check();
-    steps_ += explorer_.explore();
+  const Watch watch(*this, stop);
+  for (const std::size_t end = cost() + steps; cost() < end; check_in(stop)) {
+    steps_ += explorer_.explore(end - cost());
   }
 }
 
@@ -36,6 +49,7 @@ bool Chain::step(const Leaps& leaps) {
 }
 
 ChainRound Chain::sample(std::size_t steps, const StopFlag& stop) {
+  const Watch watch(*this, stop);
   const Leaps leaps(target_.grammar(), archive_.programs());
   state_ = make_state(target_, leaps.draw(random_));
   state_.log_correction = target_.log_correction(state_.program, state_.surrogate, random_);
@@ -44,7 +58,7 @@ ChainRound Chain::sample(std::size_t steps, const StopFlag& stop) {
   // advance, since stopping on accumulated cost would bias it toward cheap programs.
   const std::size_t steps_before = steps_;
   for (const std::size_t end = cost() + steps / kWarmUpShare + 1; cost() < end;) {
-    stop.check();
+    check_in(stop);
     if (step(leaps)) archive_.offer(state_);
   }
   const std::size_t affordable = (steps_ - steps_before) * (kWarmUpShare - 1);
@@ -65,7 +79,7 @@ ChainRound Chain::sample(std::size_t steps, const StopFlag& stop) {
       held_for = 0;
     };
     for (std::size_t i = 0; i < batch_length; ++i) {
-      stop.check();
+      check_in(stop);
       if (step(leaps)) {
         count_held();
         if (!leaps.contains(held)) archive_.offer(state_);
@@ -81,7 +95,7 @@ ChainRound Chain::sample(std::size_t steps, const StopFlag& stop) {
   }
   round.log_archived_mass =
       leaps.log_total() +
-      log_mean_correction(leaps, std::min<std::size_t>(length / 16, 4096), stop);
+      log_mean_correction(leaps, std::clamp<std::size_t>(length / 16, 2, 4096), stop);
   round.archived = leaps.programs();
   return round;
 }
@@ -90,7 +104,7 @@ ChainRound Chain::sample(std::size_t steps, const StopFlag& stop) {
 double Chain::log_mean_correction(const Leaps& leaps, std::size_t draws, const StopFlag& stop) {
   LogSum sum;
   for (std::size_t i = 0; i < draws; ++i) {
-    stop.check();
+    check_in(stop);
     const Program program = leaps.draw(random_);
     sum.add(target_.log_correction(program, target_.surrogate(program), random_));
   }

@@ -30,7 +30,9 @@ class Chain {
   Chain(const Chain&) = delete;
 
   // A costly likelihood counts as several steps, so a number of steps also bounds the time.
-  std::size_t cost() const;
+  std::size_t cost() const { return steps_ + target_.cost(); }
+  // The same, a little out of date, for any thread to read while the chain runs.
+  std::size_t published_cost() const { return published_cost_.load(std::memory_order_relaxed); }
   std::size_t steps() const { return steps_; }
 
   void explore(std::size_t steps, const StopFlag& stop);
@@ -42,6 +44,8 @@ class Chain {
   ChainRound sample(std::size_t steps, const StopFlag& stop);
 
  private:
+  class Watch;
+  void check_in(const StopFlag& stop);
   bool step(const Leaps& leaps);
   double log_mean_correction(const Leaps& leaps, std::size_t draws, const StopFlag& stop);
 
@@ -52,6 +56,7 @@ class Chain {
   Explorer explorer_;
   State state_;
   std::size_t steps_ = 0;
+  std::atomic<std::size_t> published_cost_{0};
 };
 
 }  // namespace gridmcmc

@@ -27,12 +27,13 @@ SearchGuide::SearchGuide(const Problem& problem) : moves(problem), noisy(problem
   templates = Discrete(weights);
 }
 
-std::size_t Explorer::explore() {
+std::size_t Explorer::explore(std::size_t allowance) {
+  cost_limit_ = target_.cost() + allowance;
   const std::size_t before = steps_;
   const bool may_walk =
       static_cast<double>(steps_walked_) < kWalkingShare * static_cast<double>(steps_);
   if (may_walk && !archive_.empty()) {
-    walk(make_state(target_, archive_.any_program(random_)), random_.pick(kBetas), kWalkLength);
+    walk(make_state(target_, archive_.any_program(random_)), random_.pick(kBetas));
   } else {
     trace_an_example();
   }
@@ -65,19 +66,19 @@ void Explorer::trace_an_example() {
     const double promise = std::exp(0.15 * (state.log_score() - archive_.best_score()));
     if (random_.uniform() * (1 + walks_from_[state.surrogate.key]) < promise) {
       ++walks_from_[state.surrogate.key];
-      walk(state, 1, kWalkLength);
+      walk(state, 1);
     }
     return;
   }
 }
 
-void Explorer::walk(State state, double beta, int steps) {
-  for (int step = 0; step < steps; ++step) {
+void Explorer::walk(State state, double beta) {
+  for (int step = 0; step < kWalkLength && target_.cost() < cost_limit_; ++step) {
     const Proposal proposal = guide_.moves.propose(state.program, random_);
     if (tempered_step(target_, state, proposal, beta, random_)) archive_.offer(state);
+    ++steps_;
+    ++steps_walked_;
   }
-  steps_ += steps;
-  steps_walked_ += steps;
 }
 
 Program Explorer::generalise(Program program, double chance) {

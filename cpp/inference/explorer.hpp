@@ -25,12 +25,12 @@ class Explorer {
   Explorer(const SearchGuide& guide, Target& target, Archive& archive, Random& random)
       : guide_(guide), target_(target), archive_(archive), random_(random) {}
 
-  // One short excursion. Returns the steps that it took.
-  std::size_t explore();
+  // One short excursion, of little more than `allowance` in cost. Returns the steps that it took.
+  std::size_t explore(std::size_t allowance);
 
  private:
   void trace_an_example();
-  void walk(State state, double beta, int steps);
+  void walk(State state, double beta);
   Program generalise(Program program, double chance);
 
   const SearchGuide& guide_;
@@ -38,6 +38,7 @@ class Explorer {
   Archive& archive_;
   Random& random_;
   FlatMap<std::uint64_t, int> walks_from_;  // by surrogate key
+  std::size_t cost_limit_ = 0;              // of the target, for this excursion
   std::size_t steps_ = 0;
   std::size_t steps_walked_ = 0;
 };

@@ -26,12 +26,9 @@ class TraceBounds {
 Proposal change_parameter(const Grammar& grammar, Program program, Random& random) {
   const int position = static_cast<int>(random.below(program.size()));
   const Action& old = grammar[program[position]];
-  Code code = random.pick(grammar.kinds()[old.kind].codes);
-  if (old.direction != kAbsent) {
-    code = random.bits() & 1 ? grammar.find(old.kind, old.direction, grammar[code].size)
-                             : grammar.find(old.kind, grammar[code].direction, old.size);
-  }
-  return {code ? program.replaced(position, 1, {code}) : Program{}};
+  const bool resize = old.direction == kAbsent || (random.bits() & 1);
+  const Code code = random.pick(resize ? old.other_sizes : old.other_directions);
+  return {program.replaced(position, 1, {code})};
 }
 
 Proposal reverse_trace(const Grammar& grammar, Program program, Random& random) {

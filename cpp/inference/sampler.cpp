@@ -51,7 +51,7 @@ std::size_t Sampler::steps() const {
 
 std::size_t Sampler::cost() const {
   std::size_t total = 0;
-  for (const Chain& chain : chains_) total += chain.cost();
+  for (const Chain& chain : chains_) total += chain.published_cost();
   return total;
 }
 

@@ -27,6 +27,7 @@ class Sampler {
   void offer(Program program);
 
   std::size_t steps() const;
+  // May be read from any thread while a round runs.
   std::size_t cost() const;
 
  private:

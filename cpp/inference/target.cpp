@@ -15,12 +15,13 @@ constexpr double kGuessedLikelihood = 1e-11;
 
 }  // namespace
 
-Target::Target(const Problem& problem, std::size_t term_limit) : grammar_(problem.grammar) {
+Target::Target(const Problem& problem, std::size_t term_limit)
+    : grammar_(problem.grammar), workspace_(grammar_) {
   const auto tally = tally_examples(grammar_.grid(), problem.examples);
   examples_.reserve(tally.size());
   for (const auto& [image, repeats] : tally) {
     examples_.push_back(
-        {{grammar_, image, problem.noise, term_limit, kCachedImages / tally.size()}, repeats});
+        {{workspace_, image, problem.noise, term_limit, kCachedImages / tally.size()}, repeats});
   }
 }
 
@@ -33,6 +34,7 @@ Surrogate Target::surrogate(Program program, double needed) {
   Partial& sum = cache_[key];
   while (sum.log_likelihood > kLogZero && sum.log_likelihood >= needed &&
          sum.examples_done < examples_.size()) {
+    if (stop_) stop_->check();
     Random fixed(key, sum.examples_done);
     Example& example = examples_[sum.examples_done++];
     Probability probability = example.likelihood(traces.view(), fixed);
@@ -54,16 +56,11 @@ double Target::log_correction(Program program, const Surrogate& surrogate, Rando
   for (Example& example : examples_) {
     // A product is unbiased only if its factors are independent, so repeats are estimated anew.
     for (int repeat = 0; repeat < example.repeats && total > kLogZero; ++repeat) {
+      if (stop_) stop_->check();
       total += std::log(example.likelihood(traces.view(), random).value);
     }
   }
   return total - surrogate.log_likelihood;
-}
-
-std::size_t Target::work() const {
-  std::size_t total = 0;
-  for (const Example& example : examples_) total += example.likelihood.work();
-  return total;
 }
 
 }  // namespace gridmcmc

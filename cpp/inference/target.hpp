@@ -5,6 +5,7 @@
 
 #include "program/likelihood.hpp"
 #include "support/log_math.hpp"
+#include "support/tasks.hpp"
 
 namespace gridmcmc {
 
@@ -30,6 +31,10 @@ struct Surrogate {
 class Target {
  public:
   Target(const Problem& problem, std::size_t term_limit);
+  Target(const Target&) = delete;
+
+  // The flag is checked before each example's likelihood, until another is given.
+  void watch(const StopFlag* stop) { stop_ = stop; }
 
   const Grammar& grammar() const { return grammar_; }
 
@@ -39,9 +44,12 @@ class Target {
   // The log of a fresh unbiased estimate of likelihood / surrogate.
   double log_correction(Program program, const Surrogate& surrogate, Random& random);
 
-  std::size_t work() const;
+  // The cost of all likelihoods so far, in ordinary steps of a chain.
+  std::size_t cost() const { return workspace_.work() / kWorkPerStep; }
 
  private:
+  static constexpr std::size_t kWorkPerStep = 128;
+
   struct Example {
     Likelihood likelihood;
     int repeats;
@@ -55,6 +63,8 @@ class Target {
   };
 
   const Grammar& grammar_;
+  Workspace workspace_;
+  const StopFlag* stop_ = nullptr;
   std::vector<Example> examples_;
   FlatMap<std::uint64_t, Partial> cache_;
 };

@@ -37,6 +37,12 @@ const std::vector<ActionKind>& action_kinds() {
        [](Offset, int count) { return Effect{.extra_copies = count}; }},
       {"START", Parameters::kNone, [](const Grid&) { return SizeRange{1, 1}; },
        [](Offset, int) { return Effect{.places = true}; }},
+      // The chunk model is the grammar of this action alone.
+      {"LINE", Parameters::kInventoryLine,
+       [](const Grid& grid) { return SizeRange{1, longer_side(grid)}; },
+       [](Offset direction, int size) {
+         return Effect{.ink = line(direction, size), .places = true};
+       }},
   };
   return kinds;
 }

@@ -49,6 +49,7 @@ enum class Parameters {
   kCount,             // COPY(2)
   kSquare,            // ADD(2x2)
   kDirectionAndSize,  // GROW(dr,3)
+  kInventoryLine,     // LINE(dr,3): each line that fits the grid, in one spelling, and no `any`
 };
 
 struct SizeRange {

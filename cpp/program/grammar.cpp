@@ -73,6 +73,30 @@ std::vector<int> directions_of(const GrammarSpec& spec) {
   return directions;
 }
 
+// Every (direction, size) that an action of the kind can have.
+std::vector<std::pair<int, int>> parameter_values(const ActionKind& kind, std::vector<int> sizes,
+                                                  std::vector<int> directions, const Grid& grid) {
+  std::vector<std::pair<int, int>> values;
+  if (kind.parameters == Parameters::kInventoryLine) {
+    for (int size : sizes) {
+      for (int direction = 0; direction < std::ssize(kDirections); ++direction) {
+        const auto [down, right] = kDirections[direction].step;
+        const bool is_rightward = down == 0 && right == 1;
+        const bool fits = (!down || size <= grid.rows) && (!right || size <= grid.columns);
+        if (fits && (is_rightward || (down == 1 && size > 1))) values.emplace_back(direction, size);
+      }
+    }
+    return values;
+  }
+  directions.push_back(kAny);
+  if (kind.parameters != Parameters::kDirectionAndSize) directions = {kAbsent};
+  if (kind.parameters != Parameters::kNone) sizes.push_back(kAny);
+  for (int direction : directions) {
+    for (int size : sizes) values.emplace_back(direction, size);
+  }
+  return values;
+}
+
 bool covers(int parameter, int value) { return parameter == value || parameter == kAny; }
 
 }  // namespace
@@ -105,31 +129,26 @@ Grammar::Grammar(const Grid& grid, const GrammarSpec& spec) : grid_(grid), actio
   tabulate_prior(spec.length_weights);
 }
 
-void Grammar::add_kind(const ActionKind& definition, std::vector<int> sizes,
-                       std::vector<int> directions) {
+void Grammar::add_kind(const ActionKind& definition, const std::vector<int>& sizes,
+                       const std::vector<int>& directions) {
   Kind kind;
-  if (definition.parameters == Parameters::kDirectionAndSize) {
-    directions.push_back(kAny);
-  } else {
-    directions = {kAbsent};
-  }
-  if (definition.parameters != Parameters::kNone) sizes.push_back(kAny);
-  for (int direction : directions) {
-    for (int size : sizes) {
-      require(code_count() < kCodeCount,
-              "the grammar has more than 255 actions with their values; allow fewer sizes");
-      const auto code = static_cast<Code>(code_count());
-      Action action{boundary(), direction, size, action_text(definition, direction, size),
-                    {},         {},        {}};
-      kind.codes.push_back(code);
-      if (action.concrete()) {
-        const Offset step = direction == kAbsent ? Offset{} : kDirections[direction].step;
-        action.stroke = to_stroke(definition.effect(step, size));
-        kind.concrete_codes.push_back(code);
-      }
-      actions_.push_back(std::move(action));
+  for (const auto& [direction, size] : parameter_values(definition, sizes, directions, grid_)) {
+    require(code_count() < kCodeCount,
+            "the grammar has more than 255 actions with their values; allow fewer sizes");
+    const auto code = static_cast<Code>(code_count());
+    Action& action = actions_.emplace_back();
+    action.kind = boundary();
+    action.direction = direction;
+    action.size = size;
+    action.text = action_text(definition, direction, size);
+    kind.codes.push_back(code);
+    if (action.concrete()) {
+      const Offset step = direction == kAbsent ? Offset{} : kDirections[direction].step;
+      action.stroke = to_stroke(definition.effect(step, size));
+      kind.concrete_codes.push_back(code);
     }
   }
+  require(!kind.codes.empty(), std::string(definition.name) + " has no size that fits the grid");
   const Stroke& stroke = actions_[kind.codes.front()].stroke;
   kind.inks = stroke.inks();
   kind.only_moves = stroke.only_moves();
@@ -147,6 +166,10 @@ void Grammar::link_actions() {
           action.draws.push_back(draw);
           drawn.generalisations.push_back(code);
         }
+      }
+      for (Code other : kind.codes) {
+        if (actions_[other].direction == action.direction) action.other_sizes.push_back(other);
+        if (actions_[other].size == action.size) action.other_directions.push_back(other);
       }
       action.stroke = actions_[action.draws.front()].stroke;
       const Code opposite =
@@ -241,8 +264,10 @@ double Grammar::program_count() const {
 
 Program Grammar::draw_program(Random& random) const {
   Program program;
+  int shift = 0;
   for (Code code : templates_[template_prior_.draw(random)].program) {
-    program = program + Program{random.pick(kind_of(code).codes)};
+    program.codes |= std::uint64_t{random.pick(kind_of(code).codes)} << shift;
+    shift += 8;
   }
   return program;
 }

@@ -31,9 +31,11 @@ struct Action {
   int direction = kAbsent;  // an index into kDirections, or kAny
   int size = kAbsent;       // or kAny
   std::string text;
-  std::vector<Code> draws;            // the concrete actions that it runs as, equally often
-  std::vector<Code> generalisations;  // if concrete: the actions that can run as it, itself too
-  Stroke stroke;                      // of its first draw
+  std::vector<Code> draws;             // the concrete actions that it runs as, equally often
+  std::vector<Code> generalisations;   // if concrete: the actions that can run as it, itself too
+  std::vector<Code> other_sizes;       // with its direction, itself too
+  std::vector<Code> other_directions;  // with its size, itself too
+  Stroke stroke;                       // of its first draw
 
   bool concrete() const { return direction != kAny && size != kAny; }
 };
@@ -93,7 +95,8 @@ class Grammar {
     std::vector<double> log_prior_per_code;
   };
 
-  void add_kind(const ActionKind& kind, std::vector<int> sizes, std::vector<int> directions);
+  void add_kind(const ActionKind& kind, const std::vector<int>& sizes,
+                const std::vector<int>& directions);
   void link_actions();
   void tabulate_prior(const std::vector<double>& length_weights);
   void list_templates(Program prefix, int remaining, int previous, double log_mass);

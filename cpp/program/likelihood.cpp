@@ -24,17 +24,17 @@ double checked_noise(double noise) {
 
 }  // namespace
 
-Likelihood::Likelihood(const Grammar& grammar, Bitboard example, double noise, std::size_t limit,
+Likelihood::Likelihood(Workspace& workspace, Bitboard example, double noise, std::size_t limit,
                        std::size_t cache_size)
-    : grid_(grammar.grid()),
+    : scratch_(workspace),
+      grid_(workspace.grid),
       example_(example),
       noisy_(checked_noise(noise) > 0),
       no_flip_(std::pow(1 - noise, grid_.cell_count())),
       by_distance_(noise / (1 - noise)),
       pair_sum_(chosen_pair_sum()),
       limit_(limit),
-      cache_size_(cache_size),
-      executor_(grammar, noisy_ ? std::nullopt : std::optional(example)) {
+      cache_size_(cache_size) {
   grid_.check(example);
   blank_.add(0, 1);
   const double odds = noise / (1 - noise);
@@ -56,7 +56,7 @@ Probability Likelihood::operator()(std::span<const Program> traces, Random& rand
 double Likelihood::sum_one_trace(Program trace, Random& random) {
   const Outcomes& outcomes = execute(trace, random);
   const std::size_t share = limit_ / std::max<std::size_t>(outcomes.list.size() / 32, 1);
-  Cloud& placed_once = clouds_[0];
+  Cloud& placed_once = scratch_.clouds[0];
   placed_once.clear();
   double sum = 0;
   for (const Outcome& outcome : outcomes.list) {
@@ -66,10 +66,10 @@ double Likelihood::sum_one_trace(Program trace, Random& random) {
       add_outcome(outcome, outcomes.draws, placed_once);
     } else {
       prepare_copies(outcome, outcomes.draws, share, random);
-      sum += sum_pairs(earlier_copies_, last_copy_, share, random);
+      sum += sum_pairs(scratch_.earlier_copies, scratch_.last_copy, share, random);
     }
   }
-  work_ += placed_once.size() / 4;
+  scratch_.terms += placed_once.size() / 4;
   return sum + pair_sum_(blank_.view(), placed_once.view(), example_, by_distance_);
 }
 
@@ -77,24 +77,25 @@ double Likelihood::sum_many_traces(std::span<const Program> traces, Random& rand
   Extent all;
   std::size_t largest = 0;
   for (std::size_t i = 0; i < traces.size(); ++i) {
-    const Extent extent = load_cloud(traces[i], clouds_[i], random);
+    const Extent extent = load_cloud(traces[i], scratch_.clouds[i], random);
     if (!extent.reach) return 0;
     all = {all.reach | extent.reach, all.most_ink + extent.most_ink};
-    if (clouds_[i].size() > clouds_[largest].size()) largest = i;
+    if (scratch_.clouds[i].size() > scratch_.clouds[largest].size()) largest = i;
   }
   if (!noisy_ && (all.reach != example_ || all.most_ink < ink_count(example_))) return 0;
   // The largest cloud meets the others in the kernel, where a term is cheapest.
   const std::size_t last = traces.size() - 1;
-  if (largest != last) std::swap(clouds_[largest], clouds_[last]);
-  for (std::size_t i = 1; i < last; ++i) multiply(clouds_[0], clouds_[i], limit_, random);
-  return sum_pairs(clouds_[0], clouds_[last], 4 * limit_, random);
+  if (largest != last) std::swap(scratch_.clouds[largest], scratch_.clouds[last]);
+  for (std::size_t i = 1; i < last; ++i)
+    multiply(scratch_.clouds[0], scratch_.clouds[i], limit_, random);
+  return sum_pairs(scratch_.clouds[0], scratch_.clouds[last], 4 * limit_, random);
 }
 
 Bitboard Likelihood::likeliest_clean_image(std::span<const Program> traces, Random& random) {
   Cloud all = blank_;
   for (Program trace : traces) {
-    load_cloud(trace, clouds_[0], random);
-    multiply(all, clouds_[0], limit_, random);
+    load_cloud(trace, scratch_.clouds[0], random);
+    multiply(all, scratch_.clouds[0], limit_, random);
   }
   merge(all);
   Bitboard likeliest = example_;
@@ -112,7 +113,7 @@ Likelihood::Extent Likelihood::load_cloud(Program trace, Cloud& cloud, Random& r
     const auto end = static_cast<std::ptrdiff_t>(cached->start + cached->size);
     cloud.images.assign(store_.images.begin() + start, store_.images.begin() + end);
     cloud.weights.assign(store_.weights.begin() + start, store_.weights.begin() + end);
-    work_ += 2 + cached->size / kPairsPerTerm;
+    scratch_.terms += 2 + cached->size / kPairsPerTerm;
     return cached->extent;
   }
 
@@ -126,8 +127,8 @@ Likelihood::Extent Likelihood::load_cloud(Program trace, Cloud& cloud, Random& r
       add_outcome(outcome, outcomes.draws, cloud);
     } else {
       prepare_copies(outcome, outcomes.draws, share, random);
-      bound_product(earlier_copies_, last_copy_, share, random);
-      cloud.add_unions(earlier_copies_, last_copy_);
+      bound_product(scratch_.earlier_copies, scratch_.last_copy, share, random);
+      cloud.add_unions(scratch_.earlier_copies, scratch_.last_copy);
     }
   }
   merge(cloud);
@@ -148,7 +149,8 @@ Likelihood::Extent Likelihood::load_cloud(Program trace, Cloud& cloud, Random& r
 }
 
 const Outcomes& Likelihood::execute(Program trace, Random& random) {
-  const Outcomes& outcomes = executor_.run(trace, limit_, random);
+  scratch_.executor.keep_within(noisy_ ? std::nullopt : std::optional(example_));
+  const Outcomes& outcomes = scratch_.executor.run(trace, limit_, random);
   exact_ = exact_ && outcomes.exact;
   return outcomes;
 }
@@ -163,33 +165,33 @@ void Likelihood::add_outcome(const Outcome& outcome, double draws, Cloud& cloud)
   cloud.add_placements(shape, corners(shape), outcome.ways / draws / grid_.placement_count(shape));
 }
 
-// Leaves all but one copy in `earlier_copies_`, and the last in `last_copy_`.
+// Leaves all but one copy in `earlier_copies`, and the last in `last_copy`.
 void Likelihood::prepare_copies(const Outcome& outcome, double draws, std::size_t limit,
                                 Random& random) {
   const auto place_once = [&] {
-    last_copy_.clear();
-    add_outcome({outcome.trace, 1}, 1, last_copy_);
+    scratch_.last_copy.clear();
+    add_outcome({outcome.trace, 1}, 1, scratch_.last_copy);
   };
-  earlier_copies_.clear();
-  add_outcome(outcome, draws, earlier_copies_);
+  scratch_.earlier_copies.clear();
+  add_outcome(outcome, draws, scratch_.earlier_copies);
   for (int copy = 2; copy < outcome.trace.copies; ++copy) {
     place_once();
-    multiply(earlier_copies_, last_copy_, limit, random);
+    multiply(scratch_.earlier_copies, scratch_.last_copy, limit, random);
   }
   place_once();
 }
 
 void Likelihood::multiply(Cloud& product, Cloud& factor, std::size_t limit, Random& random) {
   bound_product(product, factor, limit, random);
-  unions_.clear();
-  unions_.add_unions(product, factor);
-  work_ += unions_.size() / 8;
-  std::swap(product, unions_);
+  scratch_.unions.clear();
+  scratch_.unions.add_unions(product, factor);
+  scratch_.terms += scratch_.unions.size() / 8;
+  std::swap(product, scratch_.unions);
 }
 
 double Likelihood::sum_pairs(Cloud& first, Cloud& second, std::size_t limit, Random& random) {
   bound_product(first, second, limit * kPairsPerTerm, random);
-  work_ += 2 + first.size() * second.size() / kPairsPerTerm;
+  scratch_.terms += 2 + first.size() * second.size() / kPairsPerTerm;
   const bool first_is_longer = first.size() > second.size();
   return pair_sum_((first_is_longer ? second : first).view(),
                    (first_is_longer ? first : second).view(), example_, by_distance_);
@@ -208,25 +210,25 @@ void Likelihood::bound_product(Cloud& first, Cloud& second, std::size_t limit, R
 }
 
 void Likelihood::merge(Cloud& cloud) {
-  work_ += cloud.size();
-  cloud.merge_equal(merged_);
+  scratch_.terms += cloud.size();
+  cloud.merge_equal(scratch_.merged);
 }
 
 void Likelihood::thin(Cloud& cloud, std::size_t keep, Random& random) {
   if (cloud.size() <= keep) return;
   exact_ = false;
-  work_ += 2 * cloud.size();
+  scratch_.terms += 2 * cloud.size();
   std::vector<double> priorities(cloud.size());
   for (std::size_t i = 0; i < cloud.size(); ++i) {
     priorities[i] = cloud.weights[i] * gain_by_ink_[ink_count(cloud.images[i] & example_)] *
                     loss_by_stray_ink_[ink_count(cloud.images[i] & ~example_)];
   }
   const std::vector<double> factors = thinning_factors(priorities, keep, random);
-  unions_.clear();
+  scratch_.unions.clear();
   for (std::size_t i = 0; i < cloud.size(); ++i) {
-    if (factors[i] > 0) unions_.add(cloud.images[i], cloud.weights[i] * factors[i]);
+    if (factors[i] > 0) scratch_.unions.add(cloud.images[i], cloud.weights[i] * factors[i]);
   }
-  std::swap(cloud, unions_);
+  std::swap(cloud, scratch_.unions);
 }
 
 }  // namespace gridmcmc

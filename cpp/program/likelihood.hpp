@@ -15,13 +15,28 @@ struct Probability {
   bool exact;
 };
 
+// The scratch memory that the likelihoods of one thread share, however many examples there are.
+struct Workspace {
+  explicit Workspace(const Grammar& grammar) : grid(grammar.grid()), executor(grammar) {}
+
+  // Terms handled so far: a measure of cost that does not depend on the clock.
+  std::size_t work() const { return terms + executor.work(); }
+
+  Grid grid;
+  Executor executor;
+  std::size_t terms = 0;
+  std::array<Cloud, kMaxActions> clouds;
+  Cloud earlier_copies, last_copy, unions;
+  FlatMap<Bitboard, double> merged;
+};
+
 // The likelihood of one example under any number of programs. Each trace gives a cloud of images,
 // and the clouds are multiplied out. A product of more than `limit` terms has its factors thinned
 // first, so the work is bounded and nothing is ever cut off with a bias.
 class Likelihood {
  public:
   // Clouds are remembered up to `cache_size` images in all.
-  Likelihood(const Grammar& grammar, Bitboard example, double noise, std::size_t limit,
+  Likelihood(Workspace& workspace, Bitboard example, double noise, std::size_t limit,
              std::size_t cache_size);
 
   // `traces` come from essential_traces(). `random` is drawn from only if the result is inexact.
@@ -29,9 +44,6 @@ class Likelihood {
 
   // The image before noise that most probably gave the example, or the example if there is none.
   Bitboard likeliest_clean_image(std::span<const Program> traces, Random& random);
-
-  // Terms handled so far: a measure of cost that does not depend on the clock.
-  std::size_t work() const { return work_ + executor_.work(); }
 
  private:
   struct Extent {
@@ -57,6 +69,7 @@ class Likelihood {
   void thin(Cloud& cloud, std::size_t keep, Random& random);
   Bitboard corners(const Shape& shape) const;
 
+  Workspace& scratch_;
   const Grid grid_;
   const Bitboard example_;
   const bool noisy_;
@@ -67,15 +80,11 @@ class Likelihood {
   const std::size_t cache_size_;
   std::array<double, 65> gain_by_ink_;
   std::array<double, 65> loss_by_stray_ink_;
-  Executor executor_;
   bool exact_ = true;
-  std::size_t work_ = 0;
 
   FlatMap<Program, CachedCloud> cached_;  // exact clouds only, stored end to end in `store_`
   Cloud store_;
-  std::array<Cloud, kMaxActions> clouds_;
-  Cloud blank_, earlier_copies_, last_copy_, unions_;
-  FlatMap<Bitboard, double> merged_;
+  Cloud blank_;
 };
 
 }  // namespace gridmcmc

@@ -24,9 +24,10 @@ struct Outcomes {
 
 class Executor {
  public:
-  // With `within`, outcomes that fit nowhere on its ink are dropped as soon as they arise.
-  explicit Executor(const Grammar& grammar, std::optional<Bitboard> within = std::nullopt)
-      : grammar_(grammar), within_(within) {}
+  explicit Executor(const Grammar& grammar) : grammar_(grammar) {}
+
+  // From now on, outcomes that fit nowhere on this image's ink are dropped as soon as they arise.
+  void keep_within(std::optional<Bitboard> image) { within_ = image; }
 
   // Extends every outcome by one action.
   void step(Outcomes& outcomes, Code code);

@@ -33,16 +33,17 @@ LogEstimate log_likelihood(const Grammar& grammar, Program program,
                            const StopFlag& stop) {
   grammar.check(program);
   TraceList traces = essential_traces(grammar, program);
+  Workspace workspace(grammar);
   Random random(seed);
   LogEstimate total{0, 0};
   for (Bitboard example : examples) {
     stop.check();
     const Probability sum =
-        Likelihood(grammar, example, noise, kExactLimit, 0)(traces.view(), random);
+        Likelihood(workspace, example, noise, kExactLimit, 0)(traces.view(), random);
     if (sum.exact && sum.value == 0) return {};
     const LogEstimate part =
         sum.exact ? LogEstimate{std::log(sum.value), 0}
-                  : average_estimates({grammar, example, noise, kEstimateLimit, kEstimateLimit},
+                  : average_estimates({workspace, example, noise, kEstimateLimit, kEstimateLimit},
                                       traces.view(), random, stop);
     total = {total.value + part.value, std::hypot(total.standard_error, part.standard_error)};
   }
@@ -54,11 +55,12 @@ std::vector<Bitboard> likeliest_clean_images(const Grammar& grammar, Program pro
                                              const StopFlag& stop) {
   grammar.check(program);
   TraceList traces = essential_traces(grammar, program);
+  Workspace workspace(grammar);
   Random random(0);
   std::vector<Bitboard> images;
   for (Bitboard example : examples) {
     stop.check();
-    Likelihood likelihood(grammar, example, noise, 4 * kEstimateLimit, 0);
+    Likelihood likelihood(workspace, example, noise, 4 * kEstimateLimit, 0);
     images.push_back(likelihood.likeliest_clean_image(traces.view(), random));
   }
   return images;

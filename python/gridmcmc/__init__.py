@@ -1,17 +1,28 @@
 """Models of how people learn a concept from a few examples."""
 
 from gridmcmc.errors import InputError, Interrupted, Notice
+from gridmcmc.grid.classification import Classification, TrialAnswers, classify, classify_trials
 from gridmcmc.grid.findings import Concept, Diagnostics, ScoredProgram
 from gridmcmc.grid.grammar import Grammar
 from gridmcmc.grid.image import Image
 from gridmcmc.grid.image_sources import read_images
 from gridmcmc.grid.inference import infer
+from gridmcmc.grid.patch_model import PatchModel
+from gridmcmc.grid.pixel_model import PixelModel
 from gridmcmc.grid.posterior import Posterior
-from gridmcmc.grid.scoring import Score, draw, score
+from gridmcmc.grid.program_model import ChunkModel, ProgramModel
+from gridmcmc.grid.scoring import Score, draw, draw_concepts, score
+from gridmcmc.grid.stimuli import Stimuli
+from gridmcmc.grid.trials import Trial, TrialSet
+from gridmcmc.grid.trials_builder import build_trials
+from gridmcmc.plots.grid_reproduction import reproduce_grid
+from gridmcmc.study.ranking import rank_trials
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "ChunkModel",
+    "Classification",
     "Concept",
     "Diagnostics",
     "Grammar",
@@ -19,11 +30,24 @@ __all__ = [
     "InputError",
     "Interrupted",
     "Notice",
+    "PatchModel",
+    "PixelModel",
     "Posterior",
+    "ProgramModel",
     "Score",
     "ScoredProgram",
+    "Stimuli",
+    "Trial",
+    "TrialAnswers",
+    "TrialSet",
+    "build_trials",
+    "classify",
+    "classify_trials",
     "draw",
+    "draw_concepts",
     "infer",
+    "rank_trials",
     "read_images",
+    "reproduce_grid",
     "score",
 ]

@@ -110,11 +110,18 @@ def test_the_cap_is_kept_and_reported():
     assert 50_000 < posterior.diagnostics.steps < 110_000
 
 
+def test_a_small_cap_does_not_hide_that_a_program_exists():
+    with pytest.warns(Notice, match="cap"):
+        posterior = infer(POSTERIORS["drawn-26"]["examples"], max_steps=1000)
+    assert posterior.noise == 0
+    assert list(posterior.templates) == ["GROW COPY START GROW COPY"]
+
+
 def test_ctrl_c_keeps_the_last_round():
     timer = threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGINT))
 
     def interrupt_after_a_round(task, done, total):
-        if done and timer.ident is None:
+        if done > 1_000_000 and timer.ident is None:
             timer.start()
 
     with pytest.warns(Notice, match="Interrupted"), pytest.raises(Interrupted) as caught:

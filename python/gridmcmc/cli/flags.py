@@ -4,7 +4,7 @@ import argparse
 import re
 from argparse import ArgumentParser
 
-from gridmcmc.grid.settings import DEFAULT_MAX_STEPS, DEFAULT_TOLERANCE
+from gridmcmc.grid.catalogue import MODEL_NAMES
 
 
 def add_images(parser: ArgumentParser, flag: str, what: str, required: bool = True) -> None:
@@ -16,6 +16,12 @@ def add_images(parser: ArgumentParser, flag: str, what: str, required: bool = Tr
         metavar="IMAGE_OR_FILE",
         help=f"{what}: rows of 0 and 1 joined by /, or text, JSON or .npy files "
         "(quote an image that begins with #)",
+    )
+
+
+def add_model(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--model", choices=MODEL_NAMES, type=str.lower, default="program", help="(default: program)"
     )
 
 
@@ -47,18 +53,20 @@ def add_threads(parser: ArgumentParser) -> None:
     parser.add_argument("--threads", type=int, metavar="N", help="(default: all cores)")
 
 
-def add_stopping_rule(parser: argparse._ActionsContainer) -> None:
+def add_stopping_rule(
+    parser: argparse._ActionsContainer, what: str, tolerance: float, max_steps: int
+) -> None:
     parser.add_argument(
         "--tolerance",
         type=float,
-        default=DEFAULT_TOLERANCE,
+        default=tolerance,
         metavar="T",
-        help="stop once the error of the template masses is below this (default: %(default)s)",
+        help=f"stop once the error of {what} is below this (default: %(default)s)",
     )
     parser.add_argument(
         "--max-steps",
         type=count,
-        default=DEFAULT_MAX_STEPS,
+        default=max_steps,
         metavar="N",
         help="stop here at the latest (default: %(default)s)",
     )

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import sys
 import warnings
@@ -16,6 +17,10 @@ COMMANDS = {
     "sample": "infer the concept behind example images, and draw new ones",
     "score": "give the prior and likelihood of one program",
     "draw": "draw images from one program",
+    "classify": "pick the query that shows the concept of the examples",
+    "trials": "build 9-way trials from a set of stimuli",
+    "train": "train an amortized classifier, or measure it against the exact answers",
+    "reproduce": "make the figures and tables of a paper",
 }
 
 EXIT_BAD_INPUT = 2
@@ -43,6 +48,8 @@ def _show_warning(message: Warning | str, *_: object) -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a user's names, in any locale
     try:
         arguments = _parser(words).parse_args(words)
         with warnings.catch_warnings():

@@ -12,8 +12,12 @@ def describe(posterior: Posterior) -> str:
     sections = [f"Examples\n{side_by_side(posterior.examples)}"]
     if posterior.log_evidence == -math.inf:
         return f"{sections[0]}\n\nNo posterior: nothing was found that draws these examples."
-    sections.append(_concepts(posterior))
-    if posterior.programs:
+    if posterior.cell_probabilities:
+        rows = ["  " + " ".join(f"{p:.2f}" for p in row) for row in posterior.cell_probabilities]
+        sections.append("\n".join(["The probability of ink in each cell", *rows]))
+    else:
+        sections.append(_concepts(posterior))
+    if posterior.model.name == "program":
         rows = [f"  {_share(math.exp(p.log_posterior))}  {p.program}" for p in posterior.programs]
         sections.append("\n".join(["Best programs", *rows]))
     if any(posterior.slips.bits):

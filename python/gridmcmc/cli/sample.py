@@ -15,6 +15,7 @@ from gridmcmc.storage import check_writable, strict_json
 
 def configure(parser: ArgumentParser) -> None:
     flags.add_images(parser, "--examples", "the examples")
+    flags.add_model(parser)
     parser.add_argument(
         "--method", choices=["mcmc", "exact"], default="mcmc", help="(default: mcmc)"
     )
@@ -40,7 +41,9 @@ def configure(parser: ArgumentParser) -> None:
         metavar="N",
         help="independent chains (default: %(default)s)",
     )
-    flags.add_stopping_rule(mcmc)
+    flags.add_stopping_rule(
+        mcmc, "the template masses", settings.DEFAULT_TOLERANCE, settings.DEFAULT_MAX_STEPS
+    )
 
 
 def run(arguments: Namespace) -> None:
@@ -52,6 +55,7 @@ def run(arguments: Namespace) -> None:
         with show_progress() as progress:
             posterior = infer(
                 arguments.examples,
+                model=arguments.model,
                 grammar=arguments.grammar,
                 method=arguments.method,
                 noise=arguments.noise,

@@ -16,6 +16,7 @@ class LogEstimate(NamedTuple):
 
     value: float
     standard_error: float = 0.0
+    capped: int = 0  # how many of the runs behind it stopped at their cap
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,7 @@ class Findings:
     templates: Mapping[str, float] = field(default_factory=dict)
     samples: Images = field(default_factory=Images)
     slips: Images = field(default_factory=Images)
+    cell_probabilities: tuple[tuple[float, ...], ...] | None = None
     _draws: Draws | None = field(default=None, repr=False, compare=False)
 
     @property

@@ -5,11 +5,12 @@ import time
 from dataclasses import replace
 
 from gridmcmc.errors import Interrupted, notify
+from gridmcmc.grid.catalogue import as_model
 from gridmcmc.grid.findings import Findings
-from gridmcmc.grid.grammar import Grammar, as_grammar
+from gridmcmc.grid.grammar import Grammar
 from gridmcmc.grid.image_sources import ImageSource, read_images
+from gridmcmc.grid.model import Model
 from gridmcmc.grid.posterior import Posterior
-from gridmcmc.grid.program_model import ProgramModel
 from gridmcmc.grid.settings import (
     DEFAULT_CHAINS,
     DEFAULT_MAX_STEPS,
@@ -25,6 +26,7 @@ from gridmcmc.storage import PathLike
 def infer(
     examples: ImageSource,
     *,
+    model: str | Model = "program",
     grammar: Grammar | PathLike | None = None,
     method: str = "mcmc",
     noise: float | None = None,
@@ -40,8 +42,9 @@ def infer(
 
     Args:
         examples: Anything that `read_images` takes. They set the size of the grid.
+        model: "program", "chunk", "patch", "pixel", or a model with its own settings.
         grammar: The program model's prior: a Grammar, or a TOML file.
-        method: "mcmc" or "exact".
+        method: "mcmc" or "exact". The pixel and patch models are always exact.
         noise: The chance that a cell flips. None means 0, unless nothing draws the examples:
             then a Notice says so, and inference goes on with 0.02.
         seed: The same seed gives the same result on any number of threads.
@@ -57,7 +60,7 @@ def infer(
         Interrupted: On Ctrl-C, with the posterior so far as its `partial`.
     """
     images = read_images(examples, noun="example")
-    model = ProgramModel(as_grammar(grammar))
+    model = as_model(model, grammar)
     settings = Settings.checked(
         method=method,
         noise=noise,
@@ -76,7 +79,7 @@ def infer(
         notices.append(
             notify(
                 f"{_no_evidence(findings, model.name)} Going on with noise {FALLBACK_NOISE}"
-                f"{' and MCMC' if settings.method == 'exact' else ''}; "
+                f"{' and MCMC' if settings.method == 'exact' and not model.always_exact else ''}; "
                 "give --noise to choose another level."
             )
         )
@@ -115,7 +118,7 @@ def _warning(findings: Findings, model: str) -> str | None:
         return (
             "The chains reached the cap on steps before they converged, so these figures are "
             f"rough (template error {findings.diagnostics.template_error:.3f}). "
-            "Raise the cap with --max-steps."
+            "Raise the cap with --max-steps or, without noise, try --method exact."
         )
     if findings.diagnostics.stopped == "interrupted":
         return "Interrupted before the chains converged. These figures are from their last round."

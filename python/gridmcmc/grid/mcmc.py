@@ -1,15 +1,19 @@
 """Running the core's sampler until its answer can be trusted."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from gridmcmc import _core
-from gridmcmc.grid.findings import Diagnostics
+from gridmcmc.grid.findings import Diagnostics, LogEstimate
 from gridmcmc.grid.image import Images
 from gridmcmc.grid.language import Language, core_errors
 from gridmcmc.grid.settings import Settings
+from gridmcmc.options import no_progress
 
-MAX_RHAT = 1.01
+_MAX_RHAT = 1.01
+_MAX_EVIDENCE_RHAT = 1.05
 _FIRST_ROUND_STEPS_PER_CHAIN = 50_000
 # Where the exact method cannot say whether any program draws the examples, the search ends here.
 _MOST_STEPS_WITHOUT_A_START = 6_000_000
@@ -36,28 +40,35 @@ class Run:
         )
 
 
-def run_chains(language: Language, examples: Images, settings: Settings) -> Run:
+def run_chains(
+    language: Language, examples: Images, settings: Settings, evidence_only: bool = False
+) -> Run:
     """Run rounds of doubling length. Ctrl-C ends the run with its last whole round, if any."""
     with core_errors():
         sampler = _core.Sampler(
             language.core, examples.bits, settings.noise, settings.chains, settings.seed
         )
+
+    def report() -> None:
+        settings.progress("sampling", min(sampler.cost(), settings.max_steps), settings.max_steps)
+
     summary = None
     stopped = "cap"
     try:
         for index, steps in enumerate(_round_lengths(settings)):
-            settings.progress("sampling", sampler.cost(), settings.max_steps)
-            summary = sampler.run_round(steps, settings.threads)
-            if summary is not None and _has_converged(summary, settings.tolerance):
-                stopped = "converged"
-                break
+            report()
+            summary = sampler.run_round(steps, settings.threads, report)
             if summary is None and index == 0:
                 starts = _exact_starts(language, examples, settings)
                 if starts == []:
                     stopped = "no program"
                     break
-                for program in starts or []:
-                    sampler.offer(program)
+                if starts:
+                    sampler.offer(starts[0])
+                    summary = sampler.run_round(steps, settings.threads, report)
+            if summary is not None and _has_converged(summary, settings.tolerance, evidence_only):
+                stopped = "converged"
+                break
             if summary is None and sampler.cost() > _MOST_STEPS_WITHOUT_A_START:
                 break
     except KeyboardInterrupt:
@@ -65,6 +76,19 @@ def run_chains(language: Language, examples: Images, settings: Settings) -> Run:
             raise
         stopped = "interrupted"
     return Run(summary, stopped, settings.chains, sampler.steps())
+
+
+def estimate_log_evidence(language: Language, images: Images, settings: Settings) -> LogEstimate:
+    # The images pick the stream, so estimates are independent, and their order has no effect.
+    seed = np.random.SeedSequence([settings.seed, *sorted(images.bits)]).generate_state(
+        1, np.uint64
+    )
+    own = replace(settings, seed=int(seed[0]), progress=no_progress)
+    run = run_chains(language, images, own, evidence_only=True)
+    if run.stopped == "interrupted":
+        raise KeyboardInterrupt
+    value, error = run.summary.log_evidence() if run.summary else (-math.inf, 0.0)
+    return LogEstimate(value, error, capped=int(run.stopped == "cap"))
 
 
 def _round_lengths(settings: Settings) -> list[int]:
@@ -77,13 +101,15 @@ def _round_lengths(settings: Settings) -> list[int]:
     return [*lengths, left]
 
 
-def _has_converged(summary: _core.Summary, tolerance: float) -> bool:
+def _has_converged(summary: _core.Summary, tolerance: float, evidence_only: bool) -> bool:
+    if evidence_only:
+        return summary.log_evidence()[1] < tolerance and not summary.rhat() > _MAX_EVIDENCE_RHAT
     # R-hat is NaN where nothing varies; the chains then sit on equally good programs. A chain that
     # has missed a mode within one template shows only in its estimate of the evidence.
     return (
         summary.template_error() < tolerance
         and summary.log_evidence()[1] < 2 * tolerance
-        and not summary.rhat() > MAX_RHAT
+        and not summary.rhat() > _MAX_RHAT
     )
 
 

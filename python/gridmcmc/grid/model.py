@@ -4,18 +4,27 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar
 
+import numpy as np
+from numpy.typing import NDArray
+
+from gridmcmc.errors import InputError
 from gridmcmc.grid.findings import Findings, LogEstimate
-from gridmcmc.grid.image import Images
+from gridmcmc.grid.image import Grid, Images
 from gridmcmc.grid.settings import Settings
 
 SAMPLE_COUNT = 6
 PICTURES_PER_CONCEPT = 3
 
 
+class BeyondExact(InputError):
+    """The exact method cannot do this, and MCMC can."""
+
+
 class Model(ABC):
     """A prior over concepts, and how a concept draws an image. Each is a frozen dataclass."""
 
     name: ClassVar[str]
+    always_exact: ClassVar[bool] = True  # whichever method is asked for
 
     @abstractmethod
     def _fit(self, examples: Images, settings: Settings) -> Findings: ...
@@ -29,3 +38,13 @@ class Model(ABC):
         self, examples: Images, noise: float, findings: Findings, count: int, seed: int
     ) -> Images:
         """New images, before noise, each from its own posterior draw of the concept."""
+
+    @abstractmethod
+    def _draw_concepts(
+        self, grid: Grid, count: int, images_each: int, seed: int
+    ) -> list[tuple[str, list[int]]]:
+        """Concepts from the prior in words, each with the bits of its images."""
+
+    @abstractmethod
+    def _draw_trials(self, grid: Grid, count: int, seed: int) -> NDArray[np.uint64]:
+        """A row of bits for each trial: three examples, the target, and eight distractors."""

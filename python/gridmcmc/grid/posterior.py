@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gridmcmc import _core
-from gridmcmc.errors import InputError, located
+from gridmcmc.errors import InputError, located, notify
 from gridmcmc.grid import posterior_file
 from gridmcmc.grid.findings import Findings
 from gridmcmc.grid.image import Images
@@ -16,7 +16,7 @@ from gridmcmc.grid.image_sources import ImageSource, read_images
 from gridmcmc.grid.language import Language
 from gridmcmc.grid.model import Model
 from gridmcmc.grid.program_model import GrammarModel
-from gridmcmc.grid.settings import Settings
+from gridmcmc.grid.settings import EVIDENCE_MAX_STEPS, EVIDENCE_TOLERANCE, Settings
 from gridmcmc.options import checked_seed, whole_number
 from gridmcmc.storage import PathLike, strict_json, write_atomically
 from gridmcmc.tables.text import parse_json, read_text
@@ -42,6 +42,7 @@ class Posterior(Findings):
         templates: The mass of each sequence of action names, such as "GROW START GROW".
         samples: New images from the posterior, before noise.
         slips: With noise, for each example the cells that the best program treats as flipped.
+        cell_probabilities: Under the pixel model, each cell's posterior mean, row by row.
         diagnostics: How far to trust all this.
         notices: The warnings that were issued.
         seconds: The time spent computing.
@@ -79,12 +80,18 @@ class Posterior(Findings):
         self._require_evidence()
         images = read_images(queries, grid=self.examples[0].grid, noun="query")
         settings = Settings.checked(
-            method=self.method, noise=self.noise, seed=self.seed, threads=threads
+            method=self.method,
+            noise=self.noise,
+            seed=self.seed,
+            threads=threads,
+            tolerance=EVIDENCE_TOLERANCE,
+            max_steps=EVIDENCE_MAX_STEPS,
         )
         sets = [Images((*self.examples, image)) for image in images]
-        return [
-            joint.value - self.log_evidence for joint in self.model._log_evidences(sets, settings)
-        ]
+        joints = self.model._log_evidences(sets, settings)
+        if rough := [joint.standard_error for joint in joints if joint.capped]:
+            notify(f"Some estimates are rough, with standard errors up to {max(rough):.2f}.")
+        return [joint.value - self.log_evidence for joint in joints]
 
     def plot(self, path: PathLike | None = None) -> "Figure":
         """A figure of the examples, concepts, programs and samples; saved if `path` is given."""
@@ -118,6 +125,7 @@ class Posterior(Findings):
             "templates": dict(self.templates),
             "samples": self.samples.texts(),
             "slips": self.slips.texts(),
+            "cell_probabilities": [list(row) for row in self.cell_probabilities or ()] or None,
             "diagnostics": asdict(self.diagnostics),
             "notices": list(self.notices),
             "seconds": self.seconds,
@@ -137,7 +145,7 @@ class Posterior(Findings):
 
     def _language(self) -> Language:
         if not isinstance(self.model, GrammarModel):
-            raise InputError(f"the {self.model.name} model has no programs.")
+            raise InputError(f"the {self.model.name} model has no drawing programs; see .concepts.")
         return self.model._language(self.examples[0].grid)
 
     def _require_evidence(self) -> None:

@@ -61,6 +61,10 @@ def from_document(document: Any) -> dict[str, Any]:
             "templates": {name: float(mass) for name, mass in stored["templates"].items()},
             "samples": stored_images(stored["samples"]),
             "slips": stored_images(stored["slips"]),
+            "cell_probabilities": tuple(
+                tuple(map(float, row)) for row in stored["cell_probabilities"] or ()
+            )
+            or None,
             "diagnostics": Diagnostics(**stored["diagnostics"]),
             "notices": tuple(map(str, stored["notices"])),
             "seconds": float(stored["seconds"]),

@@ -1,13 +1,16 @@
-"""The program model: a concept is a drawing program."""
+"""The program and chunk models, whose concepts are the programs of a grammar."""
 
 import math
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from gridmcmc import _core
-from gridmcmc.errors import InputError, notify
 from gridmcmc.grid.findings import (
     Concept,
     Diagnostics,
@@ -16,11 +19,11 @@ from gridmcmc.grid.findings import (
     LogEstimate,
     ScoredProgram,
 )
-from gridmcmc.grid.grammar import Grammar
+from gridmcmc.grid.grammar import BEGIN, Grammar, as_grammar
 from gridmcmc.grid.image import Grid, Images
 from gridmcmc.grid.language import Language, core_errors
-from gridmcmc.grid.mcmc import run_chains
-from gridmcmc.grid.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, Model
+from gridmcmc.grid.mcmc import estimate_log_evidence, run_chains
+from gridmcmc.grid.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, BeyondExact, Model
 from gridmcmc.grid.settings import Settings
 
 _MOST_CONCEPTS = 1000
@@ -30,8 +33,10 @@ _FEWEST_PROGRAMS_TO_DRAW_FROM = 256
 class GrammarModel(Model):
     """A model whose concepts are the programs of a grammar."""
 
-    def _language(self, grid: Grid) -> Language:
-        raise NotImplementedError
+    always_exact = False
+
+    @abstractmethod
+    def _language(self, grid: Grid) -> Language: ...
 
     def _fit(self, examples: Images, settings: Settings) -> Findings:
         language = self._language(examples[0].grid)
@@ -45,24 +50,10 @@ class GrammarModel(Model):
                 boards = [images.bits for images in sets]
                 values = _core.exact_log_evidences(language.core, boards, settings.threads)
             return [LogEstimate(value) for value in values]
-        estimates, capped = [], 0
+        estimates = []
         for index, images in enumerate(sets):
             settings.progress("estimating evidence", index, len(sets))
-            own = replace(
-                settings, seed=(settings.seed * 1009 + index) % 2**64, progress=lambda *_: None
-            )
-            run = run_chains(language, images, own)
-            if run.stopped == "interrupted":
-                raise KeyboardInterrupt
-            capped += run.stopped == "cap"
-            estimates.append(
-                LogEstimate(*run.summary.log_evidence()) if run.summary else LogEstimate(-math.inf)
-            )
-        if capped:
-            notify(
-                f"{capped} of {len(sets)} runs of the sampler reached the cap before they "
-                "converged. Mind the standard errors, or raise the cap with --max-steps."
-            )
+            estimates.append(estimate_log_evidence(language, images, settings))
         return estimates
 
     def _draw_posterior(
@@ -74,6 +65,18 @@ class GrammarModel(Model):
         graph = _core.ProgramGraph(language.core, examples.bits, 1)
         return _images_from_graph(language, graph, count, seed)
 
+    def _draw_concepts(
+        self, grid: Grid, count: int, images_each: int, seed: int
+    ) -> list[tuple[str, list[int]]]:
+        language = self._language(grid)
+        with core_errors():
+            drawn = _core.draw_program_concepts(language.core, count, images_each, seed)
+        return [(language.text(program), boards) for program, boards in drawn]
+
+    def _draw_trials(self, grid: Grid, count: int, seed: int) -> NDArray[np.uint64]:
+        with core_errors():
+            return _core.draw_program_trials(self._language(grid).core, count, seed)
+
 
 @dataclass(frozen=True)
 class ProgramModel(GrammarModel):
@@ -82,18 +85,55 @@ class ProgramModel(GrammarModel):
     name: ClassVar[str] = "program"
     grammar: Grammar = field(default_factory=Grammar)
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "grammar", as_grammar(self.grammar))
+
     def _language(self, grid: Grid) -> Language:
         return Language(self.grammar, grid)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChunkModel(GrammarModel):
+    """Concepts are lists of lines, each placed by itself. LINE(r,1) is the dot.
+
+    Attributes:
+        sizes: The lengths that a line may have. By default, all that fit the grid.
+        max_length: The most lines in a concept.
+        length_decay: A concept of n lines has prior weight length_decay ** n.
+    """
+
+    name: ClassVar[str] = "chunk"
+    sizes: Sequence[int] | None = None
+    max_length: int = 5
+    length_decay: float = 0.9
+
+    def __post_init__(self) -> None:
+        grammar = self._grammar()
+        object.__setattr__(self, "sizes", grammar.sizes.get("LINE"))
+        object.__setattr__(self, "max_length", grammar.max_length)
+        object.__setattr__(self, "length_decay", grammar.length_decay)
+
+    def _grammar(self) -> Grammar:
+        return Grammar(
+            successors={BEGIN: ["LINE"], "LINE": ["LINE"]},
+            last=["LINE"],
+            sizes={} if self.sizes is None else {"LINE": self.sizes},
+            max_length=self.max_length,
+            length_decay=self.length_decay,
+        )
+
+    def _language(self, grid: Grid) -> Language:
+        return Language(self._grammar(), grid)
 
 
 @contextmanager
 def _exact_limits(noise: float) -> Iterator[None]:
     if noise > 0:
-        raise InputError("this model has no exact method with noise. Use MCMC: --method mcmc.")
+        raise BeyondExact("this model has no exact method with noise. Use MCMC: --method mcmc.")
     try:
         yield
     except _core.TooLarge as error:
-        raise InputError(
+        raise BeyondExact(
             f"this is too large for the exact method: {error}. Use MCMC: --method mcmc."
         ) from None
 

@@ -1,4 +1,4 @@
-"""One given program: how well it explains examples, and what it draws."""
+"""Running models forward: what a program or a prior draws, and how well a program fits."""
 
 import math
 import time
@@ -7,10 +7,12 @@ from typing import Any
 
 from gridmcmc import _core
 from gridmcmc.errors import InputError
+from gridmcmc.grid.catalogue import as_model
 from gridmcmc.grid.grammar import Grammar, as_grammar
 from gridmcmc.grid.image import Images, checked_grid
 from gridmcmc.grid.image_sources import ImageSource, read_images
 from gridmcmc.grid.language import Language, core_errors
+from gridmcmc.grid.model import Model
 from gridmcmc.grid.posterior import MAX_DRAWS
 from gridmcmc.grid.settings import checked_noise
 from gridmcmc.options import checked_seed, whole_number
@@ -93,3 +95,22 @@ def draw(
             language.core, programs, count, checked_noise(noise), checked_seed(seed)
         )
     return Images.from_bits(language.grid, boards)
+
+
+def draw_concepts(
+    model: str | Model = "program",
+    count: int = 1,
+    images_each: int = 3,
+    *,
+    grid: int | tuple[int, int] = 5,
+    seed: int = 0,
+) -> list[tuple[str, Images]]:
+    """Concepts from a model's prior, each in words and with its own images.
+
+    A program is replaced by a new one if any of its images overflows.
+    """
+    size = checked_grid(grid)
+    count = whole_number("count", count, 0, MAX_DRAWS)
+    images_each = whole_number("images_each", images_each, 1, MAX_DRAWS // max(count, 1))
+    drawn = as_model(model)._draw_concepts(size, count, images_each, checked_seed(seed))
+    return [(text, Images.from_bits(size, boards)) for text, boards in drawn]

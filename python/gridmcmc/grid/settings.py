@@ -18,6 +18,9 @@ DEFAULT_TOP = 10
 DEFAULT_CHAINS = 4
 DEFAULT_TOLERANCE = 0.008
 DEFAULT_MAX_STEPS = 25_000_000
+# For the runs that only estimate an evidence, of which one answer needs many.
+EVIDENCE_TOLERANCE = 0.02
+EVIDENCE_MAX_STEPS = 6_000_000
 
 
 def checked_noise(noise: object) -> float:

@@ -1,0 +1,108 @@
+"""`gridmcmc classify`."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from gridmcmc.cli import flags
+from gridmcmc.cli.pictures import side_by_side
+from gridmcmc.cli.progress import show_progress
+from gridmcmc.errors import InputError, Interrupted
+from gridmcmc.grid.classification import (
+    METHODS,
+    RULES,
+    Classification,
+    TrialAnswers,
+    classify,
+    classify_trials,
+)
+from gridmcmc.grid.settings import EVIDENCE_MAX_STEPS, EVIDENCE_TOLERANCE
+from gridmcmc.storage import strict_json
+
+_SHARED = "model grammar method rule network seed threads tolerance max_steps"
+
+
+def configure(parser: ArgumentParser) -> None:
+    flags.add_images(parser, "--examples", "the examples", required=False)
+    flags.add_images(parser, "--queries", "the images to choose from", required=False)
+    parser.add_argument(
+        "--trials", metavar="FILE", help="in place of those two: a file from `gridmcmc trials`"
+    )
+    flags.add_model(parser)
+    parser.add_argument("--method", choices=METHODS, help="(default: exact wherever it can be)")
+    parser.add_argument(
+        "--rule",
+        choices=RULES,
+        default="ratio",
+        help="P(query | examples) / P(query), or P(query | examples) (default: ratio)",
+    )
+    flags.add_noise(parser, None, "0, or 0.02 if no query of a lone trial has any probability")
+    parser.add_argument(
+        "--network", metavar="FILE", help='a file from `gridmcmc train`, or "paper" for that design'
+    )
+    flags.add_grammar(parser)
+    flags.add_seed(parser)
+    flags.add_threads(parser)
+    flags.add_json(parser)
+    mcmc = parser.add_argument_group("MCMC")
+    flags.add_stopping_rule(mcmc, "each log evidence", EVIDENCE_TOLERANCE, EVIDENCE_MAX_STEPS)
+
+
+def run(arguments: Namespace) -> None:
+    options = {name: getattr(arguments, name) for name in _SHARED.split()}
+    given = [bool(arguments.examples), bool(arguments.queries), bool(arguments.trials)]
+    if given == [False, False, True]:
+        _run_trials(arguments, options)
+    elif given == [True, True, False]:
+        with show_progress() as progress:
+            result = classify(
+                arguments.examples,
+                arguments.queries,
+                noise=arguments.noise,
+                progress=progress,
+                **options,
+            )
+        print(strict_json(result.to_dict()) if arguments.json else _describe(result))
+    else:
+        raise InputError("give either --examples and --queries, or --trials.")
+
+
+def _run_trials(arguments: Namespace, options: dict[str, Any]) -> None:
+    from gridmcmc.grid.trials import TrialSet
+
+    trials = TrialSet.load(arguments.trials)
+
+    def report(answers: TrialAnswers) -> None:
+        if arguments.json:
+            print(strict_json({"trials": [trial.id for trial in trials], **answers.to_dict()}))
+            return
+        for trial, row in zip(trials, answers.probabilities, strict=False):
+            cells = [f"{p:.3f}{'*' if i == trial.target else ' '}" for i, p in enumerate(row or ())]
+            print(f"{' '.join(cells) or 'no answer'}  {trial.id}")
+        print(f"* marks the target. {_settings(answers)}")
+
+    try:
+        with show_progress() as progress:
+            result = classify_trials(
+                trials, noise=arguments.noise or 0.0, progress=progress, **options
+            )
+    except Interrupted as interruption:
+        report(interruption.partial)
+        raise
+    report(result)
+
+
+def _settings(result: Classification | TrialAnswers) -> str:
+    return (
+        f"Model {result.model}, method {result.method}, rule {result.rule}, "
+        f"noise {result.noise:g}, {result.seconds:.2f} s."
+    )
+
+
+def _describe(result: Classification) -> str:
+    lines = ["Examples", side_by_side(result.examples), "", "Queries", side_by_side(result.queries)]
+    lines.append("" if result.probabilities else "\nNo answer: every query has zero probability.")
+    for index, probability in enumerate(result.probabilities or ()):
+        error = f" +/- {result.standard_errors[index]:.4f}" if result.standard_errors else ""
+        bar = "=" * round(40 * probability)
+        lines.append(f"  query {index + 1}  {probability:.4f}{error}  {bar}".rstrip())
+    return "\n".join([*lines, "", _settings(result)])

@@ -1,0 +1,118 @@
+"""From a model's evidence, or its network, to probabilities over the queries."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gridmcmc.grid.findings import LogEstimate
+from gridmcmc.grid.image import Grid, Image, Images
+from gridmcmc.grid.model import BeyondExact, Model
+from gridmcmc.grid.settings import Settings
+from gridmcmc.storage import PathLike
+
+# A first, short run of the sampler shows which queries are worth a long one.
+_SCREENING_STEPS = 600_000
+_NEGLIGIBLE_SHARE = 1e-4
+
+
+@dataclass(frozen=True)
+class Answer:
+    method: str
+    probabilities: tuple[float, ...] | None
+    standard_errors: tuple[float, ...] | None = None
+    capped: int = 0  # runs of the sampler that mattered and did not converge
+
+
+@dataclass(frozen=True)
+class ReadOut:
+    model: Model
+    method: str | None  # None is exact where that can be done, and MCMC elsewhere
+    rule: str
+    settings: Settings
+    network: PathLike | None
+
+    def answer(self, examples: Images, queries: Images) -> Answer:
+        return next(self.answers([(examples, queries)]))
+
+    def answers(self, questions: Sequence[tuple[Images, Images]]) -> Iterator[Answer]:
+        if self.method == "network":
+            yield from self._by_network(questions)
+            return
+        for examples, queries in questions:
+            if self.method == "mcmc" and not self.model.always_exact:
+                yield self._by_sampling(examples, queries)
+                continue
+            try:
+                yield _normalised("exact", self._weights(examples, queries, self.settings))
+            except BeyondExact:
+                if self.method == "exact":
+                    raise
+                yield self._by_sampling(examples, queries)
+
+    def _weights(
+        self, examples: Images, queries: Sequence[Image], settings: Settings
+    ) -> list[LogEstimate]:
+        """Each query's log weight. P(examples) is left out, since it is the same for all."""
+        distinct = list(dict.fromkeys(queries))
+        sets = [Images((*examples, query)) for query in distinct]
+        if self.rule == "ratio":
+            sets += [Images([query]) for query in distinct]
+        evidences = self.model._log_evidences(sets, settings)
+        weights = dict(zip(distinct, evidences, strict=False))
+        for query, alone in zip(distinct, evidences[len(distinct) :], strict=False):
+            joint = weights[query]
+            weights[query] = LogEstimate(
+                joint.value - alone.value if alone.value > -math.inf else -math.inf,
+                math.hypot(joint.standard_error, alone.standard_error),
+                joint.capped + alone.capped,
+            )
+        return [weights[query] for query in queries]
+
+    def _by_sampling(self, examples: Images, queries: Images) -> Answer:
+        settings = replace(self.settings, method="mcmc")
+        screening = replace(settings, max_steps=min(settings.max_steps, _SCREENING_STEPS))
+        weights = self._weights(examples, queries, screening)
+        floor = max(weight.value for weight in weights) + math.log(_NEGLIGIBLE_SHARE)
+        unsettled = [
+            index
+            for index, weight in enumerate(weights)
+            if weight.capped and not -math.inf < weight.value + 4 * weight.standard_error < floor
+        ]
+        weights = [weight._replace(capped=0) for weight in weights]
+        if unsettled:
+            refined = self._weights(examples, [queries[i] for i in unsettled], settings)
+            for index, weight in zip(unsettled, refined, strict=True):
+                weights[index] = weight
+        return _normalised("mcmc", weights)
+
+    def _by_network(self, questions: Sequence[tuple[Images, Images]]) -> Iterator[Answer]:
+        from gridmcmc.grid.amortized.predict import network_probabilities
+
+        def shape(question: tuple[Images, Images]) -> tuple[Grid, int, int]:
+            return question[0][0].grid, len(question[0]), len(question[1])
+
+        for (grid, _, _), alike in itertools.groupby(questions, shape):
+            examples, queries = (
+                np.array([images.bits for images in column], dtype=np.uint64)
+                for column in zip(*alike, strict=True)
+            )
+            rows = network_probabilities(self.model.name, grid, examples, queries, self.network)
+            yield from (Answer("network", tuple(row)) for row in rows.tolist())
+
+
+def _normalised(method: str, weights: list[LogEstimate]) -> Answer:
+    capped = sum(weight.capped for weight in weights)
+    values = np.array([weight.value for weight in weights])
+    if values.max() == -math.inf:
+        return Answer(method, None, None, capped)
+    shares = np.exp(values - values.max())
+    shares /= shares.sum()
+    if method == "exact":
+        return Answer(method, tuple(shares.tolist()))
+    # The delta method: d share[i] / d value[j] is share[i] * ([i == j] - share[j]).
+    slopes = np.diag(shares) - np.outer(shares, shares)
+    errors = np.linalg.norm(slopes * [weight.standard_error for weight in weights], axis=1)
+    return Answer(method, tuple(shares.tolist()), tuple(errors.tolist()), capped)

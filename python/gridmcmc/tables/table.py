@@ -1,0 +1,131 @@
+"""Tables as people save them: any usual separator and encoding, title rows, or a workbook."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+
+from gridmcmc.errors import InputError, brief, located
+from gridmcmc.storage import PathLike
+from gridmcmc.tables.text import decode, read_bytes
+from gridmcmc.tables.workbook import read_workbook
+
+_SEPARATORS = ",\t;|"
+_MOST_TITLE_ROWS = 30
+
+# A row's number in the file, counted from 1, and its cells.
+Record = tuple[int, list[str]]
+
+
+def column_name(text: str) -> str:
+    """How a heading is compared: in lower case, with single spaces."""
+    return " ".join(text.lower().split())
+
+
+@dataclass(frozen=True)
+class Row:
+    table: "Table"
+    number: int
+    cells: Sequence[str]
+
+    def __getitem__(self, column: str) -> str:
+        return self.cells[self.table.position(column)]
+
+    def get(self, column: str, default: str = "") -> str:
+        return self[column] if column in self.table.header else default
+
+    def at(self, column: str) -> AbstractContextManager[None]:
+        """Puts this cell's place before any InputError raised inside."""
+        return located(f"{self.table.path}: row {self.number}, column {brief(column)}")
+
+
+class Table:
+    """Cells are stripped text. Empty rows, and rows that repeat the header, are left out."""
+
+    def __init__(self, path: PathLike, header: Record, records: Iterator[Record]) -> None:
+        self.path = path
+        self.header = [column_name(cell) for cell in header[1]]
+        while not self.header[-1]:
+            self.header.pop()
+        self._positions = {name: index for index, name in enumerate(self.header)}
+        self._repeated = {n for i, n in enumerate(self.header) if self._positions[n] != i}
+        self.rows = [
+            Row(self, number, self._fitted(number, cells))
+            for number, cells in records
+            if any(cells) and cells != header[1]
+        ]
+
+    def position(self, column: str) -> int:
+        if column in self._repeated:
+            raise InputError(f"{self.path}: two columns are named {brief(column)}. Rename one.")
+        return self._positions[column]
+
+    def _fitted(self, number: int, cells: list[str]) -> list[str]:
+        width = len(self.header)
+        if any(cells[width:]):
+            raise InputError(
+                f"row {number} has more cells than the header's {width}. Put double quotes around "
+                "a cell that holds the separator."
+            )
+        return cells[:width] + [""] * (width - len(cells))
+
+
+def read_table(
+    path: PathLike,
+    required: Sequence[str] = (),
+    *,
+    is_header: Callable[[list[str]], bool] | None = None,
+    expected: str = "",
+) -> Table:
+    """The header is the first row with the `required` names, or the first that `is_header`.
+
+    `expected` says in words what `is_header` looks for.
+    """
+    accepts = is_header or (lambda names: set(required) <= set(names))
+    with located(path):
+        content = read_bytes(path)
+        first_row: list[str] = []
+        for records in _readings(content):
+            for _, (number, cells) in zip(range(_MOST_TITLE_ROWS), records, strict=False):
+                if any(cells) and accepts([column_name(cell) for cell in cells]):
+                    return _with_rows(Table(path, (number, cells), records))
+                first_row = first_row or [cell for cell in cells if cell]
+        if not first_row:
+            raise InputError("the file is empty. Check that the export finished.")
+        raise InputError(
+            f"no header was found with {expected or 'the columns ' + ', '.join(required)}. "
+            f"The file begins {brief(', '.join(first_row))}. Name the columns in a row above them."
+        )
+
+
+def _with_rows(table: Table) -> Table:
+    if not table.rows:
+        raise InputError("the table has a header and no rows. Check that the export finished.")
+    return table
+
+
+def _readings(content: bytes) -> Iterator[Iterator[Record]]:
+    """Each way in which the file might be a table: its sheets, or its text by each separator."""
+    if content.startswith(b"PK\x03\x04"):
+        yield from read_workbook(content)
+        return
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError("this is an old .xls workbook. Save it as .xlsx or CSV.")
+    text = decode(content)
+    start = re.sub(r'"[^"]*"', "", text[:20_000])
+    for separator in sorted(_SEPARATORS, key=start.count, reverse=True):
+        yield _delimited(text, separator)
+
+
+def _delimited(text: str, separator: str) -> Iterator[Record]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    number = 0
+    try:
+        for number, cells in enumerate(reader, 1):
+            yield number, [cell.strip() for cell in cells]
+    except csv.Error as error:
+        raise InputError(
+            f"row {number + 1} cannot be read ({error}). Look for a stray double quote there."
+        ) from None

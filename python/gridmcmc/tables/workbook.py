@@ -1,0 +1,59 @@
+"""The sheets of an .xlsx workbook, as rows of text."""
+
+import datetime
+import io
+import warnings
+import zipfile
+from collections.abc import Iterator
+from typing import Any
+
+from gridmcmc.errors import InputError
+
+_MOST_UNPACKED_BYTES = 256 * 2**20
+_MOST_CELLS = 10_000_000
+_DAMAGED = "this is no .xlsx workbook, or a damaged one. Save it again, as .xlsx or CSV."
+
+
+def read_workbook(content: bytes) -> Iterator[Iterator[tuple[int, list[str]]]]:
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            unpacked = sum(entry.file_size for entry in archive.infolist())
+    except zipfile.BadZipFile:
+        raise InputError(_DAMAGED) from None
+    if unpacked > _MOST_UNPACKED_BYTES:
+        raise InputError("the workbook unpacks to more than the limit of 256 MB. Split it.")
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
+            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+    except Exception:  # openpyxl raises many types for a bad file
+        raise InputError(_DAMAGED) from None
+    for sheet in book.worksheets:
+        yield _rows(sheet)
+
+
+def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+    sheet.reset_dimensions()  # some programs write a wrong size, which would cut rows off
+    cells = 0
+    try:
+        for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+            cells += 1 + len(values)
+            if cells > _MOST_CELLS:
+                break
+            yield number, [_text(value) for value in values]
+    except Exception:
+        raise InputError(_DAMAGED) from None
+    if cells > _MOST_CELLS:
+        raise InputError("a sheet has more than the limit of ten million cells. Split it.")
+
+
+def _text(value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        # Past 15 digits a spreadsheet has lost some, and the exponent lets readers see that.
+        return str(int(value)) if abs(value) < 1e15 else f"{value:.2E}"
+    if isinstance(value, datetime.date):
+        return value.isoformat()
+    return str(value).strip()
