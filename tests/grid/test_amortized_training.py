@@ -1,0 +1,120 @@
+import signal
+
+import numpy as np
+import pytest
+import torch
+
+from gridmcmc import InputError, Notice
+from gridmcmc.errors import Interrupted
+from gridmcmc.grid.amortized.gap import amortization_gap
+from gridmcmc.grid.amortized.network_file import read_network
+from gridmcmc.grid.amortized.recipe import Recipe
+from gridmcmc.grid.amortized.streams import held_out_trials, training_trials
+from gridmcmc.grid.amortized.training import train_network
+from support import run, run_json
+
+TINY = {"grid": 2, "steps": 3}
+
+
+def at_step(step, action):
+    return lambda task, done, total: done == step and action()
+
+
+def ctrl_c():
+    signal.raise_signal(signal.SIGINT)
+
+
+@pytest.mark.parametrize("architecture", ["paper", "deep"])
+def test_a_run_resumed_after_ctrl_c_equals_an_unbroken_one(tmp_path, architecture):
+    whole, broken = tmp_path / "whole", tmp_path / "broken"
+    options = {**TINY, "architecture": architecture}
+    train_network("chunk", whole, **options)
+    with pytest.raises(Interrupted) as stop:
+        train_network("chunk", broken, progress=at_step(2, ctrl_c), **options)
+    assert stop.value.partial.steps_done == read_network(broken).steps_done == 2
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert train_network("chunk", broken, resume=True, **options).steps_done == 3
+    assert broken.read_bytes() == whole.read_bytes()
+
+
+def test_a_crash_leaves_the_last_checkpoint_which_answers_with_a_notice(tmp_path):
+    out = tmp_path / "out"
+    with pytest.raises(ZeroDivisionError):
+        train_network(
+            "pixel", out, checkpoint_seconds=0, progress=at_step(2, lambda: 1 / 0), **TINY
+        )
+    with pytest.warns(Notice, match="only 1 of its 3 steps"):
+        amortization_gap("pixel", out, grid=2, trials=2)
+
+
+def test_the_seed_alone_decides_the_weights(tmp_path):
+    before = torch.get_num_threads()
+    try:
+        for name, seed, threads in [("first", 1, 1), ("again", 1, 2), ("other", 2, 1)]:
+            torch.set_num_threads(threads)
+            state = torch.manual_seed(threads).get_state()
+            train_network("pixel", tmp_path / name, seed=seed, **TINY)
+            assert torch.get_num_threads() == threads
+            assert torch.equal(torch.get_rng_state(), state)
+    finally:
+        torch.set_num_threads(before)
+    assert (tmp_path / "first").read_bytes() == (tmp_path / "again").read_bytes()
+    first, other = (read_network(tmp_path / name).weights for name in ("first", "other"))
+    assert not np.array_equal(first["first.weight"], other["first.weight"])
+
+
+def test_trials_are_never_repeated_and_do_not_depend_on_where_a_run_began():
+    recipe = Recipe.checked(
+        model="pixel", grid=5, architecture="paper", steps=70, seed=0, precision="float32"
+    )
+    steps = np.array(list(training_trials(recipe, 0)))
+    assert len(steps) == 70
+    for first in (3, 64, 66):
+        assert np.array_equal(list(training_trials(recipe, first)), steps[first:])
+    trials = np.concatenate([*steps, held_out_trials("pixel", recipe.grid, 1000, seed=0)])
+    assert len({trial.tobytes() for trial in trials}) == len(trials)
+
+
+def test_the_command_trains_a_network_toward_the_exact_answers(tmp_path, capsys):
+    model = ["train", "--model", "pixel", "--grid", "2x3"]
+    gaps = {}
+    for steps in (1, 150):
+        out = tmp_path / f"{steps}.safetensors"
+        assert run_json(capsys, *model, "--out", out, "--steps", steps)["trials"] == 512 * steps
+        gaps[steps] = run_json(capsys, *model, "--gap", "--network", out, "--trials", 300)["kl"]
+    assert gaps[150]["value"] < gaps[1]["value"] / 50
+
+
+def test_an_existing_file_is_never_lost(tmp_path):
+    out, notes = tmp_path / "out", tmp_path / "notes.txt"
+    train_network("pixel", out, resume=True, **TINY)
+    notes.write_text("my notes")
+    content = out.read_bytes()
+    with pytest.raises(InputError, match=r"exists\. Add --resume"):
+        train_network("pixel", out, **TINY)
+    with pytest.raises(InputError, match="begun with --seed 0, not 5"):
+        train_network("pixel", out, resume=True, seed=5, **TINY)
+    with pytest.raises(InputError, match="not a whole safetensors file"):
+        train_network("pixel", notes, resume=True, **TINY)
+    assert train_network("pixel", out, resume=True, **TINY).steps_done == 3
+    assert (out.read_bytes(), notes.read_text()) == (content, "my notes")
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--device", "cuda:99"], "the device 'cuda:99' cannot be used"),
+        (["--device", "gpu"], "the device 'gpu' cannot be used"),
+        (["--device", "meta"], "the device 'meta' cannot be used"),
+        (["--steps", "0"], "steps is 0"),
+        (["--architecture", "depe"], "Did you mean deep?"),
+        (["--grid", "9"], "rows is 9"),
+        (["--trials", "10"], "--trials goes only with --gap"),
+        (["--gap"], "not allowed with"),
+    ],
+)
+def test_bad_options_are_refused_before_any_file_is_written(tmp_path, capsys, words, message):
+    code, _, err = run(capsys, "train", "--model", "pixel", "--out", tmp_path / "out", *words)
+    assert code == 2
+    assert message in err
+    assert not list(tmp_path.iterdir())
