@@ -1,9 +1,11 @@
 """Reference cases and small helpers for the tests and benchmarks."""
 
 import json
+import os
 from pathlib import Path
 
 import numpy as np
+import pytest
 from scipy import stats
 
 from gridmcmc.cli.main import main
@@ -15,6 +17,14 @@ POSTERIORS = GRID["posteriors"]
 NAMED = ["two-diagonals", "two-squares", "zigzag-twice"]
 DRAWN = [name for name in POSTERIORS if name.startswith("drawn-")]
 TWO_DIAGONALS = POSTERIORS["two-diagonals"]["examples"]
+
+
+def shared_data(name):
+    """Other people's data is not in the repository: see docs/numbers.md for where it comes from."""
+    folder = Path(os.environ.get("GRIDMCMC_DATA", TESTS.parent.parent / "shared" / "data"))
+    if not (folder / name).is_file():
+        pytest.skip(f"needs {name} in the folder $GRIDMCMC_DATA")
+    return folder / name
 
 
 def total_variation(first, second):

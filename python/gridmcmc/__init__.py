@@ -1,5 +1,6 @@
 """Models of how people learn a concept from a few examples."""
 
+from gridmcmc import number
 from gridmcmc.errors import InputError, Interrupted, Notice
 from gridmcmc.grid.classification import Classification, TrialAnswers, classify, classify_trials
 from gridmcmc.grid.findings import Concept, Diagnostics, ScoredProgram
@@ -46,6 +47,7 @@ __all__ = [
     "draw",
     "draw_concepts",
     "infer",
+    "number",
     "rank_trials",
     "read_images",
     "reproduce_grid",

@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from gridmcmc import __version__
 from gridmcmc.errors import InputError, Notice
 
-# Each is a module of this package with configure(parser) and run(arguments). Only the one that is
-# used is imported, so no command pays for another's libraries.
+# Each is a module of this package with configure(parser) and run(arguments), or with COMMANDS of
+# its own. Only the one that is used is imported, so no command pays for another's libraries.
 COMMANDS = {
     "sample": "infer the concept behind example images, and draw new ones",
     "score": "give the prior and likelihood of one program",
@@ -20,6 +20,8 @@ COMMANDS = {
     "classify": "pick the query that shows the concept of the examples",
     "trials": "build 9-way trials from a set of stimuli",
     "train": "train an amortized classifier, or measure it against the exact answers",
+    "number": "play the number game",
+    "data": "download public datasets",
     "reproduce": "make the figures and tables of a paper",
 }
 
@@ -32,14 +34,24 @@ def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
         prog="gridmcmc", description="Models of how people learn a concept from a few examples."
     )
     parser.add_argument("--version", action="version", version=f"gridmcmc {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
-        if words and words[0] == name:
-            module = importlib.import_module(f"gridmcmc.cli.{name}")
-            module.configure(command)
-            command.set_defaults(run=module.run)
+    _add_commands(parser, "gridmcmc.cli", COMMANDS, words)
     return parser
+
+
+def _add_commands(
+    parser: argparse.ArgumentParser, package: str, summaries: dict[str, str], words: Sequence[str]
+) -> None:
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in summaries.items():
+        description = f"{summary[0].upper()}{summary[1:]}."
+        command = commands.add_parser(name, help=summary, description=description)
+        if words and words[0] == name:
+            module = importlib.import_module(f"{package}.{name}")
+            if hasattr(module, "COMMANDS"):
+                _add_commands(command, module.__name__, module.COMMANDS, words[1:])
+            else:
+                module.configure(command)
+                command.set_defaults(run=module.run)
 
 
 def _show_warning(message: Warning | str, *_: object) -> None:

@@ -1,6 +1,5 @@
 """Which programs exist, and their prior."""
 
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
@@ -8,8 +7,8 @@ from typing import Any
 from gridmcmc import _core
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.options import one_of, real_number, whole_number
-from gridmcmc.storage import PathLike, check_version
-from gridmcmc.tables.text import read_text
+from gridmcmc.storage import PathLike
+from gridmcmc.tables.text import read_settings
 
 BEGIN = "BEGIN"
 DIRECTIONS = ("u", "d", "l", "r", "ul", "ur", "dl", "dr")
@@ -79,16 +78,7 @@ class Grammar:
     def load(cls, path: PathLike) -> "Grammar":
         """Read a TOML file whose keys are this class's attributes, and optionally `version = 1`."""
         with located(path):
-            try:
-                table = tomllib.loads(read_text(path, 2**20))
-            except (tomllib.TOMLDecodeError, RecursionError) as error:
-                raise InputError(f"this is not valid TOML: {error}.") from None
-            if not table:
-                raise InputError("the file is empty. Give a setting, such as max_length = 4.")
-            keys = ["version", *(entry.name for entry in fields(cls))]
-            settings = {one_of("a key", key, keys): value for key, value in table.items()}
-            check_version(settings.pop("version", _FILE_VERSION), _FILE_VERSION)
-            return cls(**settings)
+            return cls(**read_settings(path, [entry.name for entry in fields(cls)], _FILE_VERSION))
 
     def weights_by_length(self) -> list[float]:
         if self.length_weights is not None:

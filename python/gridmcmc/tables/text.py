@@ -1,12 +1,15 @@
-"""The one way in for every file: a size limit, then its bytes, text or JSON."""
+"""The one way in for every file: a size limit, then its bytes, text, JSON or TOML."""
 
 import codecs
 import json
+import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from gridmcmc.errors import InputError
-from gridmcmc.storage import PathLike
+from gridmcmc.options import one_of
+from gridmcmc.storage import PathLike, check_version
 
 MAX_FILE_BYTES = 64 * 2**20
 
@@ -60,6 +63,19 @@ def _encoding_of(content: bytes) -> str:
 
 def read_text(path: PathLike, limit: int = MAX_FILE_BYTES) -> str:
     return decode(read_bytes(path, limit))
+
+
+def read_settings(path: PathLike, keys: Sequence[str], newest_version: int) -> dict[str, Any]:
+    """A TOML file with some of these keys. One without a `version` is of version 1."""
+    try:
+        table = tomllib.loads(read_text(path, 2**20))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"this is not valid TOML: {error}.") from None
+    if not table:
+        raise InputError(f"the file is empty. Give some of these keys: {', '.join(keys)}.")
+    settings = {one_of("a key", key, ["version", *keys]): value for key, value in table.items()}
+    check_version(settings.pop("version", 1), newest_version)
+    return settings
 
 
 def parse_json(text: str) -> Any:

@@ -1,0 +1,92 @@
+"""`gridmcmc number predict`."""
+
+from argparse import ArgumentParser, Namespace
+
+from gridmcmc.cli import flags
+from gridmcmc.cli.progress import show_progress
+from gridmcmc.errors import InputError
+from gridmcmc.number.prediction import (
+    DEFAULT_MODEL,
+    DEFAULT_TOP,
+    FALLBACK_NOISE,
+    MODEL_NAMES,
+    predict,
+    predict_sets,
+)
+from gridmcmc.number.results import Prediction
+from gridmcmc.storage import strict_json
+
+_COLUMNS = 4
+_BAR_WIDTH = 8
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("examples", nargs="*", metavar="NUMBER", help="the examples")
+    parser.add_argument("--sets", metavar="FILE", help="in their place: a file with a set a line")
+    parser.add_argument(
+        "--model",
+        default=DEFAULT_MODEL,
+        metavar="M",
+        help=f"{', '.join(MODEL_NAMES)}, or a model's file (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--noise",
+        type=float,
+        metavar="E",
+        help="the chance that an example is a random number "
+        f"(default: 0, or {FALLBACK_NOISE} if no hypothesis holds the examples)",
+    )
+    parser.add_argument("--n", type=int, metavar="N", help="the largest number, up to 10000")
+    parser.add_argument(
+        "--top",
+        type=int,
+        default=DEFAULT_TOP,
+        metavar="K",
+        help="how many hypotheses to list (default: %(default)s)",
+    )
+    flags.add_threads(parser)
+    flags.add_json(parser)
+
+
+def run(arguments: Namespace) -> None:
+    if bool(arguments.examples) == (arguments.sets is not None):
+        raise InputError("give either examples, such as 16 8 2 64, or --sets FILE.")
+    options = {"noise": arguments.noise, "n": arguments.n, "top": arguments.top}
+    if arguments.examples:
+        prediction = predict(arguments.examples, arguments.model, **options)
+        print(strict_json(prediction.to_dict()) if arguments.json else _describe(prediction))
+        return
+    with show_progress() as progress:
+        predictions = predict_sets(
+            arguments.sets, arguments.model, threads=arguments.threads, progress=progress, **options
+        )
+    if arguments.json:
+        seconds = sum(prediction.seconds for prediction in predictions)
+        print(strict_json({"predictions": [p.to_dict() for p in predictions], "seconds": seconds}))
+    else:
+        print("\n\n".join(map(_describe, predictions)))
+
+
+def _describe(prediction: Prediction) -> str:
+    noise = "" if prediction.noise is None else f", noise {prediction.noise:g}"
+    examples = ", ".join(map(str, prediction.examples))
+    lines = [f"Examples {examples}; model {prediction.model} on 1..{prediction.n}{noise}", ""]
+    if prediction.probabilities is None:
+        return "\n".join([*lines, "Zero likelihood: no hypothesis holds all the examples."])
+    tallest, shown = max(prediction.probabilities) or 1, set(prediction.examples)
+    cells = [
+        f"{x:>{len(str(prediction.n))}}{'*' if x in shown else ' '}{p:.2f} "
+        + f"{_bar(p / tallest):<{_BAR_WIDTH}}"
+        for x, p in enumerate(prediction.probabilities, 1)
+    ]
+    height = -(-len(cells) // _COLUMNS)
+    lines += ["  " + "  ".join(cells[row::height]).rstrip() for row in range(height)]
+    if prediction.hypotheses:
+        lines += ["", "Best hypotheses"]
+        lines += [f"  {h.probability:.4f}  {h.name}" for h in prediction.hypotheses]
+    return "\n".join(lines)
+
+
+def _bar(share: float) -> str:
+    whole, half = divmod(round(2 * _BAR_WIDTH * share), 2)
+    return "=" * whole + "-" * half

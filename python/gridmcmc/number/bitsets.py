@@ -1,0 +1,32 @@
+"""Sets of numbers as rows of 64-bit words. Bit x - 1 stands for the number x."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bitsets = NDArray[np.uint64]
+Reals = NDArray[np.float64]
+Integers = NDArray[np.int64]
+
+MAX_N = 10_000
+
+
+def word_count(n: int) -> int:
+    return (n + 63) // 64
+
+
+def from_sets(sets: Sequence[Iterable[int]], n: int) -> Bitsets:
+    width = 8 * word_count(n)
+    rows = (sum(1 << (x - 1) for x in set(members)).to_bytes(width, "little") for members in sets)
+    return np.frombuffer(b"".join(rows), dtype="<u8").reshape(-1, word_count(n)).astype(np.uint64)
+
+
+def membership(bitsets: Bitsets, n: int) -> NDArray[np.uint8]:
+    """A 0 or 1 for each set and each of 1..n."""
+    octets = np.ascontiguousarray(bitsets, dtype="<u8").view(np.uint8)
+    return np.unpackbits(octets, axis=-1, count=n, bitorder="little")
+
+
+def sizes(bitsets: Bitsets) -> Integers:
+    return np.asarray(np.bitwise_count(bitsets).sum(axis=-1, dtype=np.int64))

@@ -1,0 +1,185 @@
+"""From examples to the probability of every number."""
+
+import math
+import os
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Protocol, TypeAlias, runtime_checkable
+
+from gridmcmc.errors import InputError, brief, located, notify, suggest
+from gridmcmc.number.bitsets import Reals
+from gridmcmc.number.hypotheses import HypothesisSpace
+from gridmcmc.number.lists import MAX_SETS, Numbers, parse_examples, read_sets
+from gridmcmc.number.results import Hypothesis, Prediction
+from gridmcmc.number.spaces import SPACE_NAMES, load_space, named_space
+from gridmcmc.options import Progress, no_progress, real_number, thread_count, whole_number
+from gridmcmc.storage import PathLike
+
+FALLBACK_NOISE = 0.1
+DEFAULT_MODEL = "mixture"
+DEFAULT_TOP = 5
+MODEL_NAMES = SPACE_NAMES
+_MOST_PROBABILITIES = 20_000_000
+
+
+@runtime_checkable
+class Network(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def n(self) -> int: ...
+    def distributions(self, sets: Sequence[Sequence[int]]) -> Reals: ...
+
+
+NumberModel: TypeAlias = HypothesisSpace | Network
+
+
+def load_model(model: PathLike | NumberModel, n: int | None = None) -> NumberModel:
+    """A model from its name or its file. Only hypothesis spaces can change their `n`."""
+    if isinstance(model, str) and model.lower() in SPACE_NAMES:
+        return named_space(model, n)
+    if isinstance(model, str | os.PathLike):
+        suffix = Path(model).suffix.lower()
+        if suffix == ".toml":
+            return load_space(model, n)
+        if suffix != ".safetensors":
+            raise InputError(
+                f"there is no model {brief(str(model))}. {suggest(str(model), MODEL_NAMES)} "
+                "Or name a .toml space or a .safetensors model."
+            )
+        from gridmcmc.number.neural.stored import load_network
+
+        model = load_network(model)
+    if not isinstance(model, HypothesisSpace | Network):
+        raise InputError(f"model is {brief(model)}. Give a name, a file or a HypothesisSpace.")
+    if n not in (None, model.n):
+        raise InputError(f"the model {model.name} is for 1..{model.n} only. Leave n out.")
+    return model
+
+
+def predict(
+    examples: Numbers,
+    model: PathLike | NumberModel = DEFAULT_MODEL,
+    *,
+    noise: float | None = None,
+    n: int | None = None,
+    top: int = DEFAULT_TOP,
+) -> Prediction:
+    """The probability that each number belongs to the concept behind the examples.
+
+    Args:
+        examples: Numbers, or text such as "16, 8, 2, 64". A repeat is a further observation.
+        model: "mao", "tenenbaum", "mixture", a HypothesisSpace, or a model's file.
+        noise: The chance that an example is a random number. None means 0, unless no hypothesis
+            holds the examples: then a Notice says so, and the answer uses 0.1.
+        n: The largest number, if not the model's own.
+        top: How many hypotheses to list.
+    """
+    loaded = load_model(model, n)
+    [prediction] = _predict(
+        [parse_examples(examples, loaded.n)], loaded, noise, top, 1, no_progress
+    )
+    return prediction
+
+
+def predict_sets(
+    sets: PathLike | Iterable[Numbers],
+    model: PathLike | NumberModel = DEFAULT_MODEL,
+    *,
+    noise: float | None = None,
+    n: int | None = None,
+    top: int = DEFAULT_TOP,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> list[Prediction]:
+    """`predict` for each set of a list, or of a file with one set a line.
+
+    All sets have one noise level, so if one needs the fallback, all get it.
+    """
+    loaded = load_model(model, n)
+    if isinstance(sets, str | os.PathLike):
+        checked = read_sets(sets, loaded.n)
+    else:
+        checked = []
+        for number, examples in enumerate(sets, 1):
+            with located(f"set {number}"):
+                checked.append(parse_examples(examples, loaded.n))
+    if not 0 < len(checked) <= min(MAX_SETS, _MOST_PROBABILITIES // loaded.n):
+        most = min(MAX_SETS, _MOST_PROBABILITIES // loaded.n)
+        raise InputError(f"there are {len(checked):,} sets. Give 1 to {most:,} at a time.")
+    return _predict(checked, loaded, noise, top, thread_count(threads), progress or no_progress)
+
+
+def _predict(
+    sets: list[tuple[int, ...]],
+    model: NumberModel,
+    noise: float | None,
+    top: int,
+    threads: int,
+    progress: Progress,
+) -> list[Prediction]:
+    top = whole_number("top", top, 1, 1000)
+    started = time.perf_counter()
+    if isinstance(model, HypothesisSpace):
+        options = {"top": top, "threads": threads, "progress": progress}
+        predictions = _with_fallback(sets, model, noise, options)
+    elif noise is not None:
+        raise InputError(f"the model {model.name} has no noise to set. Leave it out.")
+    else:
+        predictions = [
+            Prediction(examples=examples, model=model.name, n=model.n, probabilities=tuple(row))
+            for examples, row in zip(sets, model.distributions(sets).tolist(), strict=True)
+        ]
+    seconds = (time.perf_counter() - started) / len(sets)
+    return [replace(prediction, seconds=seconds) for prediction in predictions]
+
+
+def _with_fallback(
+    sets: list[tuple[int, ...]],
+    space: HypothesisSpace,
+    noise: float | None,
+    options: dict[str, Any],
+) -> list[Prediction]:
+    level = 0.0 if noise is None else real_number("noise", noise, 0, 1)
+    if 0 < level < 1e-100:
+        raise InputError(f"noise is {level}, which is too small. Use 0, or at least 1e-100.")
+    predictions = _posteriors(sets, space, level, options)
+    unexplained = [p.examples for p in predictions if p.probabilities is None]
+    if not unexplained:
+        return predictions
+    others = f", or {len(unexplained) - 1} more of the sets" if len(unexplained) > 1 else ""
+    cause = f"No hypothesis of {space.name} holds all of {brief(list(unexplained[0]))}{others}."
+    if noise is None:
+        scope = " for all sets" if len(sets) > 1 else ""
+        advice = f"Going on with noise {FALLBACK_NOISE}{scope}; give --noise for another level."
+        predictions = _posteriors(sets, space, FALLBACK_NOISE, options)
+    else:
+        advice = f"The likelihood is zero; to allow for exceptions, try --noise {FALLBACK_NOISE}."
+    notice = notify(f"{cause} {advice}")
+    return [replace(prediction, notices=(notice,)) for prediction in predictions]
+
+
+def _posteriors(
+    sets: list[tuple[int, ...]], space: HypothesisSpace, noise: float, options: dict[str, Any]
+) -> list[Prediction]:
+    scores = space._score(sets, noise, **options)
+    predictions = []
+    for i, examples in enumerate(sets):
+        explained = scores.log_evidence[i] > -math.inf
+        best = zip(scores.best_ids[i].tolist(), scores.best_log_posteriors[i].tolist(), strict=True)
+        described = [(space._describe(h), math.exp(value)) for h, value in best if h >= 0]
+        predictions.append(
+            Prediction(
+                examples=examples,
+                model=space.name,
+                n=space.n,
+                noise=noise,
+                outcome="ok" if explained else "zero likelihood",
+                probabilities=tuple(scores.probabilities[i].tolist()) if explained else None,
+                hypotheses=tuple(Hypothesis(name, p, size) for (name, size), p in described),
+                log_evidence=float(scores.log_evidence[i]) if explained else None,
+            )
+        )
+    return predictions

@@ -1,0 +1,70 @@
+"""The published hypothesis spaces, and spaces from a TOML file."""
+
+from functools import reduce
+from operator import add
+from pathlib import Path
+from typing import Any
+
+from gridmcmc.errors import InputError, brief, located
+from gridmcmc.number.families import Family, Intervals
+from gridmcmc.number.hypotheses import HypothesisSpace
+from gridmcmc.options import one_of
+from gridmcmc.storage import PathLike
+from gridmcmc.tables.text import read_settings
+
+SPACE_NAMES = ("mao", "tenenbaum", "mixture")
+_FILE_VERSION = 1
+_WITH_VALUES = ("multiples", "powers", "ends_in", "contains_digit", "sets")
+_SWITCHES = ("even", "odd", "primes", "squares", "cubes")
+
+
+def named_space(name: str, n: int | None = None) -> HypothesisSpace:
+    """ "mao" (on 1..30 by default), "tenenbaum" or "mixture" (on 1..100)."""
+    name = one_of("the space", name, SPACE_NAMES)
+    if name == "mao":
+        n = 30 if n is None else n
+        return HypothesisSpace.of(
+            n, [Family.multiples(range(2, 6)), Family.blocks(10, n)], name=name
+        )
+    arithmetic = reduce(
+        add,
+        [Family.even(), Family.odd(), Family.primes(), Family.squares(), Family.cubes()],
+        Family.powers(range(2, 11)) + Family.multiples(range(3, 13)),
+    )
+    families: list[Family | Intervals] = [arithmetic, Intervals(scale=10)]
+    if name == "mixture":
+        families = [arithmetic + Family.ends_in() + Family.contains_digit(), Intervals()]
+    return HypothesisSpace.of(100 if n is None else n, families, name=name)
+
+
+def load_space(path: PathLike, n: int | None = None) -> HypothesisSpace:
+    """Read a TOML file with `n` and [[family]] tables. An `n` given here overrides the file's."""
+    with located(path):
+        settings = read_settings(path, ["n", "family"], _FILE_VERSION)
+        tables = settings.get("family")
+        if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+            raise InputError("there is no family. Begin each with a line [[family]].")
+        families, weights = [], []
+        for number, table in enumerate(tables, 1):
+            with located(f"family {number}"):
+                keys = ["weight", "intervals", "scale", *_WITH_VALUES, *_SWITCHES]
+                entries = {one_of("a key", key, keys): value for key, value in table.items()}
+                weights.append(entries.pop("weight", 1))
+                families.append(_family(entries))
+        size = settings.get("n", 100) if n is None else n
+        return HypothesisSpace.of(size, families, weights, name=Path(path).stem)
+
+
+def _family(entries: dict[str, Any]) -> Family | Intervals:
+    for key in (*_SWITCHES, "intervals"):
+        if not isinstance(entries.get(key, False), bool):
+            raise InputError(f"{key} is {brief(entries[key])}, but must be true or false.")
+    if entries.pop("intervals", False):
+        if set(entries) - {"scale"}:
+            raise InputError("intervals are a family of their own. Move the rest to another.")
+        return Intervals(entries.get("scale"))
+    if "scale" in entries:
+        raise InputError("scale is for intervals. Add intervals = true, or remove it.")
+    parts = [getattr(Family, key)(entries[key]) for key in _WITH_VALUES if key in entries]
+    parts += [getattr(Family, key)() for key in _SWITCHES if entries.get(key)]
+    return reduce(add, parts, Family())

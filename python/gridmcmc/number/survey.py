@@ -1,0 +1,106 @@
+"""Surveys in which people list further numbers of a concept, as in Mao's study."""
+
+import re
+from dataclasses import dataclass, replace
+
+from gridmcmc.errors import InputError, located
+from gridmcmc.number.bitsets import MAX_N
+from gridmcmc.number.lists import parse_examples, parse_numbers
+from gridmcmc.options import whole_number
+from gridmcmc.storage import PathLike
+from gridmcmc.tables.table import Table, read_table
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """`concept` is None for a nonsense prompt. Both it and `room` are "" where not known."""
+
+    examples: tuple[int, ...]
+    room: str = ""
+    concept: str | None = ""
+
+
+_SOURCES = {
+    "even numbers": "A 12 18 26 28, A 4 10 20 28, B 2 14 16 30, C 6 8 22 24",
+    "multiples of 3": "A 6 9 21 27, B 3 9 15 21, C 12 15 18 24",
+    "multiples of 4": "A 4 12 16, B 8 24 28, C 4 8 20",
+    "multiples of 5": "B 10 20 25, C 5 15 30",
+    "numbers from 1 to 10": "A 4 5 6 9, A 1 2 3 7, C 1 5 6 8",
+    "numbers from 11 to 20": "A 11 14 16 19, B 12 15 19 20, B 11 13 17 18",
+    "numbers from 21 to 30": "B 22 25 27 29, C 21 23 28 30, C 22 24 26 29",
+    None: "A 6 9 19, A 3 14 23, B 1 5 13, B 6 11 27, C 3 7 15, C 11 24 25",
+}
+# The 27 prompts of Mao's Table 2, room by room.
+PROMPTS = tuple(
+    Prompt(tuple(map(int, entry.split()[1:])), room, concept)
+    for room in "ABC"
+    for concept, entries in _SOURCES.items()
+    for entry in entries.split(", ")
+    if entry.startswith(room)
+)
+
+# A question ends in its examples: "This machine accepts: 12, 18, 26, 28".
+_QUESTION = re.compile(r".*: *[{(\[]?(\d[\d ,;]*)[})\]]?[.?]?")
+
+
+@dataclass(frozen=True)
+class Answer:
+    participant: int  # counted from 0; never an identifier from the file
+    prompt: Prompt
+    numbers: frozenset[int]
+
+
+@dataclass(frozen=True)
+class Survey:
+    n: int
+    answers: tuple[Answer, ...]
+
+    @property
+    def sensible(self) -> "Survey":
+        """The answers to all but the paper's nonsense prompts."""
+        return replace(self, answers=tuple(a for a in self.answers if a.prompt.concept is not None))
+
+    @property
+    def nonsense(self) -> "Survey":
+        return replace(self, answers=tuple(a for a in self.answers if a.prompt.concept is None))
+
+
+def prompt_with(examples: tuple[int, ...]) -> Prompt:
+    """The paper's prompt with these examples, if there is one."""
+    ordered = tuple(sorted(examples))
+    return next((prompt for prompt in PROMPTS if prompt.examples == ordered), Prompt(ordered))
+
+
+def has_questions(header: list[str]) -> bool:
+    return any(map(_QUESTION.fullmatch, header))
+
+
+def read_survey(path: PathLike, unite: bool = True, *, n: int = 30) -> Survey:
+    """Read a table with a row for each participant and a column for each prompt.
+
+    Args:
+        path: A prompt's heading ends in a colon and its examples. Other columns are passed over.
+        unite: Add the prompt's examples to each answer, since few people repeat them.
+        n: The largest number.
+    """
+    expected = 'a question such as "This machine accepts: 4, 12, 16"'
+    return survey_from(read_table(path, is_header=has_questions, expected=expected), unite, n)
+
+
+def survey_from(table: Table, unite: bool, n: int) -> Survey:
+    n = whole_number("n", n, 2, MAX_N)
+    prompts = {}
+    for column in table.header:
+        if question := _QUESTION.fullmatch(column):
+            with located(f"{table.path}: the heading {column!r}"):
+                prompts[column] = prompt_with(parse_examples(question[1], n))
+    answers = []
+    for participant, row in enumerate(table.rows):
+        for column, prompt in prompts.items():
+            with row.at(column):
+                numbers = frozenset(parse_numbers(row[column], n))
+            if numbers:
+                answers.append(Answer(participant, prompt, numbers.union(prompt.examples * unite)))
+    if not answers:
+        raise InputError(f"{table.path}: no question has an answer. Check the export.")
+    return Survey(n, tuple(answers))
