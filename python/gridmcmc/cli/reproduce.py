@@ -7,17 +7,37 @@ from gridmcmc.cli.progress import show_progress
 from gridmcmc.cli.trials import add_trial_flags
 from gridmcmc.plots.folder import FORMATS
 from gridmcmc.plots.grid_reproduction import reproduce_grid
+from gridmcmc.plots.number_reproduction import DEFAULT_SEEDS, reproduce_number
 from gridmcmc.storage import strict_json
 
 
 def configure(parser: ArgumentParser) -> None:
     papers = parser.add_subparsers(title="papers", metavar="PAPER", required=True)
     grid = papers.add_parser("grid", help="Inferring Structured Visual Concepts from Minimal Data")
-    grid.add_argument("--out", required=True, metavar="DIR", help="the folder to write to")
-    grid.add_argument("--format", choices=FORMATS, default="pdf", help="of figures (default: pdf)")
+    _add_output(grid)
     add_trial_flags(grid)
-    flags.add_json(grid)
     grid.set_defaults(reproduce=_grid)
+
+    number = papers.add_parser("number", help="Neural concept learning, on the number game")
+    _add_output(number)
+    add = number.add_argument
+    add("--survey", metavar="FILE", help="the paper's survey (default: download it)")
+    add(
+        "--seeds",
+        type=flags.count,
+        default=DEFAULT_SEEDS,
+        metavar="N",
+        help="train each network this often, from --seed upward (default: %(default)s)",
+    )
+    add("--steps", type=flags.count, metavar="N", help="(default: the paper's 10,240)")
+    flags.add_seed(number)
+    number.set_defaults(reproduce=_number)
+
+
+def _add_output(paper: ArgumentParser) -> None:
+    paper.add_argument("--out", required=True, metavar="DIR", help="the folder to write to")
+    paper.add_argument("--format", choices=FORMATS, default="pdf", help="of figures (default: pdf)")
+    flags.add_json(paper)
 
 
 def run(arguments: Namespace) -> None:
@@ -48,3 +68,27 @@ def _grid(arguments: Namespace) -> None:
             print(f"  {first:<8} {second:<8} {shown}  ({trials} trials)")
         print()
     print(*result.notes, f"Wrote {len(result.files)} files to {arguments.out}.", sep="\n")
+
+
+def _number(arguments: Namespace) -> None:
+    with show_progress() as progress:
+        result = reproduce_number(
+            arguments.out,
+            survey=arguments.survey,
+            seeds=arguments.seeds,
+            seed=arguments.seed,
+            steps=arguments.steps,
+            figure_format=arguments.format,
+            progress=progress,
+        )
+    if arguments.json:
+        print(strict_json(result.to_dict()))
+        return
+    dimensions = result.measures["training_loss"]
+    print(f"{'dimension':<20}" + "".join(f"{n:>13}" for n in dimensions))
+    for name, row in result.measures.items():
+        cells = (
+            f"{mean:.2f}" + ("" if sd is None else f" ({sd:.2f})") for mean, sd in row.values()
+        )
+        print(f"{name:<20}" + "".join(f"{cell:>13}" for cell in cells))
+    print("", *result.notes, f"Wrote {len(result.files)} files to {arguments.out}.", sep="\n")

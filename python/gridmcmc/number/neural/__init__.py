@@ -1,0 +1,1 @@
+"""Networks for the number game. Only training needs torch."""

@@ -1,0 +1,161 @@
+"""Training number networks. torch is imported only when training starts."""
+
+import time
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridmcmc.errors import InputError, Interrupted, located
+from gridmcmc.extras import require_torch
+from gridmcmc.number.neural.networks import ARCHITECTURES, MAX_WIDTH, NumberNetwork
+from gridmcmc.number.neural.observations import Observations, ground_truth, human_answers
+from gridmcmc.number.neural.recipe import Recipe, checked_recipe
+from gridmcmc.number.neural.stored import save_network
+from gridmcmc.number.survey import read_survey
+from gridmcmc.options import Progress, checked_seed, no_progress
+from gridmcmc.storage import PathLike, check_writable
+
+_CURVE_POINTS = 80
+
+
+@dataclass(frozen=True, kw_only=True)
+class NumberTraining:
+    """A trained network.
+
+    Attributes:
+        loss: On the training data: the mean of -ln f over all positive elements.
+        steps: How many steps were taken.
+        curve: Pairs of the steps taken and the loss by then.
+    """
+
+    network: NumberNetwork
+    loss: float
+    steps: int
+    curve: tuple[tuple[int, float], ...]
+    seconds: float
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `gridmcmc number train --json` prints."""
+        return {**vars(self), "network": self.network.name}
+
+
+def train_number_network(
+    out: PathLike | None = None,
+    *,
+    architecture: str = "paper",
+    width: int | None = None,
+    survey: PathLike | None = None,
+    unite: bool = True,
+    steps: int | None = None,
+    learning_rate: float | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> NumberTraining:
+    """Train a network on 1..30, and save it as safetensors if `out` is given.
+
+    Args:
+        architecture: "paper" or "slots". Each has its own default width, steps and learning rate.
+        width: The number of dimensions, or of slots.
+        survey: The paper's survey file, to learn from its answers to the sensible prompts.
+            By default the network learns from draws from the paper's seven concepts.
+        unite: Whether a survey answer is united with its prompt.
+
+    Raises:
+        Interrupted: On Ctrl-C. The training so far is its `partial`, and is saved to `out`.
+    """
+    widths = None if width is None else (width,)
+    recipe = checked_recipe(architecture, widths=widths, steps=steps, learning_rate=learning_rate)
+    seed = checked_seed(seed)
+    if out is not None:
+        if Path(out).suffix.lower() != ".safetensors":
+            raise InputError(f"{out}: a network's name must end in .safetensors.")
+        check_writable(out)
+    if survey is None:
+        data, source = ground_truth(seed), "ground truth"
+    else:
+        answers = read_survey(survey, unite=unite).sensible
+        with located(survey):
+            data = human_answers(answers)
+        source = "survey answers" + (" united with their prompts" if unite else "")
+
+    def saved(result: NumberTraining) -> NumberTraining:
+        if out is not None:
+            record = {**asdict(recipe), "steps": result.steps, "data": source, "seed": seed}
+            save_network(out, result.network, record)
+        return result
+
+    try:
+        return saved(train_side_by_side(recipe, data, seed, progress or no_progress)[0])
+    except Interrupted as stop:
+        raise Interrupted(saved(stop.partial[0])) from None
+
+
+def initial_weights(recipe: Recipe, n: int, seed: int) -> NDArray[np.float32]:
+    """Each width has its own stream, so a network starts the same alone as in a sweep."""
+    weights = np.zeros((2, len(recipe.widths), n, max(recipe.widths)), np.float32)
+    for index, width in enumerate(recipe.widths):
+        generator = np.random.default_rng([seed, width])
+        weights[:, index, :, :width] = generator.normal(0, recipe.initial_deviation, (2, n, width))
+    return weights
+
+
+def batch_stream(seed: int) -> np.random.Generator:
+    """Apart from the stream of the data, which is 0, and from those of the widths."""
+    return np.random.default_rng([seed, MAX_WIDTH + 1])
+
+
+def train_side_by_side(
+    recipe: Recipe, data: Observations, seed: int, progress: Progress = no_progress
+) -> list[NumberTraining]:
+    """One network for each of the recipe's widths. Adam treats every weight on its own."""
+    require_torch()
+    import torch
+
+    from gridmcmc.grid.amortized.trainer import one_thread
+    from gridmcmc.number.neural.objectives import OBJECTIVES, as_tensor
+
+    weights = torch.from_numpy(initial_weights(recipe, data.n, seed))
+    optimizer = torch.optim.Adam([weights], lr=recipe.learning_rate, fused=True)
+    started = time.perf_counter()
+    stride = max(1, recipe.steps // _CURVE_POINTS)
+    history: dict[int, list[float]] = {}
+    generator = batch_stream(seed)
+    done = 0
+    with one_thread():
+        objective = OBJECTIVES[recipe.architecture](data)
+        targets = objective.all_targets
+        try:
+            while done < recipe.steps:
+                if done % stride == 0:
+                    history[done] = objective.losses(weights).tolist()
+                    progress("Training", done, recipe.steps)
+                if recipe.batch_rows:
+                    batch = generator.integers(data.row_count, size=recipe.batch_rows)
+                    targets = as_tensor(data.targets(batch))
+                weights.grad = objective.gradient(weights, targets)
+                if recipe.key_penalty:
+                    weights.grad[0].add_(weights[0], alpha=2 * recipe.key_penalty)
+                optimizer.step()
+                done += 1
+        except KeyboardInterrupt:
+            pass
+        history[done] = objective.losses(weights).tolist()
+
+    results = []
+    for index, width in enumerate(recipe.widths):
+        keys, queries = weights[:, index, :, :width].double().numpy()
+        results.append(
+            NumberTraining(
+                network=ARCHITECTURES[recipe.architecture](keys=keys, queries=queries),
+                loss=history[done][index],
+                steps=done,
+                curve=tuple((step, losses[index]) for step, losses in history.items()),
+                seconds=time.perf_counter() - started,
+            )
+        )
+    if done < recipe.steps:
+        raise Interrupted(results)
+    return results

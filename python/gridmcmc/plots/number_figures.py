@@ -1,0 +1,99 @@
+"""The kinds of figure in the number-game paper. Spread is one standard deviation over seeds."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.figure import Figure
+
+from gridmcmc.figures import new_figure
+from gridmcmc.number.neural.networks import Floats
+
+_SHOWN, _OTHER = "tab:red", "tab:blue"
+SPREAD = "mean and standard deviation over seeds"
+
+
+def _deviation(by_seed: Floats) -> Floats | None:
+    return np.asarray(by_seed.std(axis=0, ddof=1)) if len(by_seed) > 1 else None
+
+
+def learning_curves(steps: Sequence[int], losses: Mapping[int, Floats], title: str) -> Figure:
+    """`losses` holds (seeds, steps) for each dimension."""
+    figure = new_figure(6.5, 4.2, constrained=True)
+    axes = figure.subplots()
+    colours = colormaps["viridis"](np.linspace(0, 0.9, len(losses)))
+    for colour, (dimension, by_seed) in zip(colours, losses.items(), strict=True):
+        mean, deviation = by_seed.mean(axis=0), _deviation(by_seed)
+        axes.plot(steps, mean, color=colour, label=f"n = {dimension}")
+        if deviation is not None:
+            axes.fill_between(
+                steps, mean - deviation, mean + deviation, color=colour, alpha=0.2, linewidth=0
+            )
+    axes.set(xscale="log", xlabel="steps", ylabel="training loss", title=f"{title}\n{SPREAD}")
+    axes.legend(frameon=False)
+    return figure
+
+
+def by_dimension(dimensions: Sequence[int], panels: Mapping[str, Mapping[str, Floats]]) -> Figure:
+    """A panel for each quantity, and in it a line for each series of (seeds, dimensions)."""
+    figure = new_figure(1.5 + 4.5 * len(panels), 4.2, constrained=True)
+    row = figure.subplots(1, len(panels), squeeze=False)[0]
+    for axes, (quantity, series) in zip(row, panels.items(), strict=True):
+        for label, by_seed in series.items():
+            mean, deviation = by_seed.mean(axis=0), _deviation(by_seed)
+            axes.errorbar(dimensions, mean, deviation, marker="o", capsize=3, label=label)
+        axes.set(xlabel="latent dimension", ylabel=quantity, xticks=dimensions)
+        axes.legend(frameon=False)
+    figure.suptitle(SPREAD.capitalize())
+    return figure
+
+
+def prediction_bars(
+    examples: Sequence[int], rows: Mapping[str, Floats | None], title: str
+) -> Figure:
+    """A row of bars for each model, from (seeds, n). None is a model with no answer."""
+    figure = new_figure(7, 0.9 + 0.95 * len(rows), constrained=True)
+    column = figure.subplots(len(rows), sharex=True, squeeze=False)[:, 0]
+    for axes, (label, by_seed) in zip(column, rows.items(), strict=True):
+        axes.set_title(label, fontsize=9, loc="left", pad=2)
+        axes.set(ylim=(0, 1.2), yticks=[0, 1])
+        axes.spines[["top", "right"]].set_visible(False)
+        if by_seed is None:
+            axes.text(0.5, 0.4, "no answer: zero likelihood", ha="center", transform=axes.transAxes)
+            continue
+        numbers = range(1, by_seed.shape[1] + 1)
+        axes.bar(
+            numbers,
+            by_seed.mean(axis=0),
+            yerr=_deviation(by_seed),
+            color=[_SHOWN if number in examples else _OTHER for number in numbers],
+            error_kw={"linewidth": 0.7},
+        )
+        axes.set_xticks(numbers)
+        axes.tick_params(labelsize=8)
+    figure.suptitle(f"{title}\nrelative to the largest; examples in red; {SPREAD}", fontsize=10)
+    return figure
+
+
+def heat_maps(tables: Mapping[str, Floats], column: str, title: str) -> Figure:
+    """Each table is (n, columns), and has its own scale."""
+    n, width = next(iter(tables.values())).shape
+    figure = new_figure(len(tables) * max(2.8, 1.6 + 0.22 * min(width, 32)), 7, constrained=True)
+    row = figure.subplots(1, len(tables), squeeze=False)[0]
+    for axes, (name, table) in zip(row, tables.items(), strict=True):
+        limit = float(np.abs(table).max()) or 1.0
+        image = axes.imshow(
+            table,
+            cmap="RdBu_r",
+            vmin=-limit,
+            vmax=limit,
+            aspect="auto",
+            interpolation="nearest",
+            extent=(0.5, width + 0.5, n + 0.5, 0.5),
+        )
+        axes.set(title=name, xlabel=column, ylabel="number", yticks=range(1, n + 1, 1 + n // 50))
+        axes.set_xticks(range(1, width + 1, 1 + width // 20))
+        axes.tick_params(labelsize=8)
+        figure.colorbar(image, ax=axes, shrink=0.5)
+    figure.suptitle(title, fontsize=10)
+    return figure
