@@ -8,6 +8,7 @@ import pytest
 import safetensors
 import safetensors.numpy
 import torch
+from scipy.special import logit, softmax
 from torch.nn import functional
 
 from gridmcmc import InputError
@@ -19,7 +20,7 @@ from gridmcmc.grid.amortized.streams import held_out_trials
 from gridmcmc.grid.catalogue import MODEL_NAMES
 from gridmcmc.grid.image import Grid
 from gridmcmc.grid.image_sources import read_images
-from support import FIXTURES, TWO_DIAGONALS, run, run_json
+from support import FIXTURES, GRID, TWO_DIAGONALS, run, run_json
 
 FIVE, TWO = Grid(5, 5), Grid(2, 2)
 # From: gridmcmc train --model pixel --grid 2 --steps 1000 --out network-v1.safetensors
@@ -113,10 +114,40 @@ def test_the_gap_prints_as_a_table(capsys):
 def test_a_version_1_file_still_answers_as_the_pixel_model_does():
     boards = held_out_trials("pixel", TWO, 200, seed=0)
     cells = cells_of(boards.ravel(), TWO).reshape(200, 12, 4)
-    ink = (cells[:, :3].sum(1, keepdims=True) + 0.2) / 3.4
-    truth = np.where(cells[:, 3:], ink, 1 - ink).prod(2)
-    truth /= truth.sum(1, keepdims=True)
-    assert np.abs(answers("pixel", boards, FIXTURE, TWO) - truth).mean() < 0.005
+    counts = cells[:, :3].sum(1, keepdims=True).astype(int)
+
+    def from_log_odds(by_count):
+        return softmax((by_count[counts] * cells[:, 3:]).sum(2), axis=1)
+
+    log_odds = logit((np.arange(4) + 0.2) / 3.4)
+    truth = from_log_odds(log_odds)
+    # A dot product with summed examples is linear in a cell's count; the true log odds are not.
+    linear = from_log_odds(np.polyval(np.polyfit(range(4), log_odds, 1), range(4)))
+    error = np.abs(answers("pixel", boards, FIXTURE, TWO) - truth).mean()
+    assert error < np.abs(linear - truth).mean()
+
+
+@pytest.mark.parametrize(("model", "trials"), [("pixel", 500), ("patch", 30), ("chunk", 30)])
+def test_shipped_networks_are_within_three_points_of_exact(model, trials):
+    gap = amortization_gap(model, trials=trials, seed=1)
+    assert gap.expected_gap.value < 0.03 + 2 * gap.expected_gap.standard_error
+    assert gap.kl.value < 0.2
+
+
+def test_the_default_program_network_is_closer_to_the_reference_than_the_papers():
+    trials = GRID["trials"]
+    boards = np.array([boards_of(*trial["examples"], *trial["queries"]) for trial in trials])
+    exact = np.array([trial["program"]["ratio"] for trial in trials])
+    best, paper, uniform = (
+        compare(exact, answer)["kl"].value
+        for answer in (
+            answers("program", boards),
+            answers("program", boards, "paper"),
+            np.full(exact.shape, 1 / 9),
+        )
+    )
+    assert best < paper < uniform / 2
+    assert best < 0.1
 
 
 def test_a_network_answers_only_what_it_was_trained_for():
