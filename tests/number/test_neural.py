@@ -43,7 +43,7 @@ def plain_loss(f, batch):
 @pytest.mark.parametrize(("architecture", "widths"), [("paper", (1, 4, 2)), ("slots", (3,))])
 def test_training_equals_autograd_on_one_network_and_one_row_at_a_time(architecture, widths):
     recipe = checked_recipe(architecture, widths=widths, steps=25, learning_rate=0.05)
-    recipe = replace(recipe, batch_rows=recipe.batch_rows and 7)
+    recipe = replace(recipe, starts=1, batch_rows=recipe.batch_rows and 7)
     data = Observations.of(ROWS, 6)
     for width, run in zip(widths, train_side_by_side(recipe, data, seed=3), strict=True):
         start = initial_weights(checked_recipe(architecture, widths=(width,)), 6, seed=3)

@@ -7,6 +7,7 @@ import pytest
 
 from gridmcmc import datasets
 from gridmcmc.errors import InputError, Interrupted
+from gridmcmc.figures import save_figure
 from gridmcmc.number.neural.training import train_number_network
 from gridmcmc.number.survey import read_survey
 from gridmcmc.plots.number_reproduction import reproduce_number
@@ -39,6 +40,13 @@ def rows(path, **where):
 def test_the_tables_hold_what_separately_trained_networks_give(capsys, tmp_path, monkeypatch):
     survey = shared_data("mao-survey.csv")
     monkeypatch.setattr(datasets, "fetch", {"mao-survey": survey}.get)
+    # Drawing is slow, and the next test draws the others.
+    monkeypatch.setattr(
+        "gridmcmc.plots.folder.save_figure",
+        lambda figure, path: (
+            save_figure(figure, path) if path.stem in WITH_PEOPLE else path.touch()
+        ),
+    )
     words = ["--out", tmp_path, "--seeds", 2, "--seed", 4, "--steps", 20, "--format", "svg"]
     result = run_json(capsys, "reproduce", "number", *words)
     assert result["missing"] == []

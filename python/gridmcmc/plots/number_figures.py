@@ -7,7 +7,8 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 
 from gridmcmc.figures import new_figure
-from gridmcmc.number.neural.networks import Floats
+from gridmcmc.number.neural.components import principal_axes
+from gridmcmc.number.neural.networks import Floats, NumberNetwork, SlotNetwork
 
 _SHOWN, _OTHER = "tab:red", "tab:blue"
 SPREAD = "mean and standard deviation over seeds"
@@ -82,10 +83,11 @@ def heat_maps(tables: Mapping[str, Floats], column: str, title: str) -> Figure:
     row = figure.subplots(1, len(tables), squeeze=False)[0]
     for axes, (name, table) in zip(row, tables.items(), strict=True):
         limit = float(np.abs(table).max()) or 1.0
+        signed = table.min() < 0
         image = axes.imshow(
             table,
-            cmap="RdBu_r",
-            vmin=-limit,
+            cmap="RdBu_r" if signed else "Reds",
+            vmin=-limit if signed else 0,
             vmax=limit,
             aspect="auto",
             interpolation="nearest",
@@ -97,3 +99,13 @@ def heat_maps(tables: Mapping[str, Floats], column: str, title: str) -> Figure:
         figure.colorbar(image, ax=axes, shrink=0.5)
     figure.suptitle(title, fontsize=10)
     return figure
+
+
+def network_picture(network: NumberNetwork) -> Figure:
+    """Its slots, or else its principal components."""
+    title = network.name.capitalize()
+    if isinstance(network, SlotNetwork):
+        tables = {"distributions": network.slot_distributions().T, "keys": network.keys}
+        return heat_maps(tables, "slot", title)
+    axes = principal_axes(network)
+    return heat_maps({"queries": axes.queries, "keys": axes.keys}, "principal component", title)

@@ -59,5 +59,6 @@ def run(arguments: Namespace) -> None:
         return
     print(
         f"Wrote {arguments.out}: the {result.network.name}, with a training loss of "
-        f"{result.loss:.3f} after {result.steps:,} steps."
+        f"{result.loss:.3f} after {result.steps:,} steps.\n"
+        f"On held-out observations, r with the Bayesian model is {result.held_out_r:.3f}."
     )

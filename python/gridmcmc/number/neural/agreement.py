@@ -1,10 +1,12 @@
 """How closely a network follows the Bayesian model `mao`."""
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
 
 from gridmcmc.number.neural.networks import Floats, NumberNetwork
+from gridmcmc.number.neural.observations import Observations, paper_concepts
 from gridmcmc.number.prediction import predict_sets
 from gridmcmc.number.survey import PROMPTS
 
@@ -26,3 +28,18 @@ def correlations(first: Floats, second: Floats) -> Floats:
 def mean_correlation(network: NumberNetwork, sets: Sequence[Sequence[int]]) -> float:
     """The mean over the sets of r between f and the Bayesian prediction."""
     return float(correlations(network.distributions(sets), bayesian_predictions(sets)).mean())
+
+
+def held_out_sets(trained_on: Observations) -> dict[str, list[tuple[int, ...]]]:
+    """For each concept, all its sets of four different numbers that are not in the data."""
+    seen = set(trained_on.sets)
+    return {
+        name: [four for four in itertools.combinations(members, 4) if four not in seen]
+        for name, members in paper_concepts().items()
+    }
+
+
+def held_out_correlation(network: NumberNetwork, trained_on: Observations) -> float:
+    """Concepts count equally, or the even numbers would make up two thirds of the sets."""
+    by_concept = held_out_sets(trained_on).values()
+    return float(np.mean([mean_correlation(network, sets) for sets in by_concept]))

@@ -15,12 +15,14 @@ class Recipe:
 
     Attributes:
         widths: One network is trained for each, side by side.
+        starts: How often each is trained from other initial values. The lowest loss is kept.
         batch_rows: How many rows are drawn, with replacement, for each step. None takes each once.
         key_penalty: This times the sum of the squared keys is added to the loss.
     """
 
     architecture: str
     widths: tuple[int, ...]
+    starts: int
     steps: int
     batch_rows: int | None
     learning_rate: float
@@ -33,16 +35,18 @@ RECIPES = {
     "paper": Recipe(
         architecture="paper",
         widths=(5,),
+        starts=1,
         steps=10_240,
         batch_rows=1024,
         learning_rate=3e-4,
         initial_deviation=1.0,
         key_penalty=0.0,
     ),
-    # Slots that start nearly equal all get gradient, so none takes two concepts by a head start.
+    # About one start in ten ends with two concepts in one slot, at a clearly higher loss.
     "slots": Recipe(
         architecture="slots",
         widths=(16,),
+        starts=4,
         steps=1_000,
         batch_rows=None,
         learning_rate=0.03,

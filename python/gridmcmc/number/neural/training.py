@@ -1,7 +1,7 @@
 """Training number networks. torch is imported only when training starts."""
 
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError, Interrupted, located
 from gridmcmc.extras import require_torch
+from gridmcmc.number.neural.agreement import held_out_correlation
 from gridmcmc.number.neural.networks import ARCHITECTURES, MAX_WIDTH, NumberNetwork
 from gridmcmc.number.neural.observations import Observations, ground_truth, human_answers
 from gridmcmc.number.neural.recipe import Recipe, checked_recipe
@@ -29,12 +30,15 @@ class NumberTraining:
         loss: On the training data: the mean of -ln f over all positive elements.
         steps: How many steps were taken.
         curve: Pairs of the steps taken and the loss by then.
+        held_out_r: The mean r with the Bayesian model `mao`, on the four-example observations of
+            its concepts that were not in the training data.
     """
 
     network: NumberNetwork
     loss: float
     steps: int
     curve: tuple[tuple[int, float], ...]
+    held_out_r: float | None = None
     seconds: float
 
     def to_dict(self) -> dict[str, Any]:
@@ -85,7 +89,7 @@ def train_number_network(
         if out is not None:
             record = {**asdict(recipe), "steps": result.steps, "data": source, "seed": seed}
             save_network(out, result.network, record)
-        return result
+        return replace(result, held_out_r=held_out_correlation(result.network, data))
 
     try:
         return saved(train_side_by_side(recipe, data, seed, progress or no_progress)[0])
@@ -95,11 +99,12 @@ def train_number_network(
 
 def initial_weights(recipe: Recipe, n: int, seed: int) -> NDArray[np.float32]:
     """Each width has its own stream, so a network starts the same alone as in a sweep."""
-    weights = np.zeros((2, len(recipe.widths), n, max(recipe.widths)), np.float32)
+    weights = np.zeros((2, len(recipe.widths), recipe.starts, n, max(recipe.widths)), np.float32)
     for index, width in enumerate(recipe.widths):
         generator = np.random.default_rng([seed, width])
-        weights[:, index, :, :width] = generator.normal(0, recipe.initial_deviation, (2, n, width))
-    return weights
+        drawn = generator.normal(0, recipe.initial_deviation, (recipe.starts, 2, n, width))
+        weights[:, index, :, :, :width] = drawn.swapaxes(0, 1)
+    return weights.reshape(2, -1, n, max(recipe.widths))
 
 
 def batch_stream(seed: int) -> np.random.Generator:
@@ -145,7 +150,9 @@ def train_side_by_side(
         history[done] = objective.losses(weights).tolist()
 
     results = []
-    for index, width in enumerate(recipe.widths):
+    for order, width in enumerate(recipe.widths):
+        starts = range(order * recipe.starts, (order + 1) * recipe.starts)
+        index = min(starts, key=history[done].__getitem__)
         keys, queries = weights[:, index, :, :width].double().numpy()
         results.append(
             NumberTraining(

@@ -1,0 +1,138 @@
+"""What a number network has learned, and why it answers as it does."""
+
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from gridmcmc.errors import InputError
+from gridmcmc.number.lists import parse_examples
+from gridmcmc.number.neural.components import Component, components, principal_axes
+from gridmcmc.number.neural.concepts import (
+    FoundConcept,
+    Members,
+    described,
+    found_concepts,
+    leading_numbers,
+    slot_members,
+)
+from gridmcmc.number.neural.networks import AttentionNetwork, NumberNetwork, SlotNetwork
+from gridmcmc.number.neural.stored import load_network
+from gridmcmc.number.survey import read_survey
+from gridmcmc.storage import PathLike
+
+_LEAST_ATTENTION = 0.01
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attended:
+    concept: FoundConcept
+    weight: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """How the network takes one set of examples.
+
+    Attributes:
+        leading: The numbers at or above half of the largest f.
+        summed_keys: By principal component for the paper's network, and else by slot.
+        attention: For a slot network, the sets that get at least 1% of its attention.
+        answer_queries: For the paper's network and a survey prompt, the mean query of the new
+            numbers that people gave, by principal component.
+        cosine: Of `summed_keys` and `answer_queries`. Above 0, the network favours those numbers.
+    """
+
+    examples: Members
+    leading: Members
+    summed_keys: tuple[float, ...]
+    attention: tuple[Attended, ...]
+    answer_queries: tuple[float, ...] | None
+    cosine: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetworkExplanation:
+    """What `explain_number_network` found. Only the paper's network has `components`."""
+
+    network: str
+    concepts: tuple[FoundConcept, ...]
+    components: tuple[Component, ...]
+    readings: tuple[Reading, ...]
+    seconds: float
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `gridmcmc number explain --json` prints."""
+        return asdict(self)
+
+
+def explain_number_network(
+    network: NumberNetwork | PathLike,
+    examples: str | Iterable[int] | None = None,
+    *,
+    survey: PathLike | None = None,
+) -> NetworkExplanation:
+    """Read the concepts out of a network, or a file of one. This does not need torch.
+
+    Args:
+        examples: A set of examples to give a reading of.
+        survey: The paper's survey file, to give a reading of each of its prompts.
+    """
+    started = time.perf_counter()
+    if not isinstance(network, NumberNetwork):
+        network = load_network(network)
+    cases: list[tuple[Members, list[int]]] = []
+    if examples is not None:
+        cases.append((parse_examples(examples, network.n), []))
+    if survey is not None:
+        cases += _new_numbers(survey, network.n).items()
+    axes = principal_axes(network) if isinstance(network, AttentionNetwork) else None
+    return NetworkExplanation(
+        network=network.name,
+        concepts=tuple(found_concepts(network)),
+        components=tuple(components(axes)) if axes else (),
+        readings=tuple(_reading(axes or network, *case) for case in cases),
+        seconds=time.perf_counter() - started,
+    )
+
+
+def _new_numbers(path: PathLike, n: int) -> dict[Members, list[int]]:
+    survey = read_survey(path)
+    if survey.n != n:
+        raise InputError(
+            f"the survey is on 1..{survey.n}, but the network on 1..{n}. Leave the survey out."
+        )
+    given: dict[Members, list[int]] = {}
+    for answer in survey.answers:
+        examples = answer.prompt.examples
+        given.setdefault(examples, []).extend(answer.numbers.difference(examples))
+    return dict(sorted(given.items()))
+
+
+def _reading(network: NumberNetwork, examples: Members, answers: Sequence[int]) -> Reading:
+    summed = network.summed_keys([examples])[0]
+    answer_queries = cosine = None
+    if answers and isinstance(network, AttentionNetwork):
+        mean = network.queries[np.array(answers) - 1].mean(axis=0)
+        answer_queries = tuple(mean.tolist())
+        cosine = float(mean @ summed / (np.linalg.norm(mean) * np.linalg.norm(summed) or 1))
+    return Reading(
+        examples=examples,
+        leading=leading_numbers(network.distributions([examples])[0]),
+        summed_keys=tuple(summed.tolist()),
+        attention=_attended(network, examples) if isinstance(network, SlotNetwork) else (),
+        answer_queries=answer_queries,
+        cosine=cosine,
+    )
+
+
+def _attended(network: SlotNetwork, examples: Members) -> tuple[Attended, ...]:
+    attention = network.attention([examples])[0]
+    attended = [
+        Attended(concept=concept, weight=float(attention[np.array(concept.slots) - 1].sum()))
+        for concept in described(network, dict.fromkeys(slot_members(network)))
+    ]
+    attended.sort(key=lambda entry: -entry.weight)
+    return tuple(entry for entry in attended if entry.weight >= _LEAST_ATTENTION)
