@@ -36,6 +36,7 @@ void Archive::offer(const State& state) {
   const double score = state.log_score();
   if (!state.surrogate.has_support() || score <= cutoff_) return;
   scores_[family_head(grammar_, state.program)] = score;
+  has_estimates_ = has_estimates_ || !state.surrogate.exact;
   best_ = std::max(best_, score);
   cutoff_ = std::max(cutoff_, best_ - kScoreRange);
   if (scores_.size() < kCapacity) return;

@@ -45,12 +45,14 @@ class Archive {
   // Offers below this score are ignored.
   double cutoff() const { return cutoff_; }
   double best_score() const { return best_; }
+  bool has_estimates() const { return has_estimates_; }
   Program any_program(Random& random) const;
   std::vector<WeightedProgram> programs() const;
 
  private:
   const Grammar& grammar_;
   FlatMap<Program, double> scores_;
+  bool has_estimates_ = false;
   double best_ = kLogZero;
   double cutoff_ = kLogZero;
 };

@@ -1,5 +1,7 @@
 #include "inference/chain.hpp"
 
+#include <numeric>
+
 namespace gridmcmc {
 namespace {
 
@@ -94,21 +96,46 @@ ChainRound Chain::sample(std::size_t steps, const StopFlag& stop) {
     batch.steps = static_cast<double>(batch_length);
   }
   round.log_archived_mass =
-      leaps.log_total() +
-      log_mean_correction(leaps, std::clamp<std::size_t>(length / 16, 2, 4096), stop);
+      archive_.has_estimates()
+          ? log_true_mass(leaps, std::clamp<std::size_t>(length / 8, 2, 16384), stop)
+          : leaps.log_total();
   round.archived = leaps.programs();
   return round;
 }
 
-// The archive's scores use the surrogate. This estimates the factor by which their sum is off.
-double Chain::log_mean_correction(const Leaps& leaps, std::size_t draws, const StopFlag& stop) {
-  LogSum sum;
-  for (std::size_t i = 0; i < draws; ++i) {
-    check_in(stop);
-    const Program program = leaps.draw(random_);
-    sum.add(target_.log_correction(program, target_.surrogate(program), random_));
+// The archive's mass with its surrogate likelihoods replaced by fresh unbiased ones. The draws are
+// spread by the square root of a family's mass: spread by the mass itself, they would rarely reach
+// a surrogate that is far too low, and the estimate would usually fall short.
+double Chain::log_true_mass(const Leaps& leaps, std::size_t draws, const StopFlag& stop) {
+  LogSum total;
+  std::vector<WeightedProgram> estimated;
+  std::vector<double> priorities;
+  for (const auto& [head, log_score] : leaps.programs()) {
+    const double log_mass = log_score + log_family_size(target_.grammar(), head);
+    if (target_.surrogate(head).exact) {
+      total.add(log_mass);
+    } else {
+      estimated.push_back({head, log_mass});
+      priorities.push_back(std::exp((log_mass - leaps.log_total()) / 2));
+    }
   }
-  return sum.value() - std::log(static_cast<double>(draws));
+  const double per_draw =
+      std::accumulate(priorities.begin(), priorities.end(), 0.0) / static_cast<double>(draws);
+  double gap = random_.uniform() * per_draw;  // systematic sampling
+  for (std::size_t i = 0; i < estimated.size(); ++i) {
+    const auto& [head, log_mass] = estimated[i];
+    const double expected_draws = priorities[i] / per_draw;
+    std::size_t taken = 0;
+    LogSum corrections;
+    for (gap -= priorities[i]; gap < 0; gap += per_draw, ++taken) {
+      check_in(stop);
+      corrections.add(target_.log_correction(head, target_.surrogate(head), random_));
+    }
+    // A family that is sure of a draw takes its own mean; any other stands in for those left out.
+    const double weight = expected_draws >= 1 ? static_cast<double>(taken) : expected_draws;
+    if (taken > 0) total.add(log_mass + corrections.value() - std::log(weight));
+  }
+  return total.value() > kLogZero ? total.value() : leaps.log_total();
 }
 
 }  // namespace gridmcmc
