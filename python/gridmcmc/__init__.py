@@ -2,6 +2,8 @@
 
 from gridmcmc import number
 from gridmcmc.errors import InputError, Interrupted, Notice
+from gridmcmc.grid.amortized.gap import AmortizationGap, amortization_gap
+from gridmcmc.grid.amortized.training import Training, train_network
 from gridmcmc.grid.classification import Classification, TrialAnswers, classify, classify_trials
 from gridmcmc.grid.findings import Concept, Diagnostics, ScoredProgram
 from gridmcmc.grid.grammar import Grammar
@@ -17,11 +19,13 @@ from gridmcmc.grid.stimuli import Stimuli
 from gridmcmc.grid.trials import Trial, TrialSet
 from gridmcmc.grid.trials_builder import build_trials
 from gridmcmc.plots.grid_reproduction import reproduce_grid
+from gridmcmc.plots.number_reproduction import reproduce_number
 from gridmcmc.study.ranking import rank_trials
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "AmortizationGap",
     "ChunkModel",
     "Classification",
     "Concept",
@@ -38,9 +42,11 @@ __all__ = [
     "Score",
     "ScoredProgram",
     "Stimuli",
+    "Training",
     "Trial",
     "TrialAnswers",
     "TrialSet",
+    "amortization_gap",
     "build_trials",
     "classify",
     "classify_trials",
@@ -51,5 +57,7 @@ __all__ = [
     "rank_trials",
     "read_images",
     "reproduce_grid",
+    "reproduce_number",
     "score",
+    "train_network",
 ]

@@ -64,10 +64,14 @@ def envelope(kind: str, version: int) -> dict[str, Any]:
     return {"format": f"gridmcmc-{kind}", "version": version}
 
 
+def is_stored(document: Any, kind: str) -> bool:
+    return isinstance(document, dict) and document.get("format") == f"gridmcmc-{kind}"
+
+
 @contextmanager
 def opened(document: Any, kind: str, newest: int) -> Iterator[dict[str, Any]]:
     """Check a stored document's envelope, and report faults in reading the rest as damage."""
-    if not isinstance(document, dict) or document.get("format") != f"gridmcmc-{kind}":
+    if not is_stored(document, kind):
         raise InputError(f"this is not a stored gridmcmc {kind}. Check the file's name.")
     check_version(document.get("version"), newest)
     try:

@@ -18,15 +18,15 @@ SMALL = {
 }
 
 
+@pytest.mark.parametrize("seed", [0, *(pytest.param(s, marks=pytest.mark.slow) for s in (1, 2))])
 @pytest.mark.parametrize("name", DRAWN + NAMED)
-def test_default_run_finds_the_reference_templates(name):
+def test_default_run_finds_the_reference_templates(name, seed):
     case = POSTERIORS[name]
-    for seed in range(3):
-        posterior = infer(case["examples"], seed=seed)
-        assert posterior.diagnostics.converged
-        assert total_variation(posterior.templates, case["templates"]) < 0.02
-        assert posterior.log_evidence == pytest.approx(case["log_evidence"], abs=0.03)
-        assert posterior.programs[0].log_posterior == pytest.approx(case["top"][0][1], abs=0.03)
+    posterior = infer(case["examples"], seed=seed)
+    assert posterior.diagnostics.converged
+    assert total_variation(posterior.templates, case["templates"]) < 0.02
+    assert posterior.log_evidence == pytest.approx(case["log_evidence"], abs=0.03)
+    assert posterior.programs[0].log_posterior == pytest.approx(case["top"][0][1], abs=0.03)
 
 
 def test_default_run_agrees_with_the_exact_method_on_fresh_cases():

@@ -107,7 +107,6 @@ class HypothesisSpace:
         sets: Sequence[Sequence[int]],
         noise: float,
         *,
-        size_exponent: float = 1.0,
         top: int = 1,
         threads: int = 1,
         progress: Progress = no_progress,
@@ -115,10 +114,8 @@ class HypothesisSpace:
         """The sets must hold checked examples, since the kernel trusts them."""
         from gridmcmc.number.scoring_kernels import score_sets
 
-        outside = noise * float(self.n) ** -size_exponent
-        log_inside = np.log(
-            (1 - noise) * np.arange(self.n + 1.0).clip(1) ** -size_exponent + outside
-        )
+        outside = noise / self.n
+        log_inside = np.log((1 - noise) / np.arange(self.n + 1.0).clip(1) + outside)
         space = (self._bitsets, self._sizes, self._log_priors, self._interval_prior)
         likelihood = (log_inside, math.log(outside) if noise else -math.inf)
 

@@ -10,17 +10,21 @@ from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 from gridmcmc.errors import InputError, brief, located, notify, suggest
 from gridmcmc.number.bitsets import Reals
+from gridmcmc.number.fitting.model import FittedModel
 from gridmcmc.number.hypotheses import HypothesisSpace
+from gridmcmc.number.language import language_space
 from gridmcmc.number.lists import MAX_SETS, Numbers, parse_examples, read_sets
 from gridmcmc.number.results import Hypothesis, Prediction
 from gridmcmc.number.spaces import SPACE_NAMES, load_space, named_space
 from gridmcmc.options import Progress, no_progress, real_number, thread_count, whole_number
-from gridmcmc.storage import PathLike
+from gridmcmc.storage import PathLike, is_stored
 
 FALLBACK_NOISE = 0.1
 DEFAULT_MODEL = "mixture"
 DEFAULT_TOP = 5
-MODEL_NAMES = SPACE_NAMES
+FITTED_NAMES = ("fitted", "hybrid")
+MODEL_NAMES = (*SPACE_NAMES, "language", *FITTED_NAMES)
+_SHIPPED = Path(__file__).parent / "fitting" / "shipped"
 _MOST_PROBABILITIES = 20_000_000
 
 
@@ -33,13 +37,18 @@ class Network(Protocol):
     def distributions(self, sets: Sequence[Sequence[int]]) -> Reals: ...
 
 
-NumberModel: TypeAlias = HypothesisSpace | Network
+NumberModel: TypeAlias = HypothesisSpace | FittedModel | Network
 
 
 def load_model(model: PathLike | NumberModel, n: int | None = None) -> NumberModel:
     """A model from its name or its file. Only hypothesis spaces can change their `n`."""
-    if isinstance(model, str) and model.lower() in SPACE_NAMES:
-        return named_space(model, n)
+    name = model.lower() if isinstance(model, str) else None
+    if name in SPACE_NAMES:
+        return named_space(name, n)
+    if name == "language":
+        return language_space(100 if n is None else n)
+    if name in FITTED_NAMES:
+        model = _SHIPPED / f"{name}.safetensors"
     if isinstance(model, str | os.PathLike):
         suffix = Path(model).suffix.lower()
         if suffix == ".toml":
@@ -49,14 +58,24 @@ def load_model(model: PathLike | NumberModel, n: int | None = None) -> NumberMod
                 f"there is no model {brief(str(model))}. {suggest(str(model), MODEL_NAMES)} "
                 "Or name a .toml space or a .safetensors model."
             )
-        from gridmcmc.number.neural.stored import load_network
-
-        model = load_network(model)
-    if not isinstance(model, HypothesisSpace | Network):
+        model = _load_tensors(model)
+    if not isinstance(model, HypothesisSpace | FittedModel | Network):
         raise InputError(f"model is {brief(model)}. Give a name, a file or a HypothesisSpace.")
     if n not in (None, model.n):
         raise InputError(f"the model {model.name} is for 1..{model.n} only. Leave n out.")
     return model
+
+
+def _load_tensors(path: PathLike) -> FittedModel | Network:
+    from gridmcmc.number.fitting import model_file
+    from gridmcmc.number.neural.stored import network_from
+    from gridmcmc.tables.tensors import read_tensors
+
+    with located(path):
+        description, tensors = read_tensors(path)
+        if is_stored(description, model_file.KIND):
+            return model_file.model_from(description, tensors)
+        return network_from(description, tensors)
 
 
 def predict(
@@ -71,7 +90,7 @@ def predict(
 
     Args:
         examples: Numbers, or text such as "16, 8, 2, 64". A repeat is a further observation.
-        model: "mao", "tenenbaum", "mixture", a HypothesisSpace, or a model's file.
+        model: "mao", "tenenbaum", "mixture", "language", "fitted", "hybrid", a model, or its file.
         noise: The chance that an example is a random number. None means 0, unless no hypothesis
             holds the examples: then a Notice says so, and the answer uses 0.1.
         n: The largest number, if not the model's own.
@@ -127,6 +146,8 @@ def _predict(
         predictions = _with_fallback(sets, model, noise, options)
     elif noise is not None:
         raise InputError(f"the model {model.name} has no noise to set. Leave it out.")
+    elif isinstance(model, FittedModel):
+        predictions = list(model._predictions(sets, top, progress))
     else:
         predictions = [
             Prediction(examples=examples, model=model.name, n=model.n, probabilities=tuple(row))

@@ -23,8 +23,8 @@ class Prediction:
         noise: The share of examples taken to be random, after any fallback. None for a model that
             does not take it as an option.
         outcome: "ok", or "zero likelihood" if no hypothesis holds the examples.
-        probabilities: P(x in concept) for x = 1..n, or None with zero likelihood. An attention
-            network gives a distribution over the numbers instead.
+        probabilities: P(x in concept) for x = 1..n, or None with zero likelihood. A fitted model
+            gives the chance of a yes instead, and a network a distribution over the numbers.
         hypotheses: The most probable ones.
         log_evidence: log P(examples), where the model has one above zero.
         notices: The warnings that were issued.

@@ -12,7 +12,7 @@ import numpy as np
 from gridmcmc.number.bitsets import Bitsets, Integers, Reals
 from gridmcmc.number.jit import kernel
 
-_NEGLIGIBLE = -50.0  # a log weight this far below the best is lost to rounding anyway
+_NEGLIGIBLE = -700.0  # a log weight this far below the best would underflow
 
 
 @kernel

@@ -1,0 +1,67 @@
+"""`gridmcmc number fit`."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from gridmcmc.cli.number.evaluate import add_data_flags, describe
+from gridmcmc.cli.progress import show_progress
+from gridmcmc.errors import InputError, Interrupted
+from gridmcmc.number.evaluation import Fit, fit
+from gridmcmc.number.fitting.response_files import read_responses
+from gridmcmc.number.prediction import FITTED_NAMES
+from gridmcmc.storage import check_writable, strict_json
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--model",
+        choices=FITTED_NAMES,
+        default="fitted",
+        help="Bayesian, or with a neural part too (default: fitted)",
+    )
+    parser.add_argument(
+        "--out", metavar="FILE", help="save the model as .safetensors, for `number predict --model`"
+    )
+    add_data_flags(parser)
+
+
+def run(arguments: Namespace) -> None:
+    if arguments.out is not None:
+        if Path(arguments.out).suffix.lower() != ".safetensors":
+            raise InputError(f"{arguments.out}: a model's name must end in .safetensors.")
+        check_writable(arguments.out)
+    responses = read_responses(arguments.data, n=arguments.n, scale=arguments.scale)
+    try:
+        with show_progress() as progress:
+            result = fit(
+                responses,
+                arguments.model,
+                folds=arguments.folds,
+                seed=arguments.seed,
+                threads=arguments.threads,
+                progress=progress,
+            )
+    except Interrupted as interruption:
+        _report(interruption.partial, arguments)
+        raise
+    _report(result, arguments)
+
+
+def _report(result: Fit, arguments: Namespace) -> None:
+    if arguments.out is not None:
+        result.model.save(arguments.out)
+    parameters = result.model.parameters()
+    if arguments.json:
+        evaluation = result.evaluation.to_dict() if result.evaluation else {}
+        print(strict_json({**evaluation, "parameters": parameters}))
+        return
+    print(describe(result.evaluation) if result.evaluation else "Not cross-validated.")
+    print("\nFitted to all sets:")
+    for learner in parameters.pop("learners"):
+        print(
+            f"  learner with share {learner['share']:.2f}, noise {learner['noise']:.3f}, "
+            f"size exponent {learner['size_exponent']:.2f}; highest priors:"
+        )
+        print(*(f"      {p:.3f}  {name}" for name, p in learner["priors"].items()), sep="\n")
+    for name, values in parameters.items():
+        print(f"  {name} after 1, 2, 3, 4+ examples: {', '.join(f'{v:.2f}' for v in values)}")

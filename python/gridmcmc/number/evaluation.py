@@ -1,0 +1,177 @@
+"""Fitting a model to people's answers, and judging models on answers that they have not seen."""
+
+import os
+import time
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gridmcmc.errors import InputError, Interrupted, brief
+from gridmcmc.number.bitsets import Integers
+from gridmcmc.number.fitting.model import FittedModel
+from gridmcmc.number.fitting.response_files import read_responses, responses_of
+from gridmcmc.number.fitting.responses import Responses
+from gridmcmc.number.prediction import FITTED_NAMES, NumberModel, predict_sets
+from gridmcmc.number.survey import Survey
+from gridmcmc.options import (
+    Progress,
+    checked_seed,
+    no_progress,
+    one_of,
+    thread_count,
+    whole_number,
+)
+from gridmcmc.storage import PathLike
+
+if TYPE_CHECKING:
+    from gridmcmc.number.fitting.figures_of_merit import Measure
+
+DEFAULT_FOLDS = 5
+_MOST_FOLDS = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation:
+    """`held_out` says how sets were kept from the fits that predicted them."""
+
+    model: str
+    kind: str
+    sets: int
+    held_out: str
+    measures: tuple["Measure", ...]
+    seconds: float
+
+    def measure(self, name: str, subset: str = "all") -> "Measure":
+        found = {f"{entry.name} on {entry.subset}": entry for entry in self.measures}
+        return found[one_of("the measure", f"{name} on {subset}", found)]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `gridmcmc number evaluate --json` prints; there, NaN becomes null."""
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The model is fitted to all sets. Only a partial result lacks the evaluation."""
+
+    model: FittedModel
+    evaluation: Evaluation | None
+
+
+def fit(
+    data: PathLike | Responses | Survey,
+    model: str = "fitted",
+    *,
+    folds: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Fit:
+    """Fit priors, noise, size exponent and lapse, and cross-validate that fit.
+
+    Args:
+        data: A file, or what `read_responses` or `read_survey` gives.
+        model: "fitted", or "hybrid" for a neural part as well, which needs torch.
+        folds: By default each room or group in turn, or else five folds by position in the file.
+        seed: For the neural part and the intervals.
+        threads: By default, all cores. They do not change the result.
+        progress: Called now and then with (task, done, total).
+
+    Raises:
+        Interrupted: On Ctrl-C during the cross-validation, with the Fit so far as its `partial`.
+    """
+    from gridmcmc.number.fitting.estimation import fit_each
+
+    task = _Task(data, folds, seed)
+    kind = one_of("model", model, FITTED_NAMES)
+    datasets = [task.responses, *task.training_sets()]
+    models = fit_each(datasets, kind, task.seed, thread_count(threads), progress or no_progress)
+    whole = next(models)
+    try:
+        return Fit(whole, task.cross_validate(kind, models))
+    except KeyboardInterrupt:
+        raise Interrupted(Fit(whole, None)) from None
+
+
+def evaluate(
+    data: PathLike | Responses | Survey,
+    model: PathLike | NumberModel = "fitted",
+    *,
+    refit: bool = True,
+    noise: float | None = None,
+    folds: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Evaluation:
+    """How well a model predicts people.
+
+    "fitted" and "hybrid" are fitted anew for each fold, unless `refit` is False. Any other model
+    that `predict` takes, and its `noise`, is scored as it is. The other arguments are as for `fit`.
+    """
+    task = _Task(data, folds, seed)
+    if refit and isinstance(model, str) and model.lower() in FITTED_NAMES:
+        from gridmcmc.number.fitting.estimation import fit_each
+
+        if noise is not None:
+            raise InputError(f"the model {model} fits its own noise. Leave it out.")
+        kind, show = model.lower(), progress or no_progress
+        models = fit_each(task.training_sets(), kind, task.seed, thread_count(threads), show)
+        return task.cross_validate(kind, models)
+    sets, n = task.responses.sets, task.responses.n
+    predictions = predict_sets(sets, model, noise=noise, n=n, threads=threads, progress=progress)
+    answers = np.array([p.probabilities or [0.0] * n for p in predictions])
+    held_out = "nothing was fitted here, so this is held out only if the model never saw these data"
+    return task.evaluation(predictions[0].model, answers, held_out)
+
+
+class _Task:
+    def __init__(self, data: PathLike | Responses | Survey, folds: int | None, seed: int) -> None:
+        if isinstance(data, str | os.PathLike):
+            data = read_responses(data)
+        elif isinstance(data, Survey):
+            data = responses_of(data)
+        if not isinstance(data, Responses):
+            raise InputError(f"data is {brief(data)}. Give a file's name, Responses or a Survey.")
+        self.responses, self.seed = data, checked_seed(seed)
+        self._started = time.perf_counter()
+        self._folds, self._held_out = self._assign_folds(folds)
+
+    def _assign_folds(self, folds: int | None) -> tuple[Integers, str]:
+        groups, by_group = np.unique(self.responses.groups, return_inverse=True)
+        if folds is None and 1 < len(groups) <= _MOST_FOLDS and all(groups):
+            return by_group, f"each of {len(groups)} rooms or groups in turn"
+        count = whole_number("folds", DEFAULT_FOLDS if folds is None else folds, 2, _MOST_FOLDS)
+        used, by_position = np.unique(
+            np.array(self.responses.positions) % count, return_inverse=True
+        )
+        return by_position, f"{len(used)} folds of sets, by their position in the file"
+
+    def training_sets(self) -> list[Responses]:
+        if self._folds.max() == 0:
+            raise InputError("cross-validation needs answers to at least two sets. Give more.")
+        return [
+            self.responses.subset(np.flatnonzero(self._folds != fold).tolist())
+            for fold in range(self._folds.max() + 1)
+        ]
+
+    def cross_validate(self, name: str, models: Iterable[FittedModel]) -> Evaluation:
+        answers = np.zeros_like(self.responses.sums)
+        for fold, model in enumerate(models):
+            rows = np.flatnonzero(self._folds == fold)
+            answers[rows] = model._answers([self.responses.sets[row] for row in rows])
+        return self.evaluation(name, answers, self._held_out)
+
+    def evaluation(self, name: str, answers: Any, held_out: str) -> Evaluation:
+        from gridmcmc.number.fitting.figures_of_merit import measures
+
+        return Evaluation(
+            model=name,
+            kind=self.responses.kind,
+            sets=len(self.responses.sets),
+            held_out=held_out,
+            measures=tuple(measures(self.responses, answers, self.seed)),
+            seconds=time.perf_counter() - self._started,
+        )

@@ -1,0 +1,33 @@
+"""From a belief that a number is in the concept to the chance of a yes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gridmcmc.number.bitsets import Integers, Reals
+
+# People answer differently after 1, 2, 3, and 4 or more examples.
+SET_SIZES = 4
+SMALLEST_BELIEF = 1e-9
+
+
+def size_classes(sets: Sequence[Sequence[int]]) -> Integers:
+    return np.array([min(len(examples), SET_SIZES) - 1 for examples in sets])
+
+
+@dataclass(frozen=True, eq=False)
+class Answering:
+    """P(yes) = (1 - lapse) * belief ^ sharpness + lapse * lapse_yes, each by set size."""
+
+    lapse: Reals
+    lapse_yes: Reals
+    sharpness: Reals
+
+    def for_sets(self, classes: Integers) -> "Answering":
+        """The same with a row for each set, ready to meet an array of sets by numbers."""
+        return Answering(*(values[classes, np.newaxis] for values in vars(self).values()))
+
+    def chance_of_yes(self, belief: Reals) -> Reals:
+        sharpened = np.maximum(belief, SMALLEST_BELIEF) ** self.sharpness
+        return np.asarray((1 - self.lapse) * sharpened + self.lapse * self.lapse_yes)

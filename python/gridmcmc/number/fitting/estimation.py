@@ -1,0 +1,85 @@
+"""Fitting models to several sets of answers side by side."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import minimize
+from threadpoolctl import threadpool_limits
+
+from gridmcmc.extras import require_torch
+from gridmcmc.number.fitting.classic import CLASSIC_PRIOR
+from gridmcmc.number.fitting.correction import cell_features
+from gridmcmc.number.fitting.model import FittedModel
+from gridmcmc.number.fitting.objective import Objective
+from gridmcmc.number.fitting.prior_features import Design, design_for
+from gridmcmc.number.fitting.responses import Responses
+from gridmcmc.options import Progress
+
+_ITERATIONS = 60
+
+
+def fit_each(
+    datasets: Sequence[Responses], kind: str, seed: int, threads: int, progress: Progress
+) -> Iterator[FittedModel]:
+    """Each fit runs on one thread, so its rounding does not depend on how many there are."""
+    design = design_for(datasets[0].n)
+    abandoned = threading.Event()
+
+    def check() -> None:
+        if abandoned.is_set():
+            raise CancelledError
+
+    with _serial_torch(kind == "hybrid"), threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
+        try:
+            fits = [pool.submit(_fit, design, data, kind, seed, check) for data in datasets]
+            for done, future in enumerate(fits):
+                progress("fitting", done, len(fits))
+                yield future.result()
+        finally:
+            abandoned.set()
+
+
+@contextmanager
+def _serial_torch(needed: bool) -> Iterator[None]:
+    if not needed:
+        yield
+        return
+    require_torch()
+    import torch
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+def _fit(
+    design: Design, responses: Responses, kind: str, seed: int, check: Callable[[], None]
+) -> FittedModel:
+    check()
+    objective = Objective(design, responses)
+    optimum = minimize(
+        objective,
+        np.zeros(objective.size),
+        jac=True,
+        method="L-BFGS-B",
+        callback=lambda _: check(),
+        options={"maxiter": _ITERATIONS, "maxcor": 20},
+    )
+    learners, answering = objective.parameters(optimum.x)
+    model = FittedModel(
+        kind, design.n, design.bitsets, design.names, learners, answering, CLASSIC_PRIOR
+    )
+    if kind != "hybrid":
+        return model
+    from gridmcmc.number.fitting.correction_training import train_correction
+
+    answers, beliefs = model._bayesian_answers(responses.sets)
+    features = cell_features(responses.sets, answers, beliefs)
+    return replace(model, _correction=train_correction(responses, answers, features, seed, check))

@@ -1,0 +1,122 @@
+"""How well predictions match people, with intervals, baselines and ceilings."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import digamma, xlogy
+
+from gridmcmc.number.bitsets import Reals
+from gridmcmc.number.fitting.responses import Responses, example_counts
+
+_RESAMPLES = 2000
+# An unfitted model gives some numbers no chance at all, which would make its loss infinite.
+SMALLEST_CHANCE = 0.001
+_SMOOTHING = 0.5  # added to the other participants' count of each new number
+
+
+@dataclass(frozen=True)
+class Measure:
+    """One figure, with a 95% bootstrap interval over sets. What is not defined is NaN.
+
+    Attributes:
+        name: "r2" or "log_loss" for judgments; "new_number_loss" or "loss" for lists.
+        subset: "all", or "sensible" or "nonsense" for the prompts of Mao's survey.
+        uniform: The figure of a model that gives every number the same chance.
+        ceiling: About the best that any model could reach, given how people differ.
+    """
+
+    name: str
+    subset: str
+    value: float
+    low: float
+    high: float
+    uniform: float
+    ceiling: float
+
+
+def measures(responses: Responses, answers: Reals, seed: int) -> Iterator[Measure]:
+    answers = answers.clip(SMALLEST_CHANCE, 1 - SMALLEST_CHANCE)
+    measure = _of_lists if responses.kind == "lists" else _of_judgments
+    yield from measure(responses, answers, "all", seed)
+    for label in sorted(set(responses.labels) - {""}, reverse=True):
+        rows = [i for i, other in enumerate(responses.labels) if other == label]
+        yield from measure(responses.subset(rows), answers[rows], label, seed)
+
+
+def _with_interval(
+    statistic: Callable[..., Reals], by_set: list[Reals], seed: int
+) -> tuple[float, float, float]:
+    """`statistic` takes the sums over sets of the arrays in `by_set`."""
+    count = len(by_set[0])
+    resamples = np.random.default_rng(seed).multinomial(count, [1 / count] * count, _RESAMPLES)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        value = statistic(*(terms.sum() for terms in by_set))
+        spread = statistic(*((resamples * terms).sum(axis=1) for terms in by_set))
+    spread = spread[np.isfinite(spread)]
+    low, high = np.percentile(spread, [2.5, 97.5]) if count > 1 and len(spread) else [np.nan] * 2
+    return float(value), float(low), float(high)
+
+
+def _squared_correlation(n: Reals, a: Reals, b: Reals, aa: Reals, bb: Reals, ab: Reals) -> Reals:
+    spreads = (n * aa - a * a) * (n * bb - b * b)
+    return np.where(spreads > 1e-12 * n**4, (n * ab - a * b) ** 2 / spreads, np.nan)
+
+
+def _mean_entropy(mean: float, variance: float) -> float:
+    """The log loss of knowing each cell's true chance, if those follow a Beta distribution."""
+    total = max(mean * (1 - mean) / max(variance, 1e-9) - 1, 1e-9)
+    sides = np.array([mean, 1 - mean])
+    return float(digamma(total + 1) - np.sum(sides * digamma(sides * total + 1)))
+
+
+def _of_judgments(data: Responses, answers: Reals, subset: str, seed: int) -> Iterator[Measure]:
+    asked = data.counts > 0
+    means, predicted = data.sums / data.counts.clip(1), answers * asked
+    moments = [asked * 1.0, means, predicted, means**2, predicted**2, means * predicted]
+    r2 = _with_interval(_squared_correlation, [terms.sum(axis=1) for terms in moments], seed)
+    # A cell with a single answer shows no spread, so it borrows that of the others.
+    repeated = data.counts > 1
+    r2_ceiling = loss_ceiling = np.nan
+    if repeated.any() and means[asked].var() > 0:
+        variances = (data.squares - data.sums * means) / (data.counts - 1).clip(1)
+        variances = np.where(repeated, variances, variances[repeated].mean())
+        r2_ceiling = 1 - np.mean(variances[asked] / data.counts[asked]) / means[asked].var()
+        loss_ceiling = _mean_entropy(means[asked].mean(), r2_ceiling * means[asked].var())
+    yield Measure("r2", subset, *r2, 0.0, float(r2_ceiling))
+
+    losses = -(data.sums * np.log(answers) + (data.counts - data.sums) * np.log1p(-answers))
+    loss = _with_interval(np.divide, [losses.sum(axis=1), data.counts.sum(axis=1)], seed)
+    rate = data.sums.sum() / data.counts.sum()
+    constant = -(xlogy(rate, rate) + xlogy(1 - rate, 1 - rate))
+    yield Measure("log_loss", subset, *loss, float(constant), float(loss_ceiling))
+
+
+def _of_lists(data: Responses, answers: Reals, subset: str, seed: int) -> Iterator[Measure]:
+    new = data.counts > 0
+    named = data.sums.sum(axis=1)
+    chances = answers / np.sum(answers * new, axis=1, keepdims=True)
+    losses = -np.sum(data.sums * np.log(chances), axis=1)
+    uniform = np.sum(named * np.log(new.sum(axis=1))) / named.sum()
+    by_others = sum(
+        np.log(total - len(numbers) + _SMOOTHING * options) - np.log(sums[x - 1] - 1 + _SMOOTHING)
+        for lists, sums, total, options in zip(
+            data.lists, data.sums, named, new.sum(axis=1), strict=True
+        )
+        for numbers in lists
+        for x in sorted(numbers)
+    )
+    yield Measure(
+        "new_number_loss",
+        subset,
+        *_with_interval(np.divide, [losses, named], seed),
+        float(uniform),
+        float(by_others / named.sum()),
+    )
+
+    # The paper's loss also scores the examples, as if every answer repeated them.
+    repeats = (example_counts(data.sets, data.n) > 0) * data.counts.max(axis=1, keepdims=True)
+    united = data.sums + repeats
+    losses = -np.sum(united * np.log(answers / answers.sum(axis=1, keepdims=True)), axis=1)
+    loss = _with_interval(np.divide, [losses, united.sum(axis=1)], seed)
+    yield Measure("loss", subset, *loss, float(np.log(data.n)), np.nan)

@@ -1,0 +1,206 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from gridmcmc import InputError, Interrupted, Notice
+from gridmcmc.number import evaluate, fit, load_model, predict, predict_sets, read_responses
+from gridmcmc.number.fitting.objective import Objective
+from gridmcmc.number.fitting.prior_features import design_for
+from gridmcmc.tables.tensors import read_tensors, write_tensors
+from support import FIXTURES, run, run_json, shared_data
+
+N = 20
+TRIALS = 12
+
+
+def simulated_chances(count):
+    random = np.random.default_rng(0)
+    sets = {tuple(sorted(random.choice(N, 1 + i % 3, replace=False) + 1)) for i in range(count)}
+    sets = sorted(sets)
+    beliefs = [p.probabilities for p in predict_sets(sets, "mixture", n=N, noise=0.2)]
+    return sets, 0.1 + 0.8 * np.array(beliefs)
+
+
+@pytest.fixture(scope="module")
+def simulated(tmp_path_factory):
+    """Simulated yes/no counts from a known model."""
+    sets, chances = simulated_chances(60)
+    yes = np.random.default_rng(1).binomial(TRIALS, chances)
+    rows = [
+        f"{' '.join(map(str, examples))},{x + 1},{count},{TRIALS - count}"
+        for examples, counts in zip(sets, yes, strict=True)
+        for x, count in enumerate(counts)
+    ]
+    path = tmp_path_factory.mktemp("simulated") / "counts.csv"
+    path.write_text("\n".join(["set,target,yes,no", *rows]))
+    return path, read_responses(path, n=N), chances
+
+
+def responses_in(tmp_path, text, **options):
+    (tmp_path / "answers.csv").write_text(text)
+    return read_responses(tmp_path / "answers.csv", **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ('target\tset\tyes\tno\n7\t"17,15"\t2\t1\n', {}),
+        ("set,id,rating,rt,target\n15_ 17,a,1,9,7\n17_ 15,b,0,9,7\n15_ 17,c,1,9,7\n", {}),
+        ("Examples;Target;Response\n15, 17;7;Yes\n15, 17;7;no\n15, 17;7;TRUE\n", {}),
+        ("set,target,rating\n15 17,7,7\n15 17,7,1\n15 17,7,7.0\n", {"scale": (1, 7)}),
+    ],
+)
+def test_every_form_of_judgments_reads_alike(tmp_path, text, options):
+    responses = responses_in(tmp_path, text, **options)
+    assert responses.sets == ((15, 17),)
+    assert (responses.counts.sum(), responses.counts[0, 6], responses.sums[0, 6]) == (3, 3, 2)
+
+
+def test_long_and_wide_free_lists_read_alike(tmp_path):
+    long = responses_in(tmp_path, "set,answer\n2 4,4 6 8\n2 4,6;6\n3,9\n", n=10)
+    wide = responses_in(tmp_path, "Accepts: 2 4,Accepts: 3\n4 6 8,9\n6;6,\n", n=10)
+    assert long.lists == wide.lists == (({6, 8}, {6}), ({9},))
+
+
+def test_unanswered_rows_are_reported(tmp_path):
+    with pytest.warns(Notice, match="1 rows have no response.*row 3"):
+        assert responses_in(tmp_path, "set,target,response\n1,2,yes\n1,3,\n").counts.sum() == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("set,target,rating\n1,2,5\n", "row 2, column 'rating'.*--scale"),
+        ("set,target,yes,no\n1,2,-1,3\n", "column 'yes'.*not a count"),
+        ("set,target,yes,no\n05-Jan,2,1,3\n", "column 'set'.*date"),
+        ("set,target,yes,no\n1,101,1,3\n", "column 'target'.*1 to 100"),
+        ("set,target,rating,response\n1,2,1,1\n", "unclear"),
+        ("set,answer,room\n1,2,A\n1,3,B\n", "one only"),
+        ("a,b\n1,2\n", "no header"),
+    ],
+)
+def test_bad_tables_name_the_place(tmp_path, text, cause):
+    with pytest.raises(InputError, match=cause):
+        responses_in(tmp_path, text)
+
+
+@pytest.mark.parametrize("kind", ["judgments", "lists"])
+def test_the_gradient_matches_finite_differences(simulated, tmp_path, kind):
+    responses = simulated[1]
+    if kind == "lists":
+        responses = responses_in(tmp_path, "set,answer\n2 4 8 16,6 10\n3,9 6\n3,5\n", n=N)
+    objective = Objective(design_for(N), responses)
+    random = np.random.default_rng(0)
+    point = random.normal(0, 0.3, objective.size)
+    gradient = objective(point)[1]
+    steepest = np.argsort(-np.abs(gradient - point))[:10]
+    for index in [*steepest, *range(objective.size - 27, objective.size)]:
+        step = 0.02 * np.eye(1, objective.size, index)[0]
+        slope = (objective(point + step)[0] - objective(point - step)[0]) / 0.04
+        assert gradient[index] == pytest.approx(slope, rel=0.01, abs=0.01)
+
+
+@pytest.mark.parametrize("model", ["fitted", "hybrid"])
+def test_a_fit_to_simulated_answers_nears_the_truth_and_can_be_stored(simulated, tmp_path, model):
+    _, responses, chances = simulated
+    result = fit(responses, model, folds=3)
+    r2 = result.evaluation.measure("r2")
+    true_r2 = np.corrcoef(chances.ravel(), responses.sums.ravel())[0, 1] ** 2
+    assert r2.ceiling == pytest.approx(true_r2, abs=0.03)
+    assert true_r2 - 0.1 < r2.value < true_r2
+    assert r2.low < r2.value < r2.high
+    result.model.save(tmp_path / "model.safetensors")
+    assert predict([4, 8], tmp_path / "model.safetensors").probabilities == pytest.approx(
+        predict([4, 8], result.model).probabilities, abs=1e-5
+    )
+    serial = fit(responses, model, folds=3, threads=1)
+    assert serial.evaluation.measures == result.evaluation.measures
+
+
+def test_held_out_sets_do_not_reach_their_fit(simulated):
+    _, responses, _ = simulated
+    noise = np.random.default_rng(0).binomial(TRIALS, 0.3, responses.sums.shape).astype(float)
+    unpredictable = type(responses)(**vars(responses) | {"sums": noise, "squares": noise})
+    assert evaluate(unpredictable, folds=3).measure("r2").value < 0.01
+
+
+def test_ctrl_c_in_the_cross_validation_keeps_the_model(simulated):
+    def stop_after_the_first_fit(task, done, total):
+        if done:
+            raise KeyboardInterrupt
+
+    with pytest.raises(Interrupted) as caught:
+        fit(simulated[1], progress=stop_after_the_first_fit)
+    assert caught.value.partial.model.n == N
+
+
+@pytest.mark.parametrize("model", ["fitted", "hybrid"])
+def test_shipped_models_keep_the_classic_effects(model):
+    cluster = np.array([0, *predict([16, 23, 19, 20], model).probabilities])
+    assert cluster[[17, 18, 21, 22]].min() > 0.5 > 1.5 * cluster[45:].mean()
+    assert cluster[[17, 18, 21, 22]].min() > cluster[45:].max()
+    powers = predict([16, 8, 2, 64], model)
+    assert powers.hypotheses[0].name == "powers of 2"
+    assert set(np.argsort(powers.probabilities)[-6:] + 1) == {2, 4, 8, 16, 32, 64}
+
+
+def test_shipped_models_need_no_torch():
+    script = (
+        "import sys; sys.modules['torch'] = None; import gridmcmc; "
+        "print(len(gridmcmc.number.predict([3], 'hybrid').probabilities))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "100\n"
+
+
+def test_version_1_still_opens():
+    model = load_model(FIXTURES / "fitted-model-v1.safetensors")
+    expected = np.loadtxt(FIXTURES / "fitted-model-v1-prediction.txt")
+    assert predict([2, 4], model).probabilities == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("version", "broken", "cause"),
+    [(2, None, "Upgrade"), (1, "learners.shares", "damaged"), (1, "names", "damaged")],
+)
+def test_a_newer_or_damaged_model_is_refused(tmp_path, version, broken, cause):
+    description, tensors = read_tensors(FIXTURES / "fitted-model-v1.safetensors")
+    tensors = {name: t[1:] if name == broken else t for name, t in tensors.items()}
+    write_tensors(tmp_path / "m.safetensors", description | {"version": version}, tensors)
+    with pytest.raises(InputError, match=cause):
+        load_model(tmp_path / "m.safetensors")
+
+
+def test_the_survey_one_room_at_a_time():
+    result = fit(shared_data("mao-survey.csv"))
+    sensible = result.evaluation.measure("new_number_loss", "sensible")
+    nonsense = result.evaluation.measure("new_number_loss", "nonsense")
+    assert "3 rooms" in result.evaluation.held_out
+    assert sensible.value <= 2.65
+    assert nonsense.value <= 3.18
+    published = [3.26, 3.30, 2.58, 2.96]
+    found = [sensible.uniform, nonsense.uniform, sensible.ceiling, nonsense.ceiling]
+    assert found == pytest.approx(published, abs=0.005)
+    assert "odd numbers" in [h.name for h in predict([1, 5, 13], result.model).hypotheses]
+
+
+@pytest.mark.slow
+def test_held_out_fit_to_bigelow_and_piantadosi():
+    responses = read_responses(shared_data("bigelow-piantadosi-counts.tsv"))
+    assert (responses.counts.sum(), responses.positions[-1]) == (218_220, 203)
+    r2 = evaluate(responses).measure("r2")
+    assert r2.value >= 0.66
+    assert r2.ceiling == pytest.approx(0.76, abs=0.005)
+    assert evaluate(responses, "tenenbaum").measure("r2").value == pytest.approx(0.23, abs=0.01)
+
+
+def test_the_commands(capsys, simulated, tmp_path):
+    data, out = [simulated[0], "--n", N, "--folds", 2], tmp_path / "model.safetensors"
+    fitted = run_json(capsys, "number", "fit", *data, "--out", out)
+    assert [m["name"] for m in fitted["measures"]] == ["r2", "log_loss"]
+    assert sum(entry["share"] for entry in fitted["parameters"]["learners"]) == pytest.approx(1)
+    assert run_json(capsys, "number", "evaluate", *data)["measures"] == fitted["measures"]
+    code, text, _ = run(capsys, "number", "evaluate", *data, "--model", out)
+    assert code == 0
+    assert "held out only if" in text
