@@ -6,12 +6,14 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from itertools import islice
 
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.storage import PathLike
 from gridmcmc.tables.text import decode, read_bytes
 from gridmcmc.tables.workbook import read_workbook
 
+ZIP_MARK = b"PK\x03\x04"
 _SEPARATORS = ",\t;|"
 _MOST_TITLE_ROWS = 30
 
@@ -85,30 +87,45 @@ def read_table(
     """
     accepts = is_header or (lambda names: set(required) <= set(names))
     with located(path):
-        content = read_bytes(path)
-        first_row: list[str] = []
-        for records in _readings(content):
-            for _, (number, cells) in zip(range(_MOST_TITLE_ROWS), records, strict=False):
-                if any(cells) and accepts([column_name(cell) for cell in cells]):
-                    return _with_rows(Table(path, (number, cells), records))
-                first_row = first_row or [cell for cell in cells if cell]
-        if not first_row:
+        table, first_row = find_table(path, read_bytes(path), accepts)
+        if table is None and not first_row:
             raise InputError("the file is empty. Check that the export finished.")
-        raise InputError(
-            f"no header was found with {expected or 'the columns ' + ', '.join(required)}. "
-            f"The file begins {brief(', '.join(first_row))}. Name the columns in a row above them."
-        )
+        if table is None:
+            raise InputError(
+                f"no header was found with {expected or 'the columns ' + ', '.join(required)}. "
+                f"The file begins {brief(', '.join(first_row))}. "
+                "Name the columns in a row above them."
+            )
+        if not table.rows:
+            raise InputError("the table has a header and no rows. Check that the export finished.")
+        return table
 
 
-def _with_rows(table: Table) -> Table:
-    if not table.rows:
-        raise InputError("the table has a header and no rows. Check that the export finished.")
-    return table
+def find_table(
+    name: PathLike, content: bytes, is_header: Callable[[list[str]], bool]
+) -> tuple[Table | None, list[str]]:
+    """The table under the first row that `is_header`, if any, and the first row of the file."""
+    first_row: list[str] = []
+    for attempt, records in enumerate(_readings(content)):
+        try:
+            for header in islice(records, _MOST_TITLE_ROWS):
+                cells = header[1]
+                first_row = first_row or [cell for cell in cells if cell]
+                if any(cells) and is_header([column_name(cell) for cell in cells]):
+                    break
+            else:
+                continue
+        except InputError:
+            if attempt == 0 or content.startswith(ZIP_MARK):
+                raise
+            continue  # quoted cells cannot be read with a separator that is not theirs
+        return Table(name, header, records), first_row
+    return None, first_row
 
 
 def _readings(content: bytes) -> Iterator[Iterator[Record]]:
     """Each way in which the file might be a table: its sheets, or its text by each separator."""
-    if content.startswith(b"PK\x03\x04"):
+    if content.startswith(ZIP_MARK):
         yield from read_workbook(content)
         return
     if content.startswith(b"\xd0\xcf\x11\xe0"):

@@ -2,8 +2,10 @@
 
 import codecs
 import json
+import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,7 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_VALUE_START = re.compile(r"[^\s,]")
 _INVISIBLE = str.maketrans({"\ufeff": None, "\u200b": None, "\x1a": None, "\xa0": " "})
 
 
@@ -79,8 +82,25 @@ def read_settings(path: PathLike, keys: Sequence[str], newest_version: int) -> d
 
 
 def parse_json(text: str) -> Any:
-    try:
+    with _json_faults():
         return json.loads(text, object_pairs_hook=_without_repeated_keys)
+
+
+def parse_json_values(text: str) -> list[Any]:
+    """JSON values that follow each other, one a line or run together."""
+    decoder = json.JSONDecoder(object_pairs_hook=_without_repeated_keys)
+    values, end = [], 0
+    with _json_faults():
+        while start := _VALUE_START.search(text, end):
+            value, end = decoder.raw_decode(text, start.start())
+            values.append(value)
+    return values
+
+
+@contextmanager
+def _json_faults() -> Iterator[None]:
+    try:
+        yield
     except json.JSONDecodeError as error:
         raise InputError(
             f"line {error.lineno}, column {error.colno}: this is not valid JSON ({error.msg}). "

@@ -1,0 +1,90 @@
+"""`gridmcmc responses`."""
+
+import time
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from typing import Any
+
+from gridmcmc.cli import flags
+from gridmcmc.errors import InputError
+from gridmcmc.grid.trials import TrialSet
+from gridmcmc.storage import strict_json
+from gridmcmc.study.choices import Choices
+from gridmcmc.study.readers.choices import read_choices
+from gridmcmc.study.readers.tabulate import tabulate_responses
+
+
+def add_reading_flags(parser: ArgumentParser) -> None:
+    """The files, as `arguments.files`, and how to read them."""
+    parser.add_argument(
+        "files", nargs="+", metavar="FILE", help="responses: tables, JSON, zip archives or folders"
+    )
+    parser.add_argument(
+        "--column",
+        type=_role_and_name,
+        action="append",
+        default=[],
+        metavar="ROLE=NAME",
+        help="another name of a column, such as choice=key_resp.keys; may be repeated",
+    )
+    parser.add_argument(
+        "--counted-from",
+        type=int,
+        choices=(0, 1),
+        help="the number of the first query (default: 0, but only in a column named choice)",
+    )
+    parser.add_argument(
+        "--condition", metavar="NAME", help="the condition of answers that name none (default: all)"
+    )
+    parser.add_argument(
+        "--keep-unfinished", action="store_true", help="keep unfinished Qualtrics responses"
+    )
+
+
+def read_from(arguments: Namespace, trials: TrialSet) -> Choices:
+    return read_choices(arguments.files, trials, **_options(arguments))
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_reading_flags(parser)
+    parser.add_argument(
+        "--trials",
+        metavar="FILE",
+        help="the grid experiment's trials.json; without it, the number task is read",
+    )
+    parser.add_argument(
+        "--n", type=int, metavar="N", help="the largest number (default: as the rows say, or 30)"
+    )
+    parser.add_argument("--out", metavar="FILE", help="save the plain table, as CSV")
+    flags.add_json(parser)
+
+
+def run(arguments: Namespace) -> None:
+    started = time.perf_counter()
+    account = tabulate_responses(
+        arguments.files,
+        arguments.out,
+        trials=arguments.trials,
+        n=arguments.n,
+        **_options(arguments),
+    )
+    seconds = time.perf_counter() - started
+    print(strict_json({**account.to_dict(), "seconds": seconds}) if arguments.json else account)
+
+
+def _options(arguments: Namespace) -> dict[str, Any]:
+    columns = dict(arguments.column)
+    if len(columns) < len(set(arguments.column)):
+        raise InputError("--column gives one role two names. Give each role one.")
+    return {
+        "columns": columns,
+        "counted_from": arguments.counted_from,
+        "condition": arguments.condition,
+        "keep_unfinished": arguments.keep_unfinished,
+    }
+
+
+def _role_and_name(text: str) -> tuple[str, str]:
+    role, _, name = (part.strip() for part in text.partition("="))
+    if not (role and name):
+        raise ArgumentTypeError(f"{text!r} is not ROLE=NAME, such as choice=key_resp.keys")
+    return role, name

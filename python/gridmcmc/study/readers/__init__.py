@@ -1,0 +1,1 @@
+"""Reading participants' answers as experiments and survey services save them."""

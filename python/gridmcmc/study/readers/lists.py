@@ -1,0 +1,147 @@
+"""Reading and writing answers to the number task."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from gridmcmc.errors import InputError
+from gridmcmc.number.bitsets import MAX_N
+from gridmcmc.number.lists import parse_examples, parse_numbers
+from gridmcmc.number.survey import Answer, Prompt, Survey, has_questions, prompt_with
+from gridmcmc.options import whole_number
+from gridmcmc.storage import PathLike
+from gridmcmc.study.readers.account import Account
+from gridmcmc.study.readers.entries import NO_ANSWER
+from gridmcmc.study.readers.files import Paths
+from gridmcmc.study.readers.layout import Entry, Layout, Task
+from gridmcmc.study.readers.participants import read_participants
+from gridmcmc.tables.write import write_csv
+
+NOT_A_LIST = "the answer is not a list of whole numbers, or a spreadsheet made a date of it"
+_SURVEY_N = 30
+
+
+def _examples_in(heading: str) -> str:
+    return heading.rpartition(":")[2].rstrip(".?") if has_questions([heading]) else ""
+
+
+_TASK = Task(
+    name="number",
+    roles={
+        "set": ("set", "prompt", "examples"),
+        "answer": ("answer", "response"),
+        "room": ("room",),
+        "n": ("n",),
+    },
+    question_in=_examples_in,
+    is_question=lambda text: bool(re.fullmatch(r"\d[\d ,;]*", text)),
+    expected="the columns set and answer, or a column for each prompt with a heading such as "
+    '"This machine accepts: 4, 12, 16" (the grid task is read with --trials)',
+)
+
+
+@dataclass(frozen=True)
+class Lists:
+    """`left_out` counts the answers that were not used, by the reason in words."""
+
+    survey: Survey
+    simulated: bool = False
+    left_out: Mapping[str, int] = field(default_factory=dict)
+
+
+def read_lists(
+    paths: Paths,
+    *,
+    columns: Mapping[str, str] | None = None,
+    n: int | None = None,
+    unite: bool = True,
+    keep_unfinished: bool = False,
+) -> Lists:
+    """Read answers to the number task, in any of the forms of docs/responses.md.
+
+    Args:
+        paths: Files, folders and zip archives.
+        columns: Other names of columns, such as {"answer": "textbox.text"}. A key is participant,
+            room, set, answer or n; or for a form, a prompt such as "4 12 16".
+        n: The largest number. By default what the rows say, or else 30.
+        unite: Add the prompt's examples to each answer, as `read_survey` does.
+        keep_unfinished: Keep the answers of people who did not finish a Qualtrics survey.
+    """
+    return lists_with_account(paths, columns, n, unite, keep_unfinished)[0]
+
+
+def write_lists(path: PathLike, lists: Lists) -> None:
+    """Write the plain table, which `read_lists` and `number evaluate` read."""
+    extra: dict[str, int] = {} if lists.survey.n == _SURVEY_N else {"n": lists.survey.n}
+    extra |= {"simulated": True} if lists.simulated else {}
+    rows = []
+    for answer in lists.survey.answers:
+        texts = (" ".join(map(str, sorted(x))) for x in (answer.prompt.examples, answer.numbers))
+        rows.append([answer.participant, answer.prompt.room, *texts, *extra.values()])
+    write_csv(path, ["participant", "room", "set", "answer", *extra], rows)
+
+
+def lists_with_account(
+    paths: Paths,
+    columns: Mapping[str, str] | None,
+    n: int | None,
+    unite: bool,
+    keep_unfinished: bool,
+) -> tuple[Lists, Account]:
+    parser = _Parser(None if n is None else whole_number("n", n, 2, MAX_N))
+    layout = Layout.of(_TASK, columns)
+    people, account = read_participants(paths, layout, parser.parse, keep_unfinished)
+    answers = tuple(
+        Answer(participant, prompt, numbers.union(prompt.examples * unite))
+        for participant, person in enumerate(people)
+        for prompt, numbers in person.items()
+    )
+    return Lists(Survey(parser.n, answers), account.simulated, account.left_out), account
+
+
+class _Parser:
+    """Messages leave a cell's text out, since people type anything, their addresses too."""
+
+    def __init__(self, n: int | None) -> None:
+        self._given = n
+        self.n = n or 0
+
+    def parse(self, entry: Entry) -> tuple[Prompt, frozenset[int]] | str:
+        if "target" in entry.row.table.header:
+            with entry.row.at("target"):
+                raise InputError(
+                    "these are judgments of single numbers, not lists. Give the table to "
+                    "`gridmcmc number evaluate` as it is."
+                )
+        n = self._largest(entry)
+        with entry.row.at(entry.question_column):
+            try:
+                prompt = prompt_with(parse_examples(entry.question, n))
+            except InputError:
+                raise InputError(
+                    f"the examples are not whole numbers from 1 to {n}. Write them with spaces "
+                    "between them, or give the largest number as --n."
+                ) from None
+        try:
+            numbers = frozenset(parse_numbers(entry.answer.removesuffix("."), 10**9))
+        except InputError:
+            return NOT_A_LIST
+        if not numbers:
+            return NO_ANSWER
+        if max(numbers) > n:
+            return f"the answer has a number above {n}, the largest (see --n)"
+        return replace(prompt, room=entry.get("room") or prompt.room), numbers
+
+    def _largest(self, entry: Entry) -> int:
+        text = entry.get("n").removesuffix(".0")
+        with entry.at("n"):
+            if text and not (re.fullmatch(r"\d{1,5}", text) and 2 <= int(text) <= MAX_N):
+                raise InputError(f"n must be the largest number, from 2 to {MAX_N:,}. Correct it.")
+            n = int(text or self._given or _SURVEY_N)
+            if self.n not in (0, n):
+                raise InputError(
+                    f"the largest number is {n} here, and {self.n} in other answers or in --n. "
+                    "Read one study at a time."
+                )
+        self.n = n
+        return n
