@@ -1,0 +1,111 @@
+"""`gridmcmc experiment`."""
+
+import time
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from gridmcmc.cli import flags
+from gridmcmc.cli.progress import show_progress
+from gridmcmc.errors import InputError
+from gridmcmc.grid.trials_builder import DEFAULT_WAYS, build_trials
+from gridmcmc.storage import strict_json
+from gridmcmc.study.experiment import grid, jspsych, number
+from gridmcmc.study.experiment.site import SAVE_MODES, Experiment
+
+_DEFAULT = "(default: %(default)s)"
+
+
+def configure(parser: ArgumentParser) -> None:
+    tasks = parser.add_subparsers(title="tasks", metavar="TASK", required=True)
+    _configure_grid(tasks.add_parser("grid", help="pick the image that shows the same concept"))
+    _configure_number(tasks.add_parser("number", help="list more numbers of a concept"))
+
+
+def _configure_grid(task: ArgumentParser) -> None:
+    _add_site(task, grid.TITLE)
+    source = task.add_mutually_exclusive_group()
+    source.add_argument("--stimuli", metavar="FILE", help="as for `trials` (default: built in)")
+    source.add_argument("--trials", metavar="FILE", help="a file from `trials --out`")
+    add = task.add_argument
+    add("--ways", type=int, default=DEFAULT_WAYS, metavar="N", help=f"queries a trial {_DEFAULT}")
+    flags.add_seed(task)
+    add("--per-participant", type=int, metavar="N", help="trials for each person (default: 20)")
+    add(
+        "--conditions",
+        nargs="+",
+        choices=grid.CONDITIONS,
+        default=grid.CONDITIONS,
+        help="assign each person to one of these (default: both)",
+    )
+    add(
+        "--interval-ms",
+        type=float,
+        default=grid.INTERVAL_MS,
+        metavar="MS",
+        help="between onsets in the rapid condition (default: %(default)g)",
+    )
+    task.set_defaults(write=_grid)
+
+
+def _configure_number(task: ArgumentParser) -> None:
+    _add_site(task, number.TITLE)
+    add = task.add_argument
+    add("--prompts", metavar="FILE", help="a table with the column set, and optionally room")
+    add("--n", type=int, default=number.LARGEST, help=f"the largest number {_DEFAULT}")
+    add("--rooms", type=int, metavar="N", help="rooms for each person (default: all)")
+    task.set_defaults(write=_number)
+
+
+def _add_site(task: ArgumentParser, title: str) -> None:
+    add = task.add_argument
+    add("--out", required=True, metavar="DIR", help="the folder to write to")
+    add("--title", default=title, metavar="TEXT", help=_DEFAULT)
+    add("--consent", metavar="FILE", help="plain text to show first, with a button to agree")
+    add("--save", choices=SAVE_MODES, type=str.lower, default="download", help=_DEFAULT)
+    add("--redirect", metavar="URL", help="go here once JATOS has confirmed the save")
+    add(
+        "--jspsych",
+        choices=jspsych.SOURCES,
+        default="cdn",
+        help=f"load it from its pinned address, or have npm put a copy in DIR {_DEFAULT}",
+    )
+    flags.add_json(task)
+
+
+def run(arguments: Namespace) -> None:
+    site = {k: getattr(arguments, k) for k in ("title", "consent", "save", "redirect", "jspsych")}
+    started = time.perf_counter()
+    written = arguments.write(arguments, site)
+    if arguments.json:
+        print(strict_json({**written.to_dict(), "seconds": time.perf_counter() - started}))
+        return
+    print(f"Wrote {arguments.out}, with {written.trials_per_participant} trials a participant.")
+    if arguments.save == "jatos":
+        print("Copy its contents to a JATOS study's folder, and make index.html the component.")
+    else:
+        print(f"Open {written.page} in a browser.")
+
+
+def _grid(arguments: Namespace, site: dict[str, Any]) -> Experiment:
+    trials = arguments.trials
+    if trials is None:
+        with show_progress() as progress:
+            trials = build_trials(
+                arguments.stimuli, ways=arguments.ways, seed=arguments.seed, progress=progress
+            )
+    elif (arguments.ways, arguments.seed) != (DEFAULT_WAYS, 0):
+        raise InputError("--ways and --seed cannot change the trials in a file. Leave them out.")
+    return grid.write_grid_experiment(
+        arguments.out,
+        trials,
+        per_participant=arguments.per_participant,
+        conditions=arguments.conditions,
+        interval_ms=arguments.interval_ms,
+        **site,
+    )
+
+
+def _number(arguments: Namespace, site: dict[str, Any]) -> Experiment:
+    return number.write_number_experiment(
+        arguments.out, arguments.prompts, n=arguments.n, rooms=arguments.rooms, **site
+    )

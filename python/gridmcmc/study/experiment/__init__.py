@@ -1,0 +1,1 @@
+"""Browser experiments, written as folders of static files."""

@@ -1,0 +1,79 @@
+"""The number game as a browser experiment."""
+
+from gridmcmc.errors import InputError
+from gridmcmc.number.bitsets import MAX_N
+from gridmcmc.number.lists import parse_examples
+from gridmcmc.number.survey import PROMPTS
+from gridmcmc.options import whole_number
+from gridmcmc.storage import PathLike
+from gridmcmc.study.experiment.site import Experiment, Site
+from gridmcmc.tables.table import read_table
+
+TITLE = "The locksmith's boxes"
+LARGEST = 30
+MAX_PROMPTS = 1000
+
+_Rooms = dict[str, list[tuple[int, ...]]]
+
+
+def write_number_experiment(
+    out: PathLike,
+    prompts: PathLike | None = None,
+    *,
+    n: int = LARGEST,
+    rooms: int | None = None,
+    title: str = TITLE,
+    consent: PathLike | None = None,
+    save: str = "download",
+    redirect: str | None = None,
+    jspsych: str = "cdn",
+) -> Experiment:
+    """Write the experiment into the folder `out`.
+
+    Args:
+        prompts: A table with the column `set`, and optionally `room`. By default, Mao's 27 prompts.
+        n: The largest number.
+        rooms: How many rooms each person gets, at random. By default, all.
+        title, consent, save, redirect, jspsych: As for `write_grid_experiment`.
+
+    Where rooms differ in size, the result's `trials_per_participant` is the most that anyone gets.
+    """
+    site = Site(out, title, consent, save, redirect, jspsych)
+    n = whole_number("n", n, LARGEST if prompts is None else 2, MAX_N)
+    by_room = _paper_rooms() if prompts is None else _read_rooms(prompts, n)
+    rooms = whole_number("rooms", len(by_room) if rooms is None else rooms, 1, len(by_room))
+    design = {
+        "rooms": [{"name": name, "prompts": sets} for name, sets in by_room.items()],
+        "perParticipant": rooms,
+        "n": n,
+    }
+    most = sum(sorted(map(len, by_room.values()))[-rooms:])
+    return Experiment(site.page, tuple(site.write("number", design)), most)
+
+
+def _paper_rooms() -> _Rooms:
+    rooms: _Rooms = {}
+    for prompt in PROMPTS:
+        rooms.setdefault(prompt.room, []).append(prompt.examples)
+    return rooms
+
+
+def _read_rooms(path: PathLike, n: int) -> _Rooms:
+    rows = read_table(path, ["set"]).rows
+    if len(rows) > MAX_PROMPTS:
+        raise InputError(f"{path}: there are more than {MAX_PROMPTS:,} prompts, the limit.")
+    rooms: _Rooms = {}
+    first_rows: dict[tuple[int, ...], int] = {}
+    for row in rows:
+        with row.at("set"):
+            examples = parse_examples(row["set"], n)
+            if len(set(examples)) == n:
+                raise InputError("the set leaves no number to add. Shorten it, or raise --n.")
+            first = first_rows.setdefault(tuple(sorted(examples)), row.number)
+            if first != row.number:
+                raise InputError(f"row {first} has the same set. Remove one of them.")
+        with row.at("room"):
+            if not (room := row.get("room", "A")):
+                raise InputError("the cell is empty. Name a room in every row.")
+        rooms.setdefault(room, []).append(examples)
+    return rooms

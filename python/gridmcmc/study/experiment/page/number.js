@@ -1,0 +1,87 @@
+"use strict";
+// The number game: a few numbers that follow a rule, and the participant lists more.
+
+// Gives {numbers}, without repeats and in the order typed, or {problem}.
+function checkAnswer(text, examples) {
+  // NFKC turns the full-width digits and commas of some keyboards into plain ones.
+  const words = text.normalize("NFKC").split(/[\s,;]+/).filter(Boolean);
+  const isValid = (word) => /^[1-9]\d*$/.test(word) && Number(word) <= study.n;
+  const wrong = words.find((word) => !isValid(word));
+  if (wrong) return { problem: `“${wrong}” is not a whole number from 1 to ${study.n}.` };
+  const numbers = [...new Set(words.map(Number))];
+  if (numbers.every((number) => examples.includes(number))) {
+    return { problem: "Give at least one number that is not on the tag. A guess is fine." };
+  }
+  return { numbers };
+}
+
+function numberTrial(steps, index) {
+  const { room, examples } = steps[index];
+  return trialOf("number", (display, finish) => {
+    const shown = performance.now();
+    const input = element("input", { type: "text", id: "answer", autocomplete: "off" });
+    const problem = element("p", { className: "problem", role: "alert" });
+    const onsubmit = (event) => {
+      event.preventDefault();
+      const checked = checkAnswer(input.value, examples);
+      if (checked.problem) {
+        problem.textContent = checked.problem;
+        input.focus();
+        return;
+      }
+      finish({
+        task: "number",
+        room,
+        prompt: examples.join(" "),
+        answer: checked.numbers.join(" "),
+        n: study.n,
+        rt: Math.round(performance.now() - shown),
+      });
+    };
+    const question = `Which other numbers from 1 to ${study.n} would open it?`;
+    display.replaceChildren(
+      paragraph(`Box ${index + 1} of ${steps.length}`, "count"),
+      paragraph("The tag says that this box opens for"),
+      paragraph(examples.join(", "), "numbers"),
+      element(
+        "form",
+        { onsubmit },
+        paragraph(element("label", { htmlFor: "answer" }, question)),
+        paragraph("Put spaces or commas between them.", "count"),
+        input,
+        element("button", { className: "jspsych-btn" }, "Next"),
+        problem,
+      ),
+    );
+    input.focus();
+  });
+}
+
+const nextRoom = () =>
+  message("The next room", ["More boxes wait here, each with a rule of its own."], "Go in");
+
+launch({
+  plan: (shuffle) =>
+    shuffle(study.rooms)
+      .slice(0, study.perParticipant)
+      .flatMap(({ name, prompts }) => shuffle(prompts).map((examples) => ({ room: name, examples }))),
+  trials: (steps, index) => [
+    ...(index > 0 && steps[index - 1].room !== steps[index].room ? [nextRoom()] : []),
+    numberTrial(steps, index),
+  ],
+  instructions: (steps) =>
+    message(
+      document.title,
+      [
+        "A locksmith has retired, and you are helping to clear out her workshop. Its shelves are " +
+          `full of puzzle boxes. Each has a keypad with the numbers 1 to ${study.n}, and opens ` +
+          "for some of them but not for the rest.",
+        "She loved arithmetic, and built each lock around one rule about numbers. A lock has " +
+          "space for only a few parts, so she kept her rules fairly simple. One box tells you " +
+          "nothing about another.",
+        "Her notebook is lost, but a tag on every box lists a few numbers that open it. Write " +
+          `down other numbers that you think would open it too. Boxes in all: ${steps.length}.`,
+      ],
+      "Start",
+    ),
+});
