@@ -195,6 +195,8 @@ def test_every_row_is_accounted_for(saved):
     assert choices.answers == (Choice(0, "Static", BAR, 0), Choice(0, "rapid", BAR, 2))
     reasons = (participants.ANSWERED_AGAIN, entries.NO_ANSWER, UNKNOWN_TRIAL)
     assert choices.left_out == dict.fromkeys(reasons, 1)
+    practice = saved(OWN[0].replace('"grid"', '"practice"', 1))
+    assert read_choices(practice, TRIALS).left_out == {entries.UNMARKED: 1}
     both = [SAMPLES / "grid-jatos-v1.txt", SAMPLES / "number-jatos-v1.txt"]
     assert read_choices(both, TRIALS).left_out == {entries.OTHER_TASK["grid"]: 4}
     assert read_lists(both).left_out == {entries.OTHER_TASK["number"]: 6}
@@ -228,7 +230,8 @@ def test_simulated_choices_come_back_marked_and_do_not_mix(tmp_path):
         (f"{HEADER}a,s,{BAR},0", {"columns": {"condition": "Email"}}, "identifies people"),
         (f"{HEADER}a,s,{BAR},0", {"columns": {"position": "choice"}}, "order to list each"),
         (HEADER, {}, "no answers were found"),
-        ("", {}, "no answers were found"),
+        ("", {}, "the file is empty"),
+        (f"{HEADER}a,s,{BAR},0\nchoice,trial_id\n1,{BAR}", {}, "row 3 is the header of another"),
         (f"{OWN[0]}\n{OWN[1][:99]}", {}, "line 2.*not valid JSON"),
         (OWN[0].replace('"version": 1', '"version": 2'), {}, "Upgrade"),
         ('{"format": "gridmcmc-responses", "version": 1}', {}, "damaged"),

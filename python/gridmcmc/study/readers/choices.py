@@ -30,7 +30,8 @@ _EXPECTED = "the columns trial_id and choice, or a column for each trial with it
 _ID_END = re.compile(r"-\d+-[0-9a-f]{6}\b")
 # PsychoPy writes num_3 for the keypad and ['3'] for a list of keys; forms write an option's label.
 _NUMBER = re.compile(
-    r"""\[?['"]?(?:num_?|(?:option|image|choice|query) ?)?(\d{1,4})(?:[.,]0+)?['"]?\]?""", re.I
+    r"""\[?['"]?(?:num_?|(?:option|image|choice|query) ?)?(\d{1,4})(?:[.,]0+)?(?:e\+0+)?['"]?\]?""",
+    re.I,
 )
 _IMAGE = re.compile(r"[01.#]+([/\s]+[01.#]+)+")
 

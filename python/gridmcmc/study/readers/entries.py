@@ -16,6 +16,7 @@ from gridmcmc.tables.table import Row
 
 NO_ANSWER = "no answer was given"
 EMPTY_CELL = "the question was skipped, or not shown"
+UNMARKED = "the row's task is neither grid nor number"
 OTHER_TASK = {
     "grid": "an answer to the number task, which is read without --trials",
     "number": "an answer to the grid task, which needs --trials",
@@ -44,7 +45,8 @@ class Finder:
             if not found:
                 passed_over.append(number)
             if not found and file.named:
-                raise InputError(f"{file.name}: {self._nothing_found()}")
+                empty = "" if file.content.strip() else "the file is empty, so "
+                raise InputError(f"{file.name}: {empty}{self._nothing_found()}")
         self.tally.other_files = len(passed_over)
         if not self.tally.files:
             raise InputError(f"in {counted(len(passed_over), 'file')}, {self._nothing_found()}")
@@ -116,11 +118,15 @@ class Finder:
             if task in OTHER_TASK and task != layout.task.name:
                 self.tally.leave_out(OTHER_TASK[layout.task.name], here)
                 continue
-            if columns is None or (is_marked and task not in OTHER_TASK):
+            if columns is None:
                 self.tally.other_rows += 1
                 continue
+            _refuse_another_header(row, columns)
             question, answer = (said(row[column]) for column in columns)
-            if not question and not answer:
+            is_unmarked = is_marked and task not in OTHER_TASK
+            if is_unmarked and question and answer:
+                self.tally.leave_out(UNMARKED, here)
+            elif is_unmarked or not (question or answer):
                 self.tally.other_rows += 1
             elif not question and "trial_type" in result.table.header and not is_marked:
                 self.tally.other_rows += 1  # a button pressed on jsPsych's instructions
@@ -159,6 +165,15 @@ class Finder:
                     yield Entry(self.layout, row, here, column, column, question, answer, code)
                 elif answer or not reason:
                     self.tally.leave_out(reason or EMPTY_CELL, here)
+
+
+def _refuse_another_header(row: Row, columns: tuple[str, str]) -> None:
+    """Tables that were joined end to end can have their columns in different orders."""
+    if set(columns) <= {cell.lower() for cell in row.cells}:
+        raise InputError(
+            f"{row.table.path}: row {row.number} is the header of another table, with other "
+            "columns. Give the tables as separate files."
+        )
 
 
 def prolific_id(row: Row) -> str:
