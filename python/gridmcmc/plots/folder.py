@@ -31,19 +31,23 @@ class Folder:
             ) from None
         check_writable(self.path / "notes.txt")
 
-    def figure(self, name: str, figure: "Figure") -> None:
+    def figure(self, name: str, figure: "Figure") -> Path:
         path = self.path / f"{name}.{self.figure_format}"
         save_figure(figure, path)
         self.written.append(path)
+        return path
 
     def table(self, name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         path = self.path / f"{name}.csv"
         write_csv(path, header, rows)
         self.written.append(path)
 
+    def text(self, name: str, content: str) -> None:
+        write_atomically(self.path / name, content)
+        self.written.append(self.path / name)
+
     def notes(self, lines: Iterable[str]) -> None:
-        write_atomically(self.path / "notes.txt", "".join(f"{line}\n" for line in lines))
-        self.written.append(self.path / "notes.txt")
+        self.text("notes.txt", "".join(f"{line}\n" for line in lines))
 
 
 def paged(name: str, items: Sequence[_Item], size: int) -> list[tuple[str, list[_Item]]]:

@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from gridmcmc.grid.sheet import Sheet
+from gridmcmc.plots.galleries import short
 from gridmcmc.study.metrics import Average
 
 _WIDTH = 0.9
@@ -16,14 +17,17 @@ def pair_table(pairs: Mapping[tuple[str, str], Average], title: str, caption: st
     """Each pair is given once, and has a mean from 0 to 1."""
     names = list(dict.fromkeys(name for pair in pairs for name in pair))
     bottom = 0.7 + len(names) * _HEIGHT
-    sheet = Sheet(max(1.1 + len(names) * _WIDTH, 5.6), bottom + 0.35 + 0.12 * caption.count("\n"))
+    margin = max(0.9, 0.3 + 0.07 * max(len(short(name, 30)) for name in names))
+    height = bottom + 0.35 + 0.12 * caption.count("\n")
+    sheet = Sheet(max(margin + 0.2 + len(names) * _WIDTH, 5.6), height)
     sheet.text(title, 0.2, 0.22, fontweight="bold")
     for row, first in enumerate(names):
         top = 0.7 + row * _HEIGHT
-        sheet.text(first, 0.2, top + _HEIGHT / 2)
-        sheet.text(first, 0.9 + (row + 0.5) * _WIDTH, 0.56, ha="center")
+        sheet.text(short(first, 30), 0.2, top + _HEIGHT / 2)
+        heading = "\n".join(short(part, 13) for part in first.split(": ", 1))
+        sheet.text(heading, margin + (row + 0.5) * _WIDTH, 0.63, ha="center", va="bottom")
         for column, second in enumerate(names):
-            left = 0.9 + column * _WIDTH
+            left = margin + column * _WIDTH
             middle = left + _WIDTH / 2
             entry = pairs.get((first, second)) or pairs.get((second, first))
             if entry is None or entry.mean is None:

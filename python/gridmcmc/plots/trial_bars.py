@@ -31,12 +31,14 @@ def trial_bars(trials: Sequence[Trial], series: Series, caption: str = "") -> Fi
     }
     queries_left = 0.7 + max(3, *(len(trial.examples) for trial in trials)) * IMAGE_PITCH
     ways = max(len(trial.queries) for trial in trials)
-    sheet = Sheet(max(queries_left + ways * _QUERY_PITCH + 0.1, 7), 0.75 + len(trials) * _ROW)
+    keys = {name: 0.45 + 0.065 * len(short(name, 30)) for name in series}
+    width = max(queries_left + ways * _QUERY_PITCH + 0.1, sum(keys.values()) + 0.9, 7)
+    sheet = Sheet(width, 0.75 + len(trials) * _ROW)
     left = 0.2
     for name, colour in colours.items():
         sheet.axes.add_patch(Rectangle((left, 0.15), 0.14, 0.14, color=colour, linewidth=0))
-        sheet.text(name, left + 0.19, 0.225)
-        left += 0.45 + 0.065 * len(name)
+        sheet.text(short(name, 30), left + 0.19, 0.225)
+        left += keys[name]
     sheet.axes.add_patch(Rectangle((left, 0.15), 0.14, 0.14, fill=False, color=_TARGET))
     sheet.text("target", left + 0.19, 0.225)
     for index, trial in enumerate(trials):

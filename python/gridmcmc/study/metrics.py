@@ -11,7 +11,7 @@ Weights = Sequence[float]
 Metric = Callable[[Weights, Weights], float]
 
 # Sums taken in another order differ in their last digits, which must not break a true tie.
-_TIE_TOLERANCE = 1e-9
+TIE_TOLERANCE = 1e-9
 
 
 class Average(NamedTuple):
@@ -32,7 +32,7 @@ def hellinger(first: Weights, second: Weights) -> float:
 def top_choices(weights: Weights) -> frozenset[int]:
     """The indices that tie for the largest weight."""
     shares = _normalised(weights)
-    least = max(shares) * (1 - _TIE_TOLERANCE)
+    least = max(shares) * (1 - TIE_TOLERANCE)
     return frozenset(index for index, share in enumerate(shares) if share >= least)
 
 

@@ -1,0 +1,96 @@
+"""`gridmcmc compare`."""
+
+import time
+from argparse import ArgumentParser, Namespace
+
+from gridmcmc.cli import flags
+from gridmcmc.cli.progress import show_progress
+from gridmcmc.cli.responses import add_reading_flags, read_from
+from gridmcmc.cli.study_flags import add_model_flags, predictions_from
+from gridmcmc.grid.trials import TrialSet
+from gridmcmc.plots.comparison_report import PREDICTIONS_FILE, REPORT_FILE, write_report
+from gridmcmc.plots.comparison_text import SIMULATED, sample, verdict
+from gridmcmc.plots.folder import FORMATS, Folder
+from gridmcmc.storage import strict_json
+from gridmcmc.study.comparison import (
+    DEFAULT_RESAMPLES,
+    Comparison,
+    checked_resamples,
+    checked_studies,
+    compare_models,
+    group_label,
+)
+from gridmcmc.study.predictions import CEILING
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--trials", required=True, metavar="FILE", help="the trials that participants saw")
+    add_reading_flags(parser)
+    add("--out", required=True, metavar="DIR", help="the folder for the report")
+    add("--format", choices=FORMATS, default="svg", help="of the figures beside it (default: svg)")
+    add(
+        "--resamples",
+        type=flags.count,
+        default=DEFAULT_RESAMPLES,
+        metavar="N",
+        help="for each bootstrap interval (default: %(default)s)",
+    )
+    add_model_flags(parser)
+
+
+def run(arguments: Namespace) -> None:
+    trials = TrialSet.load(arguments.trials)
+    choices = read_from(arguments, trials)
+    # Refuse now, rather than after the models have run.
+    checked_resamples(arguments.resamples)
+    checked_studies(choices, trials, arguments.hold_out)
+    out = Folder(arguments.out, arguments.format).path
+    started = time.perf_counter()
+    with show_progress() as progress:
+        keep = out / PREDICTIONS_FILE
+        comparison = compare_models(
+            choices,
+            predictions_from(arguments, trials, arguments.models, keep, progress),
+            hold_out=arguments.hold_out,
+            resamples=arguments.resamples,
+            seed=arguments.seed,
+            progress=progress,
+        )
+        seconds = time.perf_counter() - started
+        files = write_report(comparison, out, figure_format=arguments.format, progress=progress)
+    if arguments.json:
+        written = [str(path) for path in files]
+        print(strict_json({**comparison.to_dict(), "files": written, "seconds": seconds}))
+    else:
+        print(_describe(comparison))
+        print(f"Wrote {out / REPORT_FILE}, and {len(files) - 1} files beside it.")
+
+
+def _describe(comparison: Comparison) -> str:
+    lines = [SIMULATED, ""] * comparison.simulated
+    headings = ("log likelihood", "Hellinger", "same top choice", "lapse", "temperature")
+    for name, result in comparison.conditions.items():
+        rows: dict[str, tuple[float, ...]] = {
+            model: (
+                *(s.log_likelihood.value, s.hellinger.value, s.agreement.value),
+                *(s.lapse, s.temperature),
+            )
+            for model, s in result.scores.items()
+        }
+        if ceiling := result.ceiling:
+            rows[CEILING] = (ceiling.log_likelihood, ceiling.hellinger, ceiling.agreement)
+        width = max(map(len, rows))
+        lines += [f"{group_label(comparison, name)} ({sample(result)})"]
+        lines += ["  " + "  ".join([" " * width, *headings])]
+        for model, values in rows.items():
+            cells = [f"{v:{len(h)}.3f}" for h, v in zip(headings, values, strict=False)]
+            lines += ["  " + "  ".join([model.ljust(width), *cells])]
+        lines += [f"  {verdict(result)}", ""]
+    lines += ["Log likelihoods are held out, in nats an answer."]
+    lines += [
+        f"The {model} model guesses on {len(ids)} trials that it cannot answer; see the report."
+        for model, ids in comparison.predictions.unanswered.items()
+        if ids
+    ]
+    return "\n".join(lines)

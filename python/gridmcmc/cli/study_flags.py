@@ -1,0 +1,73 @@
+"""The flags that `compare` and `simulate` share: the trials, and how models answer them."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+
+from gridmcmc.cli import flags
+from gridmcmc.errors import Interrupted, notify
+from gridmcmc.grid.catalogue import MODEL_NAMES
+from gridmcmc.grid.classification import METHODS, RULES
+from gridmcmc.grid.trials import TrialSet
+from gridmcmc.options import Progress
+from gridmcmc.storage import PathLike
+from gridmcmc.study.predictions import Predictions, predict_trials
+from gridmcmc.study.selection import HOLD_OUTS
+
+
+def add_model_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("models").add_argument
+    add(
+        "--models",
+        nargs="*",
+        type=str.lower,
+        choices=MODEL_NAMES,
+        default=MODEL_NAMES,
+        metavar="MODEL",
+        help=f"the built-in models to compare (default: {' '.join(MODEL_NAMES)})",
+    )
+    add(
+        "--predictions",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="FILE",
+        help="more models, or saved answers of those: tables with the columns model, trial_id, "
+        "choice and probability",
+    )
+    add("--method", choices=METHODS, help="(default: exact wherever it can be)")
+    add("--rule", choices=RULES, default="ratio", help="(default: ratio)")
+    add(
+        "--hold-out",
+        choices=HOLD_OUTS,
+        default=HOLD_OUTS[0],
+        help="fit on some of these, and score on the others (default: %(default)s)",
+    )
+    flags.add_noise(parser, 0.0)
+    flags.add_grammar(parser)
+    flags.add_seed(parser)
+    flags.add_threads(parser)
+    flags.add_json(parser)
+
+
+def predictions_from(
+    arguments: Namespace,
+    trials: TrialSet,
+    models: Sequence[str],
+    keep: PathLike | None,
+    progress: Progress,
+) -> Predictions:
+    """The answers are the slow part, so they go to `keep` at once, even after Ctrl-C."""
+    names = ("grammar", "method", "rule", "noise", "seed", "threads")
+    options = {name: getattr(arguments, name) for name in names}
+    try:
+        predictions = predict_trials(
+            trials, models=models, own=arguments.predictions, progress=progress, **options
+        )
+    except Interrupted as interruption:
+        if keep is not None and interruption.partial.probabilities:
+            interruption.partial.save(keep)
+            notify(f"The models that had finished are kept. To go on, add: --predictions {keep}")
+        raise
+    if keep is not None and predictions.probabilities:
+        predictions.save(keep)
+    return predictions

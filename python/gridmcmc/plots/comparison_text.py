@@ -1,0 +1,70 @@
+"""What a comparison says in words, on the terminal and in its report alike."""
+
+from collections.abc import Iterator
+
+from gridmcmc.study.ceiling import LEAST_ANSWERS_A_TRIAL
+from gridmcmc.study.comparison import Comparison, ConditionResult
+from gridmcmc.study.predictions import UNIFORM
+
+SIMULATED = "SIMULATED RESPONSES: no person gave these answers."
+GUESSING = "A model that cannot answer a trial guesses there."
+
+TITLES = {
+    "log_likelihood": "Held-out log likelihood",
+    "hellinger": "Hellinger distance",
+    "agreement": "Same top choice",
+}
+READINGS = {
+    "log_likelihood": "nats an answer; higher is better",
+    "hellinger": "nothing fitted; lower is better",
+    "agreement": "nothing fitted; higher is better",
+}
+
+
+def sample(result: ConditionResult) -> str:
+    return f"{result.participants} participants, {result.answers} answers, {result.trials} trials"
+
+
+def verdict(result: ConditionResult) -> str:
+    if result.best == UNIFORM:
+        return "No model predicts held-out answers better than uniform guessing."
+    if result.rivals:
+        rivals = ", ".join(result.rivals)
+        return f"Best: {result.best}, but the intervals do not separate it from {rivals}."
+    return f"Best: {result.best}, and the intervals separate it from all others."
+
+
+def notes(comparison: Comparison) -> Iterator[str]:
+    """How the numbers were made, and what they leave out."""
+    predictions = comparison.predictions
+    methods = ", ".join(
+        f"{name} ({predictions.methods[name]})" for name in predictions.probabilities
+    )
+    yield f"Models: {methods}. Read-out: {predictions.rule}. Noise: {predictions.noise:g}."
+    if predictions.trials.source:
+        yield f"Stimuli: {predictions.trials.source}"
+    yield (
+        f"The best model has the largest held-out log likelihood. The {comparison.hold_out} are "
+        "dealt into up to five folds, and each fold is scored with the lapse and temperature that "
+        "fit the others. The lapse and temperature shown are those that fit all the answers."
+    )
+    yield (
+        f"Intervals are 95%, from {comparison.resamples} bootstrap resamples that all models "
+        f"share (seed {comparison.seed})."
+    )
+    yield (
+        "The noise ceiling is what the true choice probabilities would score against this many "
+        "answers, estimated from the answers alone. It needs a mean of "
+        f"{LEAST_ANSWERS_A_TRIAL} answers a trial."
+    )
+    yield f"{GUESSING} So in every measure, all models are scored on the same answers."
+    for model, ids in predictions.unanswered.items():
+        if ids:
+            yield (
+                f"The {model} model guesses on {len(ids)} of {len(predictions.trials)} trials: "
+                f"{', '.join(ids)}."
+            )
+    if flagged := [trial.id for trial in predictions.trials if trial.flags]:
+        yield f"These trials are flagged, and were kept: {', '.join(flagged)}."
+    for reason, rows in comparison.left_out.items():
+        yield f"Rows left out ({reason}): {rows}."

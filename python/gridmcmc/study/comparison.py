@@ -1,0 +1,268 @@
+"""Models against participants' choices, condition by condition."""
+
+import itertools
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from gridmcmc.errors import InputError, brief, located
+from gridmcmc.grid.trials import TrialSet
+from gridmcmc.options import Progress, checked_seed, no_progress, one_of, whole_number
+from gridmcmc.study import selection
+from gridmcmc.study.bootstrap import MEASURES, Estimate, Scorer, resample
+from gridmcmc.study.ceiling import Ceiling, noise_ceiling
+from gridmcmc.study.choices import Choice, Choices
+from gridmcmc.study.metrics import Average, Metric, average, hellinger, top_choice_agreement
+from gridmcmc.study.prediction_table import Answers
+from gridmcmc.study.predictions import UNIFORM, Predictions, candidates, require_a_model
+from gridmcmc.study.selection import Study
+
+DEFAULT_RESAMPLES = 1000
+MAX_CONDITIONS = 20
+
+Pairs = Mapping[tuple[str, str], Average]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelScore:
+    """One model in one condition.
+
+    Attributes:
+        lapse: Fitted on all the condition's answers, as `temperature` is. No score uses these two.
+        log_likelihood: In nats an answer, each scored by a fit that did not see it.
+        hellinger: The mean distance of the model as it is, with nothing fitted, as in the paper.
+        agreement: Likewise, the share of trials with the same top choice.
+        minus_best: For each of those three measures, its paired difference from the best model.
+    """
+
+    lapse: float
+    temperature: float
+    log_likelihood: Estimate
+    hellinger: Estimate
+    agreement: Estimate
+    minus_best: Mapping[str, Estimate]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConditionResult:
+    """The comparison in one condition.
+
+    Attributes:
+        best: The model with the largest held-out log likelihood, or "uniform" if none beats that.
+        rivals: The others whose difference from it has an interval that reaches zero.
+        scores: For each model, and for "uniform".
+        ceiling: What the true probabilities would score. None under five answers a trial.
+        counts: For each trial, how often each query was chosen.
+    """
+
+    participants: int
+    answers: int
+    trials: int
+    best: str
+    rivals: tuple[str, ...]
+    scores: Mapping[str, ModelScore]
+    ceiling: Ceiling | None
+    counts: tuple[tuple[int, ...], ...] = field(repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """What `compare_models` found. `write_report` turns it into a page, tables and figures."""
+
+    simulated: bool
+    conditions: Mapping[str, ConditionResult]
+    predictions: Predictions
+    left_out: Mapping[str, int]
+    hold_out: str
+    resamples: int
+    seed: int
+    seconds: float
+
+    @property
+    def best(self) -> dict[str, str]:
+        """The best model of each condition."""
+        return {name: result.best for name, result in self.conditions.items()}
+
+    @property
+    def agreement(self) -> Pairs:
+        """The paper's Table 1: the share of the same top choices, between every two series."""
+        return self._pairs(top_choice_agreement)
+
+    @property
+    def hellinger(self) -> Pairs:
+        """The paper's Table 2, and the same between conditions and between models."""
+        return self._pairs(hellinger)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `gridmcmc compare --json` prints."""
+        tables = {
+            name: [{"first": a, "second": b, **mean._asdict()} for (a, b), mean in pairs.items()]
+            for name, pairs in (("agreement", self.agreement), ("hellinger", self.hellinger))
+        }
+        return {
+            **{key: value for key, value in vars(self).items() if key != "predictions"},
+            "conditions": {name: asdict(result) for name, result in self.conditions.items()},
+            "best": self.best,
+            **tables,
+            "unanswered": self.predictions.unanswered,
+            "methods": self.predictions.methods,
+            "rule": self.predictions.rule,
+            "noise": self.predictions.noise,
+        }
+
+    def _pairs(self, metric: Metric) -> Pairs:
+        sides = observed_shares(self)
+        for name, rows in candidates(self.predictions).items():
+            sides[name] = [
+                row[: len(trial.queries)]
+                for trial, row in zip(self.predictions.trials, rows.tolist(), strict=True)
+            ]
+        return {
+            (first, second): average(metric, sides[first], sides[second])
+            for first, second in itertools.combinations(sides, 2)
+        }
+
+
+def group_label(comparison: Comparison, condition: str) -> str:
+    """No model's name has a colon, so this never clashes with one."""
+    shown = condition if condition.isprintable() else repr(condition)
+    return f"{'simulated' if comparison.simulated else 'people'}: {shown}"
+
+
+def observed_shares(comparison: Comparison) -> dict[str, Answers]:
+    return {
+        group_label(comparison, name): [
+            [count / sum(row) for count in row] if any(row) else None for row in result.counts
+        ]
+        for name, result in comparison.conditions.items()
+    }
+
+
+def compare_models(
+    choices: Choices,
+    predictions: Predictions,
+    *,
+    hold_out: str = "participants",
+    resamples: int = DEFAULT_RESAMPLES,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Comparison:
+    """Score every model in every condition, and name the best. A model with no answer guesses.
+
+    Args:
+        choices: From `read_choices` or `simulate_choices`.
+        predictions: From `predict_trials`, on the same trials.
+        hold_out: What the five folds divide: "participants" or "concepts".
+        resamples: For each bootstrap interval.
+        seed: For the intervals and the noise ceiling. The best model does not depend on it.
+        progress: Called now and then with (task, done, total).
+    """
+    started = time.perf_counter()
+    hold_out, seed = one_of("hold_out", hold_out, selection.HOLD_OUTS), checked_seed(seed)
+    require_a_model(predictions)
+    resamples = checked_resamples(resamples)
+    studies = checked_studies(choices, predictions.trials, hold_out)
+    conditions = {
+        name: _compare(study, predictions, hold_out, resamples, seed, progress or no_progress)
+        for name, study in studies.items()
+    }
+    return Comparison(
+        simulated=choices.simulated,
+        conditions=conditions,
+        predictions=predictions,
+        left_out=dict(choices.left_out),
+        hold_out=hold_out,
+        resamples=resamples,
+        seed=seed,
+        seconds=time.perf_counter() - started,
+    )
+
+
+def checked_resamples(resamples: object) -> int:
+    return whole_number("resamples", resamples, 100, 100_000)
+
+
+def checked_studies(choices: Choices, trials: TrialSet, hold_out: str) -> dict[str, Study]:
+    """The answers by condition, if each has enough of them to hold some out."""
+    grouped: dict[str, list[Choice]] = {}
+    for answer in choices.answers:
+        grouped.setdefault(answer.condition, []).append(answer)
+    if not 1 <= len(grouped) <= MAX_CONDITIONS:
+        raise InputError(
+            f"the responses have {len(grouped)} conditions, but must have from 1 to "
+            f"{MAX_CONDITIONS}. Check the file, and which column holds the condition."
+        )
+    studies = {}
+    for name in sorted(grouped):
+        with located(f"condition {brief(name)}"):
+            studies[name] = _study(grouped[name], trials)
+            selection.folds_of(studies[name], selection.concept_indices(trials), hold_out)
+    return studies
+
+
+def _study(answers: Sequence[Choice], trials: TrialSet) -> Study:
+    places = {trial.id: index for index, trial in enumerate(trials)}
+    for answer in answers:
+        if answer.trial not in places:
+            raise InputError(
+                f"no trial has the id {brief(answer.trial)}. Give the trials that were shown."
+            )
+        whole_number("a choice", answer.choice, 0, len(trials[places[answer.trial]].queries) - 1)
+    return Study(
+        np.unique([answer.participant for answer in answers], return_inverse=True)[1],
+        np.array([places[answer.trial] for answer in answers]),
+        np.array([answer.choice for answer in answers]),
+    )
+
+
+def _compare(
+    study: Study,
+    predictions: Predictions,
+    hold_out: str,
+    resamples: int,
+    seed: int,
+    progress: Progress,
+) -> ConditionResult:
+    models, concepts = candidates(predictions), selection.concept_indices(predictions.trials)
+    names, uniform = list(models), models[UNIFORM]
+    folds = selection.folds_of(study, concepts, hold_out)
+    by_fold = selection.tally(study, folds, selection.FOLDS, uniform.shape)
+    counts = by_fold.sum(0)
+    tables = [selection.cross_validate(model, uniform, by_fold) for model in models.values()]
+    held_out = np.array([table[folds, study.trial, study.choice] for table in tables])
+    best = selection.best_of(dict(zip(names, held_out.sum(1), strict=True)))
+
+    rng = np.random.default_rng(seed)
+    scorer = Scorer(study, concepts, np.array(list(models.values())), held_out)
+    drawn = resample(scorer, resamples, rng, lambda done: progress("Resampling", done, resamples))
+    scores = {}
+    for index, name in enumerate(names):
+        lapse, temperature = selection.fit(models[name], uniform, counts)
+        scores[name] = ModelScore(
+            lapse=1.0 if name == UNIFORM else float(lapse),
+            temperature=float(temperature),
+            **{measure: drawn.estimate(measure, index) for measure in MEASURES},
+            minus_best={m: drawn.estimate(m, index, names.index(best)) for m in MEASURES},
+        )
+    return ConditionResult(
+        participants=int(study.participant.max()) + 1,
+        answers=len(study.choice),
+        trials=len(set(study.trial.tolist())),
+        best=best,
+        rivals=tuple(name for name in names if name != best and _is_rival(scores[name])),
+        scores=scores,
+        ceiling=noise_ceiling(counts, uniform, rng),
+        counts=tuple(
+            tuple(map(int, row[: len(trial.queries)]))
+            for trial, row in zip(predictions.trials, counts, strict=True)
+        ),
+    )
+
+
+def _is_rival(score: ModelScore) -> bool:
+    gap = score.minus_best["log_likelihood"]
+    intervals = (gap.over_participants, gap.over_concepts)
+    return any(ends is not None and ends[1] > -selection.TIE for ends in intervals)

@@ -1,0 +1,130 @@
+"""Models' answers as a table, with a row for each query of each trial."""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from gridmcmc.errors import InputError, brief, located
+from gridmcmc.grid.trials import Trial, TrialSet
+from gridmcmc.options import real_number
+from gridmcmc.storage import PathLike
+from gridmcmc.tables.table import Row, read_table
+from gridmcmc.tables.write import write_csv
+
+# For each trial, the probability of each query, or None for no answer.
+Answers = Sequence[Sequence[float] | None]
+
+_COLUMNS = ("trial_id", "choice", "probability")
+_NO_ANSWER = ("", "na", "n/a", "nan", "null", "none")
+# Enough for ten probabilities that were each rounded to two decimals.
+_ROUNDING = 0.05
+
+
+def write_prediction_table(
+    path: PathLike, trials: TrialSet, models: Mapping[str, Answers], noise: float, rule: str
+) -> None:
+    rows = [
+        (name, trial.id, query, None if answer is None else answer[query], noise, rule)
+        for name, answers in models.items()
+        for trial, answer in zip(trials, answers, strict=True)
+        for query in range(len(trial.queries))
+    ]
+    write_csv(path, ["model", *_COLUMNS, "noise", "rule"], rows)
+
+
+def read_prediction_table(
+    path: PathLike, trials: TrialSet, noise: float, rule: str
+) -> dict[str, Answers]:
+    """Without a `model` column, the one model takes the name of the file."""
+    table = read_table(path, _COLUMNS)
+    by_id = {trial.id: trial for trial in trials}
+    models: dict[str, dict[tuple[str, int], float | None]] = {}
+    for row in table.rows:
+        _check_settings(row, noise, rule)
+        name = row.get("model", Path(path).stem)
+        cells = models.setdefault(name.removeprefix("'"), {})
+        with row.at("trial_id"):
+            # write_csv puts an apostrophe before an id that looks like a formula.
+            trial = by_id.get(row["trial_id"]) or by_id.get(row["trial_id"].removeprefix("'"))
+            if trial is None:
+                raise InputError(
+                    f"no trial has the id {brief(row['trial_id'])}. Give the file of trials that "
+                    "this table was made for."
+                )
+        with row.at("choice"):
+            query, last = _number(row["choice"]), len(trial.queries) - 1
+            if query not in range(last + 1):
+                raise InputError(f"{query:g} is no query's index. Count them from 0 to {last}.")
+            if (trial.id, int(query)) in cells:
+                raise InputError("an earlier row has this model, trial and choice. Keep one.")
+        with row.at("probability"):
+            cells[trial.id, int(query)] = _probability(row["probability"])
+    answers: dict[str, Answers] = {}
+    for name, cells in models.items():
+        with located(f"{path}: model {brief(name)}"):
+            answers[name] = tuple(_answer(trial, cells) for trial in trials)
+    return answers
+
+
+def checked_answer(trial: Trial, answer: Sequence[float] | None) -> tuple[float, ...] | None:
+    """Probabilities that sum to 1, or None if there are none or all are zero."""
+    if answer is None:
+        return None
+    with located(f"trial {brief(trial.id)}"):
+        if len(answer) != len(trial.queries):
+            raise InputError(
+                f"there are {len(answer)} probabilities for {len(trial.queries)} queries. "
+                "Give one a query."
+            )
+        shares = [real_number("a probability", share, 0, 1) for share in answer]
+        total = math.fsum(shares)
+        if total and abs(total - 1) > _ROUNDING:
+            raise InputError(f"the probabilities sum to {total:.4g}. Make them sum to 1.")
+    return tuple(share / total for share in shares) if total else None
+
+
+def check_setting(name: str, given: object, wanted: object) -> None:
+    if given != wanted:
+        raise InputError(
+            f"these answers have the {name} {brief(given)}, but the comparison has {wanted!r}. "
+            f"All its models share one: change --{name}, or compute the answers again."
+        )
+
+
+def _check_settings(row: Row, noise: float, rule: str) -> None:
+    if level := row.get("noise"):
+        with row.at("noise"):
+            check_setting("noise", _number(level), noise)
+    if read_out := row.get("rule"):
+        with row.at("rule"):
+            check_setting("rule", read_out.lower(), rule)
+
+
+def _answer(
+    trial: Trial, cells: Mapping[tuple[str, int], float | None]
+) -> tuple[float, ...] | None:
+    shares = []
+    for query in range(len(trial.queries)):
+        if (trial.id, query) not in cells:
+            raise InputError(
+                f"trial {brief(trial.id)} has no row for choice {query}. Add one, and leave the "
+                "probabilities empty if the model cannot answer the trial."
+            )
+        if (share := cells[trial.id, query]) is not None:
+            shares.append(share)
+    return checked_answer(trial, shares or None)
+
+
+def _probability(text: str) -> float | None:
+    if text.lower() in _NO_ANSWER:
+        return None
+    value = _number(text[:-1]) / 100 if text.endswith("%") else _number(text)
+    return real_number("the probability", value, 0, 1)
+
+
+def _number(text: str) -> float:
+    # No value here reaches a thousand, so a comma can only be a decimal mark.
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        raise InputError(f"{brief(text)} is not a number. Write one such as 0 or 0.25.") from None

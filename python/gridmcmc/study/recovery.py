@@ -1,0 +1,149 @@
+"""How often a comparison would name the model that simulated its participants."""
+
+import itertools
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gridmcmc.errors import InputError, Interrupted, located
+from gridmcmc.options import Progress, checked_seed, no_progress, one_of, whole_number
+from gridmcmc.storage import PathLike
+from gridmcmc.study import selection
+from gridmcmc.study.predictions import UNIFORM, Floats, Predictions, candidates, require_a_model
+from gridmcmc.study.simulation import LAPSE, Design, checked_participants
+from gridmcmc.tables.write import write_csv
+
+SIZES = (2, 4, 12, 36, 108)
+STUDIES = 100
+
+# Studies are fitted together, in batches whose counts take about 16 MB.
+_BATCH_CELLS = 2_000_000
+
+
+@dataclass(frozen=True)
+class RecoveryRow:
+    """`named` is the share of the simulated studies in which each model was named best."""
+
+    participants: int
+    generator: str
+    named: Mapping[str, float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recovery:
+    """A row for each sample size and generating model, all from simulated studies."""
+
+    simulated: bool = True
+    rows: tuple[RecoveryRow, ...]
+    studies: int
+    per_participant: int
+    lapse: float
+    temperature: float
+    hold_out: str
+    noise: float
+    unanswered: Mapping[str, tuple[str, ...]]
+    seed: int
+    seconds: float
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `gridmcmc simulate --recovery --json` prints."""
+        return {**vars(self), "rows": [vars(row) for row in self.rows]}
+
+    def save(self, path: PathLike) -> None:
+        """Write a CSV file with a row for each cell of the matrix."""
+        cells = [
+            (self.simulated, row.participants, row.generator, name, share, self.studies)
+            for row in self.rows
+            for name, share in row.named.items()
+        ]
+        header = ["simulated", "participants", "generator", "named", "share", "studies"]
+        write_csv(path, header, cells)
+
+
+def recover_models(
+    predictions: Predictions,
+    *,
+    participants: Sequence[int] = SIZES,
+    studies: int = STUDIES,
+    per_participant: int | None = None,
+    lapse: float = LAPSE,
+    temperature: float = 1.0,
+    hold_out: str = "participants",
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Recovery:
+    """Simulate studies from each model, and count which model `compare_models` would name.
+
+    Args:
+        participants: The sample sizes to try.
+        studies: For each sample size and generating model. The other options are those of
+            `simulate_choices` and `compare_models`.
+
+    Raises:
+        Interrupted: On Ctrl-C, with the rows so far as its `partial`.
+    """
+    started = time.perf_counter()
+    require_a_model(predictions)
+    design = Design.checked(predictions.trials, per_participant, lapse, temperature)
+    hold_out, seed = one_of("hold_out", hold_out, selection.HOLD_OUTS), checked_seed(seed)
+    sizes, studies = checked_sizes(participants), checked_study_count(studies)
+    models, rows = candidates(predictions), list[RecoveryRow]()
+    batch = max(1, _BATCH_CELLS // (selection.FOLDS * models[UNIFORM].size))
+    total = len(sizes) * len(predictions.probabilities) * studies
+
+    def counts_of(generator: str, size: int, rng: np.random.Generator) -> Floats:
+        study = design.draw(models[generator], models[UNIFORM], size, rng)
+        with located(f"a simulated study of size {size}"):
+            folds = selection.folds_of(study, design.concepts, hold_out)
+        return selection.tally(study, folds, selection.FOLDS, models[UNIFORM].shape)
+
+    def result() -> Recovery:
+        return Recovery(
+            rows=tuple(rows),
+            studies=studies,
+            per_participant=design.per_participant,
+            lapse=design.lapse,
+            temperature=design.temperature,
+            hold_out=hold_out,
+            noise=predictions.noise,
+            unanswered=predictions.unanswered,
+            seed=seed,
+            seconds=time.perf_counter() - started,
+        )
+
+    try:
+        for size, (index, name) in itertools.product(sizes, enumerate(predictions.probabilities)):
+            rng, named = np.random.default_rng([seed, index, size]), Counter[str]()
+            for done in range(0, studies, batch):
+                (progress or no_progress)("Simulated studies", len(rows) * studies + done, total)
+                counts = [counts_of(name, size, rng) for _ in range(min(batch, studies - done))]
+                named.update(winners(models, np.array(counts)))
+            rows.append(RecoveryRow(size, name, {m: named[m] / studies for m in models}))
+    except KeyboardInterrupt:
+        raise Interrupted(result()) from None
+    return result()
+
+
+def checked_sizes(participants: Sequence[int]) -> list[int]:
+    sizes = sorted({checked_participants(size) for size in np.ravel(participants).tolist()})
+    if not sizes:
+        raise InputError("no sample size was given. Give at least one.")
+    return sizes
+
+
+def checked_study_count(studies: object) -> int:
+    return whole_number("studies", studies, 1, 100_000)
+
+
+def winners(models: Mapping[str, Floats], counts: Floats) -> Iterator[str]:
+    """The best model of each study, from counts by study, fold, trial and query."""
+    totals = [
+        (counts * selection.cross_validate(model, models[UNIFORM], counts)).sum((1, 2, 3))
+        for model in models.values()
+    ]
+    for row in np.transpose(totals):
+        yield selection.best_of(dict(zip(models, row, strict=True)))

@@ -1,0 +1,92 @@
+"""Simulated participants, who answer as a model does but for lapses."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from gridmcmc.errors import InputError, brief
+from gridmcmc.grid.trials import TrialSet
+from gridmcmc.options import checked_seed, one_of, real_number, whole_number
+from gridmcmc.study.choices import Choice, Choices
+from gridmcmc.study.predictions import UNIFORM, Floats, Predictions, candidates
+from gridmcmc.study.selection import Integers, Study, concept_indices, respond
+
+PARTICIPANTS = 108
+PER_PARTICIPANT = 20
+LAPSE = 0.1
+MAX_PARTICIPANTS = 10_000
+
+
+@dataclass(frozen=True)
+class Design:
+    """How simulated participants are tested, and how they stray from their model."""
+
+    concepts: Integers  # of each trial
+    per_participant: int
+    lapse: float
+    temperature: float
+
+    @classmethod
+    def checked(
+        cls, trials: TrialSet, per_participant: int | None, lapse: float, temperature: float
+    ) -> "Design":
+        each = min(PER_PARTICIPANT, len(trials)) if per_participant is None else per_participant
+        return cls(
+            concept_indices(trials),
+            whole_number("the number of trials a participant", each, 1, len(trials)),
+            real_number("lapse", lapse, 0, 1),
+            real_number("temperature", temperature, 0.01, 100),
+        )
+
+    def draw(self, model: Floats, uniform: Floats, size: int, rng: np.random.Generator) -> Study:
+        """Nobody meets a concept again before they have met all the concepts."""
+        shape, ordered = (size, len(self.concepts)), np.sort(self.concepts)
+        by_concept = np.argsort(self.concepts + rng.random(shape), axis=1)
+        turn = np.arange(len(ordered)) - np.searchsorted(ordered, ordered)
+        first = np.argsort(turn + rng.random(shape), axis=1)[:, : self.per_participant]
+        trial = np.take_along_axis(by_concept, first, axis=1).ravel()
+        cumulative = respond(model, uniform, self.lapse, self.temperature).cumsum(1)[trial]
+        choice = (cumulative <= rng.random((len(trial), 1)) * cumulative[:, -1:]).sum(1)
+        return Study(np.arange(size).repeat(self.per_participant), trial, choice)
+
+
+def checked_participants(count: object) -> int:
+    return whole_number("the number of participants", count, 1, MAX_PARTICIPANTS)
+
+
+def simulate_choices(
+    predictions: Predictions,
+    model: str | Mapping[str, str],
+    *,
+    participants: int = PARTICIPANTS,
+    per_participant: int | None = None,
+    lapse: float = LAPSE,
+    temperature: float = 1.0,
+    seed: int = 0,
+) -> Choices:
+    """Draw simulated answers. On a trial that their model cannot answer, participants guess.
+
+    Args:
+        predictions: From `predict_trials`.
+        model: One of those models or "uniform", which then names the condition too; or a model for
+            each condition, such as {"static": "program", "rapid": "patch"}.
+        participants: In each condition.
+        per_participant: By default 20, or all the trials if there are fewer.
+        lapse: The chance that an answer is a guess.
+        temperature: Above 1 flattens the model's probabilities, and below 1 sharpens them.
+    """
+    design = Design.checked(predictions.trials, per_participant, lapse, temperature)
+    size, seed = checked_participants(participants), checked_seed(seed)
+    models, answers = candidates(predictions), []
+    conditions = {model: model} if isinstance(model, str) else model
+    for index, (condition, name) in enumerate(conditions.items()):
+        if not isinstance(condition, str) or not condition.strip():
+            raise InputError(f"a condition is named {brief(condition)}. Name it with a word.")
+        source = models[name if name in models else one_of("model", name, models)]
+        study = design.draw(source, models[UNIFORM], size, np.random.default_rng([seed, index]))
+        answers += [
+            Choice(index * size + participant, condition, predictions.trials[trial].id, choice)
+            for participant, trial, choice in np.transpose(study).tolist()
+        ]
+    return Choices(tuple(answers), simulated=True)

@@ -1,0 +1,119 @@
+"""`simulate` and `compare`, and the folder that comes of them."""
+
+import base64
+import csv
+import math
+from dataclasses import replace
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import pytest
+
+from gridmcmc import TrialSet
+from support import FIXTURES, run, run_json
+
+TRIALS = ["--trials", FIXTURES / "trials-v1.json"]
+MINE = ["--predictions", FIXTURES / "predictions-v1.csv"]
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.sources, self.text = set(), [], ""
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.sources += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+    def figures(self):
+        prefix = "data:image/svg+xml;base64,"
+        assert all(source.startswith(prefix) for source in self.sources)
+        return [base64.b64decode(source.removeprefix(prefix)) for source in self.sources]
+
+
+def rows(path):
+    with path.open(encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
+
+
+def test_a_simulated_study_is_recovered_and_marked_everywhere(capsys, tmp_path):
+    answers, out = tmp_path / "answers.csv", tmp_path / "report"
+    models = ["--model", "static=mine", "rapid=pixel"]
+    code, text, _ = run(capsys, "simulate", *TRIALS, *MINE, *models, "--out", answers)
+    assert code == 0 and text.startswith("SIMULATED")
+    assert len(rows(answers)) == 2 * 108 * 3
+    found = run_json(capsys, "compare", answers, *TRIALS, *MINE, "--models", "pixel", "--out", out)
+    assert found["simulated"] and found["best"] == {"static": "mine", "rapid": "pixel"}
+    assert sorted(found["files"]) == sorted(map(str, out.iterdir()))
+
+    page, figures = Page(out / "report.html"), [path.read_bytes() for path in out.glob("*.svg")]
+    assert sorted(page.figures()) == sorted(figures)
+    assert len(figures) == 5 and all(b"SIMULATED" in figure for figure in figures)
+    assert "SIMULATED" in page.text and "SIMULATED" in (out / "notes.txt").read_text()
+    assert "guesses on 1 of 3 trials: square-1-fbd3a9" in page.text
+    for table in set(out.glob("*.csv")) - {out / "predictions.csv"}:
+        assert {row["simulated"] for row in rows(table)} == {"true"}
+    scores = {(r["condition"], r["model"], r["measure"]): r for r in rows(out / "scores.csv")}
+    assert float(scores["rapid", "uniform", "log_likelihood"]["value"]) == pytest.approx(
+        -math.log(3)
+    )
+
+
+def test_users_text_stays_text_and_identifiers_stay_out(capsys, tmp_path):
+    markup = "=<b>$x^$--&"
+    trials = TrialSet.load(FIXTURES / "trials-v1.json")
+    replace(trials, source=markup).save(tmp_path / "trials.json")
+    (tmp_path / "own.csv").write_text(MINE[1].read_text().replace("mine", markup))
+    lines = [f"secret{n},{markup},{trial.id},{n % 3}" for n in range(6) for trial in trials]
+    answers, out = tmp_path / "secret.csv", tmp_path / "report"
+    answers.write_text(
+        "\n".join(["participant,condition,trial_id,choice", *lines, "secret1,a,b,0"])
+    )
+    given = ["--trials", tmp_path / "trials.json", "--predictions", tmp_path / "own.csv"]
+    code, text, err = run(capsys, "compare", answers, *given, "--models", "--out", out)
+    assert code == 0, err
+    page = Page(out / "report.html")
+    assert f"people: {markup}" in page.text and not page.tags & {"b", "script", "link"}
+    assert "Rows left out" in page.text
+    assert all(ElementTree.fromstring(figure).tag.endswith("svg") for figure in page.figures())
+    assert rows(out / "fits.csv")[0]["model"] == f"'{markup}"
+    for content in [text, *(path.read_text(encoding="utf-8") for path in out.iterdir())]:
+        assert "secret" not in content and "SIMULATED" not in content
+
+
+def test_the_recovery_matrix_is_printed_and_saved(capsys, tmp_path):
+    words = ["simulate", *TRIALS, *MINE, "--recovery", "--models", "pixel", "--participants", 108]
+    found = run_json(capsys, *words, "--out", tmp_path / "matrix.csv")
+    assert found["simulated"] and found["studies"] == 100
+    assert [row["named"][row["generator"]] for row in found["rows"]] == [1, 1]
+    saved = [float(row["share"]) for row in rows(tmp_path / "matrix.csv")]
+    assert saved == [share for row in found["rows"] for share in row["named"].values()]
+    assert run(capsys, *words, "--out", tmp_path / "matrix.csv")[1].startswith("SIMULATED")
+
+
+def test_simulate_never_replaces_real_responses(capsys, tmp_path):
+    real, content = tmp_path / "real.csv", "participant,condition,trial_id,choice\n1,a,b,0\n"
+    real.write_text(content)
+    code, _, err = run(capsys, "simulate", *TRIALS, "--model", "pixel", "--out", real)
+    assert (code, real.read_text()) == (2, content) and "may hold real responses" in err
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--model", "pixle"], "Did you mean pixel?"),
+        (["--model", "a=pixel", "a=patch"], "given twice"),
+        (["--model", "pixel", "--lapse", "10"], "from 0 to 1"),
+        (["--model", "pixel", "--per-participant", "4"], "from 1 to 3"),
+        (["--model", "pixel", "--participants", "4", "8"], "only --recovery"),
+        (["--recovery", "--models"], "no model"),
+        (["--recovery", "--models", "pixel", "--participants", "1"], "two participants"),
+    ],
+)
+def test_simulate_refuses_bad_input(capsys, tmp_path, words, message):
+    code, _, err = run(capsys, "simulate", *TRIALS, "--out", tmp_path / "out.csv", *words)
+    assert code == 2 and message in err
