@@ -175,6 +175,13 @@ def test_a_folder_with_copies_counts_each_person_once(saved, tmp_path):
     assert choices == Choices(CHOICES, False, left_out)
 
 
+def test_progress_counts_the_members_of_an_archive(saved):
+    calls = []
+    path = saved({"1.txt": OWN[0], "2.txt": OWN[1]})
+    read_choices(path, TRIALS, progress=lambda *call: calls.append(call[1:]))
+    assert calls == [(0, 1), (0, 2), (1, 2)]
+
+
 def test_an_unfilled_prolific_link_is_nobody(saved):
     text = "\n".join(OWN).replace("a" * 24, "b" * 24).replace("b" * 24, "{{%PROLIFIC_PID%}}")
     assert read_choices(saved(text), TRIALS).answers == CHOICES

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
 from gridmcmc.cli import flags
+from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import InputError
 from gridmcmc.grid.trials import TrialSet
 from gridmcmc.storage import strict_json
@@ -41,7 +42,8 @@ def add_reading_flags(parser: ArgumentParser) -> None:
 
 
 def read_from(arguments: Namespace, trials: TrialSet) -> Choices:
-    return read_choices(arguments.files, trials, **_options(arguments))
+    with show_progress() as progress:
+        return read_choices(arguments.files, trials, progress=progress, **_options(arguments))
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -60,13 +62,15 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     started = time.perf_counter()
-    account = tabulate_responses(
-        arguments.files,
-        arguments.out,
-        trials=arguments.trials,
-        n=arguments.n,
-        **_options(arguments),
-    )
+    with show_progress() as progress:
+        account = tabulate_responses(
+            arguments.files,
+            arguments.out,
+            trials=arguments.trials,
+            n=arguments.n,
+            progress=progress,
+            **_options(arguments),
+        )
     seconds = time.perf_counter() - started
     print(strict_json({**account.to_dict(), "seconds": seconds}) if arguments.json else account)
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from gridmcmc.errors import InputError, brief, notify
 from gridmcmc.grid.trials import Trial, TrialSet
-from gridmcmc.options import whole_number
+from gridmcmc.options import Progress, whole_number
 from gridmcmc.storage import PathLike
 from gridmcmc.study.choices import Choice, Choices
 from gridmcmc.study.readers.account import Account
@@ -44,6 +44,7 @@ def read_choices(
     counted_from: int | None = None,
     condition: str | None = None,
     keep_unfinished: bool = False,
+    progress: Progress | None = None,
 ) -> Choices:
     """Read answers to the grid task, in any of the forms of docs/responses.md.
 
@@ -56,8 +57,11 @@ def read_choices(
             but one named choice, which by default counts from 0.
         condition: The condition of answers that name none. By default "all".
         keep_unfinished: Keep the answers of people who did not finish a Qualtrics survey.
+        progress: Called now and then with (task, done, total).
     """
-    return choices_with_account(paths, trials, columns, counted_from, condition, keep_unfinished)[0]
+    return choices_with_account(
+        paths, trials, columns, counted_from, condition, keep_unfinished, progress
+    )[0]
 
 
 def write_choices(path: PathLike, choices: Choices) -> None:
@@ -77,6 +81,7 @@ def choices_with_account(
     counted_from: int | None,
     condition: str | None,
     keep_unfinished: bool,
+    progress: Progress | None,
 ) -> tuple[Choices, Account]:
     if counted_from is not None:
         counted_from = whole_number("counted_from", counted_from, 0, 1)
@@ -86,7 +91,7 @@ def choices_with_account(
     layout = Layout.of(task, columns)
     if {"choice", "position"} <= layout.renamed.keys():
         raise InputError("columns are named for both the choice and its position. Name one.")
-    people, account = read_participants(paths, layout, parser.parse, keep_unfinished)
+    people, account = read_participants(paths, layout, parser.parse, keep_unfinished, progress)
     if parser.assumed_from_zero and 0 not in parser.assumed_from_zero:
         notify(
             "the column choice was read as counting from 0, but no choice is 0. Say how it counts "

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from gridmcmc.errors import InputError, brief, notify
+from gridmcmc.options import Progress
 from gridmcmc.study.readers import forms
 from gridmcmc.study.readers.account import Tally, counted
 from gridmcmc.study.readers.files import Paths, files_in
@@ -31,10 +32,10 @@ class Finder:
     tally: Tally
     keep_unfinished: bool
 
-    def results(self, paths: Paths) -> Iterator[Iterator[Entry]]:
+    def results(self, paths: Paths, progress: Progress) -> Iterator[Iterator[Entry]]:
         """The entries of each result in turn."""
         passed_over = []
-        for number, file in enumerate(files_in(paths), 1):
+        for number, file in enumerate(files_in(paths, progress), 1):
             found = [
                 entries
                 for result in results_in(file, self._is_header)

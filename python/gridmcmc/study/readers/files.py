@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from gridmcmc.errors import InputError, brief, located
+from gridmcmc.options import Progress
 from gridmcmc.storage import PathLike
 from gridmcmc.tables.table import ZIP_MARK
 from gridmcmc.tables.text import MAX_FILE_BYTES, read_bytes
@@ -42,16 +43,22 @@ def listed(paths: Paths) -> list[Path]:
     return [Path(path) for path in given]
 
 
-def files_in(paths: Paths) -> Iterator[File]:
+def files_in(paths: Paths, progress: Progress) -> Iterator[File]:
     for given in listed(paths):
         is_folder = given.is_dir()
         with located(given):
             found = _in_folder(given) if is_folder else [given]
-        for path in found:
+        for done, path in enumerate(found):
+            progress("Reading files", done, len(found))
             with located(path):
                 file = File(str(path), read_bytes(path), named=not is_folder)
                 members = _members(file)
-            yield from [file] if members is None else members
+            if members is None:
+                yield file
+                continue
+            for unpacked, member in enumerate(members):
+                progress("Reading an archive", unpacked, len(members))
+                yield member
 
 
 def _is_data(name: str) -> bool:

@@ -8,7 +8,7 @@ from gridmcmc.errors import InputError
 from gridmcmc.number.bitsets import MAX_N
 from gridmcmc.number.lists import parse_examples, parse_numbers
 from gridmcmc.number.survey import Answer, Prompt, Survey, has_questions, prompt_with
-from gridmcmc.options import whole_number
+from gridmcmc.options import Progress, whole_number
 from gridmcmc.storage import PathLike
 from gridmcmc.study.readers.account import Account
 from gridmcmc.study.readers.entries import NO_ANSWER
@@ -56,6 +56,7 @@ def read_lists(
     n: int | None = None,
     unite: bool = True,
     keep_unfinished: bool = False,
+    progress: Progress | None = None,
 ) -> Lists:
     """Read answers to the number task, in any of the forms of docs/responses.md.
 
@@ -66,8 +67,9 @@ def read_lists(
         n: The largest number. By default what the rows say, or else 30.
         unite: Add the prompt's examples to each answer, as `read_survey` does.
         keep_unfinished: Keep the answers of people who did not finish a Qualtrics survey.
+        progress: Called now and then with (task, done, total).
     """
-    return lists_with_account(paths, columns, n, unite, keep_unfinished)[0]
+    return lists_with_account(paths, columns, n, unite, keep_unfinished, progress)[0]
 
 
 def write_lists(path: PathLike, lists: Lists) -> None:
@@ -87,10 +89,11 @@ def lists_with_account(
     n: int | None,
     unite: bool,
     keep_unfinished: bool,
+    progress: Progress | None,
 ) -> tuple[Lists, Account]:
     parser = _Parser(None if n is None else whole_number("n", n, 2, MAX_N))
     layout = Layout.of(_TASK, columns)
-    people, account = read_participants(paths, layout, parser.parse, keep_unfinished)
+    people, account = read_participants(paths, layout, parser.parse, keep_unfinished, progress)
     answers = tuple(
         Answer(participant, prompt, numbers.union(prompt.examples * unite))
         for participant, person in enumerate(people)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from gridmcmc.errors import InputError, notify
+from gridmcmc.options import Progress, no_progress
 from gridmcmc.study.readers.account import Account, Tally, counted
 from gridmcmc.study.readers.entries import UNNAMED, Finder, prolific_id
 from gridmcmc.study.readers.files import Paths
@@ -29,12 +30,13 @@ def read_participants(
     layout: Layout,
     parse: Callable[[Entry], tuple[Question, Answer] | str],
     keep_unfinished: bool,
+    progress: Progress | None,
 ) -> tuple[list[dict[Question, Answer]], Account]:
     """Each participant's answers by question. `parse` gives an answer, or why it is left out."""
     tally = Tally()
     register: _Register[Question, Answer] = _Register(tally)
     simulated = set()
-    for entries in Finder(layout, tally, keep_unfinished).results(paths):
+    for entries in Finder(layout, tally, keep_unfinished).results(paths, progress or no_progress):
         sittings: dict[str, Sitting[Question, Answer]] = {}
         for entry in entries:
             if isinstance(parsed := parse(entry), str):

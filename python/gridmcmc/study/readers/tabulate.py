@@ -5,6 +5,7 @@ from pathlib import Path
 
 from gridmcmc.errors import InputError
 from gridmcmc.grid.trials import TrialSet
+from gridmcmc.options import Progress
 from gridmcmc.storage import PathLike, check_writable
 from gridmcmc.study.readers.account import Account
 from gridmcmc.study.readers.choices import choices_with_account, write_choices
@@ -22,6 +23,7 @@ def tabulate_responses(
     condition: str | None = None,
     n: int | None = None,
     keep_unfinished: bool = False,
+    progress: Progress | None = None,
 ) -> Account:
     """Write the answers as a plain table without identifiers, and say what was read.
 
@@ -34,14 +36,14 @@ def tabulate_responses(
     if trials is None:
         if counted_from is not None or condition is not None:
             raise InputError("--counted-from and --condition are for the grid task. Give --trials.")
-        lists, account = lists_with_account(paths, columns, n, False, keep_unfinished)
+        lists, account = lists_with_account(paths, columns, n, False, keep_unfinished, progress)
         if out is not None:
             write_lists(out, lists)
         return account
     if n is not None:
         raise InputError("--n is for the number task, and --trials for the grid task. Give one.")
     choices, account = choices_with_account(
-        paths, trials, columns, counted_from, condition, keep_unfinished
+        paths, trials, columns, counted_from, condition, keep_unfinished, progress
     )
     if out is not None:
         write_choices(out, choices)
