@@ -1,0 +1,95 @@
+"""`gridmcmc batch`."""
+
+import os
+import sys
+import threading
+import time
+from argparse import ArgumentParser, Namespace
+
+from gridmcmc.cli import flags
+from gridmcmc.cli.main import EXIT_INTERRUPTED
+from gridmcmc.cli.progress import show_progress
+from gridmcmc.errors import Interrupted
+from gridmcmc.grid.batch.run import METHODS, Batch, batch
+from gridmcmc.grid.batch.workers import THREAD_NAME
+from gridmcmc.grid.catalogue import MODEL_NAMES
+from gridmcmc.storage import strict_json
+
+_OPTIONS = "by image_column grammar method noise top seed threads scheduler tolerance max_steps"
+_SECONDS_TO_STOP = 0.3
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("table", metavar="TABLE", help="CSV or .xlsx, with a row for each image")
+    parser.add_argument("--out", required=True, metavar="FILE", help="the CSV file of results")
+    parser.add_argument(
+        "--by",
+        nargs="+",
+        action="extend",
+        metavar="COLUMN",
+        help="what names a row's problem (default: problem; without it, each row is a problem)",
+    )
+    parser.add_argument(
+        "--image-column", default="image", metavar="COLUMN", help="(default: image)"
+    )
+    parser.add_argument(
+        "--model",
+        nargs="+",
+        action="extend",
+        choices=MODEL_NAMES,
+        type=str.lower,
+        help="one or several (default: program)",
+    )
+    parser.add_argument("--method", choices=METHODS, help="(default: exact wherever it can be)")
+    flags.add_noise(parser, 0.0)
+    parser.add_argument(
+        "--top",
+        type=int,
+        default=1,
+        metavar="K",
+        help="concepts to list for each problem; 0 is the evidence alone, and faster (default: 1)",
+    )
+    flags.add_grammar(parser)
+    flags.add_seed(parser)
+    flags.add_threads(parser)
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    flags.add_json(parser)
+    mcmc = parser.add_argument_group("MCMC", "As in `sample`, or with --top 0 as in `classify`.")
+    mcmc.add_argument("--tolerance", type=float, metavar="T", help="stop below this error")
+    mcmc.add_argument("--max-steps", type=flags.count, metavar="N", help="stop here at the latest")
+
+
+def run(arguments: Namespace) -> None:
+    options = {name: getattr(arguments, name) for name in _OPTIONS.split()}
+    models = arguments.model or "program"
+    try:
+        with show_progress() as progress:
+            result = batch(
+                arguments.table, arguments.out, models=models, progress=progress, **options
+            )
+    except Interrupted as interruption:
+        kept = interruption.partial.solved + interruption.partial.resumed
+        print(f"{kept:,} solutions are saved. The same command resumes.", file=sys.stderr)
+        _leave_busy_threads()
+        raise
+    print(strict_json(result.to_dict()) if arguments.json else _describe(result))
+
+
+def _leave_busy_threads() -> None:
+    """Python would wait at exit for a thread that is deep in an exact solution."""
+    deadline = time.monotonic() + _SECONDS_TO_STOP
+    for thread in threading.enumerate():
+        if thread.name.startswith(THREAD_NAME):
+            thread.join(max(0.0, deadline - time.monotonic()))
+            if thread.is_alive():
+                print("Interrupted.", file=sys.stderr, flush=True)
+                os._exit(EXIT_INTERRUPTED)
+
+
+def _describe(result: Batch) -> str:
+    return (
+        f"Wrote {result.out}: {result.problems:,} problem(s) under {', '.join(result.models)}, "
+        f"noise {result.noise:g}, {result.seconds:.2f} s.\n"
+        f"Solved {result.solved:,}, resumed {result.resumed:,}, repeats {result.repeats:,}, "
+        f"failed {result.failed:,}, unconverged {result.unconverged:,}."
+    )

@@ -1,0 +1,1 @@
+"""Many problems at once, from a table into a table."""

@@ -1,0 +1,75 @@
+"""The solutions so far, in SQLite: safe from a kill, and out of memory."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from gridmcmc.errors import InputError, located
+from gridmcmc.grid.batch.solving import Solution
+from gridmcmc.storage import envelope, opened
+
+_KIND = "checkpoint"
+_VERSION = 1
+
+
+class Checkpoint:
+    """Solutions last. Claims and failures belong to one run, so the next tries those again."""
+
+    def __init__(self, database: sqlite3.Connection, path: Path) -> None:
+        self._sql = database.execute
+        self._path = path
+        # The exclusive lock keeps a second run out, and lets the log work on network drives.
+        self._sql("PRAGMA locking_mode = EXCLUSIVE")
+        self._sql("BEGIN EXCLUSIVE")
+        if not self._sql("SELECT 1 FROM sqlite_master").fetchone():
+            self._sql("CREATE TABLE envelope (format TEXT, version INTEGER)")
+            self._sql("INSERT INTO envelope VALUES (:format, :version)", envelope(_KIND, _VERSION))
+            self._sql("CREATE TABLE solutions (key TEXT PRIMARY KEY, solution TEXT)")
+        self._sql("COMMIT")
+        found = self._sql("SELECT format, version FROM envelope").fetchone() or ()
+        self._envelope = dict(zip(["format", "version"], found, strict=False))
+        with located(path), opened(self._envelope, _KIND, _VERSION):
+            self._sql("PRAGMA journal_mode = WAL")
+        self._sql("PRAGMA synchronous = NORMAL")
+        self._sql("CREATE TEMP TABLE claims (key TEXT PRIMARY KEY, failure TEXT) WITHOUT ROWID")
+        for schema in ("main", "temp"):
+            self._sql(f"PRAGMA {schema}.cache_size = -256")  # KiB
+
+    def claim(self, key: str) -> bool:
+        """Whether this is the first time that this run meets the key."""
+        return self._sql("INSERT OR IGNORE INTO claims VALUES (?, NULL)", [key]).rowcount == 1
+
+    def save(self, key: str, outcome: Solution | str) -> None:
+        if isinstance(outcome, str):
+            self._sql("UPDATE claims SET failure = ? WHERE key = ?", [outcome, key])
+        else:
+            self._sql("INSERT OR REPLACE INTO solutions VALUES (?, ?)", [key, json.dumps(outcome)])
+
+    def solution(self, key: str) -> Solution | None:
+        found = self._sql("SELECT solution FROM solutions WHERE key = ?", [key]).fetchone()
+        if found is None:
+            return None
+        with located(self._path), opened(self._envelope, _KIND, _VERSION):
+            method, converged, evidence, error, concepts = json.loads(found[0])
+            listed = tuple((text, mass) for text, mass in concepts)
+            return Solution(method, converged, evidence, error, listed)
+
+    def failure(self, key: str) -> str:
+        return str(self._sql("SELECT failure FROM claims WHERE key = ?", [key]).fetchone()[0])
+
+
+@contextmanager
+def open_checkpoint(path: Path) -> Iterator[Checkpoint]:
+    try:
+        with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as database:
+            yield Checkpoint(database, path)
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorname.startswith("SQLITE_BUSY"):
+            fix = "Another batch is using it. Wait for that one, or choose another --out."
+        elif error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY")):
+            fix = "Check the disk's space and permissions, then run again to resume."
+        else:
+            fix = "It is damaged or not a checkpoint. Move it away, or choose another --out."
+        raise InputError(f"{path} cannot be used ({error}). {fix}") from None

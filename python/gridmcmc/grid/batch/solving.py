@@ -1,0 +1,89 @@
+"""One problem under one model: what a worker does."""
+
+import hashlib
+import json
+import math
+import threading
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from gridmcmc.grid.image import Images
+from gridmcmc.grid.mcmc import run_chains
+from gridmcmc.grid.model import BeyondExact, Model
+from gridmcmc.grid.program_model import GrammarModel
+from gridmcmc.grid.settings import Settings
+
+
+class Solution(NamedTuple):
+    method: str
+    converged: bool
+    log_evidence: float
+    log_evidence_error: float | None
+    concepts: tuple[tuple[str, float], ...] = ()  # each with its mass
+
+
+class _AbandonedError(Exception):
+    """The batch has ended, and no longer wants this result."""
+
+
+@dataclass(frozen=True)
+class Solver:
+    model: Model
+    method: str | None  # None is exact where that can be done, and MCMC elsewhere
+    top: int
+    settings: Settings
+
+    def key(self, images: Images) -> str:
+        """Equal for equal problems under equal settings, whatever the order of the images."""
+        text = f"{self._description} {images[0].grid} {sorted(images.bits)}"
+        return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
+
+    @cached_property
+    def _description(self) -> str:
+        from gridmcmc import __version__
+
+        model = [self.model.name, asdict(self.model)]  # type: ignore[call-overload]
+        names = ["noise", "seed", "chains", "tolerance", "max_steps"]
+        settings = [getattr(self.settings, name) for name in names]
+        return json.dumps([__version__, model, self.method, self.top, settings], sort_keys=True)
+
+    def solve(self, images: Images, stop: threading.Event | None = None) -> Solution:
+        def check_stop(task: str, done: float, total: float) -> None:
+            if stop is not None and stop.is_set():
+                raise _AbandonedError
+
+        images = Images(sorted(images, key=lambda image: image.bits))
+        stream = np.random.SeedSequence([self.settings.seed, *images.bits])
+        seed = int(stream.generate_state(1, np.uint64)[0])
+        settings = replace(self.settings, seed=seed, progress=check_stop)
+        if self.method != "mcmc" or self.model.always_exact:
+            try:
+                return self._by(images, replace(settings, method="exact"))
+            except BeyondExact:
+                if self.method == "exact":
+                    raise
+        return self._by(images, replace(settings, method="mcmc"))
+
+    def _by(self, images: Images, settings: Settings) -> Solution:
+        if self.top == 0 and settings.method == "exact":
+            return Solution(
+                "exact", True, self.model._log_evidences([images], settings)[0].value, 0.0
+            )
+        if self.top == 0 and isinstance(self.model, GrammarModel):
+            # Not _log_evidences, whose sampler does not call `progress` and so cannot be stopped.
+            run = run_chains(
+                self.model._language(images[0].grid), images, settings, evidence_only=True
+            )
+            diagnostics, concepts = run.diagnostics(), []
+            evidence = run.summary.log_evidence()[0] if run.summary else -math.inf
+        else:
+            findings = self.model._fit(images, settings)
+            diagnostics, evidence = findings.diagnostics, findings.log_evidence
+            concepts = [(concept.program, concept.mass) for concept in findings.concepts]
+        if diagnostics.stopped == "interrupted":  # a worker process saw Ctrl-C
+            raise KeyboardInterrupt
+        error = 0.0 if settings.method == "exact" else diagnostics.log_evidence_error
+        return Solution(settings.method, diagnostics.converged, evidence, error, tuple(concepts))

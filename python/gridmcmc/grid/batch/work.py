@@ -1,0 +1,75 @@
+"""Which pairs of a problem and a model remain to be solved, and what became of each."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gridmcmc.errors import notify
+from gridmcmc.grid.batch.checkpoint import Checkpoint
+from gridmcmc.grid.batch.output import result_rows
+from gridmcmc.grid.batch.problems import Problem
+from gridmcmc.grid.batch.solving import Solution, Solver
+from gridmcmc.grid.batch.workers import Job
+from gridmcmc.options import Progress
+
+
+@dataclass
+class Work:
+    problems: list[Problem]
+    solvers: list[Solver]
+    checkpoint: Checkpoint
+    counts: Counter[str]
+    progress: Progress
+    done: int = 0
+
+    def jobs(self) -> Iterator[Job]:
+        for problem in self.problems:
+            for solver in self.solvers:
+                if not problem.fault:
+                    key = solver.key(problem.images)
+                    is_first = self.checkpoint.claim(key)
+                    if is_first and self.checkpoint.solution(key) is None:
+                        yield Job(key, solver, problem.images)
+                        continue
+                    self.counts["resumed" if is_first else "repeats"] += 1
+                self.done += 1
+
+    def save(self, key: str, outcome: Solution | str) -> None:
+        self.checkpoint.save(key, outcome)
+        self.counts["solved"] += isinstance(outcome, Solution)
+        self.done += 1
+
+    def report(self) -> None:
+        self.progress("solving", self.done, len(self.problems) * len(self.solvers))
+
+    def rows(self) -> Iterator[list[object]]:
+        for problem, solver, outcome in self._outcomes():
+            yield from result_rows(problem, solver, outcome)
+
+    def count_faults(self) -> None:
+        first_failure = ""
+        for _, _, outcome in self._outcomes():
+            if isinstance(outcome, str):
+                self.counts["failed"] += 1
+                first_failure = first_failure or outcome
+            else:
+                self.counts["unconverged"] += not outcome.converged
+        if first_failure:
+            notify(
+                f'{self.counts["failed"]:,} result(s) have the status "error". '
+                f"The first: {first_failure}"
+            )
+        if self.counts["unconverged"]:
+            notify(
+                f'{self.counts["unconverged"]:,} result(s) have the status "unconverged", and are '
+                "rough. Raise the cap with --max-steps."
+            )
+
+    def _outcomes(self) -> Iterator[tuple[Problem, Solver, Solution | str]]:
+        for problem in self.problems:
+            for solver in self.solvers:
+                if problem.fault:
+                    yield problem, solver, problem.fault
+                    continue
+                key = solver.key(problem.images)
+                yield problem, solver, self.checkpoint.solution(key) or self.checkpoint.failure(key)

@@ -1,0 +1,135 @@
+"""Keeping threads, or any executor, supplied with a bounded number of jobs."""
+
+import importlib.util
+import itertools
+import queue
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from gridmcmc.errors import InputError, brief, notify
+from gridmcmc.grid.batch.solving import Solution, Solver
+from gridmcmc.grid.image import Images
+
+THREAD_NAME = "gridmcmc-batch"
+_JOBS_PER_THREAD = 4
+_JOBS_ON_AN_EXECUTOR = 512
+_CONNECT_SECONDS = 10
+
+
+class Job(NamedTuple):
+    key: str
+    solver: Solver
+    images: Images
+
+
+class _ExecutorLostError(Exception):
+    def __init__(self, cause: str, unfinished: list[Job]) -> None:
+        super().__init__(cause)
+        self.unfinished = unfinished
+
+
+def run_jobs(
+    jobs: Iterator[Job],
+    executor: Executor | None,
+    threads: int,
+    save: Callable[[str, Solution | str], None],
+    tick: Callable[[], None],
+) -> None:
+    """Call `save` with each job's key and its solution, or why it failed, on this thread."""
+    if executor is not None:
+        try:
+            return _supply(executor, _JOBS_ON_AN_EXECUTOR, jobs, save, tick)
+        except _ExecutorLostError as lost:
+            notify(f"The executor stopped working ({lost}). Going on with local threads.")
+            jobs = itertools.chain(lost.unfinished, jobs)
+    pool = ThreadPoolExecutor(threads, THREAD_NAME)
+    try:
+        return _supply(pool, _JOBS_PER_THREAD * threads, jobs, save, tick)
+    finally:
+        pool.shutdown(wait=False)  # an exact solution cannot be stopped halfway
+
+
+def _supply(
+    executor: Executor,
+    most_pending: int,
+    jobs: Iterator[Job],
+    save: Callable[[str, Solution | str], None],
+    tick: Callable[[], None],
+) -> None:
+    pending: dict[Future[Solution], Job] = {}
+    finished: queue.SimpleQueue[Future[Solution]] = queue.SimpleQueue()
+    stop = threading.Event()
+    shared_stop = stop if isinstance(executor, ThreadPoolExecutor) else None
+    try:
+        while True:
+            # Results come first, so that a kill loses only what is being computed.
+            has_room = finished.empty() and len(pending) < most_pending
+            if has_room and (job := next(jobs, None)):
+                try:
+                    future = executor.submit(_solve, job, shared_stop)
+                except Exception as error:  # each kind of executor has its own
+                    raise _ExecutorLostError(_named(error), [*pending.values(), job]) from None
+                pending[future] = job
+                future.add_done_callback(finished.put)
+                continue
+            if not pending:
+                return
+            tick()
+            try:
+                future = finished.get(timeout=0.1)
+            except queue.Empty:
+                continue
+            if future.cancelled() or isinstance(future.exception(), BrokenExecutor):
+                cause = "it cancelled a job" if future.cancelled() else "a worker died"
+                raise _ExecutorLostError(cause, list(pending.values()))
+            save(pending.pop(future).key, _outcome(future))
+    except KeyboardInterrupt:
+        for future, job in pending.items():
+            if future.done() and not future.cancelled() and not future.exception():
+                save(job.key, future.result())
+        raise
+    finally:
+        stop.set()
+        for future in pending:
+            future.cancel()
+
+
+def _solve(job: Job, stop: threading.Event | None) -> Solution:
+    return job.solver.solve(job.images, stop)
+
+
+def _outcome(future: Future[Solution]) -> Solution | str:
+    try:
+        return future.result()
+    except InputError as error:
+        return str(error)
+    except Exception as error:
+        return f"the worker failed ({_named(error)}). Run again to retry."
+
+
+def _named(error: Exception) -> str:
+    return " ".join(f"{type(error).__name__}: {error}".split())[:300]
+
+
+@contextmanager
+def dask_executor(address: str) -> Iterator[Executor]:
+    if importlib.util.find_spec("distributed") is None:
+        raise InputError('this needs Dask. In the gridmcmc folder, run: pip install ".[cluster]"')
+    if not address.strip():  # Dask would start a cluster of its own
+        raise InputError("the scheduler's address is empty. Give one such as tcp://HOST:8786.")
+    from distributed import Client
+
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"no Dask scheduler answers at {brief(address)} ({error}). "
+            "Give the address that `dask scheduler` prints."
+        ) from None
+    with client:
+        if not client.nthreads():  # type: ignore[no-untyped-call]
+            notify("The scheduler has no workers yet. Waiting for some to join.")
+        yield client.get_executor(pure=False)  # type: ignore[no-untyped-call]
