@@ -85,6 +85,16 @@ def test_users_text_stays_text_and_identifiers_stay_out(capsys, tmp_path):
         assert "secret" not in content and "SIMULATED" not in content
 
 
+def test_the_page_holds_its_figures_whatever_their_format_beside_it(capsys, tmp_path):
+    run_json(capsys, "simulate", *TRIALS, "--model", "uniform", "--out", tmp_path / "answers.csv")
+    words = ["compare", tmp_path / "answers.csv", *TRIALS, "--models", "pixel", "--resamples", 100]
+    code, text, _ = run(capsys, *words, "--format", "pdf", "--out", tmp_path)
+    assert code == 0 and text.startswith("SIMULATED")
+    assert (tmp_path / "scores.pdf").read_bytes().startswith(b"%PDF")
+    figures = Page(tmp_path / "report.html").figures()
+    assert [b"SIMULATED" in figure for figure in figures] == [True] * 5
+
+
 def test_the_recovery_matrix_is_printed_and_saved(capsys, tmp_path):
     words = ["simulate", *TRIALS, *MINE, "--recovery", "--models", "pixel", "--participants", 108]
     found = run_json(capsys, *words, "--out", tmp_path / "matrix.csv")

@@ -11,7 +11,8 @@ from gridmcmc import InputError, Interrupted, TrialSet, build_trials
 from gridmcmc.study import selection
 from gridmcmc.study.ceiling import noise_ceiling
 from gridmcmc.study.choices import Choice, Choices
-from gridmcmc.study.comparison import checked_studies, compare_models
+from gridmcmc.study.comparison import compare_models
+from gridmcmc.study.conditions import checked_studies
 from gridmcmc.study.metrics import hellinger, top_choice_agreement
 from gridmcmc.study.predictions import candidates, predict_trials
 from gridmcmc.study.recovery import recover_models, winners

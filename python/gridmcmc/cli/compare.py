@@ -16,10 +16,10 @@ from gridmcmc.study.comparison import (
     DEFAULT_RESAMPLES,
     Comparison,
     checked_resamples,
-    checked_studies,
     compare_models,
     group_label,
 )
+from gridmcmc.study.conditions import checked_studies
 from gridmcmc.study.predictions import CEILING
 
 

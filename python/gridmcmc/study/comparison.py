@@ -2,26 +2,24 @@
 
 import itertools
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 
-from gridmcmc.errors import InputError, brief, located
-from gridmcmc.grid.trials import TrialSet
 from gridmcmc.options import Progress, checked_seed, no_progress, one_of, whole_number
 from gridmcmc.study import selection
 from gridmcmc.study.bootstrap import MEASURES, Estimate, Scorer, resample
 from gridmcmc.study.ceiling import Ceiling, noise_ceiling
-from gridmcmc.study.choices import Choice, Choices
+from gridmcmc.study.choices import Choices
+from gridmcmc.study.conditions import checked_studies
 from gridmcmc.study.metrics import Average, Metric, average, hellinger, top_choice_agreement
 from gridmcmc.study.prediction_table import Answers
 from gridmcmc.study.predictions import UNIFORM, Predictions, candidates, require_a_model
 from gridmcmc.study.selection import Study
 
 DEFAULT_RESAMPLES = 1000
-MAX_CONDITIONS = 20
 
 Pairs = Mapping[tuple[str, str], Average]
 
@@ -183,39 +181,6 @@ def compare_models(
 
 def checked_resamples(resamples: object) -> int:
     return whole_number("resamples", resamples, 100, 100_000)
-
-
-def checked_studies(choices: Choices, trials: TrialSet, hold_out: str) -> dict[str, Study]:
-    """The answers by condition, if each has enough of them to hold some out."""
-    grouped: dict[str, list[Choice]] = {}
-    for answer in choices.answers:
-        grouped.setdefault(answer.condition, []).append(answer)
-    if not 1 <= len(grouped) <= MAX_CONDITIONS:
-        raise InputError(
-            f"the responses have {len(grouped)} conditions, but must have from 1 to "
-            f"{MAX_CONDITIONS}. Check the file, and which column holds the condition."
-        )
-    studies = {}
-    for name in sorted(grouped):
-        with located(f"condition {brief(name)}"):
-            studies[name] = _study(grouped[name], trials)
-            selection.folds_of(studies[name], selection.concept_indices(trials), hold_out)
-    return studies
-
-
-def _study(answers: Sequence[Choice], trials: TrialSet) -> Study:
-    places = {trial.id: index for index, trial in enumerate(trials)}
-    for answer in answers:
-        if answer.trial not in places:
-            raise InputError(
-                f"no trial has the id {brief(answer.trial)}. Give the trials that were shown."
-            )
-        whole_number("a choice", answer.choice, 0, len(trials[places[answer.trial]].queries) - 1)
-    return Study(
-        np.unique([answer.participant for answer in answers], return_inverse=True)[1],
-        np.array([places[answer.trial] for answer in answers]),
-        np.array([answer.choice for answer in answers]),
-    )
 
 
 def _compare(

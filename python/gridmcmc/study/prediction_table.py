@@ -1,6 +1,7 @@
 """Models' answers as a table, with a row for each query of each trial."""
 
 import math
+import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -41,7 +42,7 @@ def read_prediction_table(
     models: dict[str, dict[tuple[str, int], float | None]] = {}
     for row in table.rows:
         _check_settings(row, noise, rule)
-        name = row.get("model", Path(path).stem)
+        name = unicodedata.normalize("NFC", row.get("model", Path(path).stem))
         cells = models.setdefault(name.removeprefix("'"), {})
         with row.at("trial_id"):
             # write_csv puts an apostrophe before an id that looks like a formula.

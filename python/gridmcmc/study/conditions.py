@@ -1,0 +1,47 @@
+"""From participants' choices to arrays, condition by condition."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gridmcmc.errors import InputError, brief, located
+from gridmcmc.grid.trials import TrialSet
+from gridmcmc.options import whole_number
+from gridmcmc.study import selection
+from gridmcmc.study.choices import Choice, Choices
+from gridmcmc.study.selection import Study
+
+MAX_CONDITIONS = 20
+
+
+def checked_studies(choices: Choices, trials: TrialSet, hold_out: str) -> dict[str, Study]:
+    """The answers by condition, if each has enough of them to hold some out."""
+    grouped: dict[str, list[Choice]] = {}
+    for answer in choices.answers:
+        grouped.setdefault(answer.condition, []).append(answer)
+    if not 1 <= len(grouped) <= MAX_CONDITIONS:
+        raise InputError(
+            f"the responses have {len(grouped)} conditions, but must have from 1 to "
+            f"{MAX_CONDITIONS}. Check the file, and which column holds the condition."
+        )
+    studies = {}
+    for name in sorted(grouped):
+        with located(f"condition {brief(name)}"):
+            studies[name] = _study(grouped[name], trials)
+            selection.folds_of(studies[name], selection.concept_indices(trials), hold_out)
+    return studies
+
+
+def _study(answers: Sequence[Choice], trials: TrialSet) -> Study:
+    places = {trial.id: index for index, trial in enumerate(trials)}
+    for answer in answers:
+        if answer.trial not in places:
+            raise InputError(
+                f"no trial has the id {brief(answer.trial)}. Give the trials that were shown."
+            )
+        whole_number("a choice", answer.choice, 0, len(trials[places[answer.trial]].queries) - 1)
+    return Study(
+        np.unique([answer.participant for answer in answers], return_inverse=True)[1],
+        np.array([places[answer.trial] for answer in answers]),
+        np.array([answer.choice for answer in answers]),
+    )
