@@ -77,7 +77,7 @@ def measure_gridmcmc(case: dict[str, Any], budget: float, seed: int) -> Run:
     in_leading = draws["in_template"].reindex(template=[_leading(case)], fill_value=0)[..., 0]
     return Run(
         curve=sorted(curve),
-        steps_per_second=posterior.diagnostics.steps / posterior.seconds,
+        steps_per_second=(posterior.diagnostics.steps or 0) / posterior.seconds,
         template_ess_per_second=effective_samples(in_leading.values) / posterior.seconds,
         score_ess_per_second=effective_samples(draws["log_score"].values) / posterior.seconds,
     )

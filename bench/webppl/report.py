@@ -69,6 +69,9 @@ def plot(results: Results, path: Path) -> None:
                 panel.loglog(seconds, errors, color=COLORS[sampler], linewidth=1, label=name)
         panel.set(title=case, xlabel="seconds on one thread")
         panel.minorticks_off()
+    low, high = panels[0].get_ylim()
+    ticks = [tick for tick in (0.001, 0.01, TARGET, 0.2, 1) if low <= tick <= high]
+    panels[0].set_yticks(ticks, [f"{tick:g}" for tick in ticks])
     panels[0].set_ylabel("total variation from exact")
     figure.legend(
         *panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False

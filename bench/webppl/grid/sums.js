@@ -9,7 +9,7 @@ const { VALUES } = require('./grammar');
 const { CELLS, CHANCE_BY_FLIPS, NOISE, inkCount } = require('./images');
 const { BLANK, act, cached, fits, isAny } = require('./traces');
 
-const LIMITS = { states: 512, images: 64 };
+const LIMITS = { states: 128, images: 32 };
 const NO_LIMITS = { states: Infinity, images: Infinity };
 
 // Stray ink costs its flip for good. Ink on the example may come from another trace as well.
@@ -134,7 +134,8 @@ function summedLikelihood(examples, limits = LIMITS) {
 
   const logLikelihood = (traces) =>
     cached(byProgram, traces.map(drawingKey).sort().join(), () => {
-      const chances = traces.length > 1 ? chancesOfManyTraces(traces) : chancesOfOneTrace(traces[0]);
+      const chances =
+        traces.length > 1 ? chancesOfManyTraces(traces) : chancesOfOneTrace(traces[0]);
       return chances.reduce((sum, chance) => sum + Math.log(chance), 0);
     });
   return { logLikelihood };

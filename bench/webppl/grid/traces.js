@@ -72,7 +72,7 @@ function newTrace(actions, code) {
 }
 
 const actionCode = (name, parameters) =>
-  1 + 45 * NAMES.indexOf(name) + 5 * (parameters.length > 1 ? parameters[0] : 0) + parameters.at(-1);
+  1 + 45 * NAMES.indexOf(name) + parameters.reduce((code, value) => 5 * code + value);
 
 const TRACES = new Map();
 
@@ -92,7 +92,7 @@ function execute(trace, draws) {
   return cached(trace.shapes, draws.reduce((key, draw) => 8 * key + draw, 0), () => {
     let next = 0;
     return trace.drawing.reduce((state, { name, parameters }) => {
-      const concrete = parameters.map((value, i) => (isAny(name, i, value) ? draws[next++] : value));
+      const concrete = parameters.map((x, i) => (isAny(name, i, x) ? draws[next++] : x));
       return state && act(state, name, concrete);
     }, BLANK);
   });
