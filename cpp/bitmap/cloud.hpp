@@ -43,6 +43,17 @@ struct Cloud {
     }
   }
 
+  // Adds the unions of two draws from one cloud, listing each unordered pair once.
+  void add_two_of(const Cloud& cloud, double scale) {
+    for (std::size_t i = 0; i < cloud.size(); ++i) {
+      const double weight = scale * cloud.weights[i];
+      add(cloud.images[i], weight * cloud.weights[i]);
+      for (std::size_t j = 0; j < i; ++j) {
+        add(cloud.images[i] | cloud.images[j], 2 * weight * cloud.weights[j]);
+      }
+    }
+  }
+
   void merge_equal(FlatMap<Bitboard, double>& scratch) {
     scratch.clear(size());
     for (std::size_t i = 0; i < size(); ++i) scratch[images[i]] += weights[i];

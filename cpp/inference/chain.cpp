@@ -96,9 +96,7 @@ ChainRound Chain::sample(std::size_t steps, const StopFlag& stop) {
     batch.steps = static_cast<double>(batch_length);
   }
   round.log_archived_mass =
-      archive_.has_estimates()
-          ? log_true_mass(leaps, std::clamp<std::size_t>(length / 8, 2, 16384), stop)
-          : leaps.log_total();
+      archive_.has_estimates() ? log_true_mass(leaps, length, stop) : leaps.log_total();
   round.archived = leaps.programs();
   return round;
 }
@@ -106,7 +104,7 @@ ChainRound Chain::sample(std::size_t steps, const StopFlag& stop) {
 // The archive's mass with its surrogate likelihoods replaced by fresh unbiased ones. The draws are
 // spread by the square root of a family's mass: spread by the mass itself, they would rarely reach
 // a surrogate that is far too low, and the estimate would usually fall short.
-double Chain::log_true_mass(const Leaps& leaps, std::size_t draws, const StopFlag& stop) {
+double Chain::log_true_mass(const Leaps& leaps, std::size_t length, const StopFlag& stop) {
   LogSum total;
   std::vector<WeightedProgram> estimated;
   std::vector<double> priorities;
@@ -119,8 +117,10 @@ double Chain::log_true_mass(const Leaps& leaps, std::size_t draws, const StopFla
       priorities.push_back(std::exp((log_mass - leaps.log_total()) / 2));
     }
   }
-  const double per_draw =
-      std::accumulate(priorities.begin(), priorities.end(), 0.0) / static_cast<double>(draws);
+  // The run has paid for such estimates in proportion to their mass, and so does this.
+  const double estimated_share = -std::expm1(total.value() - leaps.log_total());
+  const double draws = std::clamp(estimated_share * static_cast<double>(length) / 8, 2.0, 16384.0);
+  const double per_draw = std::accumulate(priorities.begin(), priorities.end(), 0.0) / draws;
   double gap = random_.uniform() * per_draw;  // systematic sampling
   for (std::size_t i = 0; i < estimated.size(); ++i) {
     const auto& [head, log_mass] = estimated[i];

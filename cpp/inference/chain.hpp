@@ -47,7 +47,7 @@ class Chain {
   class Watch;
   void check_in(const StopFlag& stop);
   bool step(const Leaps& leaps);
-  double log_true_mass(const Leaps& leaps, std::size_t draws, const StopFlag& stop);
+  double log_true_mass(const Leaps& leaps, std::size_t length, const StopFlag& stop);
 
   const SearchGuide& guide_;
   Random random_;

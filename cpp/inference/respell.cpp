@@ -9,13 +9,16 @@ Respeller::Respeller(const Grammar& grammar) : grammar_(grammar) {
       codes.insert(codes.end(), kind.concrete_codes.begin(), kind.concrete_codes.end());
     }
   }
-  // A run is known by what it does to a trace of one inked cell, as is left after a GROW.
+  // A run is known by what it does between two inked cells, since the actions before and after it
+  // mostly ink those.
+  const Stroke dot{{1, 1, 1}, {}, {}};
   FlatMap<Trace, std::uint32_t> group_by_effect;
   const auto file = [&](Program run) {
     Trace trace{1, 1, 1};
     for (Code code : run) {
       if (!trace.apply(grammar[code].stroke, grammar.grid())) return;
     }
+    if (!trace.apply(dot, grammar.grid())) return;
     if (!group_by_effect.find(trace)) {
       group_by_effect[trace] = static_cast<std::uint32_t>(synonyms_.size());
       synonyms_.emplace_back();

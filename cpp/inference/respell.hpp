@@ -1,4 +1,5 @@
-// Shape-preserving rewrites: one or two actions for others that leave the same ink and cursor.
+// Shape-preserving rewrites: one or two actions for others that leave the same ink and cursor,
+// given ink at both ends.
 #pragma once
 
 #include <vector>

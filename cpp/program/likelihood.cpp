@@ -173,8 +173,14 @@ void Likelihood::prepare_copies(const Outcome& outcome, double draws, std::size_
     add_outcome({outcome.trace, 1}, 1, scratch_.last_copy);
   };
   scratch_.earlier_copies.clear();
-  add_outcome(outcome, draws, scratch_.earlier_copies);
-  for (int copy = 2; copy < outcome.trace.copies; ++copy) {
+  if (outcome.trace.copies == 2) {
+    add_outcome(outcome, draws, scratch_.earlier_copies);
+  } else {
+    place_once();
+    scratch_.earlier_copies.add_two_of(scratch_.last_copy, outcome.ways / draws);
+    scratch_.terms += scratch_.earlier_copies.size() / 8;
+  }
+  for (int copy = 3; copy < outcome.trace.copies; ++copy) {
     place_once();
     multiply(scratch_.earlier_copies, scratch_.last_copy, limit, random);
   }

@@ -5,6 +5,8 @@
 namespace gridmcmc {
 namespace {
 
+constexpr std::size_t kFewOutcomes = 32;
+
 void thin(Outcomes& outcomes, std::size_t keep, Random& random) {
   std::vector<double> ways;
   for (const Outcome& outcome : outcomes.list) ways.push_back(outcome.ways);
@@ -17,6 +19,12 @@ void thin(Outcomes& outcomes, std::size_t keep, Random& random) {
 }  // namespace
 
 void Executor::step(Outcomes& outcomes, Code code) {
+  const bool may_repeat = grammar_[code].draws.size() > 1 && outcomes.list.size() > 1;
+  extend(outcomes, code);
+  if (may_repeat) merge_equal(outcomes.list);
+}
+
+void Executor::extend(Outcomes& outcomes, Code code) {
   const Grid& grid = grammar_.grid();
   const Action& action = grammar_[code];
   const bool must_fit = within_ && action.stroke.inks();
@@ -30,22 +38,31 @@ void Executor::step(Outcomes& outcomes, Code code) {
     }
   }
   work_ += outcomes.list.size() * action.draws.size();
-  if (action.draws.size() > 1 && outcomes.list.size() > 1) merge_equal(extended_);
   std::swap(outcomes.list, extended_);
   outcomes.draws *= static_cast<double>(action.draws.size());
 }
 
 const Outcomes& Executor::run(Program trace, std::size_t limit, Random& random) {
+  // With noise, every example asks for the same outcomes in turn.
+  const Request request{trace, limit, within_};
+  if (request == last_request_ && result_.exact) return result_;
+  last_request_ = request;
   result_.list.assign(1, {Trace{}, 1});
   result_.draws = 1;
   result_.exact = true;
   for (Code code : trace) {
+    // Equal outcomes are worth merging only before they multiply again.
+    if (grammar_[code].draws.size() > 1 && result_.list.size() > kFewOutcomes)
+      merge_equal(result_.list);
     const std::size_t keep = std::max<std::size_t>(limit / grammar_[code].draws.size(), 1);
     if (result_.list.size() > keep) thin(result_, keep, random);
-    step(result_, code);
+    extend(result_, code);
   }
-  for (Outcome& outcome : result_.list) outcome.trace = outcome.trace.without_cursor();
-  if (result_.list.size() > 1) merge_equal(result_.list);
+  // Merging pays where an outcome's placements will be multiplied out.
+  if (result_.list.size() > 1 && result_.list.back().trace.copies > 1) {
+    for (Outcome& outcome : result_.list) outcome.trace = outcome.trace.without_cursor();
+    merge_equal(result_.list);
+  }
   return result_;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <tuple>
 #include <vector>
 
 #include "program/grammar.hpp"
@@ -34,18 +35,22 @@ class Executor {
 
   // The shapes and numbers of copies of one trace. Where a step would run more than `limit`
   // draws, the outcomes are thinned first, which leaves any sum over them unbiased.
-  // The result lasts until the next call.
+  // Equal outcomes may be listed apart. The result lasts until the next call.
   const Outcomes& run(Program trace, std::size_t limit, Random& random);
 
   // Draws run so far: a measure of cost that does not depend on the clock.
   std::size_t work() const { return work_; }
 
  private:
+  using Request = std::tuple<Program, std::size_t, std::optional<Bitboard>>;
+
+  void extend(Outcomes& outcomes, Code code);
   void merge_equal(std::vector<Outcome>& list);
 
   const Grammar& grammar_;
   std::optional<Bitboard> within_;
   std::size_t work_ = 0;
+  Request last_request_;
   Outcomes result_;
   std::vector<Outcome> extended_;
   FlatMap<Trace, double> merged_;
