@@ -169,7 +169,7 @@ def test_a_network_answers_only_what_it_was_trained_for():
         ({"weights/log_prior": np.zeros(3, np.float16)}, {}, "log_prior does not fit"),
         ({"weights/extra": np.zeros(3, np.float16)}, {}, "extra does not fit"),
         ({"weights/log_prior": np.full(100, np.nan, np.float16)}, {}, "not finite"),
-        ({"weights/log_prior": np.zeros(100, np.int16)}, {}, "has the type I16"),
+        ({"weights/log_prior": np.zeros(100, np.int16)}, {}, "has the type int16"),
     ],
 )
 def test_a_changed_file_is_refused(tmp_path, arrays, description, message):
@@ -188,7 +188,7 @@ def test_other_files_are_refused(tmp_path):
     safetensors.numpy.save_file({"weights": np.zeros(2)}, tmp_path / "foreign")
     messages = {"foreign": "not a stored gridmcmc network", "absent": "no such file"}
     for name in ("pickled", "cut", "empty", *messages):
-        with pytest.raises(InputError, match=messages.get(name, "not a whole safetensors file")):
+        with pytest.raises(InputError, match=messages.get(name, "cannot be read as safetensors")):
             amortization_gap("pixel", tmp_path / name, grid=2, trials=2)
 
 

@@ -94,7 +94,7 @@ def test_an_existing_file_is_never_lost(tmp_path):
         train_network("pixel", out, **TINY)
     with pytest.raises(InputError, match="begun with --seed 0, not 5"):
         train_network("pixel", out, resume=True, seed=5, **TINY)
-    with pytest.raises(InputError, match="not a whole safetensors file"):
+    with pytest.raises(InputError, match="cannot be read as safetensors"):
         train_network("pixel", notes, resume=True, **TINY)
     assert train_network("pixel", out, resume=True, **TINY).steps_done == 3
     assert (out.read_bytes(), notes.read_text()) == (content, "my notes")

@@ -1,28 +1,22 @@
 """Networks and checkpoints as safetensors, with the recipe as JSON in the file's metadata."""
 
-import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import safetensors
-import safetensors.numpy
 from numpy.typing import NDArray
 
-from gridmcmc.errors import InputError, located
+from gridmcmc.errors import located
 from gridmcmc.grid.amortized.recipe import Recipe
 from gridmcmc.options import whole_number
-from gridmcmc.storage import PathLike, envelope, opened, strict_json, write_atomically
-from gridmcmc.tables.text import parse_json, read_bytes
+from gridmcmc.storage import PathLike, envelope, opened
+from gridmcmc.tables.tensors import read_tensors, write_tensors
 
 Arrays = dict[str, NDArray[Any]]
 
 SHIPPED = Path(__file__).parent / "weights"
 _VERSION = 1
-_METADATA_KEY = "gridmcmc"
-_HEADER_START = 8
-_FLOATS = {"F16": "<f2", "F32": "<f4"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,41 +49,25 @@ def write_network(path: PathLike, stored: StoredNetwork) -> None:
     }
     arrays = {f"weights/{name}": array for name, array in stored.weights.items()}
     arrays |= {f"optimizer/{name}": array for name, array in stored.optimizer.items()}
-    metadata = {_METADATA_KEY: strict_json(description)}
-    write_atomically(path, safetensors.numpy.save(arrays, metadata))
+    write_tensors(path, description, arrays)
 
 
 def read_network(path: PathLike) -> StoredNetwork:
     with located(path):
-        content = read_bytes(path)
-        try:
-            tensors = safetensors.deserialize(content)  # type: ignore[no-untyped-call]
-        except safetensors.SafetensorError as error:
-            raise InputError(
-                f"this is not a whole safetensors file ({error}). Give a file that "
-                "`gridmcmc train` wrote."
-            ) from None
-        with opened(_description(content), "network", _VERSION) as description:
+        document, tensors = read_tensors(path)
+        with opened(document, "network", _VERSION) as description:
             recipe = Recipe.checked(**description["recipe"])
             steps_done = whole_number("steps_done", description["steps_done"], 0, recipe.steps)
             groups: dict[str, Arrays] = {"weights": {}, "optimizer": {}}
-            for key, tensor in tensors:
+            for key, tensor in tensors.items():
                 group, name = key.split("/", 1)
                 groups[group][name] = _finite_array(key, tensor)
             return StoredNetwork(recipe=recipe, steps_done=steps_done, **groups)
 
 
-def _description(content: bytes) -> Any:
-    """The library has checked the header, but gives its metadata only for a path, not for bytes."""
-    length = int.from_bytes(content[:_HEADER_START], "little")
-    metadata = json.loads(content[_HEADER_START : _HEADER_START + length]).get("__metadata__")
-    return parse_json((metadata or {}).get(_METADATA_KEY, "null"))
-
-
-def _finite_array(key: str, tensor: dict[str, Any]) -> NDArray[Any]:
-    if tensor["dtype"] not in _FLOATS:
-        raise ValueError(f"{key} has the type {tensor['dtype']}")
-    array = np.frombuffer(tensor["data"], _FLOATS[tensor["dtype"]]).reshape(tensor["shape"])
+def _finite_array(key: str, array: NDArray[Any]) -> NDArray[Any]:
+    if array.dtype not in (np.float16, np.float32):
+        raise ValueError(f"{key} has the type {array.dtype}")
     if not np.isfinite(array).all():
         raise ValueError(f"{key} holds a value that is not finite")
     return array
