@@ -5,6 +5,7 @@
 namespace gridmcmc {
 namespace {
 
+constexpr std::size_t kPatienceForClean = 20'000;
 constexpr std::size_t kBatches = 8;
 constexpr std::size_t kMostDraws = 8192;
 constexpr std::size_t kFewestStepsPerBatch = 2;
@@ -12,23 +13,25 @@ constexpr std::size_t kWarmUpShare = 10;  // one part in this many is discarded
 
 }  // namespace
 
-Chain::Chain(const Problem& problem, const SearchGuide& guide, std::uint64_t seed,
+Chain::Chain(const GuidedProblem& own, const GuidedProblem* clean, std::uint64_t seed,
              std::size_t index, std::size_t term_limit)
-    : guide_(guide),
+    : guide_(own.guide),
       random_(seed, index),
-      target_(problem, term_limit),
-      archive_(problem.grammar),
-      explorer_(guide, target_, archive_, random_) {}
+      target_(own.problem, term_limit),
+      archive_(own.problem.grammar),
+      explorer_(guide_, target_, archive_, random_) {
+  if (clean) clean_.emplace(*clean, term_limit, random_);
+}
 
 // Lends a stop flag to the target for one call, since the flag may not outlive that call.
 class Chain::Watch {
  public:
-  Watch(Chain& chain, const StopFlag& stop) : chain_(chain) { chain_.target_.watch(&stop); }
+  Watch(Target& target, const StopFlag& stop) : target_(target) { target_.watch(&stop); }
   Watch(const Watch&) = delete;
-  ~Watch() { chain_.target_.watch(nullptr); }
+  ~Watch() { target_.watch(nullptr); }
 
  private:
-  Chain& chain_;
+  Target& target_;
 };
 
 void Chain::check_in(const StopFlag& stop) {
@@ -37,10 +40,26 @@ void Chain::check_in(const StopFlag& stop) {
 }
 
 void Chain::explore(std::size_t steps, const StopFlag& stop) {
-  const Watch watch(*this, stop);
-  for (const std::size_t end = cost() + steps; cost() < end; check_in(stop)) {
-    steps_ += explorer_.explore(end - cost());
+  const Watch watch(target_, stop);
+  const std::size_t end = cost() + steps;
+  if (clean_) {
+    // Where the examples seem to hold slips, the clean search keeps only a small share.
+    const bool fruitless = clean_->archive.empty() && steps_ > kPatienceForClean;
+    explore_clean(fruitless ? steps / 16 : steps * 2 / 3, stop);
   }
+  for (; cost() < end; check_in(stop)) steps_ += explorer_.explore(end - cost());
+}
+
+void Chain::explore_clean(std::size_t steps, const StopFlag& stop) {
+  const Watch watch(clean_->target, stop);
+  for (const std::size_t end = cost() + steps; cost() < end; check_in(stop)) {
+    steps_ += clean_->explorer.explore(end - cost());
+  }
+  std::vector<WeightedProgram> found = clean_->archive.programs();
+  std::ranges::sort(found, heavier);
+  const std::size_t end = cost() + steps / 4;
+  for (std::size_t i = 0; i < found.size() && (i == 0 || cost() < end); ++i)
+    offer(found[i].program);
 }
 
 bool Chain::step(const Leaps& leaps) {
@@ -51,7 +70,7 @@ bool Chain::step(const Leaps& leaps) {
 }
 
 ChainRound Chain::sample(std::size_t steps, const StopFlag& stop) {
-  const Watch watch(*this, stop);
+  const Watch watch(target_, stop);
   const Leaps leaps(target_.grammar(), archive_.programs());
   state_ = make_state(target_, leaps.draw(random_));
   state_.log_correction = target_.log_correction(state_.program, state_.surrogate, random_);

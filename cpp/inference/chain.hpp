@@ -23,14 +23,25 @@ struct ChainRound {
   double log_archived_mass = kLogZero;    // the sum of prior x likelihood over those
 };
 
+// A problem with the guide to searching it.
+struct GuidedProblem {
+  explicit GuidedProblem(Problem given) : problem(std::move(given)), guide(problem) {}
+  Problem problem;
+  SearchGuide guide;
+};
+
 class Chain {
  public:
-  Chain(const Problem& problem, const SearchGuide& guide, std::uint64_t seed, std::size_t index,
+  // `clean`, if given, is the same problem without noise. Likelihoods are several times cheaper
+  // there, so the chain searches it first, and takes over what it finds.
+  Chain(const GuidedProblem& own, const GuidedProblem* clean, std::uint64_t seed, std::size_t index,
         std::size_t term_limit);
   Chain(const Chain&) = delete;
 
   // A costly likelihood counts as several steps, so a number of steps also bounds the time.
-  std::size_t cost() const { return steps_ + target_.cost(); }
+  std::size_t cost() const {
+    return steps_ + target_.cost() + (clean_ ? clean_->target.cost() : 0);
+  }
   // The same, a little out of date, for any thread to read while the chain runs.
   std::size_t published_cost() const { return published_cost_.load(std::memory_order_relaxed); }
   std::size_t steps() const { return steps_; }
@@ -45,6 +56,17 @@ class Chain {
 
  private:
   class Watch;
+  struct CleanSearch {
+    CleanSearch(const GuidedProblem& clean, std::size_t term_limit, Random& random)
+        : target(clean.problem, term_limit),
+          archive(clean.problem.grammar),
+          explorer(clean.guide, target, archive, random) {}
+    Target target;
+    Archive archive;
+    Explorer explorer;
+  };
+
+  void explore_clean(std::size_t steps, const StopFlag& stop);
   void check_in(const StopFlag& stop);
   bool step(const Leaps& leaps);
   double log_true_mass(const Leaps& leaps, std::size_t length, const StopFlag& stop);
@@ -54,6 +76,7 @@ class Chain {
   Target target_;
   Archive archive_;
   Explorer explorer_;
+  std::optional<CleanSearch> clean_;
   State state_;
   std::size_t steps_ = 0;
   std::atomic<std::size_t> published_cost_{0};

@@ -9,9 +9,13 @@ constexpr double kSearchShare = 0.6;
 }  // namespace
 
 Sampler::Sampler(Problem problem, int chains, std::uint64_t seed, std::size_t term_limit)
-    : problem_(std::move(problem)), guide_(problem_) {
+    : own_(std::move(problem)) {
   if (chains < 2 || chains > kMostChains) throw std::invalid_argument("use 2 to 64 chains");
-  for (int i = 0; i < chains; ++i) chains_.emplace_back(problem_, guide_, seed, i, term_limit);
+  if (own_.problem.noise > 0)
+    clean_.emplace(Problem{own_.problem.grammar, own_.problem.examples, 0});
+  for (int i = 0; i < chains; ++i) {
+    chains_.emplace_back(own_, clean_ ? &*clean_ : nullptr, seed, i, term_limit);
+  }
 }
 
 std::optional<Summary> Sampler::run_round(std::size_t steps, int threads, const StopFlag& stop) {
@@ -35,11 +39,11 @@ std::optional<Summary> Sampler::run_round(std::size_t steps, int threads, const 
   run_tasks(late.size(), threads, [&](std::size_t i) {
     rounds[late[i]] = chains_[late[i]].sample(each - searching, stop);
   });
-  return Summary(problem_.grammar, std::move(rounds));
+  return Summary(own_.problem.grammar, std::move(rounds));
 }
 
 void Sampler::offer(Program program) {
-  problem_.grammar.check(program);
+  own_.problem.grammar.check(program);
   for (Chain& chain : chains_) chain.offer(program);
 }
 

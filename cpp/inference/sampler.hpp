@@ -31,8 +31,8 @@ class Sampler {
   std::size_t cost() const;
 
  private:
-  Problem problem_;
-  SearchGuide guide_;
+  GuidedProblem own_;
+  std::optional<GuidedProblem> clean_;
   std::deque<Chain> chains_;
 };
 
