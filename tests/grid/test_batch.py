@@ -166,6 +166,13 @@ def test_columns_that_name_problems(capsys):
     assert [row["row"] for row in results()] == ["2", "3", "4", "5"]
 
 
+def test_names_that_look_the_same_are_one_problem_and_near_ones_are_noted():
+    rows = [("Zo\u00eb", "10/01"), ("Zoe\u0308", "11/01"), ("ZO\u00cb.", "11/11")]
+    with pytest.warns(Notice, match="rows 2 and 4"):
+        batch(table(rows), "out.csv", models="pixel")
+    assert [row["examples"] for row in results()] == ["2", "1"]
+
+
 def test_a_failed_job_is_marked_and_tried_again_by_the_next_run():
     with pytest.warns(Notice, match="MemoryError"):
         batch(numbered(3), "out.csv", models="pixel", executor=Inline(failing=[2]))

@@ -109,3 +109,22 @@ def test_a_killed_run_resumes(problems, tmp_path, sent, code):
     summary = batch(problems[0], out, top=0)
     assert 5 <= summary.resumed == COUNT - summary.solved < COUNT
     assert out.read_text() == problems[1]
+
+
+def test_ctrl_c_does_not_wait_for_a_solution_that_cannot_be_stopped(problems, tmp_path):
+    code = """
+import signal, sys, threading
+from gridmcmc.cli.main import main
+from gridmcmc.grid.batch.solving import Solver
+signal.signal(signal.SIGINT, signal.default_int_handler)
+Solver.solve = lambda *_: (print(flush=True), threading.Event().wait(60))
+sys.exit(main())
+"""
+    words = ["batch", problems[0], "--out", tmp_path / "out.csv", "--threads", "1"]
+    with subprocess.Popen([sys.executable, "-c", code, *words], stdout=subprocess.PIPE) as process:
+        try:
+            process.stdout.readline()
+            process.send_signal(signal.SIGINT)
+            assert process.wait(20) == 130
+        finally:
+            process.kill()

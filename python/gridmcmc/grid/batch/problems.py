@@ -1,10 +1,11 @@
 """A batch's problems, from a table with a row for each image."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from gridmcmc.errors import InputError, brief, located
+from gridmcmc.errors import InputError, brief, located, notify
 from gridmcmc.grid.image import Image, Images
 from gridmcmc.grid.image_sources import MAX_IMAGES, ImageSource, read_images
 from gridmcmc.grid.image_text import parse_images
@@ -46,8 +47,9 @@ def read_problems(
         headings = [_DEFAULT_GROUP]
     groups: dict[tuple[str, ...], list[Row]] = {}
     for row in table.rows:
-        name = tuple(row[heading] for heading in headings) or (str(row.number),)
-        groups.setdefault(name, []).append(row)
+        name = tuple(unicodedata.normalize("NFC", row[heading]) for heading in headings)
+        groups.setdefault(name or (str(row.number),), []).append(row)
+    _note_similar_names(groups)
     damage = _SpreadsheetDamage(row[column] for row in table.rows)
     problems = []
     for name, rows in groups.items():
@@ -59,6 +61,20 @@ def read_problems(
         except InputError as error:
             problems.append(Problem(name, Images(), _first_line(error)))
     return headings or ["row"], problems
+
+
+def _note_similar_names(groups: dict[tuple[str, ...], list[Row]]) -> None:
+    first_rows: dict[str, Row] = {}
+    for name, (row, *_) in groups.items():
+        parts = (unicodedata.normalize("NFKC", part).casefold().rstrip(".") for part in name)
+        first = first_rows.setdefault("\n".join(" ".join(part.split()) for part in parts), row)
+        if first is not row:
+            notify(
+                f"{row.table.path}: rows {first.number} and {row.number} name their problems "
+                f"almost alike ({brief(', '.join(name))}), and are kept apart. If they are one "
+                "problem, spell them the same."
+            )
+            return
 
 
 def _named(name: str, source: ImageSource) -> Problem:

@@ -2,10 +2,18 @@
 
 import importlib.util
 import itertools
+import logging
 import queue
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import (
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    Future,
+    InvalidStateError,
+    ThreadPoolExecutor,
+)
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -129,7 +137,26 @@ def dask_executor(address: str) -> Iterator[Executor]:
             f"no Dask scheduler answers at {brief(address)} ({error}). "
             "Give the address that `dask scheduler` prints."
         ) from None
-    with client:
+    with _without_logs_of_cancelling(), client:
         if not client.nthreads():  # type: ignore[no-untyped-call]
             notify("The scheduler has no workers yet. Waiting for some to join.")
         yield client.get_executor(pure=False)  # type: ignore[no-untyped-call]
+
+
+@contextmanager
+def _without_logs_of_cancelling() -> Iterator[None]:
+    """Dask logs a traceback for a job that is cancelled just as its result arrives."""
+    import asyncio
+
+    def is_news(record: logging.LogRecord) -> bool:
+        cancelling = (CancelledError, InvalidStateError, asyncio.CancelledError)
+        return not (record.exc_info and isinstance(record.exc_info[1], cancelling))
+
+    loggers = [logging.getLogger(name) for name in ("tornado.application", "distributed.client")]
+    for logger in loggers:
+        logger.addFilter(is_news)
+    try:
+        yield
+    finally:
+        for logger in loggers:
+            logger.removeFilter(is_news)
