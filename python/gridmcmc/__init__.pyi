@@ -2,6 +2,7 @@ from . import number
 from .errors import InputError, Interrupted, Notice
 from .grid.amortized.gap import AmortizationGap, amortization_gap
 from .grid.amortized.training import Training, train_network
+from .grid.batch.run import Batch, batch
 from .grid.classification import Classification, TrialAnswers, classify, classify_trials
 from .grid.findings import Concept, Diagnostics, ScoredProgram
 from .grid.grammar import Grammar
@@ -38,6 +39,7 @@ __version__: str
 __all__ = [
     "Account",
     "AmortizationGap",
+    "Batch",
     "Choice",
     "Choices",
     "ChunkModel",
@@ -66,6 +68,7 @@ __all__ = [
     "TrialAnswers",
     "TrialSet",
     "amortization_gap",
+    "batch",
     "build_trials",
     "classify",
     "classify_trials",

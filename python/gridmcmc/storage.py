@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from gridmcmc.errors import InputError, brief
 
@@ -24,7 +24,18 @@ def check_writable(path: PathLike) -> None:
         raise InputError(f"{target}: the folder {target.parent} is not writable. Choose another.")
 
 
-def write_atomically(path: PathLike, content: bytes | str) -> None:
+def make_folder(path: PathLike) -> Path:
+    try:
+        Path(path).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"{path} cannot be made a folder ({error.strerror}). Choose another name."
+        ) from None
+    return Path(path)
+
+
+@contextmanager
+def atomic_file(path: PathLike) -> Iterator[BinaryIO]:
     """A kill or a full disk leaves any earlier file of this name as it was."""
     check_writable(path)
     target = Path(path).resolve()
@@ -33,7 +44,7 @@ def write_atomically(path: PathLike, content: bytes | str) -> None:
     temporary = target.with_name(f".gridmcmc-{os.urandom(6).hex()}.tmp")
     try:
         with temporary.open("xb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         temporary.replace(target)
@@ -43,6 +54,11 @@ def write_atomically(path: PathLike, content: bytes | str) -> None:
         ) from None
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def write_atomically(path: PathLike, content: bytes | str) -> None:
+    with atomic_file(path) as file:
+        file.write(content.encode() if isinstance(content, str) else content)
 
 
 def strict_json(value: Any, indent: int | None = None) -> str:

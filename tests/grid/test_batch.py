@@ -281,3 +281,13 @@ def test_results_do_not_pile_up_in_memory():
 def test_the_command_loads_no_dask():
     code = "import sys, gridmcmc.cli.batch; sys.exit('dask' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_row_with_too_many_cells_spoils_only_its_problem(tmp_path):
+    (tmp_path / "in.csv").write_text("problem,image\na,1,0/0,1\nb,10/01\n")
+    with pytest.warns(Notice):
+        batch(tmp_path / "in.csv", tmp_path / "out.csv", top=0)
+    with (tmp_path / "out.csv").open() as file:
+        first, second = csv.DictReader(file)
+    assert (first["status"], second["status"]) == ("error", "ok")
+    assert "row 2 has more cells" in first["error"]

@@ -10,7 +10,6 @@ from gridmcmc.grid.findings import Diagnostics, LogEstimate
 from gridmcmc.grid.image import Images
 from gridmcmc.grid.language import Language, core_errors
 from gridmcmc.grid.settings import Settings
-from gridmcmc.options import no_progress
 
 _MAX_RHAT = 1.01
 _MAX_EVIDENCE_RHAT = 1.05
@@ -83,7 +82,7 @@ def estimate_log_evidence(language: Language, images: Images, settings: Settings
     seed = np.random.SeedSequence([settings.seed, *sorted(images.bits)]).generate_state(
         1, np.uint64
     )
-    own = replace(settings, seed=int(seed[0]), progress=no_progress)
+    own = replace(settings, seed=int(seed[0]))
     run = run_chains(language, images, own, evidence_only=True)
     if run.stopped == "interrupted":
         raise KeyboardInterrupt

@@ -50,10 +50,15 @@ class GrammarModel(Model):
                 boards = [images.bits for images in sets]
                 values = _core.exact_log_evidences(language.core, boards, settings.threads)
             return [LogEstimate(value) for value in values]
-        estimates = []
-        for index, images in enumerate(sets):
-            settings.progress("estimating evidence", index, len(sets))
-            estimates.append(estimate_log_evidence(language, images, settings))
+        estimates: list[LogEstimate] = []
+
+        def report(*_: object) -> None:
+            settings.progress("estimating evidence", len(estimates), len(sets))
+
+        for images in sets:
+            estimates.append(
+                estimate_log_evidence(language, images, replace(settings, progress=report))
+            )
         return estimates
 
     def _draw_posterior(

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from gridmcmc.errors import InputError
 from gridmcmc.figures import save_figure
-from gridmcmc.storage import PathLike, check_writable, write_atomically
+from gridmcmc.storage import PathLike, check_writable, make_folder, write_atomically
 from gridmcmc.tables.write import write_csv
 
 if TYPE_CHECKING:
@@ -21,14 +20,8 @@ class Folder:
     """Where the results go. It remembers what was written."""
 
     def __init__(self, path: PathLike, figure_format: str) -> None:
-        self.path, self.figure_format = Path(path), figure_format
+        self.path, self.figure_format = make_folder(path), figure_format
         self.written: list[Path] = []
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(
-                f"{path} cannot be made a folder ({error.strerror}). Choose another name."
-            ) from None
         check_writable(self.path / "notes.txt")
 
     def figure(self, name: str, figure: "Figure") -> Path:

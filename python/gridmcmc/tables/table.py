@@ -38,6 +38,13 @@ class Row:
     def get(self, column: str, default: str = "") -> str:
         return self[column] if column in self.table.header else default
 
+    def check_width(self) -> None:
+        if len(self.cells) > len(self.table.header):
+            raise InputError(
+                f"row {self.number} has more cells than the header's {len(self.table.header)}. Put "
+                "double quotes around a cell that holds the separator."
+            )
+
     def at(self, column: str) -> AbstractContextManager[None]:
         """Puts this cell's place before any InputError raised inside."""
         return located(f"{self.table.path}: row {self.number}, column {brief(column)}")
@@ -54,7 +61,7 @@ class Table:
         self._positions = {name: index for index, name in enumerate(self.header)}
         self._repeated = {n for i, n in enumerate(self.header) if self._positions[n] != i}
         self.rows = [
-            Row(self, number, self._fitted(number, cells))
+            Row(self, number, self._fitted(cells))
             for number, cells in records
             if any(cells) and cells != header[1]
         ]
@@ -64,14 +71,9 @@ class Table:
             raise InputError(f"{self.path}: two columns are named {brief(column)}. Rename one.")
         return self._positions[column]
 
-    def _fitted(self, number: int, cells: list[str]) -> list[str]:
+    def _fitted(self, cells: list[str]) -> list[str]:
         width = len(self.header)
-        if any(cells[width:]):
-            raise InputError(
-                f"row {number} has more cells than the header's {width}. Put double quotes around "
-                "a cell that holds the separator."
-            )
-        return cells[:width] + [""] * (width - len(cells))
+        return cells if any(cells[width:]) else cells[:width] + [""] * (width - len(cells))
 
 
 def read_table(
@@ -80,14 +82,16 @@ def read_table(
     *,
     is_header: Callable[[list[str]], bool] | None = None,
     expected: str = "",
+    lenient: bool = False,
 ) -> Table:
     """The header is the first row with the `required` names, or the first that `is_header`.
 
-    `expected` says in words what `is_header` looks for.
+    `expected` says in words what `is_header` looks for. If `lenient`, the caller checks the
+    width of each row.
     """
     accepts = is_header or (lambda names: set(required) <= set(names))
     with located(path):
-        table, first_row = find_table(path, read_bytes(path), accepts)
+        table, first_row = find_table(path, read_bytes(path), accepts, lenient)
         if table is None and not first_row:
             raise InputError("the file is empty. Check that the export finished.")
         if table is None:
@@ -102,7 +106,7 @@ def read_table(
 
 
 def find_table(
-    name: PathLike, content: bytes, is_header: Callable[[list[str]], bool]
+    name: PathLike, content: bytes, is_header: Callable[[list[str]], bool], lenient: bool = False
 ) -> tuple[Table | None, list[str]]:
     """The table under the first row that `is_header`, if any, and the first row of the file."""
     first_row: list[str] = []
@@ -119,7 +123,10 @@ def find_table(
             if attempt == 0 or content.startswith(ZIP_MARK):
                 raise
             continue  # quoted cells cannot be read with a separator that is not theirs
-        return Table(name, header, records), first_row
+        table = Table(name, header, records)
+        for row in () if lenient else table.rows:
+            row.check_width()
+        return table, first_row
     return None, first_row
 
 

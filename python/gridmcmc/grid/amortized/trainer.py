@@ -1,8 +1,5 @@
 """A network and its optimizer, one step at a time."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -113,14 +110,3 @@ def checked_device(name: object) -> torch.device:
             "machine and its PyTorch have, such as cuda, cuda:1 or mps."
         ) from None
     return device
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Torch's sums round differently on each number of threads, and so would the weights."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)

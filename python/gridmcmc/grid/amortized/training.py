@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from gridmcmc.errors import InputError, Interrupted, located
-from gridmcmc.extras import require_torch
+from gridmcmc.extras import one_torch_thread, require_torch
 from gridmcmc.grid.amortized.network_file import StoredNetwork, read_network, write_network
 from gridmcmc.grid.amortized.recipe import DEFAULT_STEPS, TRIALS_PER_STEP, Recipe
 from gridmcmc.grid.amortized.streams import training_trials
@@ -77,14 +77,14 @@ def train_network(
     earlier = _earlier_run(out, recipe, resume)
     progress = progress or no_progress
 
-    from gridmcmc.grid.amortized.trainer import Trainer, checked_device, one_thread
+    from gridmcmc.grid.amortized.trainer import Trainer, checked_device
 
     started = saved = time.perf_counter()
     trainer = Trainer(recipe, checked_device(device))
     if earlier:
         with located(out):
             trainer.restore(earlier)
-    with one_thread(), _deferred_interrupt() as stop:
+    with one_torch_thread(), _deferred_interrupt() as stop:
         for trials in training_trials(recipe, trainer.steps_done):
             trainer.step(trials)
             progress(f"training the {recipe.model} network", trainer.steps_done, recipe.steps)

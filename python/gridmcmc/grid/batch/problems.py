@@ -42,7 +42,7 @@ def read_problems(
         return [_DEFAULT_GROUP], [_named(str(name), images) for name, images in source.items()]
     headings = list(dict.fromkeys(map(column_name, [by] if isinstance(by, str) else by or [])))
     column = column_name(image_column)
-    table = read_table(source, [column, *headings])
+    table = read_table(source, [column, *headings], lenient=True)
     if by is None and _DEFAULT_GROUP in table.header:
         headings = [_DEFAULT_GROUP]
     groups: dict[tuple[str, ...], list[Row]] = {}
@@ -92,6 +92,8 @@ def _first_line(error: InputError) -> str:
 def _images(rows: list[Row], column: str, damage: "_SpreadsheetDamage") -> Images:
     images: list[Image] = []
     for row in rows:
+        with located(row.table.path):
+            row.check_width()
         with row.at(column):
             damage.check(row[column])
             found = parse_images(row[column])

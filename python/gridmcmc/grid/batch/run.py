@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from gridmcmc.errors import InputError, Interrupted
-from gridmcmc.grid.batch.output import COLUMNS, stream_csv
+from gridmcmc.grid.batch.output import COLUMNS
 from gridmcmc.grid.batch.problems import read_problems
 from gridmcmc.grid.batch.solving import Solver
 from gridmcmc.grid.catalogue import as_model
@@ -27,6 +27,7 @@ from gridmcmc.grid.settings import (
 )
 from gridmcmc.options import Progress, no_progress, one_of, thread_count, whole_number
 from gridmcmc.storage import PathLike, check_writable
+from gridmcmc.tables.write import write_csv
 
 METHODS = ("exact", "mcmc")
 
@@ -160,7 +161,7 @@ def batch(
             checkpoint = stack.enter_context(open_checkpoint(Path(f"{os.fspath(out)}.checkpoint")))
             work = Work(listed, solvers, checkpoint, counts, progress or no_progress)
             run_jobs(work.jobs(), executor, threads, work.save, work.report)
-            stream_csv(Path(out), [*headings, *COLUMNS], work.rows)
+            write_csv(out, [*headings, *COLUMNS], work.rows())
             work.count_faults()
     except KeyboardInterrupt:
         raise Interrupted(summary()) from None

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import math
 import threading
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
@@ -11,9 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridmcmc.grid.image import Images
-from gridmcmc.grid.mcmc import run_chains
 from gridmcmc.grid.model import BeyondExact, Model
-from gridmcmc.grid.program_model import GrammarModel
 from gridmcmc.grid.settings import Settings
 
 
@@ -68,21 +65,12 @@ class Solver:
         return self._by(images, replace(settings, method="mcmc"))
 
     def _by(self, images: Images, settings: Settings) -> Solution:
-        if self.top == 0 and settings.method == "exact":
-            return Solution(
-                "exact", True, self.model._log_evidences([images], settings)[0].value, 0.0
-            )
-        if self.top == 0 and isinstance(self.model, GrammarModel):
-            # Not _log_evidences, whose sampler does not call `progress` and so cannot be stopped.
-            run = run_chains(
-                self.model._language(images[0].grid), images, settings, evidence_only=True
-            )
-            diagnostics, concepts = run.diagnostics(), []
-            evidence = run.summary.log_evidence()[0] if run.summary else -math.inf
-        else:
-            findings = self.model._fit(images, settings)
-            diagnostics, evidence = findings.diagnostics, findings.log_evidence
-            concepts = [(concept.program, concept.mass) for concept in findings.concepts]
+        if self.top == 0:
+            [estimate] = self.model._log_evidences([images], settings)
+            return Solution(settings.method, not estimate.capped, *estimate[:2])
+        findings = self.model._fit(images, settings)
+        diagnostics, evidence = findings.diagnostics, findings.log_evidence
+        concepts = [(concept.program, concept.mass) for concept in findings.concepts]
         if diagnostics.stopped == "interrupted":  # a worker process saw Ctrl-C
             raise KeyboardInterrupt
         error = 0.0 if settings.method == "exact" else diagnostics.log_evidence_error

@@ -3,14 +3,14 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import minimize
 from threadpoolctl import threadpool_limits
 
-from gridmcmc.extras import require_torch
+from gridmcmc.extras import one_torch_thread
 from gridmcmc.number.fitting.classic import CLASSIC_PRIOR
 from gridmcmc.number.fitting.correction import cell_features
 from gridmcmc.number.fitting.model import FittedModel
@@ -33,7 +33,8 @@ def fit_each(
         if abandoned.is_set():
             raise CancelledError
 
-    with _serial_torch(kind == "hybrid"), threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
+    serial_torch = one_torch_thread() if kind == "hybrid" else nullcontext()
+    with serial_torch, threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
         try:
             fits = [pool.submit(_fit, design, data, kind, seed, check) for data in datasets]
             for done, future in enumerate(fits):
@@ -41,22 +42,6 @@ def fit_each(
                 yield future.result()
         finally:
             abandoned.set()
-
-
-@contextmanager
-def _serial_torch(needed: bool) -> Iterator[None]:
-    if not needed:
-        yield
-        return
-    require_torch()
-    import torch
-
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
 
 
 def _fit(

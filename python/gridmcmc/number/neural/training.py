@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError, Interrupted, located
-from gridmcmc.extras import require_torch
+from gridmcmc.extras import one_torch_thread, require_torch
 from gridmcmc.number.neural.agreement import held_out_correlation
 from gridmcmc.number.neural.networks import ARCHITECTURES, MAX_WIDTH, NumberNetwork
 from gridmcmc.number.neural.observations import Observations, ground_truth, human_answers
@@ -119,7 +119,6 @@ def train_side_by_side(
     require_torch()
     import torch
 
-    from gridmcmc.grid.amortized.trainer import one_thread
     from gridmcmc.number.neural.objectives import OBJECTIVES, as_tensor
 
     weights = torch.from_numpy(initial_weights(recipe, data.n, seed))
@@ -129,7 +128,7 @@ def train_side_by_side(
     history: dict[int, list[float]] = {}
     generator = batch_stream(seed)
     done = 0
-    with one_thread():
+    with one_torch_thread():
         objective = OBJECTIVES[recipe.architecture](data)
         targets = objective.all_targets
         try:

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.options import one_of
-from gridmcmc.storage import PathLike, write_atomically
+from gridmcmc.storage import PathLike, make_folder, write_atomically
 from gridmcmc.study.experiment import jspsych
 from gridmcmc.tables.text import read_bytes, read_text
 
@@ -67,14 +67,8 @@ class Site:
         contents[self.page.name] = self._html(design, scripts).encode(errors="replace")
         self._check_only_ours_are_replaced(contents)
         for name, content in contents.items():
-            path = self.folder / name
-            try:
-                path.parent.mkdir(parents=True, exist_ok=True)
-            except OSError as error:
-                raise InputError(
-                    f"the folder {path.parent} cannot be made ({error.strerror}). Choose another."
-                ) from None
-            write_atomically(path, content)
+            make_folder((self.folder / name).parent)
+            write_atomically(self.folder / name, content)
         return [self.folder / name for name in contents]
 
     def _check_only_ours_are_replaced(self, contents: dict[str, bytes]) -> None:
