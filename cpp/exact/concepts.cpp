@@ -145,9 +145,11 @@ class LevelSplitter {
     next.prior *= prior;
     next.simplest_prior *= prior;
     next.simplest = group.simplest + Program{edge.action};
-    next.placed = group.placed * draw_chance_[edge.action];
-    budget_.spend(group.open.list.size() * graph_.grammar()[edge.action].draws.size());
-    executor_.step(next.open, edge.action);
+    if (!edge.idle) {
+      next.placed = group.placed * draw_chance_[edge.action];
+      budget_.spend(group.open.list.size() * graph_.grammar()[edge.action].draws.size());
+      executor_.step(next.open, edge.action);
+    }
     if (edge.child == kEnd || graph_.grammar()[edge.action].stroke.places) {
       next.placed = next.placed * placed_fingerprint(next.open);
       next.open.list.assign(1, {Trace{}, 1});

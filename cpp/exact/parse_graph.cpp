@@ -12,6 +12,9 @@ namespace {
 
 constexpr std::size_t kWorkPerState = 100;
 
+// What the moves since the trace's last ink have promised.
+enum class Promise : std::int8_t { kNothing, kMoreInk, kNoMoreInk };
+
 // A partial execution whose ink lies on the example.
 struct Partial {
   Bitboard uncovered;  // the example's cells that no placed trace has inked
@@ -19,13 +22,15 @@ struct Partial {
   std::int8_t remaining;
   std::int8_t previous;
   bool placing;  // the trace is about to be placed
+  Promise promise = Promise::kNothing;
 };
 
 // A Partial in three whole words, which compare and hash faster than its bytes.
 struct PartialKey {
   explicit PartialKey(const Partial& state) : uncovered(state.uncovered), ink(state.trace.ink) {
-    for (int field : {+state.trace.cursor_row, +state.trace.cursor_column, +state.trace.copies,
-                      +state.remaining, +state.previous, +state.placing}) {
+    for (int field :
+         {+state.trace.cursor_row, +state.trace.cursor_column, +state.trace.copies,
+          +state.remaining, +state.previous, +state.placing, static_cast<int>(state.promise)}) {
       rest = rest << 8 | static_cast<std::uint8_t>(field);
     }
   }
@@ -55,11 +60,22 @@ class ParseGraph::Builder {
         runs_as_[code].insert(general);
       }
     }
+    for (int kind = 0; kind < grammar.boundary(); ++kind) {
+      const Stroke& stroke = grammar[grammar.kinds()[kind].codes.front()].stroke;
+      precedes_last_stroke_.push_back(
+          !stroke.inks() && !stroke.extra_copies &&
+          std::ranges::all_of(grammar.next_kinds(1, kind), [&](int k) { return only_inks(k); }));
+    }
   }
 
   NodeId visit(const Partial& state, Bitboard corners) {
     // Most states with one action left are dead, which is quicker to see than to look up.
     if (state.remaining == 1 && !state.placing && state.trace.ink) return expand(state, corners);
+    if (state.remaining == 2 && !state.placing &&
+        std::ranges::none_of(grammar_.next_kinds(2, state.previous),
+                             [&](int kind) { return is_worth_trying(state, corners, kind); })) {
+      return kDead;
+    }
     const PartialKey key(state);
     if (const NodeId* known = visited_.find(key)) return *known;
     budget_.store(1);
@@ -74,7 +90,7 @@ class ParseGraph::Builder {
       add_placements(state, corners);
     } else {
       for (int kind : grammar_.next_kinds(state.remaining, state.previous)) {
-        add_actions(state, corners, kind);
+        if (is_worth_trying(state, corners, kind)) add_actions(state, corners, kind);
       }
     }
     return intern(first);
@@ -84,21 +100,50 @@ class ParseGraph::Builder {
     return trace.ink ? shifted(corners, trace.cursor_row, trace.cursor_column) : ~Bitboard{0};
   }
 
+  static bool is_lone(const Trace& trace) { return trace.ink && trace.copies == 1; }
+
+  // Whether an action of this kind would leave exactly one stroke to finish the example.
+  bool leaves_one_stroke(const Partial& state, int kind) const {
+    return state.remaining == 2 && is_lone(state.trace) && precedes_last_stroke_[kind];
+  }
+
+  bool is_worth_trying(const Partial& state, Bitboard corners, int kind_index) {
+    const Kind& kind = grammar_.kinds()[kind_index];
+    if (!kind.inks) {
+      const bool ends_trace = kind.places || state.remaining == 1;
+      if (ends_trace && state.promise == Promise::kMoreInk) return false;
+      return !leaves_one_stroke(state, kind_index) || finishing_origins(state, corners);
+    }
+    const Bitboard cursors = cursor_cells(state.trace, corners);
+    if (state.promise == Promise::kNoMoreInk || !(cursors & index_.all_origins())) return false;
+    return state.remaining > 1 || !is_lone(state.trace) || !only_inks(kind_index) ||
+           (cursors & finishing_origins(state, corners));
+  }
+
+  void add_idle_move(const Partial& state, Bitboard corners, int kind) {
+    const Partial next{state.uncovered,
+                       state.trace.without_cursor(),
+                       static_cast<std::int8_t>(state.remaining - 1),
+                       static_cast<std::int8_t>(kind),
+                       false,
+                       Promise::kNoMoreInk};
+    if (const NodeId child = visit(next, corners)) {
+      pending_.push_back({1, child, grammar_.kinds()[kind].codes.front(), true});
+    }
+  }
+
   void add_actions(const Partial& state, Bitboard corners, int kind_index) {
     const Kind& kind = grammar_.kinds()[kind_index];
+    Promise promise = kind.inks || kind.places ? Promise::kNothing : state.promise;
+    if (kind.only_moves && state.remaining > 1) {
+      if (promise != Promise::kMoreInk) add_idle_move(state, corners, kind_index);
+      if (promise == Promise::kNoMoreInk) return;
+      promise = Promise::kMoreInk;
+    }
     const int needed = ink_count(state.uncovered);
     const Bitboard cursors = cursor_cells(state.trace, corners);
-    if (kind.inks && !cursors) return;
-    const bool lone_trace = state.trace.ink && state.trace.copies == 1;
-    if (lone_trace && state.remaining == 1 && only_inks(kind_index) &&
-        !(cursors & finishing_origins(state, corners))) {
-      return;
-    }
-    const bool must_land = lone_trace && kind.only_moves && state.remaining == 2 &&
-                           std::ranges::all_of(grammar_.next_kinds(1, kind_index),
-                                               [&](int last) { return only_inks(last); });
+    const bool must_land = kind.only_moves && leaves_one_stroke(state, kind_index);
     const Bitboard landings = must_land ? finishing_origins(state, corners) : 0;
-    if (must_land && !landings) return;
 
     budget_.spend(index_.usable(kind_index).size());
     for (Code code : index_.usable(kind_index)) {
@@ -110,14 +155,18 @@ class ParseGraph::Builder {
                          landings)) {
         continue;
       }
-      Partial next{state.uncovered, state.trace, static_cast<std::int8_t>(state.remaining - 1),
-                   static_cast<std::int8_t>(kind_index), kind.places};
+      Partial next{state.uncovered,
+                   state.trace,
+                   static_cast<std::int8_t>(state.remaining - 1),
+                   static_cast<std::int8_t>(kind_index),
+                   kind.places,
+                   promise};
       next.trace.apply(stroke, grammar_.grid());  // cannot overflow: the ink is on the example
       const Bitboard next_corners =
           kind.inks ? origins >> cell_index(next.trace.cursor_row - stroke.move.down,
                                             next.trace.cursor_column - stroke.move.right)
                     : corners;
-      if (capacity(next) < needed) continue;
+      if (capacity(next, next_corners) < needed) continue;
       if (next.remaining == 0) {
         const double chance = chance_of_covering(next.trace, next_corners, next.uncovered);
         if (chance > 0) pending_.push_back({chance, kEnd, code});
@@ -128,10 +177,13 @@ class ParseGraph::Builder {
     }
   }
 
-  int capacity(const Partial& state) {
-    const int ink = ink_count(state.trace.ink), copies = state.trace.copies;
-    return state.placing ? ink * copies + index_.capacity(state.remaining, state.previous, 0, 1)
-                         : index_.capacity(state.remaining, state.previous, ink, copies);
+  int capacity(const Partial& state, Bitboard corners) {
+    const int ink = ink_count(state.trace.ink);
+    // A trace that fits in one place only gains nothing from copies, now or later.
+    const int copies = ink && ink_count(corners) == 1 ? StrokeIndex::kPinned : state.trace.copies;
+    return state.placing
+               ? ink * std::max(copies, 1) + index_.capacity(state.remaining, state.previous, 0, 1)
+               : index_.capacity(state.remaining, state.previous, ink, copies);
   }
 
   bool only_inks(int kind) const {
@@ -140,17 +192,17 @@ class ParseGraph::Builder {
   }
 
   // The cells from which one more stroke could complete the example. The search tries many
-  // cursors on one ink in a row, so the last answer is kept.
+  // cursors on one ink, so recent answers are kept.
   Bitboard finishing_origins(const Partial& state, Bitboard corners) {
-    const std::pair question(state.uncovered, state.trace.ink);
-    if (question != last_question_) {
-      last_question_ = question;
-      last_origins_ = 0;
+    const Bitboard ink = state.trace.ink;
+    Finish& known = finishes_[((ink + 3 * state.uncovered) * 0x9e3779b97f4a7c15) >> 54];
+    if (known.ink != ink || known.uncovered != state.uncovered) {
+      known = {ink, state.uncovered, 0};
       for_each_cell(corners, [&](int corner) {
-        last_origins_ |= index_.origins_covering(state.uncovered & ~(state.trace.ink << corner));
+        known.origins |= index_.origins_covering(state.uncovered & ~(ink << corner));
       });
     }
-    return last_origins_;
+    return known.origins;
   }
 
   double chance_of_covering(const Trace& trace, Bitboard corners, Bitboard cells) {
@@ -220,7 +272,13 @@ class ParseGraph::Builder {
       Node& added = graph_.nodes_.emplace_back();
       added.first_edge = static_cast<std::uint32_t>(graph_.edges_.size());
       added.edge_count = static_cast<std::uint32_t>(edges.size());
-      for (const ParseEdge& edge : edges) added.possible_actions |= runs_as_[edge.action];
+      for (const ParseEdge& edge : edges) {
+        if (edge.idle) {
+          added.possible_actions.insert(0);
+        } else {
+          added.possible_actions |= runs_as_[edge.action];
+        }
+      }
       graph_.edges_.insert(graph_.edges_.end(), edges.begin(), edges.end());
     }
     pending_.resize(first);
@@ -237,9 +295,12 @@ class ParseGraph::Builder {
   FlatMap<PartialKey, NodeId> visited_;
   FlatMap<std::uint64_t, NodeId> node_by_edges_;
   FlatMap<Bitboard, double> merged_;
-  std::pair<Bitboard, Bitboard> last_question_;
-  Bitboard last_origins_ = 0;
-  std::vector<ParseEdge> pending_;  // a stack: the edges of the nodes being visited
+  struct Finish {
+    Bitboard ink, uncovered, origins;
+  };
+  std::array<Finish, 1024> finishes_{};
+  std::vector<char> precedes_last_stroke_;  // by kind: it adds no ink, and only a stroke may follow
+  std::vector<ParseEdge> pending_;          // a stack: the edges of the nodes being visited
 };
 
 ParseGraph::ParseGraph(const Grammar& grammar, Bitboard example, std::size_t most_states,

@@ -21,10 +21,14 @@ inline constexpr NodeId kEnd = 1;
 
 // An action that places a trace, unless it is the last, leads to a node whose edges have no action:
 // they branch on the cells that the placement covers.
+//
+// A move is idle if its trace gets no more ink. All values of an idle move then lead to one node,
+// so it has a single edge, and the edges of its values lead only to programs that use the cursor.
 struct ParseEdge {
   double weight;
   NodeId child;
   Code action;
+  bool idle = false;
 
   bool operator==(const ParseEdge&) const = default;
 };
@@ -42,7 +46,8 @@ class ParseGraph {
   std::span<const ParseEdge> edges(NodeId node) const {
     return {edges_.data() + nodes_[node].first_edge, nodes_[node].edge_count};
   }
-  // The actions, with or without `any`, that can run as one of the node's edges.
+  // The actions, with or without `any`, that can run as one of the node's edges. The code 0
+  // stands for any idle move.
   const CodeSet& possible_actions(NodeId node) const { return nodes_[node].possible_actions; }
 
  private:

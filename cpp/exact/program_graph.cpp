@@ -63,7 +63,7 @@ class ProgramGraph::Builder {
     slot_of_.resize(largest);
     for (int remaining = 0; remaining <= grammar_.max_length(); ++remaining) {
       levels_[remaining].sets.resize(examples.size());
-      levels_[remaining].successors.resize(examples.size() * grammar_.code_count());
+      levels_[remaining].successors.resize(examples.size() * bucket_count());
     }
     for (int code = 1; code < grammar_.code_count(); ++code) {
       draw_chance_[code] =
@@ -83,7 +83,7 @@ class ProgramGraph::Builder {
  private:
   struct Level {
     std::vector<Shares> sets;        // by example: the node being expanded
-    std::vector<Shares> successors;  // by example and action; empty between expansions
+    std::vector<Shares> successors;  // by example and bucket; empty between expansions
     std::vector<ProgramEdge> edges;
   };
 
@@ -135,45 +135,76 @@ class ProgramGraph::Builder {
     });
   }
 
+  // There is a bucket for each action, and then one for the idle moves of each kind.
+  std::size_t bucket_count() const { return grammar_.code_count() + grammar_.kinds().size(); }
+  std::size_t idle_bucket(int kind) const { return grammar_.code_count() + kind; }
+  Shares& successors(int remaining, std::size_t example, std::size_t bucket) {
+    return levels_[remaining].successors[example * bucket_count() + bucket];
+  }
+
   void add_inner_edges(int remaining, const CodeSet& possible) {
     Level& level = levels_[remaining];
-    const auto successors = [&](std::size_t example, Code code) -> Shares& {
-      return level.successors[example * grammar_.code_count() + code];
-    };
     for (std::size_t e = 0; e < examples_.size(); ++e) {
+      Shares* const buckets = &successors(remaining, e, 0);
       for (const Share& share : level.sets[e]) {
         const std::span<const ParseEdge> edges = examples_[e].graph->edges(share.node);
         budget_.spend(8 * edges.size());
         for (const ParseEdge& edge : edges) {
-          for (Code general : grammar_[edge.action].generalisations) {
-            if (!possible.contains(general)) continue;
-            successors(e, general).push_back({edge.child, share.weight * edge.weight});
+          const Share next{edge.child, share.weight * edge.weight};
+          const Action& action = grammar_[edge.action];
+          if (edge.idle) {
+            if (possible.contains(0)) buckets[idle_bucket(action.kind)].push_back(next);
+            continue;
+          }
+          for (Code general : action.generalisations) {
+            if (possible.contains(general)) buckets[general].push_back(next);
           }
         }
       }
     }
 
     possible.for_each([&](Code code) {
-      const Action& action = grammar_[code];
-      Signature signature{remaining, action.kind};
-      LogProduct likelihood;
-      for (std::size_t e = 0; e < examples_.size(); ++e) {
-        Shares& set = levels_[remaining - 1].sets[e];
-        set.clear();
-        for (const auto& [node, weight] : successors(e, code)) gather(set, node, weight);
-        successors(e, code).clear();
-        if (action.stroke.places) follow_placements(*examples_[e].graph, set);
-        likelihood.multiply(normalise(set) * draw_chance_[code], examples_[e].repeats);
-        sign(signature, e, set);
-      }
-      const NodeId* known = node_by_signature_.find(signature);
-      const NodeId child = known ? *known : expand(remaining - 1, action.kind);
-      if (!known) {
-        budget_.store(2);
-        node_by_signature_[signature] = child;
-      }
-      if (child != kDead) level.edges.push_back({likelihood.value(), child, code});
+      if (code == 0) return add_idle_edges(remaining);
+      const ProgramEdge edge = follow(remaining, code, code, draw_chance_[code]);
+      if (edge.child != kDead) level.edges.push_back(edge);
     });
+  }
+
+  void add_idle_edges(int remaining) {
+    for (int kind = 0; kind < grammar_.boundary(); ++kind) {
+      const std::vector<Code>& codes = grammar_.kinds()[kind].codes;
+      if (!grammar_.kinds()[kind].only_moves) continue;
+      const ProgramEdge edge = follow(remaining, idle_bucket(kind), codes.front(), 1);
+      for (std::size_t i = 0; edge.child != kDead && i < codes.size(); ++i) {
+        levels_[remaining].edges.push_back({edge.log_likelihood, edge.child, codes[i], true});
+      }
+    }
+  }
+
+  // Empties a bucket into the sets of the next level, and finds or builds their node.
+  ProgramEdge follow(int remaining, std::size_t bucket, Code code, double chance) {
+    const Action& action = grammar_[code];
+    Signature signature{remaining, action.kind};
+    LogProduct likelihood;
+    bool alive = true;
+    for (std::size_t e = 0; e < examples_.size(); ++e) {
+      Shares& set = levels_[remaining - 1].sets[e];
+      Shares& reached = successors(remaining, e, bucket);
+      alive = alive && !reached.empty();
+      set.clear();
+      for (const auto& [node, weight] : reached) gather(set, node, weight);
+      reached.clear();
+      if (action.stroke.places) follow_placements(*examples_[e].graph, set);
+      likelihood.multiply(normalise(set) * chance, examples_[e].repeats);
+      sign(signature, e, set);
+    }
+    if (!alive) return {kLogZero, kDead, code};
+    if (const NodeId* known = node_by_signature_.find(signature)) {
+      return {likelihood.value(), *known, code};
+    }
+    const NodeId child = expand(remaining - 1, action.kind);
+    budget_.store(2);
+    return {likelihood.value(), node_by_signature_[signature] = child, code};
   }
 
   // Adds weight to a node of the set. A stale slot is harmless: it is checked before use.

@@ -16,6 +16,7 @@ struct ProgramEdge {
   double log_likelihood;
   NodeId child;
   Code action;
+  bool idle = false;  // a move after which its trace gets no more ink
 };
 
 struct ProgramRoot {

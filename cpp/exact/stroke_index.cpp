@@ -35,7 +35,7 @@ StrokeIndex::StrokeIndex(const Grammar& grammar, Bitboard example)
 }
 
 int StrokeIndex::capacity(int remaining, int previous, int ink, int copies) {
-  if (remaining == 0) return ink * copies;
+  if (remaining == 0) return ink * std::max(copies, 1);
   // Ink and copies beyond the example's cells change nothing, so the table can stop there.
   copies = std::min(copies, example_ink_);
   std::vector<std::int16_t>& known = capacities_[remaining * (grammar_.boundary() + 1) + previous];
@@ -46,10 +46,11 @@ int StrokeIndex::capacity(int remaining, int previous, int ink, int copies) {
   for (int kind : grammar_.next_kinds(remaining, previous)) {
     if (usable_[kind].empty()) continue;
     const int more_ink = std::min(ink + most_ink_[kind], example_ink_);
-    const int more_copies = copies + most_copies_[kind];
-    most = std::max(most, grammar_.kinds()[kind].places
-                              ? more_ink * more_copies + capacity(remaining - 1, kind, 0, 1)
-                              : capacity(remaining - 1, kind, more_ink, more_copies));
+    const int more_copies = copies == kPinned ? kPinned : copies + most_copies_[kind];
+    most = std::max(most,
+                    grammar_.kinds()[kind].places
+                        ? more_ink * std::max(more_copies, 1) + capacity(remaining - 1, kind, 0, 1)
+                        : capacity(remaining - 1, kind, more_ink, more_copies));
   }
   return known[place] = static_cast<std::int16_t>(std::min(most, example_ink_));
 }

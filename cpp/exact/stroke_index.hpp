@@ -15,10 +15,13 @@ class StrokeIndex {
 
   // The cursor cells from which the action's ink lands on the example's.
   Bitboard origins(Code code) const { return origins_[code]; }
+  Bitboard all_origins() const { return all_origins_; }
   // A kind's concrete actions, less those whose ink fits nowhere.
   const std::vector<Code>& usable(int kind) const { return usable_[kind]; }
 
   // An upper bound on the cells that a trace of `ink` cells, and `remaining` more actions, can ink.
+  // `copies` is kPinned for a trace whose copies would all land on one another.
+  static constexpr int kPinned = 0;
   int capacity(int remaining, int previous, int ink, int copies);
 
   // The cursor cells from which one stroke can ink all of `cells`.

@@ -143,7 +143,7 @@ class Tracer::Attempt {
     for_each_cell(grammar_.grid().corners(trace_.shape()), [&](int corner) {
       const Bitboard ink = trace_.ink << corner;
       const Bitboard strays = ink & ~tracer_.example_;
-      if (!strays || (tracer_.tolerant_ && std::has_single_bit(strays))) {
+      if (!strays || (tracer_.tolerant_ && ink_count(strays) == 1)) {
         lottery.enter(ink, (strays ? kStrayFit : 1) * gain_[ink_count(ink & uncovered_)]);
       }
     });
