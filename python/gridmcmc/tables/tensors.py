@@ -18,7 +18,7 @@ _METADATA_KEY = "gridmcmc"
 def write_tensors(
     path: PathLike, description: Mapping[str, Any], tensors: Mapping[str, NDArray[Any]]
 ) -> None:
-    arrays = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
+    arrays = {name: np.asarray(tensor, order="C") for name, tensor in tensors.items()}
     write_atomically(
         path, safetensors.numpy.save(arrays, {_METADATA_KEY: strict_json(description)})
     )
