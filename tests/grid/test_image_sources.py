@@ -107,6 +107,10 @@ def test_bad_files_are_named(tmp_path, content, message):
     assert str(caught.value).startswith(str(path))
 
 
+def test_an_image_that_ends_like_a_file_name():
+    assert read_images("X.../.XXX").texts() == ["#.../.###"]
+
+
 def test_a_pickled_array_is_not_loaded(tmp_path):
     np.save(tmp_path / "objects.npy", np.array([{}], dtype=object))
     with pytest.raises(InputError, match="Python objects"):

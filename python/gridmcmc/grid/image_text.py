@@ -13,15 +13,15 @@ _WORD = re.compile(f"[^{_PADDING}]+")
 # What numpy.savetxt and spreadsheets make of 0 and 1. Read as cells, 1.0 would be three of them.
 _DECIMAL_CELL = re.compile(r"([01])\.0+(?:[eE]\+0+)?")
 _EMPTY_CELL = re.compile(r"[^,;\t ] *[,;\t] *([,;\t])[,;\t ]*+.")
-_SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+")
+SCIENTIFIC_NUMBER = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+")
 
 
 def looks_like_image(text: str) -> bool:
     """Whether text that names no file was more probably meant as an image than as a file name."""
-    if _SCIENTIFIC.fullmatch(text):
+    if SCIENTIFIC_NUMBER.fullmatch(text):
         return True
     known = sum(character in _CELLS or character in _PADDING + "/\r\n" for character in text)
-    return known >= 0.7 * len(text) and not re.search(r"\.[A-Za-z]{3,4}$", text)
+    return known >= 0.7 * len(text) and not re.search(r"\.(?![xX]+$)[A-Za-z]{3,4}$", text)
 
 
 def parse_images(text: str) -> list[Image]:
@@ -76,7 +76,7 @@ def _cells(line: str, start: int, end: int) -> list[int]:
 
 
 def _bad_character(line: str, place: int) -> InputError:
-    if damaged := _SCIENTIFIC.search(line):
+    if damaged := SCIENTIFIC_NUMBER.search(line):
         message = (
             "a spreadsheet has turned this image into a number, and cells are lost. "
             "Enter it again with / between the rows, or in a column formatted as text."

@@ -8,14 +8,13 @@ from typing import NamedTuple
 from gridmcmc.errors import InputError, brief, located, notify
 from gridmcmc.grid.image import Image, Images
 from gridmcmc.grid.image_sources import MAX_IMAGES, ImageSource, read_images
-from gridmcmc.grid.image_text import parse_images
+from gridmcmc.grid.image_text import SCIENTIFIC_NUMBER, parse_images
 from gridmcmc.storage import PathLike
 from gridmcmc.tables.table import Row, column_name, read_table
 
 _DEFAULT_GROUP = "problem"
 _DIGITS_IN_A_SPREADSHEET = 15
 _NUMBER = re.compile(r"[01]+")
-_SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+")
 _DATE = re.compile(
     r"(?=.*[2-9])(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](19|20)\d\d)([ T].*)?"
     r"|\d\d?-[A-Za-z]{3}(-\d+)?|[A-Za-z]{3}-\d\d?"
@@ -118,7 +117,7 @@ class _SpreadsheetDamage:
         self._lengths_with_leading_zero = set()
         self._keeps_late_digits = False
         for cell in cells:
-            if _SCIENTIFIC.fullmatch(cell):
+            if SCIENTIFIC_NUMBER.fullmatch(cell):
                 self._longest = max(self._longest, int(cell.rpartition("+")[2][:3]) + 1)
             elif _NUMBER.fullmatch(cell):
                 self._longest = max(self._longest, len(cell))
@@ -131,7 +130,7 @@ class _SpreadsheetDamage:
             raise InputError(f"a spreadsheet {cause}: {brief(cell)}. {_RETYPE}")
 
     def _cause(self, cell: str) -> str | None:
-        if _SCIENTIFIC.fullmatch(cell):
+        if SCIENTIFIC_NUMBER.fullmatch(cell):
             return "has turned this image into a number"
         if _DATE.fullmatch(cell):
             return "has turned this image into a date"
