@@ -237,8 +237,8 @@ def _common_fields(
         worst = max(max(answer.standard_errors or [0.0]) for answer in answers)
         notices.append(
             notify(
-                f"{capped} runs of the sampler reached the cap on steps before they converged. The "
-                f"largest standard error is {worst:.3f}; raise --max-steps to lower it."
+                f"The sampler reached its cap on steps in {capped} of its runs. The largest "
+                f"standard error is {worst:.3f}; raise --max-steps to lower it."
             )
         )
     methods = {answer.method for answer in answers}
