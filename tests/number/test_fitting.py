@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -78,6 +79,7 @@ def test_unanswered_rows_are_reported(tmp_path):
         ("set,target,yes,no\n1,101,1,3\n", "column 'target'.*1 to 100"),
         ("set,target,rating,response\n1,2,1,1\n", "unclear"),
         ("set,answer,room\n1,2,A\n1,3,B\n", "one only"),
+        ("set,probe,response\n1,2,7\n1,3,4\n", "may be ratings"),
         ("a,b\n1,2\n", "no header"),
     ],
 )
@@ -119,10 +121,24 @@ def test_a_fit_to_simulated_answers_nears_the_truth_and_can_be_stored(simulated,
     assert serial.evaluation.measures == result.evaluation.measures
 
 
+def test_swapped_answers_are_pointed_out(simulated):
+    responses = simulated[1]
+    no = TRIALS - responses.sums
+    with pytest.warns(Notice, match="run against the answers"):
+        evaluate(replace(responses, sums=no, squares=no), "mixture", noise=0.2)
+
+
+def test_two_noisy_sets_give_a_figure_but_no_ceiling_or_interval(tmp_path):
+    text = "set,target,yes,no\n2 4,6,2,1\n4 2,5,2,2\n3 9,6,2,1\n3 9,7,2,2\n"
+    loss = evaluate(responses_in(tmp_path, text, n=10), folds=2).measure("log_loss")
+    assert loss.value > 0
+    assert np.isnan([loss.ceiling, loss.low]).all()
+
+
 def test_held_out_sets_do_not_reach_their_fit(simulated):
     _, responses, _ = simulated
     noise = np.random.default_rng(0).binomial(TRIALS, 0.3, responses.sums.shape).astype(float)
-    unpredictable = type(responses)(**vars(responses) | {"sums": noise, "squares": noise})
+    unpredictable = replace(responses, sums=noise, squares=noise)
     assert evaluate(unpredictable, folds=3).measure("r2").value < 0.01
 
 

@@ -115,6 +115,7 @@ def test_lists_as_people_type_them(text):
         ("5-Jan", {}, "date"),
         ("2020-05-01T00:00:00", {}, "date"),
         ("1,001", {}, "thousands"),
+        ("1,500 2,500", {"n": 10_000}, "thousands"),
         ([], {}, "no example"),
         ([[1, 2]], {}, "flat list"),
         ([1], {"n": 10_001}, "10,000"),

@@ -144,9 +144,10 @@ class _Task:
         if folds is None and 1 < len(groups) <= _MOST_FOLDS and all(groups):
             return by_group, f"each of {len(groups)} rooms or groups in turn"
         count = whole_number("folds", DEFAULT_FOLDS if folds is None else folds, 2, _MOST_FOLDS)
-        used, by_position = np.unique(
-            np.array(self.responses.positions) % count, return_inverse=True
-        )
+        places = np.array(self.responses.positions) % count
+        if np.ptp(places) == 0:  # merged spellings left gaps that put all sets in one fold
+            places = np.arange(len(places)) % count
+        used, by_position = np.unique(places, return_inverse=True)
         return by_position, f"{len(used)} folds of sets, by their position in the file"
 
     def training_sets(self) -> list[Responses]:

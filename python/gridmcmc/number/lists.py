@@ -14,6 +14,7 @@ MAX_SETS = 100_000
 Numbers = str | Iterable[Any]
 
 _WORD = re.compile(r"""[^\s,;_|()\[\]{}"']+""")
+_THOUSANDS = re.compile(r"(?<![\d,])(\d{1,2}),(\d{3})(?!\d|,\d)")
 _DATE = re.compile(
     r"\d+[/.]\d+[/.]\d+|\d+-\d+-\d+|\d+/\d+"
     r"|\b(jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\b",
@@ -32,6 +33,10 @@ def parse_numbers(source: Numbers, n: int) -> tuple[int, ...]:
             "numbers again with spaces between them, in a column formatted as text."
         )
         raise InputError(with_caret(message, text, date.start(), len(date[0])))
+    for grouped in _THOUSANDS.finditer(text):
+        if grouped[2].startswith("0") or int(grouped[1] + grouped[2]) <= n:
+            message = "this comma may group thousands. Leave it out, or put a space after it."
+            raise InputError(with_caret(message, text, grouped.end(1)))
     numbers = []
     for word in _WORD.finditer(text):
         if word[0].lower() == "and":
@@ -40,9 +45,6 @@ def parse_numbers(source: Numbers, n: int) -> tuple[int, ...]:
         if not (digits.isdecimal() and len(digits) < 10 and 1 <= int(digits) <= n):
             message = f"{brief(word[0])} is not a whole number from 1 to {n}. Correct or remove it."
             raise InputError(with_caret(message, text, word.start(), len(word[0])))
-        if digits.startswith("0") and re.search(r"\d,$", text[: word.start()]):
-            message = "this comma may group thousands. Write 1000 without one."
-            raise InputError(with_caret(message, text, word.start() - 1))
         numbers.append(int(digits))
         if len(numbers) > MAX_EXAMPLES:
             raise InputError(f"there are more than {MAX_EXAMPLES:,} numbers, the limit.")

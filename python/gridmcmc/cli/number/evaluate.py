@@ -64,7 +64,7 @@ def describe(evaluation: Evaluation) -> str:
         return f"{value:.3f}" if math.isfinite(value) else "  -  "
 
     lines = [
-        f"Model {evaluation.model} on the {evaluation.kind} for {evaluation.sets} sets.",
+        f"Model {evaluation.model} on the {evaluation.kind} for {evaluation.sets} set(s).",
         f"Held out: {evaluation.held_out}.",
         "",
         f"  {'':<28}model  95% interval    uniform  ceiling",

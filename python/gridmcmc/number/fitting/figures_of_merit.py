@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import digamma, xlogy
 
+from gridmcmc.errors import notify
 from gridmcmc.number.bitsets import Reals
 from gridmcmc.number.fitting.responses import Responses, example_counts
 
 _RESAMPLES = 2000
+_TELLING_R2 = 0.05
 # An unfitted model gives some numbers no chance at all, which would make its loss infinite.
 SMALLEST_CHANCE = 0.001
 _SMOOTHING = 0.5  # added to the other participants' count of each new number
@@ -54,7 +56,7 @@ def _with_interval(
         value = statistic(*(terms.sum() for terms in by_set))
         spread = statistic(*((resamples * terms).sum(axis=1) for terms in by_set))
     spread = spread[np.isfinite(spread)]
-    low, high = np.percentile(spread, [2.5, 97.5]) if count > 1 and len(spread) else [np.nan] * 2
+    low, high = np.percentile(spread, [2.5, 97.5]) if count > 2 and len(spread) else [np.nan] * 2
     return float(value), float(low), float(high)
 
 
@@ -81,14 +83,22 @@ def _of_judgments(data: Responses, answers: Reals, subset: str, seed: int) -> It
     if repeated.any() and means[asked].var() > 0:
         variances = (data.squares - data.sums * means) / (data.counts - 1).clip(1)
         variances = np.where(repeated, variances, variances[repeated].mean())
-        r2_ceiling = 1 - np.mean(variances[asked] / data.counts[asked]) / means[asked].var()
+        explicable = 1 - np.mean(variances[asked] / data.counts[asked]) / means[asked].var()
+        # Where sampling noise hides all differences between cells, the ceiling is not known.
+        r2_ceiling = explicable if explicable > 0 else np.nan
+    if r2_ceiling > 0:
         loss_ceiling = _mean_entropy(means[asked].mean(), r2_ceiling * means[asked].var())
+    if r2[0] > _TELLING_R2 and np.cov(means[asked], answers[asked])[0, 1] < 0:
+        notify(
+            "The predictions run against the answers, which R2 does not show, being a squared "
+            "correlation. Check that yes and no are not swapped in the data."
+        )
     yield Measure("r2", subset, *r2, 0.0, float(r2_ceiling))
 
     losses = -(data.sums * np.log(answers) + (data.counts - data.sums) * np.log1p(-answers))
     loss = _with_interval(np.divide, [losses.sum(axis=1), data.counts.sum(axis=1)], seed)
     rate = data.sums.sum() / data.counts.sum()
-    constant = -(xlogy(rate, rate) + xlogy(1 - rate, 1 - rate))
+    constant = abs(xlogy(rate, rate) + xlogy(1 - rate, 1 - rate))
     yield Measure("log_loss", subset, *loss, float(constant), float(loss_ceiling))
 
 

@@ -20,6 +20,7 @@ from gridmcmc.options import Progress
 from gridmcmc.storage import PathLike
 
 _SETS_PER_CHUNK = 256
+_NEGLIGIBLE = 1e-6
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -113,7 +114,9 @@ class FittedModel:
                 if h >= 0:
                     masses[self._classic_space._describe(int(h))] += gate * np.exp(value)
             best = sorted(masses.items(), key=lambda item: -item[1])[:top]
-            yield tuple(Hypothesis(name, float(mass), size) for (name, size), mass in best)
+            yield tuple(
+                Hypothesis(name, float(p), size) for (name, size), p in best if p > _NEGLIGIBLE
+            )
 
     def _predictions(
         self, sets: Sequence[tuple[int, ...]], top: int, progress: Progress

@@ -196,6 +196,11 @@ def _long_lists(table: Table, n: int) -> list[tuple[Prompt, frozenset[int]]]:
             prompt = Prompt(prompt.examples, row[group_column], prompt.concept)
         with row.at(value_column):
             answers.append((prompt, frozenset(parse_numbers(row[value_column], n))))
+    if value_column == "response" and all(len(numbers) <= 1 for _, numbers in answers):
+        raise InputError(
+            f"{table.path}: every response is one number, so these may be ratings. If so, name the "
+            "column of the rated numbers target. If they are free lists, name this one answer."
+        )
     return answers
 
 
