@@ -1,9 +1,7 @@
 """Running the core's sampler until its answer can be trusted."""
 
 import math
-from dataclasses import dataclass, replace
-
-import numpy as np
+from dataclasses import dataclass
 
 from gridmcmc import _core
 from gridmcmc.grid.findings import Diagnostics, LogEstimate
@@ -78,12 +76,7 @@ def run_chains(
 
 
 def estimate_log_evidence(language: Language, images: Images, settings: Settings) -> LogEstimate:
-    # The images pick the stream, so estimates are independent, and their order has no effect.
-    seed = np.random.SeedSequence([settings.seed, *sorted(images.bits)]).generate_state(
-        1, np.uint64
-    )
-    own = replace(settings, seed=int(seed[0]))
-    run = run_chains(language, images, own, evidence_only=True)
+    run = run_chains(language, images, settings.seeded_by(images), evidence_only=True)
     if run.stopped == "interrupted":
         raise KeyboardInterrupt
     value, error = run.summary.log_evidence() if run.summary else (-math.inf, 0.0)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from gridmcmc import _core
 from gridmcmc.grid.findings import Concept, Diagnostics, Findings, LogEstimate
 from gridmcmc.grid.image import Grid, Images
-from gridmcmc.grid.model import SAMPLE_COUNT, Model
+from gridmcmc.grid.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, Model
 from gridmcmc.grid.settings import Settings
 from gridmcmc.options import real_number
 
@@ -35,7 +35,9 @@ class PixelModel(Model):
         grid = examples[0].grid
         core = self._on(grid)
         means = core.posterior_mean(examples.bits, settings.noise)
-        drawn = Images.from_bits(grid, core.draw_images([means], SAMPLE_COUNT + 3, settings.seed))
+        drawn = Images.from_bits(
+            grid, core.draw_images([means], SAMPLE_COUNT + PICTURES_PER_CONCEPT, settings.seed)
+        )
         return Findings(
             method="exact",
             log_evidence=core.log_evidence(examples.bits, settings.noise),

@@ -1,8 +1,11 @@
 """How an inference is to be run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from gridmcmc.errors import InputError
+from gridmcmc.grid.image import Images
 from gridmcmc.options import (
     Progress,
     checked_seed,
@@ -41,6 +44,11 @@ class Settings:
     tolerance: float
     max_steps: int
     progress: Progress
+
+    def seeded_by(self, images: Images) -> "Settings":
+        """Each set of images gets a random stream of its own, whatever their order."""
+        stream = np.random.SeedSequence([self.seed, *sorted(images.bits)])
+        return replace(self, seed=int(stream.generate_state(1, np.uint64)[0]))
 
     @classmethod
     def checked(

@@ -125,8 +125,8 @@ def predict_sets(
         for number, examples in enumerate(sets, 1):
             with located(f"set {number}"):
                 checked.append(parse_examples(examples, loaded.n))
-    if not 0 < len(checked) <= min(MAX_SETS, _MOST_PROBABILITIES // loaded.n):
-        most = min(MAX_SETS, _MOST_PROBABILITIES // loaded.n)
+    most = min(MAX_SETS, _MOST_PROBABILITIES // loaded.n)
+    if not 0 < len(checked) <= most:
         raise InputError(f"there are {len(checked):,} sets. Give 1 to {most:,} at a time.")
     return _predict(checked, loaded, noise, top, thread_count(threads), progress or no_progress)
 

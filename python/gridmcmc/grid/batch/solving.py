@@ -7,8 +7,6 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from gridmcmc.grid.image import Images
 from gridmcmc.grid.model import BeyondExact, Model
 from gridmcmc.grid.settings import Settings
@@ -53,9 +51,7 @@ class Solver:
                 raise _AbandonedError
 
         images = Images(sorted(images, key=lambda image: image.bits))
-        stream = np.random.SeedSequence([self.settings.seed, *images.bits])
-        seed = int(stream.generate_state(1, np.uint64)[0])
-        settings = replace(self.settings, seed=seed, progress=check_stop)
+        settings = replace(self.settings.seeded_by(images), progress=check_stop)
         if self.method != "mcmc" or self.model.always_exact:
             try:
                 return self._by(images, replace(settings, method="exact"))
