@@ -10,8 +10,9 @@
 #include <future>
 
 #include "program/concept.hpp"
+#include "support/crew.hpp"
 #include "support/log_math.hpp"
-#include "support/tasks.hpp"
+#include "support/stopping.hpp"
 
 namespace py = pybind11;
 

@@ -120,7 +120,7 @@ void bind_patch(py::module_& module) {
           [](const PatchModel& model, const Images& images, double noise, int threads) {
             return interruptibly([&](const StopFlag& stop) {
               std::vector<std::vector<double>> table(images.size());
-              run_tasks(images.size(), threads, [&](std::size_t i) {
+              Crew(threads).run(images.size(), [&](std::size_t i, std::size_t) {
                 table[i] = model.likelihoods(images[i], noise, stop);
               });
               return table;

@@ -45,6 +45,12 @@ constexpr Bitboard shifted(Bitboard board, int down, int right) {
   return down >= 0 ? board << (kMaxSide * down) : board >> (kMaxSide * -down);
 }
 
+constexpr Bitboard pushed_into_corner(Bitboard board) {
+  while (board && !(board & box(1, kMaxSide))) board >>= kMaxSide;
+  while (board && !(board & box(kMaxSide, 1))) board >>= 1;
+  return board;
+}
+
 // Ink pushed into the top-left corner, with the size of its bounding box.
 struct Shape {
   Bitboard ink = 0;

@@ -2,28 +2,34 @@
 // inputs.
 #pragma once
 
-#include "support/tasks.hpp"
+#include "support/stopping.hpp"
 
 namespace gridmcmc {
 
-class Budget {
+template <class Counter>
+class BasicBudget {
  public:
-  Budget(std::size_t work, std::size_t stored, const StopFlag& stop)
-      : work_left_(work), storage_left_(stored), stop_(stop) {}
+  BasicBudget(std::size_t work, std::size_t stored, const StopFlag& stop)
+      : most_work_(work), most_stored_(stored), stop_(stop) {}
 
-  void spend(std::size_t work) { take(work_left_, work); }
-  void store(std::size_t items) { take(storage_left_, items); }
+  void spend(std::size_t work) { check((work_ += work) <= most_work_); }
+  void store(std::size_t items) { check((stored_ += items) <= most_stored_); }
 
  private:
-  void take(std::size_t& left, std::size_t amount) {
+  void check(bool within) const {
     stop_.check();
-    if (amount > left) throw TooLarge("too many programs fit these examples to list them all");
-    left -= amount;
+    if (!within) throw TooLarge("too many programs fit these examples to list them all");
   }
 
-  std::size_t work_left_;
-  std::size_t storage_left_;
+  Counter work_ = 0;
+  Counter stored_ = 0;
+  std::size_t most_work_;
+  std::size_t most_stored_;
   const StopFlag& stop_;
 };
+
+using Budget = BasicBudget<std::size_t>;
+// For several threads. Whether it runs out depends on the total alone, not on their order.
+using SharedBudget = BasicBudget<std::atomic<std::size_t>>;
 
 }  // namespace gridmcmc

@@ -3,90 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
-#include "exact/budget.hpp"
+#include "exact/levels.hpp"
 
 namespace gridmcmc {
 namespace {
 
-constexpr double kSameLevel = 1e-9;  // log likelihoods this close differ by rounding alone
 constexpr std::size_t kMostWork = 40'000'000;
 constexpr std::size_t kMostStored = 10'000'000;
 // Once there is something to show, each concept that was asked for gets this much work.
 constexpr std::size_t kWorkPerConcept = 150'000;
-
-struct Level {
-  double log_likelihood;
-  double mass;
-};
-
-// For each node, the distribution of the log likelihood that is still to come.
-class Levels {
- public:
-  Levels(const ProgramGraph& graph, Budget& budget) {
-    for (NodeId node = kEnd + 1; node < graph.size(); ++node) {
-      std::size_t most = 0;
-      for (const ProgramEdge& edge : graph.edges(node)) most += of(edge.child).size();
-      gathered_.clear(2 * most);
-      for (const ProgramEdge& edge : graph.edges(node)) {
-        gather(edge.child, edge.log_likelihood, graph.share(edge));
-      }
-      append_sorted(levels_);
-      budget.store(gathered_.size() / 2);
-      first_level_.push_back(levels_.size());
-    }
-    gathered_.clear();
-    for (const auto& [node, log_prior] : graph.roots()) {
-      gather(node, 0, std::exp(log_prior + graph.log_total(node) - graph.log_evidence()));
-    }
-    std::vector<Level> sorted;
-    append_sorted(sorted);
-    // Rounding may have cut a level in two, and split() must not meet a program twice.
-    for (std::size_t i = 0; i < sorted.size(); ++i) {
-      if (i > 0 && sorted[i].log_likelihood - sorted[i - 1].log_likelihood < 2 * kSameLevel) {
-        overall_.back().mass += sorted[i].mass;
-      } else {
-        overall_.push_back(sorted[i]);
-      }
-    }
-    std::ranges::stable_sort(overall_, std::greater{}, &Level::mass);
-  }
-
-  // The heaviest first.
-  const std::vector<Level>& overall() const { return overall_; }
-
-  bool reaches(NodeId node, double log_likelihood) const {
-    const std::span<const Level> levels = of(node);
-    const auto found =
-        std::ranges::lower_bound(levels, log_likelihood - kSameLevel, {}, &Level::log_likelihood);
-    return found != levels.end() && found->log_likelihood <= log_likelihood + kSameLevel;
-  }
-
- private:
-  std::span<const Level> of(NodeId node) const {
-    return std::span(levels_).subspan(first_level_[node],
-                                      first_level_[node + 1] - first_level_[node]);
-  }
-
-  void gather(NodeId node, double shift, double share) {
-    for (const Level& level : of(node)) {
-      const double log_likelihood = level.log_likelihood + shift;
-      const auto rounded = static_cast<std::int64_t>(log_likelihood * (-10 / kSameLevel) + 0.5);
-      Level& same = gathered_[static_cast<std::uint64_t>(rounded)];
-      same = {log_likelihood, same.mass + level.mass * share};
-    }
-  }
-
-  void append_sorted(std::vector<Level>& list) const {
-    const auto first = static_cast<std::ptrdiff_t>(list.size());
-    for (const auto& entry : gathered_) list.push_back(entry.value);
-    std::ranges::sort(list.begin() + first, list.end(), {}, &Level::log_likelihood);
-  }
-
-  FlatMap<std::uint64_t, Level> gathered_;
-  std::vector<Level> levels_{{0, 1}};
-  std::vector<std::size_t> first_level_{0, 0, 1};  // kDead has none, and kEnd one
-  std::vector<Level> overall_;
-};
 
 // Follows the programs of one level through the graph, this time running them in full. Prefixes
 // that reach one node with the same traces travel together.
@@ -142,7 +67,7 @@ class LevelSplitter {
     next = group;
     next.node = edge.child;
     next.likelihood_to_come -= edge.log_likelihood;
-    next.prior *= prior;
+    next.prior *= prior * static_cast<double>(graph_.actions(edge).size());
     next.simplest_prior *= prior;
     next.simplest = group.simplest + Program{edge.action};
     if (!edge.idle) {
@@ -188,22 +113,22 @@ class LevelSplitter {
 
 std::vector<Concept> best_concepts(const ProgramGraph& graph, std::size_t count,
                                    const StopFlag& stop) {
-  if (count == 0) return {};
+  if (count == 0 || graph.roots().empty()) return {};
   ConceptTable table(graph.grammar());
   std::vector<Concept> best;
   double unsplit = 0;  // no concept that is not in the table is heavier than this
   try {
     Budget budget(kMostWork, kMostStored, stop);
-    const Levels levels(graph, budget);
+    Levels levels(graph, budget);
     LevelSplitter splitter(graph, levels, budget);
-    for (const Level& level : levels.overall()) {
-      unsplit = level.mass;
-      if (best.size() == count && best.back().mass >= unsplit) break;
-      if (splitter.work() / count > kWorkPerConcept && !best.empty() && best[0].mass >= unsplit)
-        break;
-      splitter.split(level.log_likelihood, table);
+    while (true) {
+      const std::optional<Level> level = levels.take(best.size() == count ? best.back().mass : 0);
+      unsplit = level ? level->mass : 0;
+      const bool has_leader = !best.empty() && best[0].mass >= unsplit;
+      if (!level || (has_leader && splitter.work() / count > kWorkPerConcept)) break;
+      splitter.split(level->log_likelihood, table);
       best = table.heaviest(count);
-      unsplit = 0;
+      unsplit = levels.heaviest_left();
     }
   } catch (const TooLarge&) {
     // The concepts of the levels that were finished are still exact.

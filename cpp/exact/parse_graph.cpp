@@ -61,9 +61,8 @@ class ParseGraph::Builder {
       }
     }
     for (int kind = 0; kind < grammar.boundary(); ++kind) {
-      const Stroke& stroke = grammar[grammar.kinds()[kind].codes.front()].stroke;
       precedes_last_stroke_.push_back(
-          !stroke.inks() && !stroke.extra_copies &&
+          !grammar.kinds()[kind].inks && !grammar.kinds()[kind].adds_copies &&
           std::ranges::all_of(grammar.next_kinds(1, kind), [&](int k) { return only_inks(k); }));
     }
   }
@@ -71,11 +70,6 @@ class ParseGraph::Builder {
   NodeId visit(const Partial& state, Bitboard corners) {
     // Most states with one action left are dead, which is quicker to see than to look up.
     if (state.remaining == 1 && !state.placing && state.trace.ink) return expand(state, corners);
-    if (state.remaining == 2 && !state.placing &&
-        std::ranges::none_of(grammar_.next_kinds(2, state.previous),
-                             [&](int kind) { return is_worth_trying(state, corners, kind); })) {
-      return kDead;
-    }
     const PartialKey key(state);
     if (const NodeId* known = visited_.find(key)) return *known;
     budget_.store(1);
@@ -102,78 +96,105 @@ class ParseGraph::Builder {
 
   static bool is_lone(const Trace& trace) { return trace.ink && trace.copies == 1; }
 
-  // Whether an action of this kind would leave exactly one stroke to finish the example.
-  bool leaves_one_stroke(const Partial& state, int kind) const {
-    return state.remaining == 2 && is_lone(state.trace) && precedes_last_stroke_[kind];
+  // The cursor cells from which an inking action of this kind might help.
+  Bitboard useful_origins(const Partial& state, Bitboard corners, int kind) {
+    if (state.promise == Promise::kNoMoreInk) return 0;
+    const bool finishes = state.remaining == 1 && is_lone(state.trace) && only_inks(kind);
+    return finishes ? finishing_origins(state, corners) : index_.all_origins();
   }
 
+  // For a kind without ink, the answer does not depend on the cursor.
   bool is_worth_trying(const Partial& state, Bitboard corners, int kind_index) {
     const Kind& kind = grammar_.kinds()[kind_index];
-    if (!kind.inks) {
-      const bool ends_trace = kind.places || state.remaining == 1;
-      if (ends_trace && state.promise == Promise::kMoreInk) return false;
-      return !leaves_one_stroke(state, kind_index) || finishing_origins(state, corners);
+    if (kind.inks) {
+      const Bitboard cursors = cursor_cells(state.trace, corners) & index_.all_origins();
+      return cursors && (cursors & useful_origins(state, corners, kind_index));
     }
-    const Bitboard cursors = cursor_cells(state.trace, corners);
-    if (state.promise == Promise::kNoMoreInk || !(cursors & index_.all_origins())) return false;
-    return state.remaining > 1 || !is_lone(state.trace) || !only_inks(kind_index) ||
-           (cursors & finishing_origins(state, corners));
+    const bool ends_trace = kind.places || state.remaining == 1;
+    if (ends_trace && state.promise == Promise::kMoreInk) return false;
+    const bool leaves_one_stroke =
+        state.remaining == 2 && is_lone(state.trace) && precedes_last_stroke_[kind_index];
+    return !leaves_one_stroke || finishing_origins(state, corners);
   }
 
-  void add_idle_move(const Partial& state, Bitboard corners, int kind) {
-    const Partial next{state.uncovered,
-                       state.trace.without_cursor(),
-                       static_cast<std::int8_t>(state.remaining - 1),
-                       static_cast<std::int8_t>(kind),
-                       false,
-                       Promise::kNoMoreInk};
-    if (const NodeId child = visit(next, corners)) {
-      pending_.push_back({1, child, grammar_.kinds()[kind].codes.front(), true});
+  static Partial after(const Partial& state, int kind, bool placing, Promise promise) {
+    return {state.uncovered,
+            state.trace,
+            static_cast<std::int8_t>(state.remaining - 1),
+            static_cast<std::int8_t>(kind),
+            placing,
+            promise};
+  }
+
+  void add_edge(Code code, Partial& next, Bitboard corners) {
+    if (next.remaining == 0) {
+      const double chance = chance_of_covering(next.trace, corners, next.uncovered);
+      if (chance > 0) pending_.push_back({chance, kEnd, code});
+      return;
+    }
+    if (next.placing) next.trace = next.trace.without_cursor();
+    if (const NodeId child = visit(next, corners)) pending_.push_back({1, child, code});
+  }
+
+  void add_moves(const Partial& state, Bitboard corners, int kind) {
+    Partial next = after(state, kind, false, Promise::kNoMoreInk);
+    if (capacity(next, corners) < ink_count(state.uncovered)) return;
+    if (state.promise != Promise::kMoreInk) {
+      next.trace = state.trace.without_cursor();
+      if (const NodeId child = visit(next, corners)) {
+        pending_.push_back({1, child, grammar_.kinds()[kind].codes.front(), true});
+      }
+    }
+    if (state.promise == Promise::kNoMoreInk) return;
+
+    // Unless an action without ink may come next, a move must land where a stroke can begin.
+    next.promise = Promise::kMoreInk;
+    bool lands_anywhere = !state.trace.ink;
+    Bitboard landings = 0;
+    for (int later : grammar_.next_kinds(next.remaining, kind)) {
+      if (grammar_.kinds()[later].inks) {
+        landings |= useful_origins(next, corners, later);
+      } else {
+        lands_anywhere = lands_anywhere || is_worth_trying(next, corners, later);
+      }
+    }
+    if (!lands_anywhere && !landings) return;
+    budget_.spend(index_.usable(kind).size());
+    for (Code code : index_.usable(kind)) {
+      next.trace = state.trace;
+      next.trace.move_cursor(grammar_[code].stroke.move);
+      if (lands_anywhere || (cursor_cells(next.trace, corners) & landings)) {
+        add_edge(code, next, corners);
+      }
     }
   }
 
   void add_actions(const Partial& state, Bitboard corners, int kind_index) {
     const Kind& kind = grammar_.kinds()[kind_index];
-    Promise promise = kind.inks || kind.places ? Promise::kNothing : state.promise;
-    if (kind.only_moves && state.remaining > 1) {
-      if (promise != Promise::kMoreInk) add_idle_move(state, corners, kind_index);
-      if (promise == Promise::kNoMoreInk) return;
-      promise = Promise::kMoreInk;
-    }
+    if (kind.only_moves && state.remaining > 1) return add_moves(state, corners, kind_index);
+    const Promise promise = kind.inks || kind.places ? Promise::kNothing : state.promise;
     const int needed = ink_count(state.uncovered);
     const Bitboard cursors = cursor_cells(state.trace, corners);
-    const bool must_land = kind.only_moves && leaves_one_stroke(state, kind_index);
-    const Bitboard landings = must_land ? finishing_origins(state, corners) : 0;
-
-    budget_.spend(index_.usable(kind_index).size());
-    for (Code code : index_.usable(kind_index)) {
-      const Bitboard origins = cursors & index_.origins(code);
-      if (kind.inks && !origins) continue;
+    const auto add = [&](Code code) {
       const Stroke& stroke = grammar_[code].stroke;
-      if (must_land && !(shifted(corners, state.trace.cursor_row + stroke.move.down,
-                                 state.trace.cursor_column + stroke.move.right) &
-                         landings)) {
-        continue;
-      }
-      Partial next{state.uncovered,
-                   state.trace,
-                   static_cast<std::int8_t>(state.remaining - 1),
-                   static_cast<std::int8_t>(kind_index),
-                   kind.places,
-                   promise};
+      Partial next = after(state, kind_index, kind.places, promise);
       next.trace.apply(stroke, grammar_.grid());  // cannot overflow: the ink is on the example
       const Bitboard next_corners =
-          kind.inks ? origins >> cell_index(next.trace.cursor_row - stroke.move.down,
-                                            next.trace.cursor_column - stroke.move.right)
+          kind.inks ? (cursors & index_.origins(code)) >>
+                          cell_index(next.trace.cursor_row - stroke.move.down,
+                                     next.trace.cursor_column - stroke.move.right)
                     : corners;
-      if (capacity(next, next_corners) < needed) continue;
-      if (next.remaining == 0) {
-        const double chance = chance_of_covering(next.trace, next_corners, next.uncovered);
-        if (chance > 0) pending_.push_back({chance, kEnd, code});
-        continue;
-      }
-      if (next.placing) next.trace = next.trace.without_cursor();
-      if (const NodeId child = visit(next, next_corners)) pending_.push_back({1, child, code});
+      if (capacity(next, next_corners) >= needed) add_edge(code, next, next_corners);
+    };
+
+    budget_.spend(index_.usable(kind_index).size());
+    if (!kind.inks) {
+      for (Code code : index_.usable(kind_index)) add(code);
+    } else if (state.remaining == 2 && state.trace.copies == 1 && only_inks(kind_index) &&
+               !kind.places) {
+      index_.next_to_last_strokes(kind_index, state.trace, cursors, state.uncovered).for_each(add);
+    } else {
+      index_.strokes_from(kind_index, cursors).for_each(add);
     }
   }
 
@@ -187,8 +208,7 @@ class ParseGraph::Builder {
   }
 
   bool only_inks(int kind) const {
-    const Stroke& stroke = grammar_[grammar_.kinds()[kind].codes.front()].stroke;
-    return stroke.inks() && !stroke.extra_copies;
+    return grammar_.kinds()[kind].inks && !grammar_.kinds()[kind].adds_copies;
   }
 
   // The cells from which one more stroke could complete the example. The search tries many

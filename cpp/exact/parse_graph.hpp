@@ -10,7 +10,7 @@
 
 #include "exact/code_set.hpp"
 #include "program/grammar.hpp"
-#include "support/tasks.hpp"
+#include "support/stopping.hpp"
 
 namespace gridmcmc {
 
@@ -45,6 +45,9 @@ class ParseGraph {
 
   std::span<const ParseEdge> edges(NodeId node) const {
     return {edges_.data() + nodes_[node].first_edge, nodes_[node].edge_count};
+  }
+  bool is_placing(NodeId node) const {
+    return nodes_[node].edge_count && !edges(node).front().action;
   }
   // The actions, with or without `any`, that can run as one of the node's edges. The code 0
   // stands for any idle move.

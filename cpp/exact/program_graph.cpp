@@ -1,6 +1,7 @@
 #include "exact/program_graph.hpp"
 
 #include <algorithm>
+#include <memory>
 
 #include "exact/budget.hpp"
 #include "support/log_math.hpp"
@@ -9,281 +10,202 @@ namespace gridmcmc {
 namespace {
 
 constexpr std::size_t kMostWork = 600'000'000;
-constexpr std::size_t kMostEdges = 10'000'000;
+constexpr std::size_t kMostStored = 40'000'000;  // in shares; a node or an edge counts as four
+constexpr std::size_t kMostSetsPerBlock = 768;
 
-struct Share {
-  NodeId node;
-  double weight;
+// The first edge that led to a node: all that is needed to find its joint state.
+struct Arrival {
+  std::uint32_t parent;  // its place in the layer before, or kRoot
+  Code action;
+  bool idle;
 };
-using Shares = std::vector<Share>;
+constexpr std::uint32_t kRoot = ~std::uint32_t{0};
 
-// 128 bits that stand for a node's weighted sets. Weights are rounded to 40 bits first, so that
-// the order in which they were summed does not keep equal sets apart.
-using Signature = std::pair<std::uint64_t, std::uint64_t>;
+// Consecutive nodes of one layer, which one thread handles.
+struct Block {
+  JointStates states;
+  std::vector<ProgramEdge> edges;
+  std::vector<std::uint32_t> first_edges{0};
+  std::vector<Signature> signatures;  // by edge
+};
 
-void sign(Signature& signature, std::size_t example, const Shares& shares) {
-  for (const auto& [node, weight] : shares) {
-    const std::uint64_t rounded = (std::bit_cast<std::uint64_t>(weight) + 0x800) >> 12;
-    const auto product = static_cast<unsigned __int128>(mix(std::uint64_t{example} << 32 | node)) *
-                         (mix(rounded) | 1);
-    signature.first += static_cast<std::uint64_t>(product);
-    signature.second += static_cast<std::uint64_t>(product >> 64);
-  }
-}
-
-// Multiplies probabilities with few logarithms and no underflow.
-class LogProduct {
- public:
-  void multiply(double factor, int times) {
-    for (int i = 0; i < times; ++i) {
-      if (product_ < 1e-150) logarithm_ += std::log(std::exchange(product_, 1.0));
-      product_ *= factor;
-    }
-  }
-  double value() const { return logarithm_ + std::log(product_); }
-
- private:
-  double product_ = 1;
-  double logarithm_ = 0;
+// The nodes that have the same number of actions to come.
+struct Layer {
+  std::vector<Arrival> arrivals;
+  std::size_t block_size = 1;
+  std::vector<Block> blocks;
+  NodeId first_node = kEnd;
 };
 
 }  // namespace
 
+// Goes down the layers to find the nodes, and back up to sum their scores. Threads share out each
+// layer, and only the merging of equal states, which fixes the numbering, is done by one.
 class ProgramGraph::Builder {
  public:
-  Builder(ProgramGraph& graph, std::span<const ParsedExample> examples, const StopFlag& stop)
+  Builder(ProgramGraph& graph, std::span<const ParsedExample> examples, Crew& crew,
+          const StopFlag& stop)
       : graph_(graph),
         grammar_(graph.grammar_),
-        examples_(examples),
-        budget_(kMostWork, kMostEdges, stop),
-        last_chances_(examples.size()) {
-    std::size_t largest = 0;
-    for (const ParsedExample& example : examples)
-      largest = std::max(largest, example.graph->size());
-    slot_of_.resize(largest);
-    for (int remaining = 0; remaining <= grammar_.max_length(); ++remaining) {
-      levels_[remaining].sets.resize(examples.size());
-      levels_[remaining].successors.resize(examples.size() * bucket_count());
-    }
-    for (int code = 1; code < grammar_.code_count(); ++code) {
-      draw_chance_[code] =
-          1.0 / static_cast<double>(grammar_[static_cast<Code>(code)].draws.size());
-    }
-  }
+        joined_(grammar_, examples),
+        crew_(crew),
+        budget_(kMostWork, kMostStored, stop),
+        steppers_(crew.size()) {}
 
-  NodeId build_root(int length) {
-    for (std::size_t e = 0; e < examples_.size(); ++e) {
-      const NodeId root = examples_[e].graph->root(length);
-      if (root == kDead) return kDead;
-      levels_[length].sets[e].assign(1, {root, 1});
+  void build() {
+    const int longest = grammar_.max_length();
+    for (int remaining = longest; remaining >= 1; --remaining) {
+      if (has_root(remaining)) layers_[remaining].arrivals.push_back({kRoot, 0, false});
+      expand(remaining);
+      if (remaining > 1) merge_children(remaining);
     }
-    return expand(length, grammar_.boundary());
+    auto count = static_cast<NodeId>(graph_.nodes_.size());
+    for (int remaining = 1; remaining <= longest; ++remaining) {
+      layers_[remaining].first_node = count;
+      count += static_cast<NodeId>(layers_[remaining].arrivals.size());
+      graph_.layer_ends_.push_back(count);
+    }
+    graph_.nodes_.resize(count);
+    for (int remaining = 1; remaining <= longest; ++remaining) {
+      sum_scores(remaining);
+      const NodeId root = graph_.layer_ends_[remaining] - 1;
+      if (has_root(remaining) && !graph_.edges(root).empty()) {
+        graph_.roots_.push_back({root, grammar_.log_length_prior(remaining)});
+      }
+    }
   }
 
  private:
-  struct Level {
-    std::vector<Shares> sets;        // by example: the node being expanded
-    std::vector<Shares> successors;  // by example and bucket; empty between expansions
-    std::vector<ProgramEdge> edges;
-  };
-
-  NodeId expand(int remaining, int previous) {
-    Level& level = levels_[remaining];
-    level.edges.clear();
-    const CodeSet possible = possible_in_all(level);
-    if (possible.empty()) return kDead;
-    if (remaining == 1) {
-      add_last_edges(level, possible);
-    } else {
-      add_inner_edges(remaining, possible);
-    }
-    return add_node(remaining, previous);
-  }
-
-  CodeSet possible_in_all(const Level& level) {
-    CodeSet all;
-    for (std::size_t e = 0; e < examples_.size(); ++e) {
-      CodeSet some;
-      for (const Share& share : level.sets[e]) {
-        some |= examples_[e].graph->possible_actions(share.node);
-      }
-      all = e == 0 ? some : all & some;
-    }
-    return all;
-  }
-
-  void add_last_edges(Level& level, const CodeSet& possible) {
-    for (std::size_t e = 0; e < examples_.size(); ++e) {
-      auto& chances = last_chances_[e];
-      possible.for_each([&](Code code) { chances[code] = 0; });
-      for (const Share& share : level.sets[e]) {
-        const std::span<const ParseEdge> edges = examples_[e].graph->edges(share.node);
-        budget_.spend(edges.size());
-        for (const ParseEdge& edge : edges) {
-          for (Code general : grammar_[edge.action].generalisations) {
-            chances[general] += share.weight * edge.weight;
-          }
-        }
-      }
-    }
-    possible.for_each([&](Code code) {
-      LogProduct likelihood;
-      for (std::size_t e = 0; e < examples_.size(); ++e) {
-        likelihood.multiply(last_chances_[e][code] * draw_chance_[code], examples_[e].repeats);
-      }
-      level.edges.push_back({likelihood.value(), kEnd, code});
+  bool has_root(int length) const {
+    return std::ranges::all_of(joined_.examples, [&](const ParsedExample& example) {
+      return example.graph->root(length) != kDead;
     });
   }
 
-  // There is a bucket for each action, and then one for the idle moves of each kind.
-  std::size_t bucket_count() const { return grammar_.code_count() + grammar_.kinds().size(); }
-  std::size_t idle_bucket(int kind) const { return grammar_.code_count() + kind; }
-  Shares& successors(int remaining, std::size_t example, std::size_t bucket) {
-    return levels_[remaining].successors[example * bucket_count() + bucket];
+  void expand(int remaining) {
+    Layer& layer = layers_[remaining];
+    layer.block_size =
+        crew_.block_size(layer.arrivals.size(), kMostSetsPerBlock / joined_.examples.size());
+    layer.blocks.resize((layer.arrivals.size() + layer.block_size - 1) / layer.block_size);
+    crew_.run(layer.blocks.size(), [&](std::size_t block, std::size_t worker) {
+      if (!steppers_[worker]) steppers_[worker] = std::make_unique<JointStepper>(joined_);
+      expand_block(remaining, block, *steppers_[worker]);
+    });
+    for (Block& block : layers_[remaining + 1].blocks) block.states = JointStates();
   }
 
-  void add_inner_edges(int remaining, const CodeSet& possible) {
-    Level& level = levels_[remaining];
-    for (std::size_t e = 0; e < examples_.size(); ++e) {
-      Shares* const buckets = &successors(remaining, e, 0);
-      for (const Share& share : level.sets[e]) {
-        const std::span<const ParseEdge> edges = examples_[e].graph->edges(share.node);
-        budget_.spend(8 * edges.size());
-        for (const ParseEdge& edge : edges) {
-          const Share next{edge.child, share.weight * edge.weight};
-          const Action& action = grammar_[edge.action];
-          if (edge.idle) {
-            if (possible.contains(0)) buckets[idle_bucket(action.kind)].push_back(next);
-            continue;
+  void expand_block(int remaining, std::size_t index, JointStepper& stepper) {
+    Layer& layer = layers_[remaining];
+    const Layer& above = layers_[remaining + 1];
+    const std::size_t first = index * layer.block_size;
+    const std::size_t count = std::min(layer.block_size, layer.arrivals.size() - first);
+    Block block;
+    block.states = JointStates(joined_.examples.size());
+    for (const Arrival& arrival : std::span(layer.arrivals).subspan(first, count)) {
+      if (remaining == 1) block.states.clear();
+      if (arrival.parent == kRoot) {
+        for (const ParsedExample& example : joined_.examples) {
+          block.states.add_set(std::array{Share{example.graph->root(remaining), 1}});
+        }
+      } else {
+        stepper.follow(above.blocks[arrival.parent / above.block_size].states,
+                       arrival.parent % above.block_size, arrival.action, arrival.idle,
+                       block.states);
+      }
+      stepper.list_edges(block.states, block.states.count() - 1, block.edges,
+                         remaining > 1 ? &block.signatures : nullptr);
+      block.first_edges.push_back(static_cast<std::uint32_t>(block.edges.size()));
+    }
+    if (remaining == 1) block.states = JointStates();
+    budget_.spend(stepper.take_work());
+    budget_.store(4 * (count + block.edges.size()) + block.states.share_count());
+    layer.blocks[index] = std::move(block);
+  }
+
+  // Gives each edge its child's place in the next layer, counted from 1.
+  void merge_children(int remaining) {
+    std::vector<Arrival>& arrivals = layers_[remaining - 1].arrivals;
+    std::size_t edge_count = 0;
+    for (const Block& block : layers_[remaining].blocks) edge_count += block.edges.size();
+    FlatMap<Signature, NodeId> places;
+    places.clear(edge_count / 2);
+    std::uint32_t parent = 0;
+    for (Block& block : layers_[remaining].blocks) {
+      budget_.spend(0);
+      for (std::size_t node = 1; node < block.first_edges.size(); ++node, ++parent) {
+        for (std::size_t i = block.first_edges[node - 1]; i < block.first_edges[node]; ++i) {
+          ProgramEdge& edge = block.edges[i];
+          NodeId& place = places[block.signatures[i]];
+          if (!place) {
+            arrivals.push_back({parent, edge.action, edge.idle});
+            place = static_cast<NodeId>(arrivals.size());
           }
-          for (Code general : action.generalisations) {
-            if (possible.contains(general)) buckets[general].push_back(next);
-          }
+          edge.child = place;
         }
       }
+      block.signatures = std::vector<Signature>();
     }
+  }
 
-    possible.for_each([&](Code code) {
-      if (code == 0) return add_idle_edges(remaining);
-      const ProgramEdge edge = follow(remaining, code, code, draw_chance_[code]);
-      if (edge.child != kDead) level.edges.push_back(edge);
+  void sum_scores(int remaining) {
+    Layer& layer = layers_[remaining];
+    crew_.run(layer.blocks.size(), [&](std::size_t index, std::size_t) {
+      budget_.spend(0);
+      Block& block = layer.blocks[index];
+      for (std::size_t i = 0; i + 1 < block.first_edges.size(); ++i) {
+        const std::size_t place = index * layer.block_size + i;
+        const Arrival& arrival = layer.arrivals[place];
+        Node& node = graph_.nodes_[layer.first_node + place];
+        node.log_priors = grammar_.log_action_priors(
+            remaining,
+            arrival.parent == kRoot ? grammar_.boundary() : grammar_[arrival.action].kind);
+        finish(node,
+               {block.edges.data() + block.first_edges[i],
+                block.edges.data() + block.first_edges[i + 1]},
+               layers_[remaining - 1].first_node);
+      }
     });
+    for (Block& block : layer.blocks) graph_.edge_blocks_.push_back(std::move(block.edges));
   }
 
-  void add_idle_edges(int remaining) {
-    for (int kind = 0; kind < grammar_.boundary(); ++kind) {
-      const std::vector<Code>& codes = grammar_.kinds()[kind].codes;
-      if (!grammar_.kinds()[kind].only_moves) continue;
-      const ProgramEdge edge = follow(remaining, idle_bucket(kind), codes.front(), 1);
-      for (std::size_t i = 0; edge.child != kDead && i < codes.size(); ++i) {
-        levels_[remaining].edges.push_back({edge.log_likelihood, edge.child, codes[i], true});
-      }
+  // Numbers the children, drops the edges to those that lead nowhere, and shares out the rest.
+  void finish(Node& node, std::span<ProgramEdge> edges, NodeId first_child) const {
+    std::size_t kept = 0;
+    node.log_best = kLogZero;
+    for (ProgramEdge edge : edges) {
+      edge.child = edge.child ? first_child + edge.child - 1 : kEnd;
+      const Node& child = graph_.nodes_[edge.child];
+      if (child.log_best == kLogZero) continue;
+      const double log_score = node.log_priors[grammar_[edge.action].kind] + edge.log_likelihood;
+      node.log_best = std::max(node.log_best, log_score + child.log_best);
+      edge.share = log_score + child.log_total;
+      edges[kept++] = edge;
     }
-  }
-
-  // Empties a bucket into the sets of the next level, and finds or builds their node.
-  ProgramEdge follow(int remaining, std::size_t bucket, Code code, double chance) {
-    const Action& action = grammar_[code];
-    Signature signature{remaining, action.kind};
-    LogProduct likelihood;
-    bool alive = true;
-    for (std::size_t e = 0; e < examples_.size(); ++e) {
-      Shares& set = levels_[remaining - 1].sets[e];
-      Shares& reached = successors(remaining, e, bucket);
-      alive = alive && !reached.empty();
-      set.clear();
-      for (const auto& [node, weight] : reached) gather(set, node, weight);
-      reached.clear();
-      if (action.stroke.places) follow_placements(*examples_[e].graph, set);
-      likelihood.multiply(normalise(set) * chance, examples_[e].repeats);
-      sign(signature, e, set);
-    }
-    if (!alive) return {kLogZero, kDead, code};
-    if (const NodeId* known = node_by_signature_.find(signature)) {
-      return {likelihood.value(), *known, code};
-    }
-    const NodeId child = expand(remaining - 1, action.kind);
-    budget_.store(2);
-    return {likelihood.value(), node_by_signature_[signature] = child, code};
-  }
-
-  // Adds weight to a node of the set. A stale slot is harmless: it is checked before use.
-  void gather(Shares& set, NodeId node, double weight) {
-    std::uint32_t& slot = slot_of_[node];
-    if (slot < set.size() && set[slot].node == node) {
-      set[slot].weight += weight;
-    } else {
-      slot = static_cast<std::uint32_t>(set.size());
-      set.push_back({node, weight});
-    }
-  }
-
-  void follow_placements(const ParseGraph& graph, Shares& set) {
-    std::swap(set, unplaced_);
-    set.clear();
-    for (const Share& share : unplaced_) {
-      budget_.spend(2 * graph.edges(share.node).size());
-      for (const ParseEdge& edge : graph.edges(share.node)) {
-        gather(set, edge.child, share.weight * edge.weight);
-      }
-    }
-  }
-
-  static double normalise(Shares& set) {
+    node.edges = edges = edges.first(kept);
     double total = 0;
-    for (const Share& share : set) total += share.weight;
-    const double scale = 1 / total;
-    for (Share& share : set) share.weight *= scale;
-    return total;
-  }
-
-  NodeId add_node(int remaining, int previous) {
-    const std::vector<ProgramEdge>& edges = levels_[remaining].edges;
-    if (edges.empty()) return kDead;
-    budget_.store(1 + edges.size());
-    const auto id = static_cast<NodeId>(graph_.nodes_.size());
-    const std::size_t first = graph_.edges_.size();
-    Node& node = graph_.nodes_.emplace_back(Node{static_cast<std::uint32_t>(first),
-                                                 static_cast<std::uint32_t>(edges.size()),
-                                                 remaining, previous, 0, kLogZero});
-    graph_.edges_.insert(graph_.edges_.end(), edges.begin(), edges.end());
-    for (const ProgramEdge& edge : edges) {
-      node.log_best =
-          std::max(node.log_best, graph_.log_score(id, edge) + graph_.log_best(edge.child));
+    for (ProgramEdge& edge : edges) {
+      total += edge.share =
+          static_cast<double>(graph_.actions(edge).size()) * std::exp(edge.share - node.log_best);
     }
-    double total = 0;
-    for (const ProgramEdge& edge : edges) {
-      total += graph_.shares_.emplace_back(
-          std::exp(graph_.log_score(id, edge) + graph_.log_total(edge.child) - node.log_best));
-    }
-    for (std::size_t i = first; i < graph_.shares_.size(); ++i) graph_.shares_[i] /= total;
+    for (ProgramEdge& edge : edges) edge.share /= total;
     node.log_total = node.log_best + std::log(total);
-    return id;
   }
 
   ProgramGraph& graph_;
   const Grammar& grammar_;
-  std::span<const ParsedExample> examples_;
-  Budget budget_;
-  std::array<Level, kMaxActions + 1> levels_;  // by the number of actions remaining
-  std::array<double, kCodeCount> draw_chance_{};
-  std::vector<std::array<double, kCodeCount>> last_chances_;
-  std::vector<std::uint32_t> slot_of_;
-  Shares unplaced_;
-  FlatMap<Signature, NodeId> node_by_signature_;
+  const JoinedExamples joined_;
+  Crew& crew_;
+  SharedBudget budget_;
+  std::vector<std::unique_ptr<JointStepper>> steppers_;  // by worker
+  std::array<Layer, kMaxActions + 2> layers_;            // by the number of actions to come
 };
 
 ProgramGraph::ProgramGraph(const Grammar& grammar, std::span<const ParsedExample> examples,
-                           const StopFlag& stop)
+                           Crew& crew, const StopFlag& stop)
     : grammar_(grammar) {
-  Builder builder(*this, examples, stop);
+  Builder(*this, examples, crew, stop).build();
   LogSum evidence;
-  for (int length = 1; length <= grammar.max_length(); ++length) {
-    const NodeId node = builder.build_root(length);
-    if (node == kDead) continue;
-    roots_.push_back({node, grammar.log_length_prior(length)});
-    evidence.add(roots_.back().log_prior + log_total(node));
-  }
+  for (const auto& [node, log_prior] : roots_) evidence.add(log_prior + log_total(node));
   log_evidence_ = evidence.value();
 }
 

@@ -33,7 +33,7 @@ std::vector<WeightedProgram> template_masses(const ProgramGraph& graph, const St
     for (const ProgramEdge& edge : graph.edges(node)) {
       const Program kind{graph.grammar().kind_of(edge.action).codes.front()};
       for (const auto& [rest, mass] : suffixes_of(edge.child)) {
-        masses[kind + rest] += graph.share(edge) * mass;
+        masses[kind + rest] += edge.share * mass;
       }
     }
     suffixes.insert(suffixes.end(), masses.begin(), masses.end());
@@ -80,8 +80,10 @@ std::vector<WeightedProgram> best_programs(const ProgramGraph& graph, std::size_
     open.pop();
     if (prefix.node == kEnd) best.push_back({prefix.program, prefix.log_score});
     for (const ProgramEdge& edge : graph.edges(prefix.node)) {
-      reach(prefix.program + Program{edge.action},
-            prefix.log_score + graph.log_score(prefix.node, edge), edge.child);
+      for (Code action : graph.actions(edge)) {
+        reach(prefix.program + Program{action},
+              prefix.log_score + graph.log_score(prefix.node, edge), edge.child);
+      }
     }
   }
   return best;
@@ -98,9 +100,9 @@ std::vector<Program> draw_programs(const ProgramGraph& graph, std::size_t count,
       const std::span<const ProgramEdge> edges = graph.edges(node);
       const ProgramEdge* edge = edges.data();
       for (double left = random.uniform(); edge != &edges.back(); ++edge) {
-        if ((left -= graph.share(*edge)) <= 0) break;
+        if ((left -= edge->share) <= 0) break;
       }
-      program = program + Program{edge->action};
+      program = program + Program{random.pick(graph.actions(*edge))};
       node = edge->child;
     }
     programs.push_back(program);
@@ -112,7 +114,9 @@ double count_programs(const ProgramGraph& graph) {
   std::vector<double> paths(graph.size());
   paths[kEnd] = 1;
   for (NodeId node = kEnd + 1; node < graph.size(); ++node) {
-    for (const ProgramEdge& edge : graph.edges(node)) paths[node] += paths[edge.child];
+    for (const ProgramEdge& edge : graph.edges(node)) {
+      paths[node] += static_cast<double>(graph.actions(edge).size()) * paths[edge.child];
+    }
   }
   double total = 0;
   for (const ProgramRoot& root : graph.roots()) total += paths[root.node];

@@ -11,9 +11,19 @@ constexpr double kMostPrograms = 1e12;
 constexpr std::size_t kMostStatesPerImage = 3'000'000;
 constexpr std::size_t kMostNodes = 4'000'000;  // over all images
 
+// Placements are uniform, so without noise an image is as likely in one place as in another.
+std::vector<Tallied> tally_shapes(const Grid& grid, std::span<const Bitboard> examples) {
+  std::vector<Bitboard> shapes;
+  for (Bitboard image : examples) {
+    grid.check(image);
+    shapes.push_back(pushed_into_corner(image));
+  }
+  return tally_examples(grid, shapes);
+}
+
 class ParsedImages {
  public:
-  ParsedImages(const Grammar& grammar, const std::vector<std::vector<Bitboard>>& sets, int threads,
+  ParsedImages(const Grammar& grammar, const std::vector<std::vector<Bitboard>>& sets, Crew& crew,
                const StopFlag& stop)
       : grammar_(grammar) {
     if (grammar.program_count() > kMostPrograms) {
@@ -21,24 +31,24 @@ class ParsedImages {
     }
     std::vector<Bitboard> images;
     for (const std::vector<Bitboard>& set : sets) {
-      for (const Tallied& example : tally_examples(grammar.grid(), set)) {
+      for (const Tallied& example : tally_shapes(grammar.grid(), set)) {
         if (graphs_.try_emplace(example.image).second) images.push_back(example.image);
       }
     }
     std::atomic<std::size_t> nodes{0};
-    run_tasks(images.size(), threads, [&](std::size_t i) {
+    crew.run(images.size(), [&](std::size_t i, std::size_t) {
       ParseGraph& graph = graphs_.at(images[i]);
       graph = ParseGraph(grammar, images[i], kMostStatesPerImage, stop);
       if ((nodes += graph.size()) > kMostNodes) throw TooLarge("the images have too many parses");
     });
   }
 
-  ProgramGraph combine(std::span<const Bitboard> set, const StopFlag& stop) const {
+  ProgramGraph combine(std::span<const Bitboard> set, Crew& crew, const StopFlag& stop) const {
     std::vector<ParsedExample> examples;
-    for (const auto& [image, repeats] : tally_examples(grammar_.grid(), set)) {
+    for (const auto& [image, repeats] : tally_shapes(grammar_.grid(), set)) {
       examples.push_back({&graphs_.at(image), repeats});
     }
-    return {grammar_, examples, stop};
+    return {grammar_, examples, crew, stop};
   }
 
  private:
@@ -50,17 +60,22 @@ class ParsedImages {
 
 ProgramGraph solve_exactly(const Grammar& grammar, std::span<const Bitboard> examples, int threads,
                            const StopFlag& stop) {
-  return ParsedImages(grammar, {{examples.begin(), examples.end()}}, threads, stop)
-      .combine(examples, stop);
+  Crew crew(threads);
+  return ParsedImages(grammar, {{examples.begin(), examples.end()}}, crew, stop)
+      .combine(examples, crew, stop);
 }
 
 std::vector<double> exact_log_evidences(const Grammar& grammar,
                                         const std::vector<std::vector<Bitboard>>& sets, int threads,
                                         const StopFlag& stop) {
-  const ParsedImages parsed(grammar, sets, threads, stop);
+  Crew crew(threads);
+  const ParsedImages parsed(grammar, sets, crew, stop);
+  if (sets.size() == 1) return {parsed.combine(sets[0], crew, stop).log_evidence()};
   std::vector<double> evidences(sets.size());
-  run_tasks(sets.size(), threads,
-            [&](std::size_t i) { evidences[i] = parsed.combine(sets[i], stop).log_evidence(); });
+  crew.run(sets.size(), [&](std::size_t i, std::size_t) {
+    Crew alone(1);
+    evidences[i] = parsed.combine(sets[i], alone, stop).log_evidence();
+  });
   return evidences;
 }
 

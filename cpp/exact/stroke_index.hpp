@@ -5,6 +5,7 @@
 #include <array>
 #include <vector>
 
+#include "exact/code_set.hpp"
 #include "program/grammar.hpp"
 
 namespace gridmcmc {
@@ -27,11 +28,30 @@ class StrokeIndex {
   // The cursor cells from which one stroke can ink all of `cells`.
   Bitboard origins_covering(Bitboard cells) const;
 
+  // The actions of an inking kind that fit from at least one of the cursor cells.
+  CodeSet strokes_from(int kind, Bitboard cursors) const;
+  // Those of them after which one last action might still ink all of `uncovered`. The trace must
+  // be one that is placed once, and the kind one that only inks.
+  CodeSet next_to_last_strokes(int kind, const Trace& trace, Bitboard cursors, Bitboard uncovered);
+
  private:
   struct PlacedStroke {
     Bitboard ink;
     Bitboard origin;
   };
+  struct StrokeFromCell {
+    Bitboard ink;
+    Bitboard reach;  // its ink, and every cell that a last stroke could ink after it
+    Code code;
+  };
+  struct Origin {
+    CodeSet codes;
+    std::vector<StrokeFromCell> strokes;
+    Bitboard ink = 0;  // of all of them
+  };
+
+  void index_stroke(Code code, Bitboard corners);
+  void find_reaches(int kind);
 
   const Grammar& grammar_;
   int example_ink_;
@@ -41,7 +61,9 @@ class StrokeIndex {
   std::vector<std::vector<Code>> usable_;
   std::vector<int> most_ink_, most_copies_;  // by kind
   std::array<std::vector<PlacedStroke>, 64> strokes_through_;
-  std::vector<std::vector<std::int16_t>> capacities_;  // a memo; -1 is not yet known
+  std::vector<std::array<Origin, 64>> origins_by_kind_;
+  std::array<Bitboard, kCodeCount> inked_by_copies_{};  // scratch; zero between calls
+  std::vector<std::vector<std::int16_t>> capacities_;   // a memo; -1 is not yet known
 };
 
 }  // namespace gridmcmc

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "inference/explorer.hpp"
-#include "support/tasks.hpp"
+#include "support/stopping.hpp"
 
 namespace gridmcmc {
 

@@ -1,5 +1,7 @@
 #include "inference/sampler.hpp"
 
+#include "support/crew.hpp"
+
 namespace gridmcmc {
 namespace {
 
@@ -22,7 +24,8 @@ std::optional<Summary> Sampler::run_round(std::size_t steps, int threads, const 
   const std::size_t each = steps / chains_.size();
   const auto searching = static_cast<std::size_t>(kSearchShare * static_cast<double>(each));
   std::vector<ChainRound> rounds(chains_.size());
-  run_tasks(chains_.size(), threads, [&](std::size_t i) {
+  Crew crew(threads);
+  crew.run(chains_.size(), [&](std::size_t i, std::size_t) {
     chains_[i].explore(searching, stop);
     if (chains_[i].has_start()) rounds[i] = chains_[i].sample(each - searching, stop);
   });
@@ -36,7 +39,7 @@ std::optional<Summary> Sampler::run_round(std::size_t steps, int threads, const 
     chains_[i].offer(lender->any_start());
     late.push_back(i);
   }
-  run_tasks(late.size(), threads, [&](std::size_t i) {
+  crew.run(late.size(), [&](std::size_t i, std::size_t) {
     rounds[late[i]] = chains_[late[i]].sample(each - searching, stop);
   });
   return Summary(own_.problem.grammar, std::move(rounds));

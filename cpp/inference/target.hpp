@@ -5,7 +5,7 @@
 
 #include "program/likelihood.hpp"
 #include "support/log_math.hpp"
-#include "support/tasks.hpp"
+#include "support/stopping.hpp"
 
 namespace gridmcmc {
 

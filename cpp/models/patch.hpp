@@ -8,7 +8,7 @@
 #include "bitmap/bitboard.hpp"
 #include "models/trials.hpp"
 #include "support/random.hpp"
-#include "support/tasks.hpp"
+#include "support/stopping.hpp"
 
 namespace gridmcmc {
 

@@ -152,6 +152,7 @@ void Grammar::add_kind(const ActionKind& definition, const std::vector<int>& siz
   const Stroke& stroke = actions_[kind.codes.front()].stroke;
   kind.inks = stroke.inks();
   kind.only_moves = stroke.only_moves();
+  kind.adds_copies = stroke.extra_copies > 0;
   kind.places = stroke.places;
   kinds_.push_back(std::move(kind));
 }

@@ -45,6 +45,7 @@ struct Kind {
   std::vector<Code> concrete_codes;
   bool inks = false;
   bool only_moves = false;
+  bool adds_copies = false;
   bool places = false;
 };
 
@@ -69,8 +70,12 @@ class Grammar {
   const std::vector<int>& next_kinds(int remaining, int previous) const {
     return choices_[remaining][previous].kinds;
   }
+  // By kind: that of each of its actions.
+  const double* log_action_priors(int remaining, int previous) const {
+    return choices_[remaining][previous].log_prior_per_code.data();
+  }
   double log_action_prior(int remaining, int previous, int kind) const {
-    return choices_[remaining][previous].log_prior_per_code[kind];
+    return log_action_priors(remaining, previous)[kind];
   }
 
   // kLogZero if the grammar cannot produce the program.

@@ -7,7 +7,7 @@
 
 #include "program/grammar.hpp"
 #include "support/random.hpp"
-#include "support/tasks.hpp"
+#include "support/stopping.hpp"
 
 namespace gridmcmc {
 

@@ -6,7 +6,7 @@
 
 #include "program/grammar.hpp"
 #include "support/log_math.hpp"
-#include "support/tasks.hpp"
+#include "support/stopping.hpp"
 
 namespace gridmcmc {
 

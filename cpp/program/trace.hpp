@@ -35,6 +35,12 @@ struct Trace {
 
   Trace without_cursor() const { return {ink, rows, columns, 0, 0, copies}; }
 
+  void move_cursor(Offset move) {
+    if (!ink) return;
+    cursor_row = static_cast<std::int8_t>(cursor_row + move.down);
+    cursor_column = static_cast<std::int8_t>(cursor_column + move.right);
+  }
+
   // Returns false, leaving the trace unusable, if its ink comes to span more than the grid.
   bool apply(const Stroke& stroke, const Grid& grid) {
     int row = cursor_row, column = cursor_column;

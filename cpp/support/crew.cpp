@@ -1,0 +1,63 @@
+#include "support/crew.hpp"
+
+#include <system_error>
+#include <utility>
+
+namespace gridmcmc {
+
+Crew::~Crew() {
+  {
+    const std::lock_guard lock(mutex_);
+    dismissed_ = true;
+  }
+  work_offered_.notify_all();
+  for (std::thread& helper : helpers_) helper.join();
+}
+
+void Crew::run(std::size_t count, const Task& task) {
+  try {
+    while (helpers_.size() + 1 < std::min(size_, count)) {
+      helpers_.emplace_back(&Crew::help, this, helpers_.size() + 1);
+    }
+  } catch (const std::system_error&) {
+    // The system has no more threads to give; the ones that started share the work.
+  }
+  std::unique_lock lock(mutex_);
+  task_ = &task;
+  next_ = 0;
+  count_ = count;
+  if (count > 1) work_offered_.notify_all();
+  work(lock, 0);
+  work_ended_.wait(lock, [&] { return running_ == 0; });
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+void Crew::help(std::size_t worker) {
+  std::unique_lock lock(mutex_);
+  while (!dismissed_) {
+    work(lock, worker);
+    if (running_ == 0) work_ended_.notify_one();
+    work_offered_.wait(lock, [&] { return dismissed_ || next_ < count_; });
+  }
+}
+
+void Crew::work(std::unique_lock<std::mutex>& lock, std::size_t worker) {
+  while (next_ < count_) {
+    const std::size_t index = next_++;
+    ++running_;
+    lock.unlock();
+    std::exception_ptr failure;
+    try {
+      (*task_)(index, worker);
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    lock.lock();
+    --running_;
+    if (!failure) continue;
+    next_ = count_;
+    if (!failure_ || index < failed_index_) failure_ = failure, failed_index_ = index;
+  }
+}
+
+}  // namespace gridmcmc
