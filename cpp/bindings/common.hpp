@@ -5,9 +5,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
-#include <chrono>
-#include <functional>
-#include <future>
+#include <optional>
 
 #include "program/concept.hpp"
 #include "support/crew.hpp"
@@ -59,26 +57,27 @@ namespace gridmcmc {
 using namespace py::literals;
 using Images = std::vector<Bitboard>;
 
-// Runs work(stop) without the GIL, while this thread watches for Ctrl-C and calls `tick`.
+// Called now and then during long work, if it is not None. It ends the work by raising.
+using Tick = py::object;
+
+// Runs work(stop) without the GIL, watching for Ctrl-C.
 template <class Work>
-auto interruptibly(const Work& work, const std::function<void()>& tick = [] {}) {
-  StopFlag stop;
-  auto result = std::async(std::launch::async, [&] { return work(std::as_const(stop)); });
-  const auto finished = [&] {
-    const py::gil_scoped_release released;
-    return result.wait_for(std::chrono::milliseconds(50)) == std::future_status::ready;
-  };
+auto interruptibly(const Work& work, const Tick& tick = py::none()) {
+  const StopFlag stop([&] {
+    const py::gil_scoped_acquire acquired;
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    if (!tick.is_none()) tick();
+  });
+  std::optional<decltype(work(stop))> result;
   try {
-    while (!finished()) {
-      if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-      tick();
-    }
-  } catch (...) {
-    stop.request();
-    result.wait();
+    const py::gil_scoped_release released;
+    result.emplace(work(stop));
+  } catch (const std::exception&) {
+    stop.rethrow_reason();
     throw;
   }
-  return result.get();
+  stop.rethrow_reason();
+  return std::move(*result);
 }
 
 inline void check_count(std::size_t count) {

@@ -7,12 +7,15 @@ namespace gridmcmc {
 
 void bind_exact(py::module_& module) {
   py::class_<ProgramGraph>(module, "ProgramGraph")
-      .def(py::init([](const Grammar& grammar, const Images& examples, int threads) {
-             return interruptibly([&](const StopFlag& stop) {
-               return solve_exactly(grammar, examples, threads, stop);
-             });
-           }),
-           "grammar"_a, "examples"_a, "threads"_a, py::keep_alive<1, 2>())
+      .def(py::init(
+               [](const Grammar& grammar, const Images& examples, int threads, const Tick& tick) {
+                 return interruptibly(
+                     [&](const StopFlag& stop) {
+                       return solve_exactly(grammar, examples, threads, stop);
+                     },
+                     tick);
+               }),
+           "grammar"_a, "examples"_a, "threads"_a, "tick"_a = py::none(), py::keep_alive<1, 2>())
       .def("log_evidence", &ProgramGraph::log_evidence)
       .def("count_programs", &count_programs)
       .def("templates",
@@ -30,11 +33,11 @@ void bind_exact(py::module_& module) {
           "count"_a)
       .def(
           "best_concepts",
-          [](const ProgramGraph& graph, std::size_t count) {
+          [](const ProgramGraph& graph, std::size_t count, const Tick& tick) {
             return interruptibly(
-                [&](const StopFlag& stop) { return best_concepts(graph, count, stop); });
+                [&](const StopFlag& stop) { return best_concepts(graph, count, stop); }, tick);
           },
-          "count"_a)
+          "count"_a, "tick"_a = py::none())
       .def(
           "draw_programs",
           [](const ProgramGraph& graph, std::size_t count, std::uint64_t seed) {
@@ -48,12 +51,12 @@ void bind_exact(py::module_& module) {
 
   module.def(
       "exact_log_evidences",
-      [](const Grammar& grammar, const std::vector<Images>& sets, int threads) {
-        return interruptibly([&](const StopFlag& stop) {
-          return exact_log_evidences(grammar, sets, threads, stop);
-        });
+      [](const Grammar& grammar, const std::vector<Images>& sets, int threads, const Tick& tick) {
+        return interruptibly(
+            [&](const StopFlag& stop) { return exact_log_evidences(grammar, sets, threads, stop); },
+            tick);
       },
-      "grammar"_a, "sets"_a, "threads"_a);
+      "grammar"_a, "sets"_a, "threads"_a, "tick"_a = py::none());
 }
 
 }  // namespace gridmcmc

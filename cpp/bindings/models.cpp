@@ -14,9 +14,10 @@ py::array draw_trials(std::size_t count, std::uint64_t seed, const DrawTrial& dr
   interruptibly([&](const StopFlag& stop) {
     Random random(seed);
     for (std::size_t i = 0; i < count; ++i) {
-      stop.check();
+      stop.check_turn(i);
       next = std::ranges::copy(draw_trial(random), next).out;
     }
+    return next;
   });
   return trials;
 }
@@ -117,16 +118,19 @@ void bind_patch(py::module_& module) {
            })
       .def(
           "likelihoods",
-          [](const PatchModel& model, const Images& images, double noise, int threads) {
-            return interruptibly([&](const StopFlag& stop) {
-              std::vector<std::vector<double>> table(images.size());
-              Crew(threads).run(images.size(), [&](std::size_t i, std::size_t) {
-                table[i] = model.likelihoods(images[i], noise, stop);
-              });
-              return table;
-            });
+          [](const PatchModel& model, const Images& images, double noise, int threads,
+             const Tick& tick) {
+            return interruptibly(
+                [&](const StopFlag& stop) {
+                  std::vector<std::vector<double>> table(images.size());
+                  Crew(threads, stop).run(images.size(), [&](std::size_t i, std::size_t) {
+                    table[i] = model.likelihoods(images[i], noise, stop);
+                  });
+                  return table;
+                },
+                tick);
           },
-          "images"_a, "noise"_a, "threads"_a);
+          "images"_a, "noise"_a, "threads"_a, "tick"_a = py::none());
 }
 
 }  // namespace

@@ -97,11 +97,11 @@ void bind_summary(py::module_& module) {
       .def("best_programs", &Summary::best_programs, "count"_a, without_gil)
       .def(
           "best_concepts",
-          [](const Summary& summary, std::size_t count) {
+          [](const Summary& summary, std::size_t count, const Tick& tick) {
             return interruptibly(
-                [&](const StopFlag& stop) { return summary.best_concepts(count, stop); });
+                [&](const StopFlag& stop) { return summary.best_concepts(count, stop); }, tick);
           },
-          "count"_a);
+          "count"_a, "tick"_a = py::none());
   module.def("split_rhat", &split_rhat, "chains"_a);
   module.def("effective_sample_size", &effective_sample_size, "chains"_a);
 }
@@ -121,12 +121,10 @@ void bind_sampler(py::module_& module) {
            "term_limit"_a = kDefaultTermLimit)
       .def(
           "run_round",
-          [](Sampler& sampler, std::size_t steps, int threads, const py::object& tick) {
+          [](Sampler& sampler, std::size_t steps, int threads, const Tick& tick) {
             return interruptibly(
                 [&](const StopFlag& stop) { return sampler.run_round(steps, threads, stop); },
-                [&] {
-                  if (!tick.is_none()) tick();
-                });
+                tick);
           },
           "steps"_a, "threads"_a, "tick"_a = py::none(), py::keep_alive<0, 1>())
       .def("offer", &Sampler::offer, "program"_a)

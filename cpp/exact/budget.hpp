@@ -12,13 +12,17 @@ class BasicBudget {
   BasicBudget(std::size_t work, std::size_t stored, const StopFlag& stop)
       : most_work_(work), most_stored_(stored), stop_(stop) {}
 
-  void spend(std::size_t work) { check((work_ += work) <= most_work_); }
-  void store(std::size_t items) { check((stored_ += items) <= most_stored_); }
+  void spend(std::size_t work) { add(work_, work, most_work_); }
+  void store(std::size_t items) { add(stored_, items, most_stored_); }
+  void check() const { stop_.check(); }
 
  private:
-  void check(bool within) const {
-    stop_.check();
-    if (!within) throw TooLarge("too many programs fit these examples to list them all");
+  static constexpr std::size_t kBetweenChecks = 1024;
+
+  void add(Counter& counter, std::size_t amount, std::size_t most) const {
+    const std::size_t total = counter += amount;
+    if (total % kBetweenChecks < amount) check();
+    if (total > most) throw TooLarge("too many programs fit these examples to list them all");
   }
 
   Counter work_ = 0;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "exact/levels.hpp"
+#include "exact/open_traces.hpp"
 
 namespace gridmcmc {
 namespace {
@@ -18,20 +19,20 @@ constexpr std::size_t kWorkPerConcept = 150'000;
 class LevelSplitter {
  public:
   LevelSplitter(const ProgramGraph& graph, const Levels& levels, Budget& budget)
-      : graph_(graph), levels_(levels), budget_(budget), executor_(graph.grammar()) {
+      : graph_(graph), levels_(levels), budget_(budget), open_(graph.grammar(), budget) {
     for (int code = 1; code < graph.grammar().code_count(); ++code) {
       const std::size_t draws = graph.grammar()[static_cast<Code>(code)].draws.size();
       draw_chance_[code] = draws > 1 ? Fingerprint(draws).inverse() : Fingerprint();
     }
   }
 
-  std::size_t work() const { return executor_.work(); }
+  std::size_t work() const { return open_.work(); }
 
   void split(double log_likelihood, ConceptTable& table) {
     std::vector<Group> groups, finished;
     for (const auto& [node, log_prior] : graph_.roots()) {
       if (!levels_.reaches(node, log_likelihood)) continue;
-      groups.push_back({node, log_likelihood, std::exp(log_prior), 1, {}, {}, {}});
+      groups.push_back({node, log_likelihood, std::exp(log_prior), 1, {}, {}, OpenTraces::kEmpty});
     }
     while (!groups.empty()) {
       position_.clear();
@@ -58,13 +59,12 @@ class LevelSplitter {
     double simplest_prior;
     Program simplest;
     Fingerprint placed;  // the traces placed so far, divided by the open trace's number of draws
-    Outcomes open;
+    OpenTraces::Id open;
   };
 
   void follow(const Group& group, const ProgramEdge& edge, std::vector<Group>& into) {
     const double prior = std::exp(graph_.log_prior(group.node, edge));
-    Group& next = scratch_;
-    next = group;
+    Group next = group;
     next.node = edge.child;
     next.likelihood_to_come -= edge.log_likelihood;
     next.prior *= prior * static_cast<double>(graph_.actions(edge).size());
@@ -72,21 +72,19 @@ class LevelSplitter {
     next.simplest = group.simplest + Program{edge.action};
     if (!edge.idle) {
       next.placed = group.placed * draw_chance_[edge.action];
-      budget_.spend(group.open.list.size() * graph_.grammar()[edge.action].draws.size());
-      executor_.step(next.open, edge.action);
-    }
-    if (edge.child == kEnd || graph_.grammar()[edge.action].stroke.places) {
-      next.placed = next.placed * placed_fingerprint(next.open);
-      next.open.list.assign(1, {Trace{}, 1});
+      if (edge.child == kEnd || graph_.grammar()[edge.action].stroke.places) {
+        next.placed = next.placed * open_.placed_after(group.open, edge.action);
+        next.open = OpenTraces::kEmpty;
+      } else {
+        next.open = open_.after(group.open, edge.action);
+      }
     }
 
-    Fingerprint open(0);
-    for (const auto& [trace, ways] : next.open.list) {
-      open = open + Fingerprint(static_cast<std::uint64_t>(ways)) * Fingerprint(hash_of(trace));
-    }
-    std::size_t& position = position_[{(next.placed * open).value(), edge.child}];
+    budget_.spend(1);
+    const Fingerprint state = next.placed * open_.fingerprint(next.open);
+    std::size_t& position = position_[{state.value(), edge.child}];
     if (position == 0) {
-      budget_.store(edge.child == kEnd ? 0 : next.open.list.size());
+      budget_.store(1);
       into.push_back(next);
       position = into.size();
       return;
@@ -103,10 +101,9 @@ class LevelSplitter {
   const ProgramGraph& graph_;
   const Levels& levels_;
   Budget& budget_;
-  Executor executor_;
+  OpenTraces open_;
   std::array<Fingerprint, kCodeCount> draw_chance_;
   FlatMap<std::pair<std::uint64_t, std::uint64_t>, std::size_t> position_;  // counted from 1
-  Group scratch_{};
 };
 
 }  // namespace

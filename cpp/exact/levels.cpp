@@ -9,6 +9,7 @@ namespace {
 constexpr double kSameLevel = 1e-9;  // log likelihoods this close differ by rounding alone
 // Levels are worked out this far below the floor, so that it cuts none of the listed ones in two.
 constexpr double kFloorMargin = 1e-6;
+constexpr std::size_t kManyLevels = 1024;
 constexpr double kFirstDepth = 7;
 constexpr double kDeepening = 1.4;
 
@@ -68,7 +69,7 @@ void Levels::lower_floor() {
     if (!(node.best_to_come >= needed)) continue;
     std::size_t most = 0;
     for (const ProgramEdge& edge : graph_.edges(id)) most += of(edge.child).size();
-    budget_.spend(0);
+    if (most > kManyLevels || id % 64 == 0) budget_.check();
     gathered_.clear(most);
     node.below_floor = 0;
     for (const ProgramEdge& edge : graph_.edges(id)) {

@@ -19,28 +19,28 @@ enum class Promise : std::int8_t { kNothing, kMoreInk, kNoMoreInk };
 struct Partial {
   Bitboard uncovered;  // the example's cells that no placed trace has inked
   Trace trace;
-  std::int8_t remaining;
-  std::int8_t previous;
+  int remaining;
+  int previous;
   bool placing;  // the trace is about to be placed
   Promise promise = Promise::kNothing;
 };
 
 // A Partial in three whole words, which compare and hash faster than its bytes.
 struct PartialKey {
-  explicit PartialKey(const Partial& state) : uncovered(state.uncovered), ink(state.trace.ink) {
+  explicit PartialKey(const Partial& state)
+      : uncovered(state.uncovered), ink(state.trace.ink()), rest(state.trace.fields()) {
     for (int field :
-         {+state.trace.cursor_row, +state.trace.cursor_column, +state.trace.copies,
-          +state.remaining, +state.previous, +state.placing, static_cast<int>(state.promise)}) {
-      rest = rest << 8 | static_cast<std::uint8_t>(field);
+         {state.remaining, state.previous, 2 * static_cast<int>(state.promise) + state.placing}) {
+      rest = rest << 8 | static_cast<std::uint64_t>(field);
     }
   }
   bool operator==(const PartialKey&) const = default;
 
-  std::uint64_t uncovered, ink, rest = 0;
+  std::uint64_t uncovered, ink, rest;
 };
 
 std::uint64_t hash_of(const PartialKey& key) {
-  return mix(mix(key.ink ^ std::rotl(key.rest, 13) * 0x9e3779b97f4a7c15) + key.uncovered);
+  return mix(key.ink * 0xbf58476d1ce4e5b9 + key.rest * 0x9e3779b97f4a7c15 + key.uncovered);
 }
 
 }  // namespace
@@ -69,7 +69,7 @@ class ParseGraph::Builder {
 
   NodeId visit(const Partial& state, Bitboard corners) {
     // Most states with one action left are dead, which is quicker to see than to look up.
-    if (state.remaining == 1 && !state.placing && state.trace.ink) return expand(state, corners);
+    if (state.remaining == 1 && !state.placing && state.trace.ink()) return expand(state, corners);
     const PartialKey key(state);
     if (const NodeId* known = visited_.find(key)) return *known;
     budget_.store(1);
@@ -91,10 +91,10 @@ class ParseGraph::Builder {
   }
 
   static Bitboard cursor_cells(const Trace& trace, Bitboard corners) {
-    return trace.ink ? shifted(corners, trace.cursor_row, trace.cursor_column) : ~Bitboard{0};
+    return trace.ink() ? shifted(corners, trace.cursor().down, trace.cursor().right) : ~Bitboard{0};
   }
 
-  static bool is_lone(const Trace& trace) { return trace.ink && trace.copies == 1; }
+  static bool is_lone(const Trace& trace) { return trace.ink() && trace.copies() == 1; }
 
   // The cursor cells from which an inking action of this kind might help.
   Bitboard useful_origins(const Partial& state, Bitboard corners, int kind) {
@@ -118,12 +118,7 @@ class ParseGraph::Builder {
   }
 
   static Partial after(const Partial& state, int kind, bool placing, Promise promise) {
-    return {state.uncovered,
-            state.trace,
-            static_cast<std::int8_t>(state.remaining - 1),
-            static_cast<std::int8_t>(kind),
-            placing,
-            promise};
+    return {state.uncovered, state.trace, state.remaining - 1, kind, placing, promise};
   }
 
   void add_edge(Code code, Partial& next, Bitboard corners) {
@@ -149,7 +144,7 @@ class ParseGraph::Builder {
 
     // Unless an action without ink may come next, a move must land where a stroke can begin.
     next.promise = Promise::kMoreInk;
-    bool lands_anywhere = !state.trace.ink;
+    bool lands_anywhere = !state.trace.ink();
     Bitboard landings = 0;
     for (int later : grammar_.next_kinds(next.remaining, kind)) {
       if (grammar_.kinds()[later].inks) {
@@ -181,8 +176,8 @@ class ParseGraph::Builder {
       next.trace.apply(stroke, grammar_.grid());  // cannot overflow: the ink is on the example
       const Bitboard next_corners =
           kind.inks ? (cursors & index_.origins(code)) >>
-                          cell_index(next.trace.cursor_row - stroke.move.down,
-                                     next.trace.cursor_column - stroke.move.right)
+                          cell_index(next.trace.cursor().down - stroke.move.down,
+                                     next.trace.cursor().right - stroke.move.right)
                     : corners;
       if (capacity(next, next_corners) >= needed) add_edge(code, next, next_corners);
     };
@@ -190,7 +185,7 @@ class ParseGraph::Builder {
     budget_.spend(index_.usable(kind_index).size());
     if (!kind.inks) {
       for (Code code : index_.usable(kind_index)) add(code);
-    } else if (state.remaining == 2 && state.trace.copies == 1 && only_inks(kind_index) &&
+    } else if (state.remaining == 2 && state.trace.copies() == 1 && only_inks(kind_index) &&
                !kind.places) {
       index_.next_to_last_strokes(kind_index, state.trace, cursors, state.uncovered).for_each(add);
     } else {
@@ -199,9 +194,9 @@ class ParseGraph::Builder {
   }
 
   int capacity(const Partial& state, Bitboard corners) {
-    const int ink = ink_count(state.trace.ink);
+    const int ink = ink_count(state.trace.ink());
     // A trace that fits in one place only gains nothing from copies, now or later.
-    const int copies = ink && ink_count(corners) == 1 ? StrokeIndex::kPinned : state.trace.copies;
+    const int copies = ink && ink_count(corners) == 1 ? StrokeIndex::kPinned : state.trace.copies();
     return state.placing
                ? ink * std::max(copies, 1) + index_.capacity(state.remaining, state.previous, 0, 1)
                : index_.capacity(state.remaining, state.previous, ink, copies);
@@ -214,7 +209,7 @@ class ParseGraph::Builder {
   // The cells from which one more stroke could complete the example. The search tries many
   // cursors on one ink, so recent answers are kept.
   Bitboard finishing_origins(const Partial& state, Bitboard corners) {
-    const Bitboard ink = state.trace.ink;
+    const Bitboard ink = state.trace.ink();
     Finish& known = finishes_[((ink + 3 * state.uncovered) * 0x9e3779b97f4a7c15) >> 54];
     if (known.ink != ink || known.uncovered != state.uncovered) {
       known = {ink, state.uncovered, 0};
@@ -226,32 +221,32 @@ class ParseGraph::Builder {
   }
 
   double chance_of_covering(const Trace& trace, Bitboard corners, Bitboard cells) {
-    if (!trace.ink) return cells ? 0 : 1;
-    if (trace.copies > 1) {
+    if (!trace.ink()) return cells ? 0 : 1;
+    if (trace.copies() > 1) {
       const Cloud left = left_after_placing(trace, corners, cells, 0);
       return left.size() ? left.weights[0] : 0;
     }
     int covering = 0;
-    for_each_cell(corners, [&](int corner) { covering += !(cells & ~(trace.ink << corner)); });
+    for_each_cell(corners, [&](int corner) { covering += !(cells & ~(trace.ink() << corner)); });
     return static_cast<double>(covering) / grammar_.grid().placement_count(trace.shape());
   }
 
   // The distribution of what stays of `cells` after all copies, where at most `spare` cells do.
   Cloud left_after_placing(const Trace& trace, Bitboard corners, Bitboard cells, int spare) {
-    if (!trace.ink) corners = 1;
+    if (!trace.ink()) corners = 1;
     Bitboard reach = 0;
-    for_each_cell(corners, [&](int corner) { reach |= trace.ink << corner; });
+    for_each_cell(corners, [&](int corner) { reach |= trace.ink() << corner; });
     Cloud left;
     if (ink_count(cells & ~reach) > spare) return left;
     left.add(cells, 1);
     const double chance = 1.0 / grammar_.grid().placement_count(trace.shape());
-    for (int to_come = trace.copies - 1; to_come >= 0; --to_come) {
-      const int most = spare + to_come * ink_count(trace.ink);
+    for (int to_come = trace.copies() - 1; to_come >= 0; --to_come) {
+      const int most = spare + to_come * ink_count(trace.ink());
       budget_.spend(4 * left.size() * static_cast<std::size_t>(ink_count(corners)));
       merged_.clear();
       for (std::size_t i = 0; i < left.size(); ++i) {
         for_each_cell(corners, [&](int corner) {
-          const Bitboard rest = left.images[i] & ~(trace.ink << corner);
+          const Bitboard rest = left.images[i] & ~(trace.ink() << corner);
           if (ink_count(rest) <= most) merged_[rest] += left.weights[i] * chance;
         });
         if (merged_.size() > kMostCoverings) throw TooLarge("a trace has too many placements");
@@ -328,12 +323,7 @@ ParseGraph::ParseGraph(const Grammar& grammar, Bitboard example, std::size_t mos
   Builder builder(*this, grammar, example, most_states, stop);
   for (int length = 1; length <= grammar.max_length(); ++length) {
     if (grammar.log_length_prior(length) == kLogZero) continue;
-    roots_[length] = builder.visit({example,
-                                    {},
-                                    static_cast<std::int8_t>(length),
-                                    static_cast<std::int8_t>(grammar.boundary()),
-                                    false},
-                                   0);
+    roots_[length] = builder.visit({example, {}, length, grammar.boundary(), false}, 0);
   }
 }
 

@@ -131,7 +131,7 @@ class ProgramGraph::Builder {
     places.clear(edge_count / 2);
     std::uint32_t parent = 0;
     for (Block& block : layers_[remaining].blocks) {
-      budget_.spend(0);
+      budget_.check();
       for (std::size_t node = 1; node < block.first_edges.size(); ++node, ++parent) {
         for (std::size_t i = block.first_edges[node - 1]; i < block.first_edges[node]; ++i) {
           ProgramEdge& edge = block.edges[i];
@@ -150,7 +150,7 @@ class ProgramGraph::Builder {
   void sum_scores(int remaining) {
     Layer& layer = layers_[remaining];
     crew_.run(layer.blocks.size(), [&](std::size_t index, std::size_t) {
-      budget_.spend(0);
+      budget_.check();
       Block& block = layer.blocks[index];
       for (std::size_t i = 0; i + 1 < block.first_edges.size(); ++i) {
         const std::size_t place = index * layer.block_size + i;

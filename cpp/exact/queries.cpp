@@ -28,7 +28,7 @@ std::vector<WeightedProgram> template_masses(const ProgramGraph& graph, const St
   };
   FlatMap<Program, double> masses;
   for (NodeId node = kEnd + 1; node < graph.size(); ++node) {
-    stop.check();
+    stop.check_turn(node);
     masses.clear();
     for (const ProgramEdge& edge : graph.edges(node)) {
       const Program kind{graph.grammar().kind_of(edge.action).codes.front()};
@@ -94,7 +94,7 @@ std::vector<Program> draw_programs(const ProgramGraph& graph, std::size_t count,
   std::vector<Program> programs;
   const std::vector<double> shares = root_shares(graph);
   while (!shares.empty() && programs.size() < count) {
-    stop.check();
+    stop.check_turn(programs.size());
     Program program;
     for (NodeId node = graph.roots()[random.weighted(shares, 1)].node; node != kEnd;) {
       const std::span<const ProgramEdge> edges = graph.edges(node);

@@ -60,7 +60,7 @@ class ParsedImages {
 
 ProgramGraph solve_exactly(const Grammar& grammar, std::span<const Bitboard> examples, int threads,
                            const StopFlag& stop) {
-  Crew crew(threads);
+  Crew crew(threads, stop);
   return ParsedImages(grammar, {{examples.begin(), examples.end()}}, crew, stop)
       .combine(examples, crew, stop);
 }
@@ -68,12 +68,12 @@ ProgramGraph solve_exactly(const Grammar& grammar, std::span<const Bitboard> exa
 std::vector<double> exact_log_evidences(const Grammar& grammar,
                                         const std::vector<std::vector<Bitboard>>& sets, int threads,
                                         const StopFlag& stop) {
-  Crew crew(threads);
+  Crew crew(threads, stop);
   const ParsedImages parsed(grammar, sets, crew, stop);
   if (sets.size() == 1) return {parsed.combine(sets[0], crew, stop).log_evidence()};
   std::vector<double> evidences(sets.size());
   crew.run(sets.size(), [&](std::size_t i, std::size_t) {
-    Crew alone(1);
+    Crew alone(1, stop);
     evidences[i] = parsed.combine(sets[i], alone, stop).log_evidence();
   });
   return evidences;

@@ -68,9 +68,9 @@ CodeSet StrokeIndex::strokes_from(int kind, Bitboard cursors) const {
 CodeSet StrokeIndex::next_to_last_strokes(int kind, const Trace& trace, Bitboard cursors,
                                           Bitboard uncovered) {
   CodeSet fitting, promising;
-  const int to_cursor = cell_index(trace.cursor_row, trace.cursor_column);
+  const int to_cursor = cell_index(trace.cursor().down, trace.cursor().right);
   for_each_cell(cursors & all_origins_, [&](int cell) {
-    const Bitboard placed = trace.ink ? trace.ink << (cell - to_cursor) : 0;
+    const Bitboard placed = trace.ink() ? trace.ink() << (cell - to_cursor) : 0;
     const Origin& origin = origins_by_kind_[kind][cell];
     fitting |= origin.codes;
     for (const StrokeFromCell& stroke : origin.strokes) {

@@ -36,7 +36,7 @@ class Chain::Watch {
 
 void Chain::check_in(const StopFlag& stop) {
   published_cost_.store(cost(), std::memory_order_relaxed);
-  stop.check();
+  stop.check_turn(check_ins_++);
 }
 
 void Chain::explore(std::size_t steps, const StopFlag& stop) {

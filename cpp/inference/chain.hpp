@@ -79,6 +79,7 @@ class Chain {
   std::optional<CleanSearch> clean_;
   State state_;
   std::size_t steps_ = 0;
+  std::size_t check_ins_ = 0;
   std::atomic<std::size_t> published_cost_{0};
 };
 

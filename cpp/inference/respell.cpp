@@ -14,7 +14,7 @@ Respeller::Respeller(const Grammar& grammar) : grammar_(grammar) {
   const Stroke dot{{1, 1, 1}, {}, {}};
   FlatMap<Trace, std::uint32_t> group_by_effect;
   const auto file = [&](Program run) {
-    Trace trace{1, 1, 1};
+    Trace trace(dot.shape);
     for (Code code : run) {
       if (!trace.apply(grammar[code].stroke, grammar.grid())) return;
     }

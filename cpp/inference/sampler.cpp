@@ -24,7 +24,7 @@ std::optional<Summary> Sampler::run_round(std::size_t steps, int threads, const 
   const std::size_t each = steps / chains_.size();
   const auto searching = static_cast<std::size_t>(kSearchShare * static_cast<double>(each));
   std::vector<ChainRound> rounds(chains_.size());
-  Crew crew(threads);
+  Crew crew(threads, stop);
   crew.run(chains_.size(), [&](std::size_t i, std::size_t) {
     chains_[i].explore(searching, stop);
     if (chains_[i].has_start()) rounds[i] = chains_[i].sample(each - searching, stop);

@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t kCachedPrograms = std::size_t{1} << 18;
 constexpr std::size_t kCachedImages = std::size_t{1} << 20;
+constexpr std::size_t kWorkBetweenChecks = 10'000;
 // Any positive value keeps the chain exact; a zero would wall off programs that have mass.
 constexpr double kGuessedLikelihood = 1e-11;
 
@@ -25,6 +26,12 @@ Target::Target(const Problem& problem, std::size_t term_limit)
   }
 }
 
+void Target::check_stop() {
+  if (!stop_ || workspace_.work() < next_check_) return;
+  next_check_ = workspace_.work() + kWorkBetweenChecks;
+  stop_->check();
+}
+
 Surrogate Target::surrogate(Program program, double needed) {
   TraceList traces = essential_traces(grammar_, program);
   std::uint64_t key = 0;
@@ -34,7 +41,7 @@ Surrogate Target::surrogate(Program program, double needed) {
   Partial& sum = cache_[key];
   while (sum.log_likelihood > kLogZero && sum.log_likelihood >= needed &&
          sum.examples_done < examples_.size()) {
-    if (stop_) stop_->check();
+    check_stop();
     Random fixed(key, sum.examples_done);
     Example& example = examples_[sum.examples_done++];
     Probability probability = example.likelihood(traces.view(), fixed);
@@ -56,7 +63,7 @@ double Target::log_correction(Program program, const Surrogate& surrogate, Rando
   for (Example& example : examples_) {
     // A product is unbiased only if its factors are independent, so repeats are estimated anew.
     for (int repeat = 0; repeat < example.repeats && total > kLogZero; ++repeat) {
-      if (stop_) stop_->check();
+      check_stop();
       total += std::log(example.likelihood(traces.view(), random).value);
     }
   }

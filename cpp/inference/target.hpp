@@ -33,7 +33,7 @@ class Target {
   Target(const Problem& problem, std::size_t term_limit);
   Target(const Target&) = delete;
 
-  // The flag is checked before each example's likelihood, until another is given.
+  // The flag is checked between likelihoods, until another is given.
   void watch(const StopFlag* stop) { stop_ = stop; }
 
   const Grammar& grammar() const { return grammar_; }
@@ -62,9 +62,12 @@ class Target {
     bool guessed = false;
   };
 
+  void check_stop();
+
   const Grammar& grammar_;
   Workspace workspace_;
   const StopFlag* stop_ = nullptr;
+  std::size_t next_check_ = 0;
   std::vector<Example> examples_;
   FlatMap<std::uint64_t, Partial> cache_;
 };

@@ -90,7 +90,7 @@ class Tracer::Attempt {
   std::optional<Program> fill(Program shape_of_program) {
     for (int i = 0; i < shape_of_program.size(); ++i) {
       const int kind = grammar_[shape_of_program[i]].kind;
-      const bool leads_to_ink = grammar_.kinds()[kind].only_moves && trace_.ink &&
+      const bool leads_to_ink = grammar_.kinds()[kind].only_moves && trace_.ink() &&
                                 i + 1 < shape_of_program.size() &&
                                 grammar_.kind_of(shape_of_program[i + 1]).inks;
       if (leads_to_ink) {
@@ -116,7 +116,7 @@ class Tracer::Attempt {
     };
     Lottery<const PlacedStroke*> lottery;
     for (const PlacedStroke& stroke : tracer_.strokes_by_kind_[kind]) {
-      if (!trace_.ink || (moving_kind ? move_to(stroke.cursor) != 0 : stroke.cursor == cursor_)) {
+      if (!trace_.ink() || (moving_kind ? move_to(stroke.cursor) != 0 : stroke.cursor == cursor_)) {
         lottery.enter(&stroke, stroke.fit * gain_[ink_count(stroke.ink & uncovered_)]);
       }
     }
@@ -141,7 +141,7 @@ class Tracer::Attempt {
   void place_copy() {
     Lottery<Bitboard> lottery;
     for_each_cell(grammar_.grid().corners(trace_.shape()), [&](int corner) {
-      const Bitboard ink = trace_.ink << corner;
+      const Bitboard ink = trace_.ink() << corner;
       const Bitboard strays = ink & ~tracer_.example_;
       if (!strays || (tracer_.tolerant_ && ink_count(strays) == 1)) {
         lottery.enter(ink, (strays ? kStrayFit : 1) * gain_[ink_count(ink & uncovered_)]);

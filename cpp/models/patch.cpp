@@ -151,7 +151,7 @@ class PatchModel::Enumeration {
     const int uncovered = noisy_ ? 0 : ink_count(image_ & ~coverage[1]);
     if (uncovered <= spare) add_dots(coverage, count, concept_index, weight);
     if (spare == 0) return;
-    stop_.check();
+    stop_.check_turn(visits_++);
     for (std::size_t i = last; i < placements_.size(); ++i) {
       const Placement& next = placements_[i];
       if (uncovered > spare * ink_count(next.cells)) break;
@@ -189,6 +189,7 @@ class PatchModel::Enumeration {
   Bitboard image_;
   bool noisy_;
   const StopFlag& stop_;
+  std::size_t visits_ = 0;
   std::vector<Placement> placements_;
   std::array<std::array<std::vector<Series>, 2>, kMostPatches + 1>
       powers_;  // [depth][inked][cells]

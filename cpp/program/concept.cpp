@@ -21,9 +21,10 @@ Fingerprint Fingerprint::power(std::uint64_t exponent) const {
 Fingerprint placed_fingerprint(const Outcomes& outcomes) {
   Fingerprint sum(0);
   for (const auto& [trace, ways] : outcomes.list) {
-    const Fingerprint shape(trace.ink ? mix(mix(trace.ink)) : 1);
-    sum = sum + Fingerprint(static_cast<std::uint64_t>(ways)) *
-                    shape.power(static_cast<std::uint64_t>(trace.copies));
+    const Fingerprint shape(trace.ink() ? mix(mix(trace.ink())) : 1);
+    Fingerprint term(static_cast<std::uint64_t>(ways));
+    for (int copy = 0; copy < trace.copies(); ++copy) term = term * shape;
+    sum = sum + term;
   }
   return sum;
 }

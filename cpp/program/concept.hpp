@@ -16,7 +16,9 @@ namespace gridmcmc {
 class Fingerprint {
  public:
   Fingerprint() = default;
-  explicit Fingerprint(std::uint64_t value) : value_(value % kPrime) {}
+  explicit Fingerprint(std::uint64_t value) : value_((value & kPrime) + (value >> 61)) {
+    if (value_ >= kPrime) value_ -= kPrime;
+  }
 
   std::uint64_t value() const { return value_; }
   Fingerprint operator+(Fingerprint other) const { return Fingerprint(value_ + other.value_); }

@@ -60,9 +60,9 @@ double Likelihood::sum_one_trace(Program trace, Random& random) {
   placed_once.clear();
   double sum = 0;
   for (const Outcome& outcome : outcomes.list) {
-    const int most_ink = ink_count(outcome.trace.ink) * outcome.trace.copies;
+    const int most_ink = ink_count(outcome.trace.ink()) * outcome.trace.copies();
     if (!noisy_ && most_ink < ink_count(example_)) continue;
-    if (outcome.trace.copies == 1) {
+    if (outcome.trace.copies() == 1) {
       add_outcome(outcome, outcomes.draws, placed_once);
     } else {
       prepare_copies(outcome, outcomes.draws, share, random);
@@ -123,7 +123,7 @@ Likelihood::Extent Likelihood::load_cloud(Program trace, Cloud& cloud, Random& r
   const std::size_t share = limit_ / std::max<std::size_t>(outcomes.list.size() / 16, 1);
   cloud.clear();
   for (const Outcome& outcome : outcomes.list) {
-    if (outcome.trace.copies == 1) {
+    if (outcome.trace.copies() == 1) {
       add_outcome(outcome, outcomes.draws, cloud);
     } else {
       prepare_copies(outcome, outcomes.draws, share, random);
@@ -173,14 +173,14 @@ void Likelihood::prepare_copies(const Outcome& outcome, double draws, std::size_
     add_outcome({outcome.trace, 1}, 1, scratch_.last_copy);
   };
   scratch_.earlier_copies.clear();
-  if (outcome.trace.copies == 2) {
+  if (outcome.trace.copies() == 2) {
     add_outcome(outcome, draws, scratch_.earlier_copies);
   } else {
     place_once();
     scratch_.earlier_copies.add_two_of(scratch_.last_copy, outcome.ways / draws);
     scratch_.terms += scratch_.earlier_copies.size() / 8;
   }
-  for (int copy = 3; copy < outcome.trace.copies; ++copy) {
+  for (int copy = 3; copy < outcome.trace.copies(); ++copy) {
     place_once();
     multiply(scratch_.earlier_copies, scratch_.last_copy, limit, random);
   }

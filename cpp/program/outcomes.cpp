@@ -25,18 +25,21 @@ void Executor::step(Outcomes& outcomes, Code code) {
 }
 
 void Executor::extend(Outcomes& outcomes, Code code) {
-  const Grid& grid = grammar_.grid();
+  const Grid grid = grammar_.grid();
   const Action& action = grammar_[code];
   const bool must_fit = within_ && action.stroke.inks();
-  extended_.clear();
-  for (const Outcome& outcome : outcomes.list) {
-    for (Code draw : action.draws) {
-      Trace trace = outcome.trace;
-      if (!trace.apply(grammar_[draw].stroke, grid)) continue;
-      if (must_fit && !grid.corners_inside(trace.shape(), *within_)) continue;
-      extended_.push_back({trace, outcome.ways});
+  extended_.resize(outcomes.list.size() * action.draws.size());
+  Outcome* end = extended_.data();
+  for (Code draw : action.draws) {
+    const Stroke stroke = grammar_[draw].stroke;
+    for (Outcome outcome : outcomes.list) {
+      bool fits = outcome.trace.apply(stroke, grid);
+      if (must_fit && fits) fits = grid.corners_inside(outcome.trace.shape(), *within_) != 0;
+      *end = outcome;
+      end += fits;
     }
   }
+  extended_.resize(static_cast<std::size_t>(end - extended_.data()));
   work_ += outcomes.list.size() * action.draws.size();
   std::swap(outcomes.list, extended_);
   outcomes.draws *= static_cast<double>(action.draws.size());
@@ -59,7 +62,7 @@ const Outcomes& Executor::run(Program trace, std::size_t limit, Random& random) 
     extend(result_, code);
   }
   // Merging pays where an outcome's placements will be multiplied out.
-  if (result_.list.size() > 1 && result_.list.back().trace.copies > 1) {
+  if (result_.list.size() > 1 && result_.list.back().trace.copies() > 1) {
     for (Outcome& outcome : result_.list) outcome.trace = outcome.trace.without_cursor();
     merge_equal(result_.list);
   }

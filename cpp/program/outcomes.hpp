@@ -13,12 +13,12 @@ namespace gridmcmc {
 
 struct Outcome {
   Trace trace;
-  double ways;  // how many draws give it: a whole number, unless the outcomes were thinned
+  double ways = 1;  // how many draws give it: a whole number, unless the outcomes were thinned
 };
 
 // Draws that overflow are in `draws` but have no outcome.
 struct Outcomes {
-  std::vector<Outcome> list{{Trace{}, 1}};
+  std::vector<Outcome> list = std::vector<Outcome>(1);
   double draws = 1;
   bool exact = true;
 };
@@ -30,7 +30,8 @@ class Executor {
   // From now on, outcomes that fit nowhere on this image's ink are dropped as soon as they arise.
   void keep_within(std::optional<Bitboard> image) { within_ = image; }
 
-  // Extends every outcome by one action.
+  // Extends every outcome by one action. step() also merges those that have become equal.
+  void extend(Outcomes& outcomes, Code code);
   void step(Outcomes& outcomes, Code code);
 
   // The shapes and numbers of copies of one trace. Where a step would run more than `limit`
@@ -44,7 +45,6 @@ class Executor {
  private:
   using Request = std::tuple<Program, std::size_t, std::optional<Bitboard>>;
 
-  void extend(Outcomes& outcomes, Code code);
   void merge_equal(std::vector<Outcome>& list);
 
   const Grammar& grammar_;

@@ -10,7 +10,7 @@ constexpr std::size_t kOutcomeLimit = std::size_t{1} << 20;
 
 Bitboard place_copies(const Trace& trace, const Grid& grid, Random& random) {
   Bitboard image = 0;
-  for (int copy = 0; copy < trace.copies; ++copy) {
+  for (int copy = 0; copy < trace.copies(); ++copy) {
     image |= place_at_random(trace.shape(), grid, random);
   }
   return image;
@@ -65,12 +65,15 @@ std::vector<Bitboard> draw_images(const Grammar& grammar, std::span<const Progra
   for (Program program : programs) grammar.check(program);
   std::vector<Bitboard> images;
   while (images.size() < count) {
-    stop.check();
+    stop.check_turn(images.size());
     std::optional<Bitboard> image;
     for (int attempt = 0; attempt < kAttempts && !image; ++attempt) {
       image = render(grammar, random.pick(programs), random);
     }
-    if (!image) image = render_from_outcomes(grammar, random.pick(programs), random);
+    if (!image) {
+      stop.check();
+      image = render_from_outcomes(grammar, random.pick(programs), random);
+    }
     images.push_back(flip_cells(*image, grammar.grid(), noise, random));
   }
   return images;

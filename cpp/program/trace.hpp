@@ -23,55 +23,71 @@ struct Stroke {
 
 // Position on the canvas never matters, so the ink is kept in the top-left corner and the cursor
 // is measured from there. Traces that differ only by a translation are equal.
-struct Trace {
-  Bitboard ink = 0;
-  std::int8_t rows = 0;
-  std::int8_t columns = 0;
-  std::int8_t cursor_row = 0;
-  std::int8_t cursor_column = 0;
-  std::int8_t copies = 1;
+class Trace {
+ public:
+  Trace() = default;
+  explicit Trace(const Shape& shape) : Trace(shape, {}, 1) {}
 
-  Shape shape() const { return {ink, rows, columns}; }
+  Bitboard ink() const { return ink_; }
+  Shape shape() const { return {ink_, field(kRows), field(kColumns)}; }
+  Offset cursor() const {
+    return {field(kCursorRow) - kFarthest, field(kCursorColumn) - kFarthest};
+  }
+  int copies() const { return field(kCopies); }
+  // All but the ink, in the low 40 bits.
+  std::uint64_t fields() const { return fields_; }
 
-  Trace without_cursor() const { return {ink, rows, columns, 0, 0, copies}; }
+  Trace without_cursor() const { return {shape(), {}, copies()}; }
 
   void move_cursor(Offset move) {
-    if (!ink) return;
-    cursor_row = static_cast<std::int8_t>(cursor_row + move.down);
-    cursor_column = static_cast<std::int8_t>(cursor_column + move.right);
+    const int step = move.down * (1 << kCursorRow) + move.right * (1 << kCursorColumn);
+    if (ink_) fields_ += static_cast<std::uint64_t>(step);
   }
 
   // Returns false, leaving the trace unusable, if its ink comes to span more than the grid.
   bool apply(const Stroke& stroke, const Grid& grid) {
-    int row = cursor_row, column = cursor_column;
-    if (stroke.inks()) {
-      if (!ink) row = -stroke.corner.down, column = -stroke.corner.right;
-      const int top = row + stroke.corner.down, left = column + stroke.corner.right;
-      const int down = std::max(0, -top), right = std::max(0, -left);
-      const int height = std::max<int>(rows, top + stroke.shape.rows) + down;
-      const int width = std::max<int>(columns, left + stroke.shape.columns) + right;
-      if (height > grid.rows || width > grid.columns) return false;
-      ink = ink << cell_index(down, right) | stroke.shape.ink
-                                                 << cell_index(top + down, left + right);
-      rows = static_cast<std::int8_t>(height);
-      columns = static_cast<std::int8_t>(width);
-      row += down;
-      column += right;
+    if (!stroke.inks()) {
+      move_cursor(stroke.move);
+      fields_ += static_cast<std::uint64_t>(stroke.extra_copies) << kCopies;
+      return true;
     }
-    if (ink) {
-      cursor_row = static_cast<std::int8_t>(row + stroke.move.down);
-      cursor_column = static_cast<std::int8_t>(column + stroke.move.right);
-    }
-    copies = static_cast<std::int8_t>(copies + stroke.extra_copies);
-    return true;
+    const auto [top, left] = ink_ ? cursor() + stroke.corner : Offset{};
+    const Offset shift{std::max(0, -top), std::max(0, -left)};
+    const Offset corner = Offset{top, left} + shift;
+    const int rows = std::max(field(kRows) + shift.down, corner.down + stroke.shape.rows);
+    const int columns =
+        std::max(field(kColumns) + shift.right, corner.right + stroke.shape.columns);
+    // Whether it fits cannot be foreseen, so no branch asks, and the shifts are kept legal.
+    const Bitboard ink = ink_ << (cell_index(shift.down, shift.right) & 63) |
+                         stroke.shape.ink << (cell_index(corner.down, corner.right) & 63);
+    *this = {{ink, rows, columns},
+             corner + -1 * stroke.corner + stroke.move,
+             copies() + stroke.extra_copies};
+    return (rows <= grid.rows) & (columns <= grid.columns);
   }
 
   bool operator==(const Trace&) const = default;
+
+ private:
+  // The bytes of one word: a copy of fields that were just written one by one would stall the CPU.
+  enum Field { kCursorRow = 0, kCursorColumn = 8, kRows = 16, kColumns = 24, kCopies = 32 };
+  static constexpr int kFarthest = 128;  // beyond what the longest program can move the cursor
+
+  Trace(const Shape& shape, Offset cursor, int copies)
+      : ink_(shape.ink),
+        fields_(at(kCursorRow, cursor.down + kFarthest) |
+                at(kCursorColumn, cursor.right + kFarthest) | at(kRows, shape.rows) |
+                at(kColumns, shape.columns) | at(kCopies, copies)) {}
+
+  static constexpr std::uint64_t at(Field field, int value) {
+    return static_cast<std::uint64_t>(value) << field;
+  }
+  int field(Field field) const { return static_cast<int>(fields_ >> field & 0xff); }
+
+  Bitboard ink_ = 0;
+  std::uint64_t fields_ = at(kCursorRow, kFarthest) | at(kCursorColumn, kFarthest) | at(kCopies, 1);
 };
 
-inline std::uint64_t hash_of(const Trace& trace) {
-  const int rest = (trace.copies * 256 + trace.cursor_row + 128) * 256 + trace.cursor_column + 128;
-  return mix(trace.ink * 0x9e3779b97f4a7c15 + mix(static_cast<std::uint64_t>(rest)));
-}
+inline std::uint64_t hash_of(const Trace& trace) { return mix(mix(trace.fields()) ^ trace.ink()); }
 
 }  // namespace gridmcmc

@@ -28,7 +28,11 @@ void Crew::run(std::size_t count, const Task& task) {
   count_ = count;
   if (count > 1) work_offered_.notify_all();
   work(lock, 0);
-  work_ended_.wait(lock, [&] { return running_ == 0; });
+  while (!work_ended_.wait_for(lock, StopFlag::kPollInterval / 4, [&] { return running_ == 0; })) {
+    lock.unlock();
+    stop_.poll_if_due();
+    lock.lock();
+  }
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 

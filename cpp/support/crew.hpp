@@ -9,6 +9,8 @@
 #include <thread>
 #include <vector>
 
+#include "support/stopping.hpp"
+
 namespace gridmcmc {
 
 // The caller's thread and some helpers. Helpers start when there is first work for them, and stay
@@ -18,7 +20,9 @@ class Crew {
   // The worker's number is below size(), and no two tasks run under one number at a time.
   using Task = std::function<void(std::size_t index, std::size_t worker)>;
 
-  explicit Crew(int threads) : size_(static_cast<std::size_t>(std::max(threads, 1))) {}
+  // The caller keeps polling `stop` while it waits for the helpers.
+  Crew(int threads, const StopFlag& stop)
+      : size_(static_cast<std::size_t>(std::max(threads, 1))), stop_(stop) {}
   Crew(const Crew&) = delete;
   ~Crew();
 
@@ -38,6 +42,7 @@ class Crew {
   void work(std::unique_lock<std::mutex>& lock, std::size_t worker);
 
   const std::size_t size_;
+  const StopFlag& stop_;
   std::vector<std::thread> helpers_;
   std::mutex mutex_;  // guards all below
   std::condition_variable work_offered_, work_ended_;

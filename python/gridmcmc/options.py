@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from gridmcmc.errors import InputError, brief, suggest
 
 # Called now and then with what is being done, how much of it is done, and the most there can be.
+# That is 0 where it is not known.
 Progress = Callable[[str, float, float], None]
 
 

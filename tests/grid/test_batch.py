@@ -15,7 +15,6 @@ import pytest
 import gridmcmc
 from gridmcmc import InputError, Interrupted, Notice
 from gridmcmc.grid.batch.run import batch
-from gridmcmc.grid.batch.workers import THREAD_NAME
 from support import FIXTURES, NAMED, POSTERIORS, TWO_DIAGONALS, run, run_json
 
 SMALL = {"lines": ["###/.../...", ".../###/..."], "dots": ["#../.../...", ".../.#./..."]}
@@ -205,12 +204,10 @@ def test_an_interruption_stops_the_samplers_on_worker_threads(top):
             raise KeyboardInterrupt
 
     endless = {"noise": 0.02, "tolerance": 0, "max_steps": 10**9}
+    before = set(threading.enumerate())
     with pytest.raises(Interrupted):
         batch({"a": TWO_DIAGONALS}, "out.csv", top=top, progress=interrupt, **endless)
-    for thread in threading.enumerate():
-        if thread.name.startswith(THREAD_NAME):
-            thread.join(10)
-            assert not thread.is_alive()
+    assert set(threading.enumerate()) <= before
 
 
 @pytest.mark.parametrize(

@@ -1,22 +1,16 @@
 """`gridmcmc batch`."""
 
-import os
 import sys
-import threading
-import time
 from argparse import ArgumentParser, Namespace
 
 from gridmcmc.cli import flags
-from gridmcmc.cli.main import EXIT_INTERRUPTED
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import Interrupted
 from gridmcmc.grid.batch.run import METHODS, Batch, batch
-from gridmcmc.grid.batch.workers import THREAD_NAME
 from gridmcmc.grid.catalogue import MODEL_NAMES
 from gridmcmc.storage import strict_json
 
 _OPTIONS = "by image_column grammar method noise top seed threads scheduler tolerance max_steps"
-_SECONDS_TO_STOP = 0.3
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -70,20 +64,8 @@ def run(arguments: Namespace) -> None:
     except Interrupted as interruption:
         kept = interruption.partial.solved + interruption.partial.resumed
         print(f"{kept:,} solutions are saved. The same command resumes.", file=sys.stderr)
-        _leave_busy_threads()
         raise
     print(strict_json(result.to_dict()) if arguments.json else _describe(result))
-
-
-def _leave_busy_threads() -> None:
-    """Python would wait at exit for a thread that is deep in an exact solution."""
-    deadline = time.monotonic() + _SECONDS_TO_STOP
-    for thread in threading.enumerate():
-        if thread.name.startswith(THREAD_NAME):
-            thread.join(max(0.0, deadline - time.monotonic()))
-            if thread.is_alive():
-                print("Interrupted.", file=sys.stderr, flush=True)
-                os._exit(EXIT_INTERRUPTED)
 
 
 def _describe(result: Batch) -> str:

@@ -24,7 +24,8 @@ class _Display:
             self._bar = self._bar or self._start_bar()
             self._bar(task, done, total)
         else:
-            print(f"{task}: {done:,.0f} of at most {total:,.0f}", file=sys.stderr, flush=True)
+            count = f": {done:,.0f} of at most {total:,.0f}" if total else "..."
+            print(task + count, file=sys.stderr, flush=True)
             self._due = time.monotonic() + _SECONDS_BETWEEN_LINES
 
     def _start_bar(self) -> Progress:
@@ -44,7 +45,7 @@ class _Display:
         )
         row = bar.add_task("")
         return lambda task, done, total: bar.update(
-            row, description=markup.escape(task), completed=done, total=total
+            row, description=markup.escape(task), completed=done, total=total or None
         )
 
 

@@ -110,7 +110,9 @@ def _exact_starts(language: Language, examples: Images, settings: Settings) -> l
     if settings.noise > 0:
         return None
     try:
-        graph = _core.ProgramGraph(language.core, examples.bits, settings.threads)
+        graph = _core.ProgramGraph(
+            language.core, examples.bits, settings.threads, settings.report_solving
+        )
     except _core.TooLarge:
         return None
     return [int(program) for program in graph.draw_programs(1, settings.seed)]

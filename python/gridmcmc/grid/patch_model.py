@@ -56,7 +56,7 @@ class PatchModel(Model):
     def _fit(self, examples: Images, settings: Settings) -> Findings:
         grid = examples[0].grid
         core = self._on(grid)
-        [scores] = _log_scores(core, [examples], settings.noise, settings.threads)
+        [scores] = _log_scores(core, [examples], settings)
         evidence = float(np.logaddexp.reduce(scores))
         findings = Findings(method="exact", log_evidence=evidence, diagnostics=Diagnostics())
         if evidence == -math.inf:
@@ -82,7 +82,7 @@ class PatchModel(Model):
         )
 
     def _log_evidences(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
-        scores = _log_scores(self._on(sets[0][0].grid), sets, settings.noise, settings.threads)
+        scores = _log_scores(self._on(sets[0][0].grid), sets, settings)
         return [LogEstimate(float(np.logaddexp.reduce(row))) for row in scores]
 
     def _draw_posterior(
@@ -108,12 +108,13 @@ def _text(sides: list[int]) -> str:
 
 
 def _log_scores(
-    core: _core.PatchModel, sets: Sequence[Images], noise: float, threads: int
+    core: _core.PatchModel, sets: Sequence[Images], settings: Settings
 ) -> list[NDArray[np.float64]]:
     """For each set, log prior + log likelihood of every concept."""
     boards = list({image.bits: None for images in sets for image in images})
     with core_errors(), np.errstate(divide="ignore"):
-        rows = dict(zip(boards, np.log(core.likelihoods(boards, noise, threads)), strict=True))
+        table = core.likelihoods(boards, settings.noise, settings.threads, settings.report_solving)
+        rows = dict(zip(boards, np.log(table), strict=True))
     prior = np.array([log_prior for _, log_prior in core.concepts()])
     return [prior + sum(rows[bits] for bits in sorted(images.bits)) for images in sets]
 

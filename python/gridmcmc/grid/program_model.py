@@ -48,7 +48,9 @@ class GrammarModel(Model):
         if settings.method == "exact":
             with _exact_limits(settings.noise):
                 boards = [images.bits for images in sets]
-                values = _core.exact_log_evidences(language.core, boards, settings.threads)
+                values = _core.exact_log_evidences(
+                    language.core, boards, settings.threads, settings.report_solving
+                )
             return [LogEstimate(value) for value in values]
         estimates: list[LogEstimate] = []
 
@@ -145,7 +147,9 @@ def _exact_limits(noise: float) -> Iterator[None]:
 
 def _fit_exactly(language: Language, examples: Images, settings: Settings) -> Findings:
     with _exact_limits(settings.noise):
-        graph = _core.ProgramGraph(language.core, examples.bits, settings.threads)
+        graph = _core.ProgramGraph(
+            language.core, examples.bits, settings.threads, settings.report_solving
+        )
     findings = Findings(
         method="exact",
         log_evidence=graph.log_evidence(),
@@ -193,7 +197,9 @@ def _with_rankings(
                 min(mass, 1.0),
                 _images(language, [program], PICTURES_PER_CONCEPT, settings.seed ^ program),
             )
-            for program, mass in source.best_concepts(min(settings.top, _MOST_CONCEPTS))
+            for program, mass in source.best_concepts(
+                min(settings.top, _MOST_CONCEPTS), settings.report_solving
+            )
         ),
         programs=tuple(
             ScoredProgram(language.text(program), log_posterior)

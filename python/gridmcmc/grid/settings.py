@@ -50,6 +50,10 @@ class Settings:
         stream = np.random.SeedSequence([self.seed, *sorted(images.bits)])
         return replace(self, seed=int(stream.generate_state(1, np.uint64)[0]))
 
+    def report_solving(self) -> None:
+        """For work whose length is not known beforehand."""
+        self.progress("solving", 0, 0)
+
     @classmethod
     def checked(
         cls,

@@ -21,7 +21,6 @@ from gridmcmc.errors import InputError, brief, notify
 from gridmcmc.grid.batch.solving import Solution, Solver
 from gridmcmc.grid.image import Images
 
-THREAD_NAME = "gridmcmc-batch"
 _JOBS_PER_THREAD = 4
 _JOBS_ON_AN_EXECUTOR = 512
 _CONNECT_SECONDS = 10
@@ -53,11 +52,8 @@ def run_jobs(
         except _ExecutorLostError as lost:
             notify(f"The executor stopped working ({lost}). Going on with local threads.")
             jobs = itertools.chain(lost.unfinished, jobs)
-    pool = ThreadPoolExecutor(threads, THREAD_NAME)
-    try:
+    with ThreadPoolExecutor(threads) as pool:
         return _supply(pool, _JOBS_PER_THREAD * threads, jobs, save, tick)
-    finally:
-        pool.shutdown(wait=False)  # an exact solution cannot be stopped halfway
 
 
 def _supply(
