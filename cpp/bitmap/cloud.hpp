@@ -57,8 +57,10 @@ struct Cloud {
   void merge_equal(FlatMap<Bitboard, double>& scratch) {
     scratch.clear(size());
     for (std::size_t i = 0; i < size(); ++i) scratch[images[i]] += weights[i];
-    clear();
-    for (const auto& [image, weight] : scratch) add(image, weight);
+    std::size_t kept = 0;
+    for (const auto& [image, weight] : scratch) images[kept] = image, weights[kept++] = weight;
+    images.resize(kept);
+    weights.resize(kept);
   }
 };
 

@@ -37,8 +37,8 @@ void Archive::offer(const State& state) {
   if (!state.surrogate.has_support() || score <= cutoff_) return;
   scores_[family_head(grammar_, state.program)] = score;
   has_estimates_ = has_estimates_ || !state.surrogate.exact;
-  best_ = std::max(best_, score);
-  cutoff_ = std::max(cutoff_, best_ - kScoreRange);
+  if (score > best_.log_weight) best_ = {state.program, score};
+  cutoff_ = std::max(cutoff_, best_.log_weight - kScoreRange);
   if (scores_.size() < kCapacity) return;
 
   std::vector<WeightedProgram> kept = programs();

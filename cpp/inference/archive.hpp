@@ -44,7 +44,7 @@ class Archive {
   bool empty() const { return scores_.size() == 0; }
   // Offers below this score are ignored.
   double cutoff() const { return cutoff_; }
-  double best_score() const { return best_; }
+  const WeightedProgram& best() const { return best_; }
   bool has_estimates() const { return has_estimates_; }
   Program any_program(Random& random) const;
   std::vector<WeightedProgram> programs() const;
@@ -53,7 +53,7 @@ class Archive {
   const Grammar& grammar_;
   FlatMap<Program, double> scores_;
   bool has_estimates_ = false;
-  double best_ = kLogZero;
+  WeightedProgram best_{{}, kLogZero};
   double cutoff_ = kLogZero;
 };
 

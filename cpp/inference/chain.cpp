@@ -6,6 +6,7 @@ namespace gridmcmc {
 namespace {
 
 constexpr std::size_t kPatienceForClean = 20'000;
+constexpr double kCarriedRange = 14;  // of log scores, from the clean search to the noisy one
 constexpr std::size_t kBatches = 8;
 constexpr std::size_t kMostDraws = 8192;
 constexpr std::size_t kFewestStepsPerBatch = 2;
@@ -39,6 +40,11 @@ void Chain::check_in(const StopFlag& stop) {
   stop.check_turn(check_ins_++);
 }
 
+void Chain::offer(std::span<const Program> programs, const StopFlag& stop) {
+  const Watch watch(target_, stop);
+  for (Program program : programs) offer(program);
+}
+
 void Chain::explore(std::size_t steps, const StopFlag& stop) {
   const Watch watch(target_, stop);
   const std::size_t end = cost() + steps;
@@ -58,8 +64,10 @@ void Chain::explore_clean(std::size_t steps, const StopFlag& stop) {
   std::vector<WeightedProgram> found = clean_->archive.programs();
   std::ranges::sort(found, heavier);
   const std::size_t end = cost() + steps / 4;
-  for (std::size_t i = 0; i < found.size() && (i == 0 || cost() < end); ++i)
+  for (std::size_t i = 0; i < found.size() && (i == 0 || cost() < end); ++i) {
+    if (found[i].log_weight < found[0].log_weight - kCarriedRange) break;
     offer(found[i].program);
+  }
 }
 
 bool Chain::step(const Leaps& leaps) {
@@ -117,6 +125,7 @@ ChainRound Chain::sample(std::size_t steps, const StopFlag& stop) {
   round.log_archived_mass =
       archive_.has_estimates() ? log_true_mass(leaps, length, stop) : leaps.log_total();
   round.archived = leaps.programs();
+  check_in(stop);
   return round;
 }
 

@@ -1,4 +1,4 @@
-// One chain: its own random stream, caches and archive, so it is independent of the others.
+// One chain: its own random stream, caches and archive, so no thread waits for another.
 #pragma once
 
 #include <optional>
@@ -48,6 +48,7 @@ class Chain {
 
   void explore(std::size_t steps, const StopFlag& stop);
   void offer(Program program) { archive_.offer(make_state(target_, program)); }
+  void offer(std::span<const Program> programs, const StopFlag& stop);
   bool has_start() const { return !archive_.empty(); }
   Program any_start() { return archive_.any_program(random_); }
 

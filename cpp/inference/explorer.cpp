@@ -1,6 +1,7 @@
 #include "inference/explorer.hpp"
 
 #include "bitmap/tally.hpp"
+#include "inference/prospect.hpp"
 
 namespace gridmcmc {
 namespace {
@@ -12,11 +13,16 @@ constexpr int kWalkLength = 100;
 constexpr double kWalkingShare = 0.5;
 // A start this far below the archive's cutoff, for each example, may still climb to a new peak.
 constexpr double kStartSlack = 3;
+// How fast a costly program's chance of being scored falls with its guessed lag, for each example.
+constexpr double kProspectSlope = 0.6;
 constexpr std::size_t kRememberedStarts = std::size_t{1} << 16;
 
 }  // namespace
 
-SearchGuide::SearchGuide(const Problem& problem) : moves(problem), noisy(problem.noise > 0) {
+SearchGuide::SearchGuide(const Problem& problem)
+    : moves(problem),
+      noisy(problem.noise > 0),
+      example_count(static_cast<double>(problem.examples.size())) {
   for (const Tallied& example : tally_examples(problem.grammar.grid(), problem.examples)) {
     tracers.emplace_back(problem.grammar, example.image, noisy);
   }
@@ -54,8 +60,9 @@ void Explorer::trace_an_example() {
 
   const double slack = kStartSlack * static_cast<double>(guide_.tracers.size());
   for (double chance : kAnyChances) {
-    ++steps_;
     const Program program = generalise(*traced, chance);
+    if (!is_worth_scoring(program)) continue;
+    ++steps_;
     const double log_prior = grammar.log_prior(program);
     const State state{program, log_prior,
                       target_.surrogate(program, archive_.cutoff() - slack - log_prior)};
@@ -63,7 +70,7 @@ void Explorer::trace_an_example() {
     archive_.offer(state);
     if (walks_from_.size() >= kRememberedStarts) walks_from_.clear();
     // Walks are spent on new starts, the more readily the better those are.
-    const double promise = std::exp(0.15 * (state.log_score() - archive_.best_score()));
+    const double promise = std::exp(0.15 * (state.log_score() - archive_.best().log_weight));
     if (random_.uniform() * (1 + walks_from_[state.surrogate.key]) < promise) {
       ++walks_from_[state.surrogate.key];
       walk(state, 1);
@@ -75,23 +82,41 @@ void Explorer::trace_an_example() {
 void Explorer::walk(State state, double beta) {
   for (int step = 0; step < kWalkLength && target_.cost() < cost_limit_; ++step) {
     const Proposal proposal = guide_.moves.propose(state.program, random_);
-    if (tempered_step(target_, state, proposal, beta, random_)) archive_.offer(state);
+    if (is_worth_scoring(proposal.program) &&
+        tempered_step(target_, state, proposal, beta, random_))
+      archive_.offer(state);
     ++steps_;
     ++steps_walked_;
   }
+}
+
+bool Explorer::is_worth_scoring(Program program) {
+  const Grammar& grammar = target_.grammar();
+  if (archive_.empty()) return true;
+  const Prospect prospect(grammar, program);
+  if (prospect.cost() <= 1) return true;
+  const double chance = random_.uniform();
+  if (chance * prospect.cost() < 1) return true;
+  const auto guess = [&](Program of, const Prospect& its) {
+    return grammar.log_prior(of) + guide_.example_count * its.log_likelihood();
+  };
+  // Where the guess is too low for the best program, it will be for others too.
+  const auto& [best, best_score] = archive_.best();
+  const double lag = std::min(best_score, guess(best, {grammar, best})) - guess(program, prospect);
+  return chance < std::exp(-kProspectSlope * lag / guide_.example_count);
 }
 
 Program Explorer::generalise(Program program, double chance) {
   const Grammar& grammar = target_.grammar();
   Program result;
   for (Code code : program) {
-    const Action& action = grammar[code];
-    const auto loosen = [&](int value) {
-      return value != kAbsent && random_.uniform() < chance ? kAny : value;
+    const auto loosen = [&](const std::vector<Code>& options) {
+      const Code with_any = options.back();
+      return !grammar[with_any].concrete() && random_.uniform() < chance ? with_any : code;
     };
-    const int direction = loosen(action.direction), size = loosen(action.size);
-    const Code loosened = grammar.find(action.kind, direction, size);
-    result = result + Program{loosened ? loosened : code};
+    code = loosen(grammar[code].other_directions);
+    code = loosen(grammar[code].other_sizes);
+    result = result + Program{code};
   }
   return result;
 }

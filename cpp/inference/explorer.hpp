@@ -18,6 +18,7 @@ struct SearchGuide {
   std::vector<Tracer> tracers;  // one for each distinct example
   Discrete templates;           // the prior, flattened so that long templates get their turn
   bool noisy;
+  double example_count;
 };
 
 class Explorer {
@@ -31,6 +32,7 @@ class Explorer {
  private:
   void trace_an_example();
   void walk(State state, double beta);
+  bool is_worth_scoring(Program program);
   Program generalise(Program program, double chance);
 
   const SearchGuide& guide_;

@@ -1,5 +1,7 @@
 #include "inference/respell.hpp"
 
+#include <numeric>
+
 namespace gridmcmc {
 
 Respeller::Respeller(const Grammar& grammar) : grammar_(grammar) {
@@ -12,18 +14,18 @@ Respeller::Respeller(const Grammar& grammar) : grammar_(grammar) {
   // A run is known by what it does between two inked cells, since the actions before and after it
   // mostly ink those.
   const Stroke dot{{1, 1, 1}, {}, {}};
-  FlatMap<Trace, std::uint32_t> group_by_effect;
+  FlatMap<Trace, std::uint32_t> group_by_effect;  // counted from 1
+  group_by_effect.clear(codes.size() * codes.size());
+  group_of_.clear(codes.size() * codes.size());
   const auto file = [&](Program run) {
     Trace trace(dot.shape);
     for (Code code : run) {
       if (!trace.apply(grammar[code].stroke, grammar.grid())) return;
     }
     if (!trace.apply(dot, grammar.grid())) return;
-    if (!group_by_effect.find(trace)) {
-      group_by_effect[trace] = static_cast<std::uint32_t>(synonyms_.size());
-      synonyms_.emplace_back();
-    }
-    synonyms_[group_of_[run] = group_by_effect[trace]].push_back(run);
+    std::uint32_t& group = group_by_effect[trace];
+    if (!group) group = static_cast<std::uint32_t>(group_by_effect.size());
+    group_of_[run] = group;
   };
   for (Code first : codes) {
     file({first});
@@ -33,6 +35,12 @@ Respeller::Respeller(const Grammar& grammar) : grammar_(grammar) {
       }
     }
   }
+
+  group_ends_.resize(group_by_effect.size() + 1);
+  for (const auto& [run, group] : group_of_) ++group_ends_[group];
+  std::exclusive_scan(group_ends_.begin(), group_ends_.end(), group_ends_.begin(), 0U);
+  synonyms_.resize(group_of_.size());
+  for (const auto& [run, group] : group_of_) synonyms_[group_ends_[group]++] = run;
 }
 
 // Symmetric: the way back has the same group and the same number of positions to choose from.
@@ -43,7 +51,8 @@ Proposal Respeller::respell(Program program, Random& random) const {
   const int position = static_cast<int>(random.below(kept + 1));
   const std::uint32_t* group = group_of_.find(program.slice(position, removed));
   if (!group) return {};
-  const Program run = random.pick(synonyms_[*group]);
+  const std::uint32_t first = group_ends_[*group - 1];
+  const Program run = synonyms_[first + random.below(group_ends_[*group] - first)];
   if (kept + run.size() > grammar_.max_length()) return {};
   return {program.replaced(position, removed, run)};
 }

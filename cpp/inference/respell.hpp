@@ -15,7 +15,8 @@ class Respeller {
 
  private:
   const Grammar& grammar_;
-  std::vector<std::vector<Program>> synonyms_;
+  std::vector<Program> synonyms_;  // group after group
+  std::vector<std::uint32_t> group_ends_;
   FlatMap<Program, std::uint32_t> group_of_;
 };
 

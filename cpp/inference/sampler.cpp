@@ -7,6 +7,32 @@ namespace {
 
 constexpr int kMostChains = 64;
 constexpr double kSearchShare = 0.6;
+// Once all chains have archived the same mass, what error is left needs samples, not searching.
+constexpr double kSettledSearchShare = 0.2;
+constexpr double kSameMass = 0.02;
+
+// After this many steps each, the chains share their best finds. Waiting for every
+// chain to find every mode by itself would take several times as long, and show nothing more.
+constexpr std::size_t kStepsBeforePooling = 300'000;
+constexpr std::size_t kPooledPerChain = 1024;
+
+std::vector<Program> best_finds(const Grammar& grammar, const std::vector<ChainRound>& rounds) {
+  std::vector<Program> pool;
+  for (const ChainRound& round : rounds) {
+    std::vector<WeightedProgram> families = round.archived;
+    for (auto& [head, log_mass] : families) log_mass += log_family_size(grammar, head);
+    std::ranges::sort(families, heavier);
+    families.resize(std::min(families.size(), kPooledPerChain));
+    for (const WeightedProgram& family : families) pool.push_back(family.program);
+  }
+  return pool;
+}
+
+bool have_settled(const std::vector<ChainRound>& rounds) {
+  const auto [least, most] =
+      std::ranges::minmax_element(rounds, {}, &ChainRound::log_archived_mass);
+  return most->log_archived_mass - least->log_archived_mass < kSameMass;
+}
 
 }  // namespace
 
@@ -22,10 +48,12 @@ Sampler::Sampler(Problem problem, int chains, std::uint64_t seed, std::size_t te
 
 std::optional<Summary> Sampler::run_round(std::size_t steps, int threads, const StopFlag& stop) {
   const std::size_t each = steps / chains_.size();
-  const auto searching = static_cast<std::size_t>(kSearchShare * static_cast<double>(each));
+  const double share = settled_ ? kSettledSearchShare : kSearchShare;
+  const auto searching = static_cast<std::size_t>(share * static_cast<double>(each));
   std::vector<ChainRound> rounds(chains_.size());
   Crew crew(threads, stop);
   crew.run(chains_.size(), [&](std::size_t i, std::size_t) {
+    chains_[i].offer(pool_, stop);
     chains_[i].explore(searching, stop);
     if (chains_[i].has_start()) rounds[i] = chains_[i].sample(each - searching, stop);
   });
@@ -42,6 +70,9 @@ std::optional<Summary> Sampler::run_round(std::size_t steps, int threads, const 
   crew.run(late.size(), [&](std::size_t i, std::size_t) {
     rounds[late[i]] = chains_[late[i]].sample(each - searching, stop);
   });
+  settled_ = have_settled(rounds);
+  if (cost() > kStepsBeforePooling * chains_.size())
+    pool_ = best_finds(own_.problem.grammar, rounds);
   return Summary(own_.problem.grammar, std::move(rounds));
 }
 

@@ -1,4 +1,4 @@
-// Several independent chains, run in rounds. In a round each chain searches, freezes what it has
+// Several chains, run in rounds. In a round each chain searches, freezes what it has
 // found, and then samples. Estimates come from the latest round alone, so nothing that was sampled
 // before a mode was found can bias them.
 #pragma once
@@ -34,6 +34,8 @@ class Sampler {
   GuidedProblem own_;
   std::optional<GuidedProblem> clean_;
   std::deque<Chain> chains_;
+  std::vector<Program> pool_;  // what the chains take over from one another in the next round
+  bool settled_ = false;
 };
 
 }  // namespace gridmcmc

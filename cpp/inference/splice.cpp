@@ -33,6 +33,8 @@ Splicer::Splicer(const Problem& problem) : grammar_(problem.grammar) {
   const int sides = grammar_.boundary() + 1;
   for (auto& table : bridges_) table.resize(sides * sides);
   for (int before = 0; before < sides; ++before) list_bridges(before, before, {});
+  for (int count = 0; count <= std::pow(sides, kLongestRun); ++count)
+    log_counts_.push_back(std::log(count));
 }
 
 void Splicer::list_bridges(int before, int previous, Program run) {
@@ -70,10 +72,10 @@ Proposal Splicer::splice(Program program, int one, int other, Random& random) co
     const int kind = grammar_[first].kind;
     run = run + Program{grammar_.kinds()[kind].codes[values_by_kind_[kind].draw(random)]};
   }
-  const double kinds_ratio = static_cast<double>(options.size()) /
-                             static_cast<double>(bridges(before, after, removed).size());
+  const double log_kinds_ratio =
+      log_counts_[options.size()] - log_counts_[bridges(before, after, removed).size()];
   return {program.replaced(position, removed, run),
-          std::log(kinds_ratio) + log_chance(program.slice(position, removed)) - log_chance(run)};
+          log_kinds_ratio + log_chance(program.slice(position, removed)) - log_chance(run)};
 }
 
 }  // namespace gridmcmc

@@ -28,6 +28,7 @@ class Splicer {
 
   const Grammar& grammar_;
   std::array<std::vector<std::vector<Program>>, kLongestRun + 1> bridges_;
+  std::vector<double> log_counts_;  // up to the most bridges that there can be
   std::vector<Discrete> values_by_kind_;
   std::array<double, kCodeCount> log_chance_{};
 };

@@ -33,8 +33,8 @@ struct Action {
   std::string text;
   std::vector<Code> draws;             // the concrete actions that it runs as, equally often
   std::vector<Code> generalisations;   // if concrete: the actions that can run as it, itself too
-  std::vector<Code> other_sizes;       // with its direction, itself too
-  std::vector<Code> other_directions;  // with its size, itself too
+  std::vector<Code> other_sizes;       // with its direction, itself too; `any` is last
+  std::vector<Code> other_directions;  // with its size, likewise
   Stroke stroke;                       // of its first draw
 
   bool concrete() const { return direction != kAny && size != kAny; }

@@ -11,7 +11,7 @@ from gridmcmc.grid.settings import Settings
 
 _MAX_RHAT = 1.01
 _MAX_EVIDENCE_RHAT = 1.05
-_FIRST_ROUND_STEPS_PER_CHAIN = 50_000
+_FIRST_ROUND_STEPS_PER_CHAIN = 80_000
 # Where the exact method cannot say whether any program draws the examples, the search ends here.
 _MOST_STEPS_WITHOUT_A_START = 6_000_000
 

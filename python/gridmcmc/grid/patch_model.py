@@ -89,7 +89,9 @@ class PatchModel(Model):
         self, examples: Images, noise: float, findings: Findings, count: int, seed: int
     ) -> Images:
         core = self._on(examples[0].grid)
-        [scores] = _log_scores(core, [examples], noise, 1)
+        [scores] = _log_scores(
+            core, [examples], Settings.checked(method="exact", noise=noise, threads=1)
+        )
         return Images.from_bits(examples[0].grid, _draw(core, scores, count, seed))
 
     def _draw_concepts(
