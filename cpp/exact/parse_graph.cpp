@@ -222,13 +222,33 @@ class ParseGraph::Builder {
 
   double chance_of_covering(const Trace& trace, Bitboard corners, Bitboard cells) {
     if (!trace.ink()) return cells ? 0 : 1;
-    if (trace.copies() > 1) {
+    if (trace.copies() > kFewCopies) {
       const Cloud left = left_after_placing(trace, corners, cells, 0);
       return left.size() ? left.weights[0] : 0;
     }
-    int covering = 0;
-    for_each_cell(corners, [&](int corner) { covering += !(cells & ~(trace.ink() << corner)); });
-    return static_cast<double>(covering) / grammar_.grid().placement_count(trace.shape());
+    std::array<Bitboard, 64> placements;
+    std::size_t count = 0;
+    for_each_cell(corners, [&](int corner) { placements[count++] = trace.ink() << corner; });
+    double chance = covering_ways({placements.data(), count}, trace.copies(), cells);
+    for (int copy = 0; copy < trace.copies(); ++copy)
+      chance /= grammar_.grid().placement_count(trace.shape());
+    return chance;
+  }
+
+  // In how many ways some placements, one for each copy, can cover the cells.
+  int covering_ways(std::span<const Bitboard> placements, int copies, Bitboard cells) {
+    int ways = 0;
+    if (copies == 1) {
+      for (Bitboard placement : placements) ways += !(cells & ~placement);
+      return ways;
+    }
+    const int most = (copies - 1) * ink_count(placements.front());
+    for (Bitboard placement : placements) {
+      const Bitboard rest = cells & ~placement;
+      if (ink_count(rest) <= most) ways += covering_ways(placements, copies - 1, rest);
+    }
+    budget_.spend(placements.size() * placements.size() / 4);
+    return ways;
   }
 
   // The distribution of what stays of `cells` after all copies, where at most `spare` cells do.
@@ -300,6 +320,7 @@ class ParseGraph::Builder {
     return node;
   }
 
+  static constexpr int kFewCopies = 3;  // counting their placements beats merging equal remainders
   static constexpr std::size_t kMostCoverings = std::size_t{1} << 19;
 
   ParseGraph& graph_;

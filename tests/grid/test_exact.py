@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 
 from brute_force import BruteForce, cells_of, masses_by, read, spell, template_of
-from gridmcmc import Grammar, InputError, Notice, infer, score
+from gridmcmc import Grammar, InputError, Notice, _core, infer, score
+from gridmcmc.grid.image import Grid, Images
+from gridmcmc.grid.language import Language
 from support import POSTERIORS, TWO_DIAGONALS, goodness_of_fit
 
 SMALL = {"sizes": {"GROW": [2, 3], "JUMP": [1]}, "directions": ["r", "l", "d"], "max_length": 3}
@@ -152,3 +154,79 @@ def test_threads_do_not_change_the_result():
 def test_what_is_out_of_reach_is_refused_by_naming_mcmc(options):
     with pytest.raises(InputError, match="--method mcmc"):
         infer(TWO_DIAGONALS, method="exact", **options)
+
+
+@pytest.mark.parametrize("name", ["drawn-04", "drawn-28", "two-squares"])
+def test_a_short_list_of_concepts_begins_the_long_one(name):
+    short, long = (infer(POSTERIORS[name]["examples"], method="exact", top=n) for n in (5, 60))
+    assert [c.mass for c in short.concepts] == pytest.approx([c.mass for c in long.concepts[:5]])
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_random_grammars_match_brute_force(seed):
+    settings, examples = random_problem(seed)
+    posterior = infer(examples, grammar=Grammar(**settings), method="exact")
+    evidence, expected = BruteForce(3, 3, **settings).posterior(examples)
+    assert posterior.log_evidence == pytest.approx(math.log(evidence), abs=1e-10)
+    assert posterior.diagnostics.programs_with_mass == len(expected)
+    assert posterior.templates == pytest.approx(masses_by(template_of, expected))
+
+
+def random_problem(seed):
+    rng = np.random.default_rng(seed)
+    names = ["GROW", "JUMP", "ADD", "COPY", "START"]
+
+    def some(options, count):
+        return rng.choice(options, count, replace=False).tolist()
+
+    while True:
+        settings = {
+            "successors": {name: dict.fromkeys(some(names, 2), 1) for name in ["BEGIN", *names]},
+            "last": some(names, 3),
+            "sizes": {"GROW": some([2, 3], 1), "JUMP": [1], "ADD": some([1, 2], 1), "COPY": [1]},
+            "directions": some(["u", "d", "l", "r", "ul", "ur", "dl", "dr"], 2),
+            "max_length": 4,
+        }
+        try:
+            core = Language(Grammar(**settings), Grid(3, 3)).core
+        except InputError:
+            continue
+        [(_, boards)] = _core.draw_program_concepts(core, 1, 2, seed)
+        if any(boards):
+            return settings, Images.from_bits(Grid(3, 3), boards).texts()
+
+
+def test_states_whose_weights_span_many_orders_of_magnitude():
+    # Five placements of a dot on 8x8 weigh a billionth of one, too little to sketch.
+    grammar = Grammar(
+        successors={
+            "BEGIN": ["ADD"],
+            "ADD": ["COPY", "START"],
+            "COPY": ["START"],
+            "START": ["ADD"],
+        },
+        last=["ADD", "COPY"],
+        sizes={"ADD": [1, 2], "COPY": [1, 5]},
+    )
+    example = np.zeros((8, 8), dtype=int)
+    example[:2, :2] = example[4, 4] = 1
+    language = Language(grammar, Grid(8, 8))
+    programs = {language.text(p) for p in language.core.draw_programs(20_000, 0).tolist()}
+    assert len(programs) == language.core.program_count()
+    scores = [score(program, example, grammar=grammar) for program in programs]
+    assert not any(s.standard_error for s in scores)
+    totals = np.array([s.log_prior + s.log_likelihood for s in scores])
+    posterior = infer(example, grammar=grammar, method="exact")
+    assert posterior.log_evidence == pytest.approx(np.logaddexp.reduce(totals), abs=1e-10)
+    assert posterior.diagnostics.programs_with_mass == np.isfinite(totals).sum()
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_progress_function_can_end_a_solution(threads):
+    def give_up(task, done, total):
+        raise LookupError(task)
+
+    examples = POSTERIORS["drawn-25"]["examples"]
+    options = {"method": "exact", "threads": threads, "progress": give_up}
+    with pytest.raises(LookupError, match="solving"):
+        infer(examples, grammar=Grammar(max_length=6), **options)

@@ -102,6 +102,16 @@ def test_a_seed_gives_one_result_on_any_number_of_threads(noise):
     assert outcome(seed=5) != outcome(seed=6)
 
 
+def test_chains_that_pool_their_finds_give_one_result_on_any_number_of_threads():
+    def outcome(threads):
+        with pytest.warns(Notice, match="cap"):
+            posterior = infer(examples, tolerance=0, max_steps=4_800_000, threads=threads)
+        return posterior.to_dict() | {"seconds": 0}
+
+    examples = POSTERIORS["drawn-28"]["examples"]
+    assert outcome(2) == outcome(4)
+
+
 def test_the_cap_is_kept_and_reported():
     with pytest.warns(Notice, match="cap"):
         posterior = infer(TWO_DIAGONALS, tolerance=0, max_steps=100_000)
