@@ -18,46 +18,43 @@ from gridmcmc.storage import strict_json, write_atomically
 
 CASES = ("two-diagonals", "two-squares", "zigzag-twice")
 REFERENCE = peer.HERE.parents[1] / "tests" / "reference" / "grid.json"
-GRIDMCMC_SEEDS = 3
-GRIDMCMC_BUDGET_SHARE = 0.1
 
 
-def measure(budget: float, chains: int) -> report.Results:
+def measure(budget: float, seeds: int) -> report.Results:
     posteriors = json.loads(REFERENCE.read_text())["posteriors"]
     measure_gridmcmc(posteriors[CASES[0]], 0, seed=0)  # so that no timed call loads anything
     results: report.Results = {}
     for name in CASES:
         case = posteriors[name]
         print(f"{name}: gridmcmc", file=sys.stderr)
-        share = GRIDMCMC_BUDGET_SHARE * budget
-        runs = {"gridmcmc": [measure_gridmcmc(case, share, s) for s in range(GRIDMCMC_SEEDS)]}
+        runs = {"gridmcmc": [measure_gridmcmc(case, budget, s) for s in range(seeds)]}
         for form in peer.FORMS:
             print(f"{name}: WebPPL, {form}", file=sys.stderr)
-            runs[form] = [measure_webppl(form, case, budget, s + 1) for s in range(chains)]
+            runs[form] = [measure_webppl(form, case, budget, s + 1) for s in range(seeds)]
         results[name] = runs
     return results
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--budget", type=float, default=30, help="seconds for each WebPPL chain")
-    parser.add_argument("--chains", type=int, default=1, help="WebPPL chains a form and case")
+    parser.add_argument("--budget", type=float, default=20, help="seconds for each run")
+    parser.add_argument("--seeds", type=int, default=3, help="runs of each sampler on each case")
     parser.add_argument("--out", type=Path, required=True, help="the folder to write to")
     arguments = parser.parse_args()
-    budget, chains, out = arguments.budget, arguments.chains, arguments.out
-    if not (0 < budget < math.inf and chains > 0):
-        parser.error("--budget and --chains must be positive numbers")
+    budget, seeds, out = arguments.budget, arguments.seeds, arguments.out
+    if not (0 < budget < math.inf and seeds > 0):
+        parser.error("--budget and --seeds must be positive numbers")
     try:
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         parser.error(f"--out: cannot make the folder {out}: {error.strerror}")
 
     peer.install()
-    results = measure(budget, chains)
+    results = measure(budget, seeds)
     text = (
-        f"Noise {NOISE}, one thread. Medians over {GRIDMCMC_SEEDS} seeds of gridmcmc, and over "
-        f"{chains} of WebPPL at {budget:g} s each, with the first {BURN_IN_SHARE:.0%} of the steps "
-        "so far as burn-in. Effective samples mean little where the last error is large.\n\n"
+        f"Noise {NOISE}, one thread. Medians over {seeds} runs of {budget:g} s each. For WebPPL, "
+        f"the first {BURN_IN_SHARE:.0%} of the steps so far are burn-in. "
+        "Effective samples mean little where the last error is large.\n\n"
         f"{report.tables(results)}\n"
     )
     print(text, end="")

@@ -58,28 +58,30 @@ def measure_webppl(form: str, case: dict[str, Any], budget: float, seed: int) ->
 
 
 def measure_gridmcmc(case: dict[str, Any], budget: float, seed: int) -> Run:
-    """Independent calls of doubling length, while the budget lasts. Rates are from the longest."""
+    """Independent calls of doubling length, while the budget lasts. Steps are from the longest.
+
+    Effective samples are from a call that stops by default: longer ones keep too few draws.
+    """
     curve: list[tuple[float, float]] = []
     seeds = np.random.default_rng(seed)
-    while not curve or sum(seconds for seconds, _ in curve) + 2 * curve[-1][0] <= budget:
-        with warnings.catch_warnings(action="ignore", category=gridmcmc.Notice):
-            posterior = gridmcmc.infer(
-                case["examples"],
-                noise=NOISE,
-                threads=1,
-                tolerance=0,
-                max_steps=FIRST_STEPS * 2 ** len(curve),
-                seed=int(seeds.integers(2**32)),
-            )
-        curve.append((posterior.seconds, _error(dict(posterior.templates), case)))
 
-    draws = posterior.to_arviz().posterior
+    def infer(**stopping: Any) -> gridmcmc.Posterior:
+        seed = int(seeds.integers(2**32))
+        with warnings.catch_warnings(action="ignore", category=gridmcmc.Notice):
+            return gridmcmc.infer(case["examples"], noise=NOISE, threads=1, seed=seed, **stopping)
+
+    while not curve or sum(seconds for seconds, _ in curve) + 2 * curve[-1][0] <= budget:
+        longest = infer(tolerance=0, max_steps=FIRST_STEPS * 2 ** len(curve))
+        curve.append((longest.seconds, _error(dict(longest.templates), case)))
+
+    usual = infer()
+    draws = usual.to_arviz().posterior
     in_leading = draws["in_template"].reindex(template=[_leading(case)], fill_value=0)[..., 0]
     return Run(
         curve=sorted(curve),
-        steps_per_second=(posterior.diagnostics.steps or 0) / posterior.seconds,
-        template_ess_per_second=effective_samples(in_leading.values) / posterior.seconds,
-        score_ess_per_second=effective_samples(draws["log_score"].values) / posterior.seconds,
+        steps_per_second=(longest.diagnostics.steps or 0) / longest.seconds,
+        template_ess_per_second=effective_samples(in_leading.values) / usual.seconds,
+        score_ess_per_second=effective_samples(draws["log_score"].values) / usual.seconds,
     )
 
 
