@@ -1,10 +1,9 @@
 from . import number
 from .errors import InputError, Interrupted, Notice
-from .grid.amortized.gap import AmortizationGap, amortization_gap
-from .grid.amortized.training import Training, train_network
-from .grid.batch.run import Batch, batch
-from .grid.classification import Classification, TrialAnswers, classify, classify_trials
-from .grid.findings import Concept, Diagnostics, ScoredProgram
+from .grid.amortized.gap import amortization_gap
+from .grid.amortized.training import train_network
+from .grid.batch.run import batch
+from .grid.classification import classify, classify_trials
 from .grid.grammar import Grammar
 from .grid.image import Image
 from .grid.image_sources import read_images
@@ -13,59 +12,38 @@ from .grid.patch_model import PatchModel
 from .grid.pixel_model import PixelModel
 from .grid.posterior import Posterior
 from .grid.program_model import ChunkModel, ProgramModel
-from .grid.scoring import Score, draw, draw_concepts, score
+from .grid.scoring import draw, draw_concepts, score
 from .grid.stimuli import Stimuli
-from .grid.trials import Trial, TrialSet
+from .grid.trials import TrialSet
 from .grid.trials_builder import build_trials
 from .plots.comparison_report import write_report
 from .plots.grid_reproduction import reproduce_grid
 from .plots.number_reproduction import reproduce_number
-from .study.choices import Choice, Choices
-from .study.comparison import Comparison, compare_models
+from .study.comparison import compare_models
 from .study.experiment.grid import write_grid_experiment
 from .study.experiment.number import write_number_experiment
-from .study.experiment.site import Experiment
-from .study.predictions import Predictions, predict_trials
+from .study.predictions import predict_trials
 from .study.ranking import rank_trials
-from .study.readers.account import Account
-from .study.readers.choices import read_choices, write_choices
-from .study.readers.lists import Lists, read_lists
+from .study.readers.choices import read_choices
+from .study.readers.lists import read_lists
 from .study.readers.tabulate import tabulate_responses
-from .study.recovery import Recovery, recover_models
+from .study.recovery import recover_models
 from .study.simulation import simulate_choices
 
 __version__: str
 
 __all__ = [
-    "Account",
-    "AmortizationGap",
-    "Batch",
-    "Choice",
-    "Choices",
     "ChunkModel",
-    "Classification",
-    "Comparison",
-    "Concept",
-    "Diagnostics",
-    "Experiment",
     "Grammar",
     "Image",
     "InputError",
     "Interrupted",
-    "Lists",
     "Notice",
     "PatchModel",
     "PixelModel",
     "Posterior",
-    "Predictions",
     "ProgramModel",
-    "Recovery",
-    "Score",
-    "ScoredProgram",
     "Stimuli",
-    "Training",
-    "Trial",
-    "TrialAnswers",
     "TrialSet",
     "amortization_gap",
     "batch",
@@ -89,7 +67,6 @@ __all__ = [
     "simulate_choices",
     "tabulate_responses",
     "train_network",
-    "write_choices",
     "write_grid_experiment",
     "write_number_experiment",
     "write_report",
