@@ -47,7 +47,10 @@ def with_caret(message: str, text: str, start: int, length: int = 1) -> str:
 
 def brief(value: object) -> str:
     """A value's repr, short enough for a message."""
-    text = repr(value)
+    try:
+        text = repr(value)
+    except (ValueError, RecursionError):  # thousands of digits, or of brackets
+        text = f"a huge {type(value).__name__}"
     return text if len(text) <= 60 else text[:57] + "..."
 
 

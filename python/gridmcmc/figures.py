@@ -1,11 +1,10 @@
 """Saving figures. Nothing here touches pyplot, so no display or global state is needed."""
 
 import io
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gridmcmc.errors import InputError
-from gridmcmc.storage import PathLike, check_writable, write_atomically
+from gridmcmc.storage import PathLike, check_writable, checked_path, write_atomically
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -20,7 +19,7 @@ _METADATA: dict[str, dict[str, None]] = {
 
 def check_figure_path(path: PathLike) -> str:
     """The format that the name asks for."""
-    kind = Path(path).suffix.lower().removeprefix(".")
+    kind = checked_path(path).suffix.lower().removeprefix(".")
     if kind not in _METADATA:
         raise InputError(f"{path}: a figure's name must end in .svg, .pdf or .png.")
     check_writable(path)

@@ -37,7 +37,9 @@ def one_of(name: str, value: object, choices: Iterable[str]) -> str:
     by_lower = {choice.lower(): choice for choice in choices}
     if isinstance(value, str) and value.lower() in by_lower:
         return by_lower[value.lower()]
-    raise InputError(f"{name} is {brief(value)}. {suggest(str(value), by_lower.values())}")
+    raise InputError(
+        f"{name} is {brief(value)}. {suggest(value[:100] if isinstance(value, str) else '', by_lower.values())}"
+    )
 
 
 def checked_seed(seed: object) -> int:

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,37 +14,52 @@ from gridmcmc.errors import InputError, brief
 PathLike = str | os.PathLike[str]
 
 
+def checked_path(path: object) -> Path:
+    name = os.fspath(path) if isinstance(path, os.PathLike) else path
+    if not isinstance(name, str) or not name or "\0" in name:
+        raise InputError(f"{brief(path)} is not the name of a file or folder. Give one.")
+    return Path(name)
+
+
 def check_writable(path: PathLike) -> None:
     """Fail before long work, not after it, if its result could not be saved."""
-    target = Path(path)
-    if target.is_dir():
-        raise InputError(f"{target} is a folder. Give the name of a file.")
-    if not target.parent.is_dir():
-        raise InputError(f"{target}: the folder {target.parent} does not exist. Create it first.")
+    target = checked_path(path)
+    try:
+        if target.is_dir():
+            raise InputError(f"{target} is a folder. Give the name of a file.")
+        if target.exists() and not target.is_file():
+            raise InputError(f"{target} is not an ordinary file. Give the name of a file.")
+        if not target.parent.is_dir():
+            raise InputError(
+                f"{target}: the folder {target.parent} does not exist. Create it first."
+            )
+    except OSError as error:
+        raise InputError(f"{brief(str(target))}: {error.strerror}. Choose another name.") from None
     if not os.access(target.parent, os.W_OK):
         raise InputError(f"{target}: the folder {target.parent} is not writable. Choose another.")
 
 
 def make_folder(path: PathLike) -> Path:
+    folder = checked_path(path)
     try:
-        Path(path).mkdir(parents=True, exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(
             f"{path} cannot be made a folder ({error.strerror}). Choose another name."
         ) from None
-    return Path(path)
+    return folder
 
 
 @contextmanager
 def atomic_file(path: PathLike) -> Iterator[BinaryIO]:
     """A kill or a full disk leaves any earlier file of this name as it was."""
     check_writable(path)
-    target = Path(path).resolve()
-    if target.exists() and not target.is_file():
-        raise InputError(f"{path} is not an ordinary file. Give the name of a file.")
+    target = Path(os.path.realpath(path))
     temporary = target.with_name(f".gridmcmc-{os.urandom(6).hex()}.tmp")
     try:
         with temporary.open("xb") as file:
+            if target.is_file():
+                shutil.copymode(target, temporary)  # answers that were private stay so
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -92,7 +108,7 @@ def opened(document: Any, kind: str, newest: int) -> Iterator[dict[str, Any]]:
     check_version(document.get("version"), newest)
     try:
         yield document
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
         raise InputError(
             f"this {kind} is damaged ({cause}). Restore it from a copy, or make it again."

@@ -1,6 +1,7 @@
 """The `gridmcmc` command: finds the subcommand, and turns failures into messages."""
 
 import argparse
+import errno
 import importlib
 import io
 import os
@@ -30,6 +31,7 @@ COMMANDS = {
     "reproduce": "make the figures and tables of a paper",
 }
 
+EXIT_FAILED = 1
 EXIT_BAD_INPUT = 2
 EXIT_INTERRUPTED = 130
 
@@ -59,8 +61,19 @@ def _add_commands(
                 command.set_defaults(run=module.run)
 
 
+def _tell(kind: str, message: object) -> None:
+    # A file's name or content must not steer the terminal.
+    text = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in str(message))
+    print(f"{kind}: {text}", file=sys.stderr)
+
+
 def _show_warning(message: Warning | str, *_: object) -> None:
-    print(f"note: {message}", file=sys.stderr)
+    _tell("note", message)
+
+
+def _drop_output() -> None:
+    """Python would try to write it again as it exits, and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -75,12 +88,20 @@ def main(argv: Sequence[str] | None = None) -> int:
             arguments.run(arguments)
         sys.stdout.flush()
     except InputError as error:
-        print(f"error: {error}", file=sys.stderr)
+        _tell("error", error)
         return EXIT_BAD_INPUT
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return EXIT_INTERRUPTED
-    except BrokenPipeError:
-        # The reader, such as `head`, has left. Python would complain again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except MemoryError:
+        _tell("error", "there is not enough memory. Give a smaller problem, or fewer threads.")
+        return EXIT_FAILED
+    except BrokenPipeError:  # the reader, such as `head`, has left
+        _drop_output()
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        _drop_output()
+        _tell("error", f"the output could not be written ({error.strerror}). Free some space.")
+        return EXIT_FAILED
     return 0
