@@ -78,7 +78,7 @@ def test_users_text_stays_text_and_identifiers_stay_out(capsys, tmp_path):
     assert code == 0, err
     page = Page(out / "report.html")
     assert f"people: {markup}" in page.text and not page.tags & {"b", "script", "link"}
-    assert "Rows left out" in page.text
+    assert "Rows left out" in page.text and "Left out 1 answer: the trial is not" in text
     assert all(ElementTree.fromstring(figure).tag.endswith("svg") for figure in page.figures())
     assert rows(out / "fits.csv")[0]["model"] == f"'{markup}"
     for content in [text, *(path.read_text(encoding="utf-8") for path in out.iterdir())]:
@@ -110,6 +110,14 @@ def test_simulate_never_replaces_real_responses(capsys, tmp_path):
     real.write_text(content)
     code, _, err = run(capsys, "simulate", *TRIALS, "--model", "pixel", "--out", real)
     assert (code, real.read_text()) == (2, content) and "may hold real responses" in err
+    code, _, err = run(capsys, "simulate", *TRIALS, "--recovery", "--save-predictions", real)
+    assert (code, real.read_text()) == (2, content) and "may hold real responses" in err
+
+
+def test_compare_never_writes_among_the_responses(capsys, tmp_path):
+    for source, out in (tmp_path, tmp_path / "report"), (tmp_path / "scores.csv", tmp_path):
+        code, _, err = run(capsys, "compare", source, *TRIALS, "--out", out)
+        assert code == 2 and "among the files to read" in err
 
 
 @pytest.mark.parametrize(
@@ -120,6 +128,8 @@ def test_simulate_never_replaces_real_responses(capsys, tmp_path):
         (["--model", "pixel", "--lapse", "10"], "from 0 to 1"),
         (["--model", "pixel", "--per-participant", "4"], "from 1 to 3"),
         (["--model", "pixel", "--participants", "4", "8"], "only --recovery"),
+        (["--model", "pixel", "--studies", "5"], "are for --recovery"),
+        (["--model", "\x1b[2J=pixel"], "Name it with a word"),
         (["--recovery", "--models"], "no model"),
         (["--recovery", "--models", "pixel", "--participants", "1"], "two participants"),
     ],

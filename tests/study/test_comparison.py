@@ -13,7 +13,6 @@ from gridmcmc.study.ceiling import noise_ceiling
 from gridmcmc.study.choices import Choice, Choices
 from gridmcmc.study.comparison import compare_models
 from gridmcmc.study.conditions import checked_studies
-from gridmcmc.study.metrics import hellinger, top_choice_agreement
 from gridmcmc.study.predictions import candidates, predict_trials
 from gridmcmc.study.recovery import recover_models, winners
 from gridmcmc.study.simulation import simulate_choices
@@ -45,16 +44,26 @@ def plain_response(row, lapse, temperature):
     return [(1 - lapse) * weight / sum(weights) + lapse / len(row) for weight in weights]
 
 
+def hellinger(first, second):
+    overlap = sum(math.sqrt(p * q) for p, q in zip(first, second, strict=True))
+    return math.sqrt(1 - overlap / math.sqrt(sum(first) * sum(second)))
+
+
+def top_choice_agreement(first, second):
+    ours, theirs = ({i for i, p in enumerate(row) if p == max(row)} for row in (first, second))
+    return len(ours & theirs) / len(ours) / len(theirs)
+
+
 def test_simulated_answers_follow_the_model_and_guess_where_it_is_silent(predictions, trials):
     choices = simulate_choices(predictions, "second", participants=3000, lapse=0.2, temperature=2)
     assert choices.simulated
     row = predictions.probabilities["second"][10]
     for index, expected in ((0, [1 / 9] * 9), (10, plain_response(row, 0.2, 2))):
-        drawn = [a.choice for a in choices.answers if a.trial == trials[index].id]
+        drawn = [a.choice for a in choices.answers if a.trial_id == trials[index].id]
         counts = dict(enumerate(np.bincount(drawn)))
         assert goodness_of_fit(counts, dict(enumerate(expected))) > 0.001
     concept = {trial.id: trial.concept for trial in trials}
-    assert len({(a.participant, concept[a.trial]) for a in choices.answers}) == 3000 * 20
+    assert len({(a.participant, concept[a.trial_id]) for a in choices.answers}) == 3000 * 20
 
 
 def test_the_fit_finds_the_truth_and_what_an_optimiser_finds(predictions):
@@ -122,12 +131,12 @@ def test_intervals_are_paired_and_as_wide_as_the_standard_error(predictions, tri
         shares = {
             t.id: plain_response(r or [1] * 9, *fit) for t, r in zip(trials, rows, strict=True)
         }
-        logs[name] = np.log([shares[a.trial][a.choice] for a in choices.answers])
+        logs[name] = np.log([shares[a.trial_id][a.choice] for a in choices.answers])
     gaps = logs["second"] - logs["first"]
     gap = result.scores["second"].minus_best["log_likelihood"]
     for interval, units in (
         (gap.over_participants, np.array([a.participant for a in choices.answers])),
-        (gap.over_concepts, np.array([concept[a.trial] for a in choices.answers])),
+        (gap.over_concepts, np.array([concept[a.trial_id] for a in choices.answers])),
     ):
         means = [gaps[units == unit].mean() for unit in np.unique(units)]
         # The width of a percentile interval from 1,000 resamples has an error of about 3%.
@@ -164,7 +173,7 @@ def test_recovery_names_what_compare_names_even_in_close_calls(predictions, tria
         named.append(compare(choices, predictions, hold_out=hold_out).best)
         study = checked_studies(choices, trials, hold_out)["first"]
         folds = selection.folds_of(study, selection.concept_indices(trials), hold_out)
-        counts.append(selection.tally(study, folds, selection.FOLDS, (60, 9)))
+        counts.append(selection.tally(study, folds, (60, 9)))
     assert len(set(named)) > 1
     assert list(winners(candidates(predictions), np.array(counts))) == named
 
@@ -175,7 +184,7 @@ def test_recovery_rises_with_the_sample_and_keeps_its_rows_on_interruption(predi
     assert max(found[:2]) < 0.95 < min(found[2:])
 
     def stop(task, done, total):
-        if done:
+        if done >= 100:
             raise KeyboardInterrupt
 
     with pytest.raises(Interrupted) as stopped:
@@ -187,7 +196,7 @@ def test_recovery_rises_with_the_sample_and_keeps_its_rows_on_interruption(predi
     ("change", "message"),
     [
         ({"participant": 0}, "two participants.*--hold-out concepts"),
-        ({"trial": "other"}, "no trial has the id 'other'"),
+        ({"trial_id": "other"}, "no trial has the id 'other'"),
         ({"choice": -1}, "from 0 to 8"),
     ],
 )

@@ -196,9 +196,9 @@ def test_static_trials_survive_a_reload_and_load_as_clicked(page, tmp_path):
 
     loaded = read_choices(tmp_path / "saved.json", TRIALS).answers
     assert {(answer.participant, answer.condition) for answer in loaded} == {(0, "static")}
-    assert len({BY_ID[answer.trial].concept for answer in loaded}) == len(loaded) == 20
+    assert len({BY_ID[answer.trial_id].concept for answer in loaded}) == len(loaded) == 20
     for number, (row, answer) in enumerate(zip(rows, loaded, strict=True)):
-        trial = BY_ID[answer.trial]
+        trial = BY_ID[answer.trial_id]
         queries = greys(trial.queries)
         assert examples[number] == greys(trial.examples)
         assert seen[number][number % 9] == queries[answer.choice]
@@ -247,7 +247,7 @@ def test_rapid_trials_reach_jatos_and_only_then_prolific(page, tmp_path, jatos):
     (tmp_path / "jatos_results.txt").write_text(jatos.result)
     loaded = read_choices(tmp_path / "jatos_results.txt", TRIALS).answers
     for row, answer, image, shown in zip(rescued, loaded, clicked, frames, strict=True):
-        trial = BY_ID[answer.trial]
+        trial = BY_ID[answer.trial_id]
         assert (answer.condition, greys(trial.queries)[answer.choice]) == ("rapid", image)
         *flashed, mask = [json.loads(cells) for _, cells in shown]
         assert flashed == greys(trial.examples)

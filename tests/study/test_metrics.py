@@ -3,7 +3,6 @@ import math
 import numpy as np
 import pytest
 
-from gridmcmc import InputError
 from gridmcmc.study.metrics import average, hellinger, top_choice_agreement
 
 
@@ -34,7 +33,6 @@ def test_averages_leave_out_what_either_side_does_not_answer():
     assert average(hellinger, [None], [[1, 0]]) == (None, 0)
 
 
-@pytest.mark.parametrize("bad", [[0, 0], [2, -1], [1, math.nan], [1, math.inf], [1, 1, 1]])
-def test_bad_weights_are_refused(bad):
-    with pytest.raises(InputError):
-        hellinger([1, 1], bad)
+def test_averages_take_trials_with_different_numbers_of_queries():
+    first, second = [[1, 1], [0, 0, 1]], [[1, 0], [1, 1, 1]]
+    assert average(top_choice_agreement, first, second) == pytest.approx(((1 / 2 + 1 / 3) / 2, 2))

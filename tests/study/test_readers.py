@@ -5,15 +5,17 @@ import json
 import subprocess
 import sys
 import zipfile
+from dataclasses import asdict
 
+import numpy as np
 import openpyxl
 import pytest
 
 from gridmcmc import InputError, Notice, TrialSet
 from gridmcmc.number import read_responses, read_survey
 from gridmcmc.study.choices import Choice, Choices
-from gridmcmc.study.readers import entries, files, forms, participants
-from gridmcmc.study.readers.choices import UNKNOWN_TRIAL, read_choices, write_choices
+from gridmcmc.study.readers import entries, files, forms, jatos, participants
+from gridmcmc.study.readers.choices import UNKNOWN_TRIAL, read_choices
 from gridmcmc.study.readers.lists import NOT_A_LIST, read_lists
 from support import FIXTURES, run, run_json, shared_data
 
@@ -100,6 +102,30 @@ def test_jatos_results(saved, content):
     assert read_choices(saved(content), TRIALS) == Choices(CHOICES)
 
 
+@pytest.mark.parametrize("zipped", [True, False])
+def test_runs_from_jatos_own_pages_are_left_out(saved, tmp_path, zipped):
+    workers = {1: "Jatos", 10: "GeneralSingle", 11: "PersonalSingle"}
+    runs = [{"id": n, "workerType": kind, "studyState": "FAIL"} for n, kind in workers.items()]
+    members = {"metadata.json": json.dumps({"data": [{"studyId": 1, "studyResults": runs}]})}
+    for number, result in zip(workers, [OWN[1], *OWN], strict=True):
+        members[f"study_result_{number}/comp-result_{number}/data.txt"] = result
+    for name, text in members.items():
+        saved(text, f"folder/export/{name}")
+    path = saved(members) if zipped else tmp_path / "folder"
+    assert read_choices(path, TRIALS) == Choices(CHOICES, False, {jatos.TEST_RUN: 3})
+    with pytest.raises(InputError, match=r"metadata\.json.*not as JATOS writes it"):
+        read_choices(saved(members | {"metadata.json": '{"studyResults": 3}'}), TRIALS)
+
+
+def test_answers_in_memory_read_as_a_file_does():
+    rows = [{**row, "choice": np.int64(row["choice"])} for row in map(asdict, CHOICES)]
+    assert read_choices(rows, TRIALS) == Choices(CHOICES)
+    with pytest.raises(InputError, match="the rows: row 2, column 'choice'"):
+        read_choices([rows[0], {**rows[1], "choice": 7}], TRIALS)
+    pandas = pytest.importorskip("pandas")
+    assert read_choices(pandas.DataFrame(CHOICES), TRIALS) == Choices(CHOICES)
+
+
 def test_results_without_a_participant_column_are_one_person_each(saved):
     kept = ("trial_type", "condition", "trial_id", "choice")
     results = [json.dumps([{k: r.get(k) for k in kept} for r in rows]) for rows in ROWS]
@@ -143,8 +169,9 @@ def test_a_form_can_be_told_its_questions_and_equal_rows_are_two_people(saved):
     assert choices.answers == (Choice(0, "lab", POST, 2), Choice(1, "lab", POST, 2))
 
 
-def test_a_choice_may_be_the_image(saved):
-    path = saved(f"trial,picked\n{BAR},.../#../#..\n{POST},000/011/011\n")
+@pytest.mark.parametrize("image", ["000/011/011", "000011011", "... .XX .XX"])
+def test_a_choice_may_be_the_image(saved, image):
+    path = saved(f"trial,picked\n{BAR},.../#../#..\n{POST},{image}\n")
     choices = read_choices(path, TRIALS, columns={"choice": "picked"})
     assert choices.answers == (Choice(0, "all", BAR, 2), Choice(0, "all", POST, 1))
 
@@ -182,6 +209,13 @@ def test_progress_counts_the_members_of_an_archive(saved):
     assert calls == [(0, 1), (0, 2), (1, 2)]
 
 
+def test_progress_counts_all_named_files_and_the_answers_of_a_large_one(saved):
+    calls = []
+    large = saved(HEADER + "".join(f"p{n},s,{BAR},0\n" for n in range(2000)), "large.csv")
+    read_choices([saved(OWN[0]), large], TRIALS, progress=lambda *call: calls.append(call))
+    assert [call[1:] for call in calls[:2]] == [(0, 2), (1, 2)] and "2,000" in calls[2][0]
+
+
 def test_an_unfilled_prolific_link_is_nobody(saved):
     text = "\n".join(OWN).replace("a" * 24, "b" * 24).replace("b" * 24, "{{%PROLIFIC_PID%}}")
     assert read_choices(saved(text), TRIALS).answers == CHOICES
@@ -206,12 +240,12 @@ def test_every_row_is_accounted_for(saved):
     assert read_choices(practice, TRIALS).left_out == {entries.UNMARKED: 1}
     both = [SAMPLES / "grid-jatos-v1.txt", SAMPLES / "number-jatos-v1.txt"]
     assert read_choices(both, TRIALS).left_out == {entries.OTHER_TASK["grid"]: 4}
-    assert read_lists(both).left_out == {entries.OTHER_TASK["number"]: 6}
+    assert read_lists(both).account.left_out == {entries.OTHER_TASK["number"]: 6}
 
 
 def test_simulated_choices_come_back_marked_and_do_not_mix(tmp_path):
     choices = Choices((*CHOICES, Choice(2, "=1+1", BAR, 1)), simulated=True)
-    write_choices(tmp_path / "table.csv", choices)
+    choices.save(tmp_path / "table.csv")
     assert "'=1+1" in (tmp_path / "table.csv").read_text()
     assert read_choices(tmp_path / "table.csv", TRIALS) == choices
     with pytest.raises(InputError, match="simulated and real"):
@@ -225,6 +259,7 @@ def test_simulated_choices_come_back_marked_and_do_not_mix(tmp_path):
         (f"{HEADER}a,s,{BAR},0", {"counted_from": 1}, "1 to 3"),
         (f"{HEADER}a,s,{BAR},0", {"counted_from": 2}, "from 0 to 1"),
         (f"{HEADER}a,s,{BAR},1.5", {}, "not the number or the image"),
+        (f"{HEADER}a,s,{BAR},1.01E+24", {}, "spreadsheet may have made an image a number"),
         (f"{HEADER}a,s,{BAR},111/111/111", {}, "not a query"),
         (f"{HEADER}a,s,bar-1-ffffff,0", {}, "another seed"),
         (f"{HEADER}a,s,demo,0", {}, "not among the trials"),
@@ -280,12 +315,10 @@ def test_lists_as_people_type_them(saved):
     path = saved("\n".join(["who,examples,typed", *rows]))
     columns = {"participant": "who", "answer": "typed"}
     lists = read_lists(path, columns=columns)
-    assert [a.numbers for a in lists.survey.answers] == [{4, 8, 12, 16, 20}] * 2
-    assert (lists.left_out[NOT_A_LIST], sum(lists.left_out.values())) == (2, 4)
-    assert read_lists(path, columns=columns, n=100, unite=False).survey.answers[2].numbers == {
-        8,
-        40,
-    }
+    assert [a.numbers for a in lists.survey.answers] == [{8, 20}] * 2
+    left_out = lists.account.left_out
+    assert (left_out[NOT_A_LIST], sum(left_out.values())) == (2, 4)
+    assert read_lists(path, columns=columns, n=100).survey.answers[2].numbers == {8, 40}
 
 
 @pytest.mark.parametrize(
@@ -305,7 +338,7 @@ def test_bad_lists_are_refused(saved, content, message):
 
 def test_maos_survey_reads_as_the_survey_reader_has_it():
     path = shared_data("mao-survey.csv")
-    assert read_lists(path).survey == read_survey(path)
+    assert read_lists(path).survey == read_survey(path, unite=False)
 
 
 def test_the_command_writes_and_reports_no_identifier(capsys, saved, tmp_path):

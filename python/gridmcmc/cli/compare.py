@@ -6,12 +6,22 @@ from argparse import ArgumentParser, Namespace
 from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.cli.responses import add_reading_flags, read_from
-from gridmcmc.cli.study_flags import add_model_flags, predictions_from
+from gridmcmc.cli.study_flags import (
+    add_model_flags,
+    predictions_from,
+    tell_how_to_resume,
+    unfinished,
+)
 from gridmcmc.grid.trials import TrialSet
-from gridmcmc.plots.comparison_report import PREDICTIONS_FILE, REPORT_FILE, write_report
+from gridmcmc.plots.comparison_report import (
+    PLAIN_NAMES,
+    PREDICTIONS_FILE,
+    REPORT_FILE,
+    write_report,
+)
 from gridmcmc.plots.comparison_text import SIMULATED, sample, verdict
-from gridmcmc.plots.folder import FORMATS, Folder
-from gridmcmc.storage import strict_json
+from gridmcmc.plots.folder import FORMATS
+from gridmcmc.storage import check_writable, checked_path, make_folder, strict_json
 from gridmcmc.study.comparison import (
     DEFAULT_RESAMPLES,
     Comparison,
@@ -20,7 +30,9 @@ from gridmcmc.study.comparison import (
     group_label,
 )
 from gridmcmc.study.conditions import checked_studies
-from gridmcmc.study.predictions import CEILING
+from gridmcmc.study.outputs import check_apart
+from gridmcmc.study.predictions import CEILING, require_a_model
+from gridmcmc.study.readers.account import counted
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -40,25 +52,35 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    out = checked_path(arguments.out)
+    for name in PLAIN_NAMES:
+        check_apart(out / name, arguments.files)
     trials = TrialSet.load(arguments.trials)
     choices = read_from(arguments, trials)
     # Refuse now, rather than after the models have run.
     checked_resamples(arguments.resamples)
     checked_studies(choices, trials, arguments.hold_out)
-    out = Folder(arguments.out, arguments.format).path
+    check_writable(keep := make_folder(out) / PREDICTIONS_FILE)
     started = time.perf_counter()
     with show_progress() as progress:
-        keep = out / PREDICTIONS_FILE
-        comparison = compare_models(
-            choices,
-            predictions_from(arguments, trials, arguments.models, keep, progress),
-            hold_out=arguments.hold_out,
-            resamples=arguments.resamples,
-            seed=arguments.seed,
-            progress=progress,
-        )
-        seconds = time.perf_counter() - started
-        files = write_report(comparison, out, figure_format=arguments.format, progress=progress)
+        predictions = predictions_from(arguments, trials, arguments.models, keep, progress)
+        require_a_model(predictions)
+        predictions.save(unfinished(keep))
+        try:
+            comparison = compare_models(
+                choices,
+                predictions,
+                hold_out=arguments.hold_out,
+                resamples=arguments.resamples,
+                seed=arguments.seed,
+                progress=progress,
+            )
+            seconds = time.perf_counter() - started
+            files = write_report(comparison, out, figure_format=arguments.format, progress=progress)
+        except KeyboardInterrupt:
+            tell_how_to_resume(keep)
+            raise
+    unfinished(keep).unlink(missing_ok=True)
     if arguments.json:
         written = [str(path) for path in files]
         print(strict_json({**comparison.to_dict(), "files": written, "seconds": seconds}))
@@ -89,8 +111,9 @@ def _describe(comparison: Comparison) -> str:
         lines += [f"  {verdict(result)}", ""]
     lines += ["Log likelihoods are held out, in nats an answer."]
     lines += [
-        f"The {model} model guesses on {len(ids)} trials that it cannot answer; see the report."
+        f"The {model} model guesses on {counted(len(ids), 'trial')} that it cannot answer."
         for model, ids in comparison.predictions.unanswered.items()
         if ids
     ]
+    lines += [f"Left out {counted(n, 'answer')}: {why}." for why, n in comparison.left_out.items()]
     return "\n".join(lines)

@@ -17,8 +17,12 @@ _DEFAULT = "(default: %(default)s)"
 
 def configure(parser: ArgumentParser) -> None:
     tasks = parser.add_subparsers(title="tasks", metavar="TASK", required=True)
-    _configure_grid(tasks.add_parser("grid", help="pick the image that shows the same concept"))
-    _configure_number(tasks.add_parser("number", help="list more numbers of a concept"))
+    for name, summary, configure_task in (
+        ("grid", "pick the image that shows the same concept", _configure_grid),
+        ("number", "list more numbers of a concept", _configure_number),
+    ):
+        description = f"Write a browser experiment in which people {summary}."
+        configure_task(tasks.add_parser(name, help=summary, description=description))
 
 
 def _configure_grid(task: ArgumentParser) -> None:
@@ -34,6 +38,7 @@ def _configure_grid(task: ArgumentParser) -> None:
         "--conditions",
         nargs="+",
         choices=grid.CONDITIONS,
+        type=str.lower,
         default=grid.CONDITIONS,
         help="assign each person to one of these (default: both)",
     )
@@ -50,7 +55,11 @@ def _configure_grid(task: ArgumentParser) -> None:
 def _configure_number(task: ArgumentParser) -> None:
     _add_site(task, number.TITLE)
     add = task.add_argument
-    add("--prompts", metavar="FILE", help="a table with the column set, and optionally room")
+    add(
+        "--prompts",
+        metavar="FILE",
+        help="a table with the column set, and optionally room (default: Mao's 27 prompts)",
+    )
     add("--n", type=int, default=number.LARGEST, help=f"the largest number {_DEFAULT}")
     add("--rooms", type=int, metavar="N", help="rooms for each person (default: all)")
     task.set_defaults(write=_number)
@@ -59,13 +68,20 @@ def _configure_number(task: ArgumentParser) -> None:
 def _add_site(task: ArgumentParser, title: str) -> None:
     add = task.add_argument
     add("--out", required=True, metavar="DIR", help="the folder to write to")
-    add("--title", default=title, metavar="TEXT", help=_DEFAULT)
+    add("--title", default=title, metavar="TEXT", help=f"the page's title {_DEFAULT}")
     add("--consent", metavar="FILE", help="plain text to show first, with a button to agree")
-    add("--save", choices=SAVE_MODES, type=str.lower, default="download", help=_DEFAULT)
+    add(
+        "--save",
+        choices=SAVE_MODES,
+        type=str.lower,
+        default="download",
+        help=f"as a file on the participant's computer, or to a JATOS server {_DEFAULT}",
+    )
     add("--redirect", metavar="URL", help="go here once JATOS has confirmed the save")
     add(
         "--jspsych",
         choices=jspsych.SOURCES,
+        type=str.lower,
         default="cdn",
         help=f"load it from its pinned address, or have npm put a copy in DIR {_DEFAULT}",
     )

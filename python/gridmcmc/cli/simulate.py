@@ -3,22 +3,20 @@
 import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
-from gridmcmc.cli.study_flags import add_model_flags, predictions_from
+from gridmcmc.cli.study_flags import add_model_flags, predictions_from, unfinished
 from gridmcmc.errors import InputError, Interrupted, brief
 from gridmcmc.grid.catalogue import MODEL_NAMES
 from gridmcmc.grid.trials import TrialSet
 from gridmcmc.plots.comparison_text import SIMULATED
-from gridmcmc.storage import check_writable, strict_json
+from gridmcmc.storage import PathLike, strict_json
 from gridmcmc.study import recovery, simulation
-from gridmcmc.study.predictions import UNIFORM
-from gridmcmc.study.readers.choices import write_choices
-from gridmcmc.tables.table import read_table
+from gridmcmc.study.outputs import check_replaceable
+from gridmcmc.study.predictions import UNIFORM, Predictions
+from gridmcmc.study.selection import HOLD_OUTS
 
 _DEFAULT = "(default: %(default)s)"
 
@@ -64,46 +62,52 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     trials = TrialSet.load(arguments.trials)
-    design = {key: getattr(arguments, key) for key in ("per_participant", "lapse", "temperature")}
     # Refuse now, rather than after the models have run.
-    simulation.Design.checked(trials, **design)
-    if arguments.save_predictions is not None:
-        check_writable(arguments.save_predictions)
-    if arguments.out is not None:
-        _check_replaceable(arguments.out)
+    design = simulation.Design.checked(trials, **_design_options(arguments))
+    for path, column in (arguments.save_predictions, "probability"), (arguments.out, "simulated"):
+        if path is not None:
+            check_replaceable(path, column)
     (_recover if arguments.recovery else _draw)(arguments, trials, design)
 
 
-def _check_replaceable(path: str) -> None:
-    check_writable(path)
-    if Path(path).exists():
-        with suppress(InputError):
-            rows = read_table(path, ["simulated"]).rows
-            if all(row["simulated"].lower() == "true" for row in rows):
-                return
-        raise InputError(f"{path} exists, and may hold real responses. Choose another name.")
+def _design_options(arguments: Namespace) -> dict[str, Any]:
+    return {key: getattr(arguments, key) for key in ("per_participant", "lapse", "temperature")}
 
 
-def _draw(arguments: Namespace, trials: TrialSet, design: dict[str, Any]) -> None:
+def _predictions(arguments: Namespace, trials: TrialSet, models: Sequence[str]) -> Predictions:
+    keep = arguments.save_predictions
+    with show_progress() as progress:
+        predictions = predictions_from(arguments, trials, models, keep, progress)
+    if keep is not None and predictions.probabilities:
+        predictions.save(keep)
+    return predictions
+
+
+def _draw(arguments: Namespace, trials: TrialSet, design: simulation.Design) -> None:
     if arguments.out is None:
         raise InputError("the simulated responses need a file. Add --out FILE.")
     size, *others = arguments.participants or [simulation.PARTICIPANTS]
     if others:
         raise InputError("only --recovery takes several sample sizes. Give --participants one.")
-    simulation.checked_participants(size)
-    conditions = _conditions(arguments.model)
+    defaults = (MODEL_NAMES, recovery.STUDIES, HOLD_OUTS[0])
+    if (arguments.models, arguments.studies, arguments.hold_out) != defaults:
+        raise InputError("--models, --studies and --hold-out are for --recovery. Leave them out.")
+    conditions = simulation.checked_conditions(_conditions(arguments.model))
+    design.checked_size(size, len(conditions))
     needed = [name.lower() for name in conditions.values() if name.lower() != UNIFORM]
     if arguments.predictions:
         needed = [name for name in needed if name in MODEL_NAMES]
     started = time.perf_counter()
-    with show_progress() as progress:
-        keep = arguments.save_predictions
-        predictions = predictions_from(arguments, trials, needed, keep, progress)
+    predictions = _predictions(arguments, trials, needed)
     choices = simulation.simulate_choices(
-        predictions, conditions, participants=size, seed=arguments.seed, **design
+        predictions,
+        conditions,
+        participants=size,
+        seed=arguments.seed,
+        **_design_options(arguments),
     )
     seconds = time.perf_counter() - started
-    write_choices(arguments.out, choices)
+    choices.save(arguments.out)
     if arguments.json:
         facts = {"conditions": conditions, "participants": size, "answers": len(choices.answers)}
         facts |= {"unanswered": predictions.unanswered, "file": arguments.out}
@@ -125,20 +129,18 @@ def _conditions(words: Sequence[str]) -> dict[str, str]:
     return conditions
 
 
-def _recover(arguments: Namespace, trials: TrialSet, design: dict[str, Any]) -> None:
-    sizes = recovery.checked_sizes(arguments.participants or recovery.SIZES)
+def _recover(arguments: Namespace, trials: TrialSet, design: simulation.Design) -> None:
+    sizes = recovery.checked_sizes(arguments.participants or recovery.SIZES, design)
     recovery.checked_study_count(arguments.studies)
     started = time.perf_counter()
 
-    def report(result: recovery.Recovery) -> None:
-        if arguments.out is not None and result.rows:
-            result.save(arguments.out)
+    def report(result: recovery.Recovery, out: PathLike | None) -> None:
+        if out is not None and result.rows:
+            result.save(out)
         document = {**result.to_dict(), "seconds": time.perf_counter() - started}
         print(strict_json(document) if arguments.json else _describe(result))
 
-    with show_progress() as progress:
-        keep = arguments.save_predictions
-        predictions = predictions_from(arguments, trials, arguments.models, keep, progress)
+    predictions = _predictions(arguments, trials, arguments.models)
     try:
         with show_progress() as progress:
             result = recovery.recover_models(
@@ -148,12 +150,12 @@ def _recover(arguments: Namespace, trials: TrialSet, design: dict[str, Any]) -> 
                 hold_out=arguments.hold_out,
                 seed=arguments.seed,
                 progress=progress,
-                **design,
+                **_design_options(arguments),
             )
     except Interrupted as interruption:
-        report(interruption.partial)
+        report(interruption.partial, arguments.out and unfinished(arguments.out))
         raise
-    report(result)
+    report(result, arguments.out)
 
 
 def _describe(result: recovery.Recovery) -> str:

@@ -1,7 +1,8 @@
-"""The flags that `compare` and `simulate` share: the trials, and how models answer them."""
+"""The flags that `compare` and `simulate` share: how models answer the trials."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from pathlib import Path
 
 from gridmcmc.cli import flags
 from gridmcmc.errors import Interrupted, notify
@@ -34,8 +35,8 @@ def add_model_flags(parser: ArgumentParser) -> None:
         help="more models, or saved answers of those: tables with the columns model, trial_id, "
         "choice and probability",
     )
-    add("--method", choices=METHODS, help="(default: exact wherever it can be)")
-    add("--rule", choices=RULES, default="ratio", help="(default: ratio)")
+    add("--method", choices=METHODS, help="as for `classify` (default: exact wherever it can be)")
+    add("--rule", choices=RULES, default="ratio", help="as for `classify` (default: ratio)")
     add(
         "--hold-out",
         choices=HOLD_OUTS,
@@ -56,18 +57,26 @@ def predictions_from(
     keep: PathLike | None,
     progress: Progress,
 ) -> Predictions:
-    """The answers are the slow part, so they go to `keep` at once, even after Ctrl-C."""
+    """The answers are the slow part, so Ctrl-C leaves those that are done beside `keep`."""
     names = ("grammar", "method", "rule", "noise", "seed", "threads")
     options = {name: getattr(arguments, name) for name in names}
     try:
-        predictions = predict_trials(
+        return predict_trials(
             trials, models=models, own=arguments.predictions, progress=progress, **options
         )
     except Interrupted as interruption:
         if keep is not None and interruption.partial.probabilities:
-            interruption.partial.save(keep)
-            notify(f"The models that had finished are kept. To go on, add: --predictions {keep}")
+            interruption.partial.save(unfinished(keep))
+            tell_how_to_resume(keep)
         raise
-    if keep is not None and predictions.probabilities:
-        predictions.save(keep)
-    return predictions
+
+
+def unfinished(keep: PathLike) -> Path:
+    """Where answers wait while the work is not done, so that an earlier file stays whole."""
+    return Path(keep).with_name(f"unfinished-{Path(keep).name}")
+
+
+def tell_how_to_resume(keep: PathLike) -> None:
+    notify(
+        f"The models that had finished are kept. To go on, add: --predictions {unfinished(keep)}"
+    )

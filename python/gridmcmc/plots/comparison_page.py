@@ -21,7 +21,7 @@ table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabula
 caption { text-align: left; font-weight: bold }
 th, td { padding: .2rem .5rem; border-bottom: 1px solid #ddd; text-align: right }
 td { white-space: nowrap }
-th:first-child { text-align: left }
+th:first-child { text-align: left; min-width: 7.5em }
 .best { background: #e3f1fa }
 img { display: block; max-width: 100%; margin: 1rem 0 }
 summary { cursor: pointer; margin: .6rem 0 }
@@ -40,6 +40,8 @@ def report_page(
             for name, result in comparison.conditions.items()
         ),
         _image(comparison, figures["scores"], "The scores of the tables below, with intervals"),
+        "<p>The verdicts rest on the intervals of paired differences, in the tables below. Those "
+        "can exclude zero where the intervals of two scores overlap.</p>",
         "<h2>Scores</h2>",
         *(_condition(comparison, name) for name in comparison.conditions),
         "<h2>Top-choice agreement (the paper's Table 1)</h2>",
@@ -72,7 +74,7 @@ def report_page(
 
 def _condition(comparison: Comparison, name: str) -> str:
     result, label = comparison.conditions[name], group_label(comparison, name)
-    over = ["over participants", "over concepts"]
+    over = ["95% over participants", "95% over concepts"]
     tables = []
     for measure in MEASURES:
         fitted = measure == "log_likelihood"

@@ -8,15 +8,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gridmcmc.errors import Interrupted
-from gridmcmc.options import Progress, no_progress, one_of
+from gridmcmc.number.arguments import checked_progress
+from gridmcmc.options import Progress, one_of
 from gridmcmc.plots.comparison_page import report_page
 from gridmcmc.plots.comparison_text import GUESSING, SIMULATED, notes
 from gridmcmc.plots.folder import FORMATS, Folder, paged
 from gridmcmc.storage import PathLike
+from gridmcmc.study.arguments import require
 from gridmcmc.study.bootstrap import MEASURES, Estimate
 from gridmcmc.study.comparison import Comparison, group_label, observed_shares
-from gridmcmc.study.measures import distances
+from gridmcmc.study.metrics import hellinger
+from gridmcmc.study.outputs import written_together
 from gridmcmc.study.predictions import CEILING, Predictions, candidates
 
 if TYPE_CHECKING:
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
 
 PREDICTIONS_FILE = "predictions.csv"
 REPORT_FILE = "report.html"
+# The names in the folder that a file of responses might have too.
+PLAIN_NAMES = ("scores.csv", "fits.csv", "notes.txt", PREDICTIONS_FILE)
 
 _TRIALS_PER_PAGE = 6
 # A page of trials adds about half a megabyte.
@@ -40,34 +44,34 @@ def write_report(
 ) -> tuple[Path, ...]:
     """Write report.html, CSV tables and figures to the folder `out`, over any of those names.
 
+    Nothing is replaced until every file is ready, so a failure leaves an earlier report whole.
+
     Args:
         figure_format: Of the figures beside the report: "svg", "pdf" or "png".
 
     Returns:
         The files that were written.
-
-    Raises:
-        Interrupted: On Ctrl-C, with the files written so far as its `partial`.
     """
-    folder = Folder(out, one_of("the figure format", figure_format, FORMATS))
-    try:
-        comparison.predictions.save(folder.path / PREDICTIONS_FILE)
-        folder.written.append(folder.path / PREDICTIONS_FILE)
+    require("comparison", comparison, Comparison, "from `compare_models`")
+    figure_format = one_of("the figure format", figure_format, FORMATS)
+    report = checked_progress(progress)
+    pages = paged("all-trials", range(len(comparison.predictions.trials)), _TRIALS_PER_PAGE)
+    with written_together(out) as draft:
+        folder = Folder(draft, figure_format)
+        comparison.predictions.save(draft / PREDICTIONS_FILE)
         _write_tables(folder, comparison)
         folder.notes([SIMULATED] * comparison.simulated + list(notes(comparison)))
+        report("Drawing the scores", 0, 0)
         figures = {
             name: _save(folder, comparison, name, figure) for name, figure in _figures(comparison)
         }
-        pages = paged("all-trials", range(len(comparison.predictions.trials)), _TRIALS_PER_PAGE)
         shown = []
         for done, (name, indices) in enumerate(pages):
-            (progress or no_progress)("Drawing trials", done, len(pages))
+            report("Drawing pages of trials", done, len(pages))
             page = _save(folder, comparison, name, _bars(comparison, indices))
             shown += [page] * (done < _PAGES_IN_REPORT)
         folder.text(REPORT_FILE, report_page(comparison, figures, shown, len(pages) - len(shown)))
-    except KeyboardInterrupt:
-        raise Interrupted(tuple(folder.written)) from None
-    return tuple(folder.written)
+    return tuple(Path(out, name) for name in [PREDICTIONS_FILE, *(p.name for p in folder.written)])
 
 
 def _write_tables(folder: Folder, comparison: Comparison) -> None:
@@ -147,7 +151,7 @@ def _most_disputed(predictions: Predictions) -> list[int]:
     models = candidates(predictions)
     dispute = np.zeros(len(predictions.trials))
     for first, second in itertools.combinations(predictions.probabilities, 2):
-        dispute += distances(models[first], models[second])
+        dispute += hellinger(models[first], models[second])
     leading: dict[str, int] = {}
     for index in np.argsort(-dispute, kind="stable").tolist():
         leading.setdefault(predictions.trials[index].concept, index)

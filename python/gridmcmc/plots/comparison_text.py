@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from gridmcmc.study.ceiling import LEAST_ANSWERS_A_TRIAL
 from gridmcmc.study.comparison import Comparison, ConditionResult
 from gridmcmc.study.predictions import UNIFORM
+from gridmcmc.study.readers.account import counted
 
 SIMULATED = "SIMULATED RESPONSES: no person gave these answers."
 GUESSING = "A model that cannot answer a trial guesses there."
@@ -22,7 +23,8 @@ READINGS = {
 
 
 def sample(result: ConditionResult) -> str:
-    return f"{result.participants} participants, {result.answers} answers, {result.trials} trials"
+    counts = {"participant": result.participants, "answer": result.answers, "trial": result.trials}
+    return ", ".join(counted(count, noun) for noun, count in counts.items())
 
 
 def verdict(result: ConditionResult) -> str:
@@ -42,7 +44,7 @@ def notes(comparison: Comparison) -> Iterator[str]:
     )
     yield f"Models: {methods}. Read-out: {predictions.rule}. Noise: {predictions.noise:g}."
     if predictions.trials.source:
-        yield f"Stimuli: {predictions.trials.source}"
+        yield f"Source: {predictions.trials.source}"
     yield (
         f"The best model has the largest held-out log likelihood. The {comparison.hold_out} are "
         "dealt into up to five folds, and each fold is scored with the lapse and temperature that "
@@ -54,8 +56,8 @@ def notes(comparison: Comparison) -> Iterator[str]:
     )
     yield (
         "The noise ceiling is what the true choice probabilities would score against this many "
-        "answers, estimated from the answers alone. It needs a mean of "
-        f"{LEAST_ANSWERS_A_TRIAL} answers a trial."
+        "answers on average, so a model can pass it by chance. It is estimated from the answers "
+        f"alone, and needs a mean of {LEAST_ANSWERS_A_TRIAL} answers a trial."
     )
     yield f"{GUESSING} So in every measure, all models are scored on the same answers."
     for model, ids in predictions.unanswered.items():

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gridmcmc.study.measures import agreements, distances, shares_of
-from gridmcmc.study.predictions import Floats
+from gridmcmc.study.metrics import Floats, hellinger, top_choice_agreement
 from gridmcmc.study.selection import Integers, Study
 
 MEASURES = ("log_likelihood", "hellinger", "agreement")
@@ -36,13 +35,13 @@ class Scorer:
         study, (_, trials, ways) = self.study, self.models.shape
         weights = by_participant[study.participant]
         counts = np.bincount(study.trial * ways + study.choice, weights, trials * ways)
-        observed = shares_of(counts.astype(float).reshape(trials, ways))
+        observed = counts.reshape(trials, ways)
         counted = by_trial * observed.any(1)
         return np.array(
             [
                 np.average(self.held_out, axis=1, weights=weights * by_trial[study.trial]),
-                np.average(distances(self.models, observed), axis=1, weights=counted),
-                np.average(agreements(self.models, observed), axis=1, weights=counted),
+                np.average(hellinger(self.models, observed), axis=1, weights=counted),
+                np.average(top_choice_agreement(self.models, observed), axis=1, weights=counted),
             ]
         )
 

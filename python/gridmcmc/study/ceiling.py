@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gridmcmc.study.measures import agreements, distances, shares_of
-from gridmcmc.study.predictions import Floats
+from gridmcmc.study.metrics import Floats, hellinger, shares_of, top_choice_agreement
 
 LEAST_ANSWERS_A_TRIAL = 5
 
@@ -17,6 +16,8 @@ _DRAWS = 100
 
 @dataclass(frozen=True)
 class Ceiling:
+    """What the true probabilities would score in each measure, on average."""
+
     log_likelihood: float
     hellinger: float
     agreement: float
@@ -35,14 +36,13 @@ def noise_ceiling(counts: Floats, uniform: Floats, rng: np.random.Generator) -> 
         return None
     misses = counts.sum(1, keepdims=True) - counts
     cumulative = _posteriors(counts[offered], misses[offered]).cumsum(1)[:, :-1]
-    observed, truth, scores = shares_of(counts), np.zeros_like(counts), []
+    truth, scores = np.zeros_like(counts), []
     for _ in range(_DRAWS):
         truth[offered] = _LEVELS[(cumulative < rng.random((len(cumulative), 1))).sum(1)]
         truth = shares_of(truth)
         log_likelihood = (counts[offered] * np.log(truth[offered])).sum() / counts.sum()
-        scores.append(
-            (log_likelihood, distances(truth, observed).mean(), agreements(truth, observed).mean())
-        )
+        measures = (metric(truth, counts).mean() for metric in (hellinger, top_choice_agreement))
+        scores.append((log_likelihood, *measures))
     return Ceiling(*np.mean(scores, axis=0).tolist())
 
 

@@ -8,14 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from gridmcmc.options import Progress, checked_seed, no_progress, one_of, whole_number
+from gridmcmc.number.arguments import checked_progress
+from gridmcmc.options import Progress, checked_seed, one_of, whole_number
 from gridmcmc.study import selection
 from gridmcmc.study.bootstrap import MEASURES, Estimate, Scorer, resample
 from gridmcmc.study.ceiling import Ceiling, noise_ceiling
 from gridmcmc.study.choices import Choices
 from gridmcmc.study.conditions import checked_studies
-from gridmcmc.study.metrics import Average, Metric, average, hellinger, top_choice_agreement
-from gridmcmc.study.prediction_table import Answers
+from gridmcmc.study.metrics import (
+    Answers,
+    Average,
+    Metric,
+    average,
+    hellinger,
+    top_choice_agreement,
+)
 from gridmcmc.study.predictions import UNIFORM, Predictions, candidates, require_a_model
 from gridmcmc.study.selection import Study
 
@@ -66,7 +73,7 @@ class ConditionResult:
     counts: tuple[tuple[int, ...], ...] = field(repr=False)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Comparison:
     """What `compare_models` found. `write_report` turns it into a page, tables and figures."""
 
@@ -110,6 +117,9 @@ class Comparison:
             "rule": self.predictions.rule,
             "noise": self.predictions.noise,
         }
+
+    def __repr__(self) -> str:
+        return f"<Comparison on {'simulated ' * self.simulated}responses; best: {self.best}>"
 
     def _pairs(self, metric: Metric) -> Pairs:
         sides = observed_shares(self)
@@ -164,7 +174,7 @@ def compare_models(
     resamples = checked_resamples(resamples)
     studies = checked_studies(choices, predictions.trials, hold_out)
     conditions = {
-        name: _compare(study, predictions, hold_out, resamples, seed, progress or no_progress)
+        name: _compare(study, predictions, hold_out, resamples, seed, checked_progress(progress))
         for name, study in studies.items()
     }
     return Comparison(
@@ -194,10 +204,14 @@ def _compare(
     models, concepts = candidates(predictions), selection.concept_indices(predictions.trials)
     names, uniform = list(models), models[UNIFORM]
     folds = selection.folds_of(study, concepts, hold_out)
-    by_fold = selection.tally(study, folds, selection.FOLDS, uniform.shape)
+    by_fold = selection.tally(study, folds, uniform.shape)
     counts = by_fold.sum(0)
-    tables = [selection.cross_validate(model, uniform, by_fold) for model in models.values()]
-    held_out = np.array([table[folds, study.trial, study.choice] for table in tables])
+    held_out, fits = np.empty((len(names), len(folds))), []
+    for index, model in enumerate(models.values()):
+        progress("Fitting", index, len(names))
+        table = selection.cross_validate(model, uniform, by_fold)
+        held_out[index] = table[folds, study.trial, study.choice]
+        fits.append(selection.fit(model, uniform, counts))
     best = selection.best_of(dict(zip(names, held_out.sum(1), strict=True)))
 
     rng = np.random.default_rng(seed)
@@ -205,7 +219,7 @@ def _compare(
     drawn = resample(scorer, resamples, rng, lambda done: progress("Resampling", done, resamples))
     scores = {}
     for index, name in enumerate(names):
-        lapse, temperature = selection.fit(models[name], uniform, counts)
+        lapse, temperature = fits[index]
         scores[name] = ModelScore(
             lapse=1.0 if name == UNIFORM else float(lapse),
             temperature=float(temperature),

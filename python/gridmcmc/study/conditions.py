@@ -8,6 +8,7 @@ from gridmcmc.errors import InputError, brief, located
 from gridmcmc.grid.trials import TrialSet
 from gridmcmc.options import whole_number
 from gridmcmc.study import selection
+from gridmcmc.study.arguments import require
 from gridmcmc.study.choices import Choice, Choices
 from gridmcmc.study.selection import Study
 
@@ -16,6 +17,7 @@ MAX_CONDITIONS = 20
 
 def checked_studies(choices: Choices, trials: TrialSet, hold_out: str) -> dict[str, Study]:
     """The answers by condition, if each has enough of them to hold some out."""
+    require("choices", choices, Choices, "from `read_choices` or `simulate_choices`")
     grouped: dict[str, list[Choice]] = {}
     for answer in choices.answers:
         grouped.setdefault(answer.condition, []).append(answer)
@@ -35,13 +37,13 @@ def checked_studies(choices: Choices, trials: TrialSet, hold_out: str) -> dict[s
 def _study(answers: Sequence[Choice], trials: TrialSet) -> Study:
     places = {trial.id: index for index, trial in enumerate(trials)}
     for answer in answers:
-        if answer.trial not in places:
+        if answer.trial_id not in places:
             raise InputError(
-                f"no trial has the id {brief(answer.trial)}. Give the trials that were shown."
+                f"no trial has the id {brief(answer.trial_id)}. Give the trials that were shown."
             )
-        whole_number("a choice", answer.choice, 0, len(trials[places[answer.trial]].queries) - 1)
+        whole_number("a choice", answer.choice, 0, len(trials[places[answer.trial_id]].queries) - 1)
     return Study(
         np.unique([answer.participant for answer in answers], return_inverse=True)[1],
-        np.array([places[answer.trial] for answer in answers]),
+        np.array([places[answer.trial_id] for answer in answers]),
         np.array([answer.choice for answer in answers]),
     )

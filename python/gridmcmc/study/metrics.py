@@ -1,71 +1,59 @@
-"""How alike two distributions over the same choices are."""
+"""How alike two distributions over the same choices are.
 
-import math
+The last axis holds the choices' weights, which are probabilities or counts of answers.
+"""
+
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from gridmcmc.errors import InputError, brief
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-# Weights of the choices: probabilities, or counts of answers.
-Weights = Sequence[float]
-Metric = Callable[[Weights, Weights], float]
+Floats = NDArray[np.float64]
+Metric = Callable[[ArrayLike, ArrayLike], Floats]
+# For each trial, the weight of each query, or None for no answer.
+Answers = Sequence[Sequence[float] | None]
 
 # Sums taken in another order differ in their last digits, which must not break a true tie.
-TIE_TOLERANCE = 1e-9
+_TIE_TOLERANCE = 1e-9
 
 
 class Average(NamedTuple):
-    """`mean` is None where no trial counts."""
+    """A measure's mean over some trials. It is None where no trial counts."""
 
     mean: float | None
     trials: int
 
 
-def hellinger(first: Weights, second: Weights) -> float:
-    """sqrt(1 - sum(sqrt(p q))) of the normalised weights, from 0 to 1."""
-    _check_lengths(first, second)
-    # This form, unlike the one above, keeps its digits when the two are close.
-    roots = [[math.sqrt(p) for p in _normalised(weights)] for weights in (first, second)]
-    return min(1.0, math.dist(*roots) / math.sqrt(2))
+def shares_of(weights: ArrayLike) -> Floats:
+    """A trial with no answers stays all zero."""
+    totals = np.asarray(weights).sum(-1, keepdims=True)
+    shares: Floats = np.asarray(weights, float) / np.where(totals > 0, totals, 1)
+    return shares
 
 
-def top_choices(weights: Weights) -> frozenset[int]:
-    """The indices that tie for the largest weight."""
-    shares = _normalised(weights)
-    least = max(shares) * (1 - TIE_TOLERANCE)
-    return frozenset(index for index, share in enumerate(shares) if share >= least)
+def hellinger(first: ArrayLike, second: ArrayLike) -> Floats:
+    """sqrt(1 - sum(sqrt(p q))), in a form that keeps its digits when the two are close."""
+    gaps = np.sqrt(shares_of(first)) - np.sqrt(shares_of(second))
+    distances: Floats = np.minimum(1, np.sqrt((gaps**2).sum(-1) / 2))
+    return distances
 
 
-def top_choice_agreement(first: Weights, second: Weights) -> float:
+def top_choice_agreement(first: ArrayLike, second: ArrayLike) -> Floats:
     """The chance that both pick the same top choice, if each breaks its own ties at random."""
-    _check_lengths(first, second)
-    ours, theirs = top_choices(first), top_choices(second)
-    return len(ours & theirs) / (len(ours) * len(theirs))
+    ours, theirs = (
+        shares_of(side >= side.max(-1, keepdims=True) * (1 - _TIE_TOLERANCE))
+        for side in (np.asarray(first), np.asarray(second))
+    )
+    chances: Floats = (ours * theirs).sum(-1)
+    return chances
 
 
-def average(
-    metric: Metric, first: Sequence[Weights | None], second: Sequence[Weights | None]
-) -> Average:
-    """The mean of a metric over the trials that both sides answer; None is no answer."""
-    values = [
-        metric(ours, theirs)
-        for ours, theirs in zip(first, second, strict=True)
-        if ours is not None and theirs is not None
-    ]
-    return Average(math.fsum(values) / len(values) if values else None, len(values))
-
-
-def _check_lengths(first: Weights, second: Weights) -> None:
-    if len(first) != len(second):
-        raise InputError(
-            f"one side has {len(first)} choices and the other {len(second)}. Give both the same."
-        )
-
-
-def _normalised(weights: Weights) -> list[float]:
-    total = sum(weights)
-    if not 0 < total < math.inf or min(weights) < 0:
-        raise InputError(
-            f"the weights are {brief(weights)}, but must be finite, not negative and not all 0."
-        )
-    return [weight / total for weight in weights]
+def average(metric: Metric, first: Answers, second: Answers) -> Average:
+    """The mean of a metric over the trials that both sides answer."""
+    pairs = [(a, b) for a, b in zip(first, second, strict=True) if a is not None and b is not None]
+    if not pairs:
+        return Average(None, 0)
+    ways = max(len(ours) for ours, _ in pairs)
+    padded = np.array([[[*side, *[0] * (ways - len(side))] for side in pair] for pair in pairs])
+    return Average(float(metric(padded[:, 0], padded[:, 1]).mean()), len(pairs))

@@ -2,18 +2,17 @@
 
 import math
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.grid.trials import Trial, TrialSet
 from gridmcmc.options import real_number
 from gridmcmc.storage import PathLike
+from gridmcmc.study.arguments import one_or_more
+from gridmcmc.study.metrics import Answers
 from gridmcmc.tables.table import Row, read_table
 from gridmcmc.tables.write import write_csv
-
-# For each trial, the probability of each query, or None for no answer.
-Answers = Sequence[Sequence[float] | None]
 
 _COLUMNS = ("trial_id", "choice", "probability")
 _NO_ANSWER = ("", "na", "n/a", "nan", "null", "none")
@@ -67,17 +66,18 @@ def read_prediction_table(
     return answers
 
 
-def checked_answer(trial: Trial, answer: Sequence[float] | None) -> tuple[float, ...] | None:
+def checked_answer(trial: Trial, answer: object) -> tuple[float, ...] | None:
     """Probabilities that sum to 1, or None if there are none or all are zero."""
     if answer is None:
         return None
     with located(f"trial {brief(trial.id)}"):
-        if len(answer) != len(trial.queries):
+        given = one_or_more(answer)
+        if len(given) != len(trial.queries):
             raise InputError(
-                f"there are {len(answer)} probabilities for {len(trial.queries)} queries. "
+                f"there are {len(given)} probabilities for {len(trial.queries)} queries. "
                 "Give one a query."
             )
-        shares = [real_number("a probability", share, 0, 1) for share in answer]
+        shares = [real_number("a probability", share, 0, 1) for share in given]
         total = math.fsum(shares)
         if total and abs(total - 1) > _ROUNDING:
             raise InputError(f"the probabilities sum to {total:.4g}. Make them sum to 1.")

@@ -1,12 +1,9 @@
 """What every model in a comparison answers on every trial, worked out once."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError, Interrupted, brief, located
 from gridmcmc.grid.catalogue import MODEL_NAMES
@@ -14,10 +11,13 @@ from gridmcmc.grid.classification import RULES, TrialAnswers, classify_trials
 from gridmcmc.grid.grammar import Grammar
 from gridmcmc.grid.settings import checked_noise
 from gridmcmc.grid.trials import TrialSet
+from gridmcmc.number.arguments import checked_progress
 from gridmcmc.options import Progress, one_of
-from gridmcmc.storage import PathLike
+from gridmcmc.storage import PathLike, checked_path
+from gridmcmc.study.arguments import as_trials, one_or_more, require
+from gridmcmc.study.metrics import Answers, Floats
+from gridmcmc.study.outputs import check_replaceable
 from gridmcmc.study.prediction_table import (
-    Answers,
     check_setting,
     checked_answer,
     read_prediction_table,
@@ -28,7 +28,6 @@ UNIFORM = "uniform"
 CEILING = "noise ceiling"
 MAX_MODELS = 20
 
-Floats = NDArray[np.float64]
 OwnModels = PathLike | Sequence[PathLike] | Mapping[str, Answers | TrialAnswers]
 
 
@@ -57,6 +56,7 @@ class Predictions:
 
     def save(self, path: PathLike) -> None:
         """Write a table that `predict_trials` takes as `own`, in place of computing again."""
+        check_replaceable(path, "probability")
         write_prediction_table(path, self.trials, self.probabilities, self.noise, self.rule)
 
     def __repr__(self) -> str:
@@ -87,14 +87,14 @@ def predict_trials(
     Raises:
         Interrupted: On Ctrl-C, with the models that had finished as its `partial`.
     """
-    trials = trials if isinstance(trials, TrialSet) else TrialSet.load(trials)
-    if not trials:
-        raise InputError("there are no trials. Make some with `gridmcmc trials`.")
+    trials = as_trials(trials)
     noise, rule = checked_noise(noise), one_of("rule", rule, RULES)
     found = _own_models(own, trials, noise, rule)
     methods = dict.fromkeys(found, "given")
-    asked = [models] if isinstance(models, str) else models
-    built_in = [name if name in found else one_of("model", name, MODEL_NAMES) for name in asked]
+    built_in = [
+        name if isinstance(name, str) and name in found else one_of("model", name, MODEL_NAMES)
+        for name in one_or_more(models)
+    ]
     names = list(dict.fromkeys([*built_in, *found]))
     if len(names) > MAX_MODELS:
         raise InputError(f"there are {len(names)} models. Give at most {MAX_MODELS}.")
@@ -107,18 +107,18 @@ def predict_trials(
             trials=trials, probabilities=done, methods=methods, rule=rule, noise=noise
         )
 
-    options: dict[str, Any] = {"seed": seed, "threads": threads, "progress": progress}
     try:
         for name in [name for name in names if name not in found]:
-            language = grammar if name == "program" else None
             answers = classify_trials(
                 trials,
                 model=name,
-                grammar=language,
+                grammar=grammar if name == "program" else None,
                 method=method,
                 rule=rule,
                 noise=noise,
-                **options,
+                seed=seed,
+                threads=threads,
+                progress=checked_progress(progress),
             )
             methods[name], found[name] = answers.method, answers.probabilities
     except KeyboardInterrupt:
@@ -126,7 +126,12 @@ def predict_trials(
     return result()
 
 
+def require_predictions(predictions: Predictions) -> None:
+    require("predictions", predictions, Predictions, "from `predict_trials`")
+
+
 def require_a_model(predictions: Predictions) -> None:
+    require_predictions(predictions)
     if not predictions.probabilities:
         raise InputError("there is no model to compare. Give --models or --predictions.")
 
@@ -154,7 +159,7 @@ def _own_models(own: OwnModels, trials: TrialSet, noise: float, rule: str) -> di
             with located(f"model {brief(name)}"):
                 found[name] = _checked_answers(answers, trials, noise, rule)
         return found
-    for path in [own] if isinstance(own, str | os.PathLike) else own:
+    for path in map(checked_path, one_or_more(own)):
         for name, rows in read_prediction_table(path, trials, noise, rule).items():
             with located(path):
                 _check_name(name, found)
@@ -169,11 +174,12 @@ def _checked_answers(
         check_setting("noise", answers.noise, noise)
         check_setting("rule", answers.rule, rule)
         answers = answers.probabilities
-    if len(answers) != len(trials):
+    rows = one_or_more(answers)
+    if len(rows) != len(trials):
         raise InputError(
-            f"there are {len(answers)} answers to {len(trials)} trials. Give one a trial, in order."
+            f"there are {len(rows)} answers to {len(trials)} trials. Give one a trial, in order."
         )
-    return tuple(map(checked_answer, trials, answers))
+    return tuple(map(checked_answer, trials, rows))
 
 
 def _check_name(name: object, taken: Mapping[str, Answers]) -> None:

@@ -8,10 +8,11 @@ from typing import Any
 
 from gridmcmc.errors import InputError, Interrupted
 from gridmcmc.grid.catalogue import MODEL_NAMES
-from gridmcmc.grid.classification import classify_trials
-from gridmcmc.grid.trials import Trial
+from gridmcmc.grid.trials import Trial, TrialSet
 from gridmcmc.options import Progress, one_of
+from gridmcmc.study.arguments import one_or_more, require
 from gridmcmc.study.metrics import hellinger
+from gridmcmc.study.predictions import Predictions, predict_trials
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class RankedTrial:
     probabilities: Mapping[str, Sequence[float] | None]
 
     def to_dict(self) -> dict[str, Any]:
+        """The trial's id and the answers, fit for JSON."""
         return {
             "id": self.trial.id,
             "disagreement": self.disagreement,
@@ -56,35 +58,34 @@ def rank_trials(
     Answers are exact, but for those of the program and chunk models with noise, which take MCMC.
     On Ctrl-C it raises Interrupted, whose `partial` ranks by the models that had finished.
     """
-    given = [models] if isinstance(models, str) else models
-    names = list(dict.fromkeys(one_of("model", name, MODEL_NAMES) for name in given))
+    names = list(dict.fromkeys(one_of("model", name, MODEL_NAMES) for name in one_or_more(models)))
     if len(names) < 2:
         raise InputError("it takes two models to disagree. Name at least two.")
-    answers = {}
+    given = tuple(one_or_more(trials))
+    for trial in given:
+        require("a trial", trial, Trial, "from a TrialSet")
     try:
-        for name in names:
-            answers[name] = classify_trials(
-                trials,
-                model=name,
+        return _ranked(
+            predict_trials(
+                TrialSet(given),
+                models=names,
                 rule=rule,
                 noise=noise,
                 seed=seed,
                 threads=threads,
                 progress=progress,
-            ).probabilities
-    except KeyboardInterrupt:
-        raise Interrupted(_ranked(trials, answers)) from None
-    return _ranked(trials, answers)
+            )
+        )
+    except Interrupted as interruption:
+        raise Interrupted(_ranked(interruption.partial)) from None
 
 
-def _ranked(
-    trials: Sequence[Trial], answers: Mapping[str, Sequence[Sequence[float] | None]]
-) -> tuple[RankedTrial, ...]:
+def _ranked(predictions: Predictions) -> tuple[RankedTrial, ...]:
     ranked = []
-    for index, trial in enumerate(trials):
-        row = {name: answers[name][index] for name in answers}
+    for index, trial in enumerate(predictions.trials):
+        row = {name: answers[index] for name, answers in predictions.probabilities.items()}
         pairs = itertools.combinations([p for p in row.values() if p is not None], 2)
-        distances = [hellinger(*pair) for pair in pairs]
+        distances = [float(hellinger(*pair)) for pair in pairs]
         ranked.append(RankedTrial(trial, statistics.fmean(distances) if distances else None, row))
     return tuple(sorted(ranked, key=_precedence))
 

@@ -10,11 +10,15 @@ from typing import Any
 import numpy as np
 
 from gridmcmc.errors import InputError, Interrupted, located
-from gridmcmc.options import Progress, checked_seed, no_progress, one_of, whole_number
+from gridmcmc.number.arguments import checked_progress
+from gridmcmc.options import Progress, checked_seed, one_of, whole_number
 from gridmcmc.storage import PathLike
 from gridmcmc.study import selection
-from gridmcmc.study.predictions import UNIFORM, Floats, Predictions, candidates, require_a_model
-from gridmcmc.study.simulation import LAPSE, Design, checked_participants
+from gridmcmc.study.arguments import one_or_more
+from gridmcmc.study.metrics import Floats
+from gridmcmc.study.outputs import check_replaceable
+from gridmcmc.study.predictions import UNIFORM, Predictions, candidates, require_a_model
+from gridmcmc.study.simulation import LAPSE, Design
 from gridmcmc.tables.write import write_csv
 
 SIZES = (2, 4, 12, 36, 108)
@@ -55,6 +59,7 @@ class Recovery:
 
     def save(self, path: PathLike) -> None:
         """Write a CSV file with a row for each cell of the matrix."""
+        check_replaceable(path, "simulated")
         cells = [
             (self.simulated, row.participants, row.generator, name, share, self.studies)
             for row in self.rows
@@ -88,18 +93,20 @@ def recover_models(
     """
     started = time.perf_counter()
     require_a_model(predictions)
+    report = checked_progress(progress)
     design = Design.checked(predictions.trials, per_participant, lapse, temperature)
     hold_out, seed = one_of("hold_out", hold_out, selection.HOLD_OUTS), checked_seed(seed)
-    sizes, studies = checked_sizes(participants), checked_study_count(studies)
+    sizes, studies = checked_sizes(participants, design), checked_study_count(studies)
     models, rows = candidates(predictions), list[RecoveryRow]()
     batch = max(1, _BATCH_CELLS // (selection.FOLDS * models[UNIFORM].size))
     total = len(sizes) * len(predictions.probabilities) * studies
 
-    def counts_of(generator: str, size: int, rng: np.random.Generator) -> Floats:
+    def counts_of(generator: str, size: int, rng: np.random.Generator, done: int) -> Floats:
+        report("Simulated studies", len(rows) * studies + done, total)
         study = design.draw(models[generator], models[UNIFORM], size, rng)
         with located(f"a simulated study of size {size}"):
             folds = selection.folds_of(study, design.concepts, hold_out)
-        return selection.tally(study, folds, selection.FOLDS, models[UNIFORM].shape)
+        return selection.tally(study, folds, models[UNIFORM].shape)
 
     def result() -> Recovery:
         return Recovery(
@@ -118,9 +125,8 @@ def recover_models(
     try:
         for size, (index, name) in itertools.product(sizes, enumerate(predictions.probabilities)):
             rng, named = np.random.default_rng([seed, index, size]), Counter[str]()
-            for done in range(0, studies, batch):
-                (progress or no_progress)("Simulated studies", len(rows) * studies + done, total)
-                counts = [counts_of(name, size, rng) for _ in range(min(batch, studies - done))]
+            for first in range(0, studies, batch):
+                counts = [counts_of(name, size, rng, i) for i in range(studies)[first:][:batch]]
                 named.update(winners(models, np.array(counts)))
             rows.append(RecoveryRow(size, name, {m: named[m] / studies for m in models}))
     except KeyboardInterrupt:
@@ -128,8 +134,8 @@ def recover_models(
     return result()
 
 
-def checked_sizes(participants: Sequence[int]) -> list[int]:
-    sizes = sorted({checked_participants(size) for size in np.ravel(participants).tolist()})
+def checked_sizes(participants: Sequence[int], design: Design) -> list[int]:
+    sizes = sorted({design.checked_size(size) for size in one_or_more(participants)})
     if not sizes:
         raise InputError("no sample size was given. Give at least one.")
     return sizes

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError
 from gridmcmc.grid.trials import TrialSet
-from gridmcmc.study.predictions import UNIFORM, Floats
+from gridmcmc.study.metrics import Floats
+from gridmcmc.study.predictions import UNIFORM
 
 HOLD_OUTS = ("participants", "concepts")
 FOLDS = 5
@@ -85,10 +86,10 @@ def folds_of(study: Study, concepts: Integers, hold_out: str) -> Integers:
     return ranks % FOLDS
 
 
-def tally(study: Study, groups: Integers, size: int, shape: tuple[int, ...]) -> Floats:
-    """Counts by group, trial and query."""
-    counts = np.zeros((size, *shape))
-    np.add.at(counts, (groups, study.trial, study.choice), 1)
+def tally(study: Study, folds: Integers, shape: tuple[int, ...]) -> Floats:
+    """Counts by fold, trial and query."""
+    counts = np.zeros((FOLDS, *shape))
+    np.add.at(counts, (folds, study.trial, study.choice), 1)
     return counts
 
 

@@ -8,14 +8,20 @@ import numpy as np
 from gridmcmc.errors import InputError, brief
 from gridmcmc.grid.trials import TrialSet
 from gridmcmc.options import checked_seed, one_of, real_number, whole_number
+from gridmcmc.study.arguments import checked_per_participant, require
 from gridmcmc.study.choices import Choice, Choices
-from gridmcmc.study.predictions import UNIFORM, Floats, Predictions, candidates
+from gridmcmc.study.conditions import MAX_CONDITIONS
+from gridmcmc.study.metrics import Floats
+from gridmcmc.study.predictions import UNIFORM, Predictions, candidates, require_predictions
 from gridmcmc.study.selection import Integers, Study, concept_indices, respond
 
 PARTICIPANTS = 108
-PER_PARTICIPANT = 20
 LAPSE = 0.1
 MAX_PARTICIPANTS = 10_000
+MAX_ANSWERS = 500_000
+
+# Participants are drawn in groups whose orders of all the trials take about 16 MB.
+_GROUP_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -31,28 +37,49 @@ class Design:
     def checked(
         cls, trials: TrialSet, per_participant: int | None, lapse: float, temperature: float
     ) -> "Design":
-        each = min(PER_PARTICIPANT, len(trials)) if per_participant is None else per_participant
         return cls(
             concept_indices(trials),
-            whole_number("the number of trials a participant", each, 1, len(trials)),
+            checked_per_participant(per_participant, trials),
             real_number("lapse", lapse, 0, 1),
             real_number("temperature", temperature, 0.01, 100),
         )
 
+    def checked_size(self, participants: object, conditions: int = 1) -> int:
+        size = whole_number("the number of participants", participants, 1, MAX_PARTICIPANTS)
+        if (answers := size * conditions * self.per_participant) > MAX_ANSWERS:
+            raise InputError(
+                f"a study would have {answers:,} answers, and the limit is {MAX_ANSWERS:,}. "
+                "Give fewer participants, or fewer trials to each."
+            )
+        return size
+
     def draw(self, model: Floats, uniform: Floats, size: int, rng: np.random.Generator) -> Study:
+        group = max(1, _GROUP_CELLS // len(self.concepts))
+        trial = np.concatenate(
+            [self._trials_of(min(group, size - done), rng) for done in range(0, size, group)]
+        )
+        cumulative = respond(model, uniform, self.lapse, self.temperature).cumsum(1)[trial]
+        choice = (cumulative <= rng.random((len(trial), 1)) * cumulative[:, -1:]).sum(1)
+        return Study(np.arange(size).repeat(self.per_participant), trial, choice)
+
+    def _trials_of(self, size: int, rng: np.random.Generator) -> Integers:
         """Nobody meets a concept again before they have met all the concepts."""
         shape, ordered = (size, len(self.concepts)), np.sort(self.concepts)
         by_concept = np.argsort(self.concepts + rng.random(shape), axis=1)
         turn = np.arange(len(ordered)) - np.searchsorted(ordered, ordered)
         first = np.argsort(turn + rng.random(shape), axis=1)[:, : self.per_participant]
-        trial = np.take_along_axis(by_concept, first, axis=1).ravel()
-        cumulative = respond(model, uniform, self.lapse, self.temperature).cumsum(1)[trial]
-        choice = (cumulative <= rng.random((len(trial), 1)) * cumulative[:, -1:]).sum(1)
-        return Study(np.arange(size).repeat(self.per_participant), trial, choice)
+        return np.take_along_axis(by_concept, first, axis=1).ravel()
 
 
-def checked_participants(count: object) -> int:
-    return whole_number("the number of participants", count, 1, MAX_PARTICIPANTS)
+def checked_conditions(model: str | Mapping[str, str]) -> Mapping[str, str]:
+    conditions = {model: model} if isinstance(model, str) else model
+    require("model", conditions, Mapping, "a model's name, or a dictionary of them by condition")
+    whole_number("the number of conditions", len(conditions), 1, MAX_CONDITIONS)
+    for condition, name in conditions.items():
+        require("a model", name, str, "a model's name")
+        if not (isinstance(condition, str) and condition.strip() and condition.isprintable()):
+            raise InputError(f"a condition is named {brief(condition)}. Name it with a word.")
+    return conditions
 
 
 def simulate_choices(
@@ -76,13 +103,12 @@ def simulate_choices(
         lapse: The chance that an answer is a guess.
         temperature: Above 1 flattens the model's probabilities, and below 1 sharpens them.
     """
+    require_predictions(predictions)
+    conditions = checked_conditions(model)
     design = Design.checked(predictions.trials, per_participant, lapse, temperature)
-    size, seed = checked_participants(participants), checked_seed(seed)
+    size, seed = design.checked_size(participants, len(conditions)), checked_seed(seed)
     models, answers = candidates(predictions), []
-    conditions = {model: model} if isinstance(model, str) else model
     for index, (condition, name) in enumerate(conditions.items()):
-        if not isinstance(condition, str) or not condition.strip():
-            raise InputError(f"a condition is named {brief(condition)}. Name it with a word.")
         source = models[name if name in models else one_of("model", name, models)]
         study = design.draw(source, models[UNIFORM], size, np.random.default_rng([seed, index]))
         answers += [

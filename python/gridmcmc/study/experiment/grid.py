@@ -1,18 +1,19 @@
 """The 9-way task as a browser experiment."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from gridmcmc.errors import InputError, notify
 from gridmcmc.grid.trials import TrialSet
 from gridmcmc.grid.trials_builder import build_trials
-from gridmcmc.options import one_of, real_number, whole_number
+from gridmcmc.options import one_of, real_number
 from gridmcmc.storage import PathLike
-from gridmcmc.study.experiment.site import Experiment, Site
+from gridmcmc.study.arguments import as_trials, checked_per_participant, one_or_more
+from gridmcmc.study.experiment.site import TRIALS_FILE, Experiment, Site
 
 CONDITIONS = ("static", "rapid")
 TITLE = "Patterns on a grid"
-TRIALS_PER_PARTICIPANT = 20
 INTERVAL_MS = 72.0
 
 
@@ -43,19 +44,13 @@ def write_grid_experiment(
     """
     site = Site(out, title, consent, save, redirect, jspsych)
     interval_ms = real_number("the interval in ms", interval_ms, 10, 5000)
-    names = [conditions] if isinstance(conditions, str) else conditions
+    names = one_or_more(conditions)
     conditions = list(dict.fromkeys(one_of("a condition", name, CONDITIONS) for name in names))
     if not conditions:
         raise InputError("there is no condition. Give static, rapid or both.")
-    if not isinstance(trials, TrialSet):
-        trials = build_trials() if trials is None else TrialSet.load(trials)
-    if not trials:
-        raise InputError("there is no trial. Build some with `gridmcmc trials`.")
-    if per_participant is None:
-        per_participant = min(TRIALS_PER_PARTICIPANT, len(trials))
-    per_participant = whole_number("the trials per participant", per_participant, 1, len(trials))
-    record = site.folder / "trials.json"
-    _check_none_is_lost(record, trials)
+    trials = as_trials(build_trials() if trials is None else trials)
+    per_participant = checked_per_participant(per_participant, trials)
+    _check_none_is_lost(site.folder / TRIALS_FILE, trials)
 
     # The page is not told which query is the target.
     by_concept: dict[str, list[object]] = {}
@@ -69,18 +64,17 @@ def write_grid_experiment(
         "conditions": conditions,
         "intervalMs": interval_ms,
     }
-    written = site.write("grid", design)
-    trials.save(record)
+    written = site.write("grid", design, trials)
     if flagged := sum(bool(trial.flags) for trial in trials):
         notify(
             f"{flagged} of the {len(trials)} trials have a duplicate or ambiguous query. "
             "`gridmcmc trials` lists them."
         )
-    return Experiment(site.page, (*written, record), per_participant)
+    return Experiment(site.page, written, per_participant)
 
 
 def _check_none_is_lost(record: Path, trials: TrialSet) -> None:
-    if record.exists() and {t.id for t in TrialSet.load(record)} - {t.id for t in trials}:
+    if os.path.lexists(record) and {t.id for t in TrialSet.load(record)} - {t.id for t in trials}:
         raise InputError(
             f"{record} holds other trials, and answers to them cannot be read without it. "
             "Choose another folder, or move that file away."

@@ -5,7 +5,7 @@ from gridmcmc.number.bitsets import MAX_N
 from gridmcmc.number.lists import parse_examples
 from gridmcmc.number.survey import PROMPTS
 from gridmcmc.options import whole_number
-from gridmcmc.storage import PathLike
+from gridmcmc.storage import PathLike, checked_path
 from gridmcmc.study.experiment.site import Experiment, Site
 from gridmcmc.tables.table import read_table
 
@@ -48,7 +48,7 @@ def write_number_experiment(
         "n": n,
     }
     most = sum(sorted(map(len, by_room.values()))[-rooms:])
-    return Experiment(site.page, tuple(site.write("number", design)), most)
+    return Experiment(site.page, site.write("number", design), most)
 
 
 def _paper_rooms() -> _Rooms:
@@ -59,7 +59,7 @@ def _paper_rooms() -> _Rooms:
 
 
 def _read_rooms(path: PathLike, n: int) -> _Rooms:
-    rows = read_table(path, ["set"]).rows
+    rows = read_table(checked_path(path), ["set"]).rows
     if len(rows) > MAX_PROMPTS:
         raise InputError(f"{path}: there are more than {MAX_PROMPTS:,} prompts, the limit.")
     rooms: _Rooms = {}

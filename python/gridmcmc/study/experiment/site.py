@@ -13,11 +13,15 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from gridmcmc.errors import InputError, brief, located
+from gridmcmc.grid.trials import TrialSet
 from gridmcmc.options import one_of
-from gridmcmc.storage import PathLike, make_folder, write_atomically
+from gridmcmc.storage import PathLike, checked_path, make_folder, write_atomically
+from gridmcmc.study.arguments import require
 from gridmcmc.study.experiment import jspsych
+from gridmcmc.study.outputs import written_together
 from gridmcmc.tables.text import read_bytes, read_text
 
+TRIALS_FILE = "trials.json"
 SAVE_MODES = ("download", "jatos")
 MAX_CONSENT_BYTES = 2**20
 
@@ -35,6 +39,7 @@ class Experiment:
     trials_per_participant: int
 
     def to_dict(self) -> dict[str, Any]:
+        """What `gridmcmc experiment --json` prints."""
         return {**vars(self), "page": str(self.page), "files": list(map(str, self.files))}
 
 
@@ -52,24 +57,29 @@ class Site:
     ) -> None:
         if not isinstance(title, str) or not title.strip():
             raise InputError(f"the title is {brief(title)}, but must be some text.")
-        self.folder, self.title = Path(out), title
+        self.folder, self.title = checked_path(out), title
         self.page = self.folder / "index.html"
-        self.consent = [] if consent is None else _paragraphs(consent)
+        self.consent = [] if consent is None else _paragraphs(checked_path(consent))
         self.save = one_of("save", save, SAVE_MODES)
         self.redirect = None if redirect is None else _checked_redirect(redirect, self.save)
         self.source = one_of("jspsych", source, jspsych.SOURCES)
 
-    def write(self, task: str, design: dict[str, Any]) -> list[Path]:
+    def write(
+        self, task: str, design: dict[str, Any], trials: TrialSet | None = None
+    ) -> tuple[Path, ...]:
         scripts = [*_SHARED_SCRIPTS, *_SCRIPTS[task]]
         contents = {name: _asset(name) for name in [*scripts, "style.css"]}
         if self.source == "npm":
             contents |= {jspsych.FOLDER + name: data for name, data in jspsych.fetch().items()}
         contents[self.page.name] = self._html(design, scripts).encode(errors="replace")
         self._check_only_ours_are_replaced(contents)
-        for name, content in contents.items():
-            make_folder((self.folder / name).parent)
-            write_atomically(self.folder / name, content)
-        return [self.folder / name for name in contents]
+        with written_together(self.folder) as draft:
+            for name, content in contents.items():
+                make_folder((draft / name).parent)
+                write_atomically(draft / name, content)
+            if trials:
+                trials.save(draft / TRIALS_FILE)
+        return tuple(self.folder / name for name in [*contents, *[TRIALS_FILE] * bool(trials)])
 
     def _check_only_ours_are_replaced(self, contents: dict[str, bytes]) -> None:
         if _SIGNATURE in (_existing(self.page) or b""):
@@ -117,10 +127,11 @@ def _paragraphs(path: PathLike) -> list[str]:
 
 
 def _checked_redirect(address: str, save: str) -> str:
+    require("the redirect", address, str, "an address")
     try:
         parts = urlsplit(address)
         is_web = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except (ValueError, AttributeError):
+    except ValueError:
         is_web = False
     if not is_web or re.search(r"\s", address):
         raise InputError(

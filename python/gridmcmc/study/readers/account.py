@@ -30,6 +30,7 @@ class Account:
     first_left_out: Mapping[str, str]
 
     def to_dict(self) -> dict[str, Any]:
+        """What `gridmcmc responses --json` prints."""
         return asdict(self)
 
     def __str__(self) -> str:

@@ -1,19 +1,20 @@
-"""Reading and writing answers to the grid task."""
+"""Reading answers to the grid task."""
 
 import re
 from collections.abc import Mapping
 
 from gridmcmc.errors import InputError, brief, notify
+from gridmcmc.grid.image_text import parse_images
 from gridmcmc.grid.trials import Trial, TrialSet
 from gridmcmc.options import Progress, whole_number
 from gridmcmc.storage import PathLike
+from gridmcmc.study.arguments import as_trials, require
 from gridmcmc.study.choices import Choice, Choices
 from gridmcmc.study.readers.account import Account
-from gridmcmc.study.readers.files import Paths
+from gridmcmc.study.readers.files import Source
 from gridmcmc.study.readers.layout import Entry, Layout, Task
 from gridmcmc.study.readers.participants import read_participants
 from gridmcmc.tables.table import column_name
-from gridmcmc.tables.write import write_csv
 
 UNKNOWN_TRIAL = "the trial is not among the trials given"
 _ONE_CONDITION = "all"
@@ -33,11 +34,10 @@ _NUMBER = re.compile(
     r"""\[?['"]?(?:num_?|(?:option|image|choice|query) ?)?(\d{1,4})(?:[.,]0+)?(?:e\+0+)?['"]?\]?""",
     re.I,
 )
-_IMAGE = re.compile(r"[01.#]+([/\s]+[01.#]+)+")
 
 
 def read_choices(
-    paths: Paths,
+    responses: Source,
     trials: TrialSet | PathLike,
     *,
     columns: Mapping[str, str] | None = None,
@@ -49,7 +49,8 @@ def read_choices(
     """Read answers to the grid task, in any of the forms of docs/responses.md.
 
     Args:
-        paths: Files, folders and zip archives.
+        responses: Files, folders and zip archives; or a table in memory, as a pandas DataFrame or
+            a dictionary for each row.
         trials: The trials that were shown, or their file.
         columns: Other names of columns, such as {"choice": "key_resp.keys"}. A key is participant,
             condition, trial_id, choice, position or order; or for a form, a trial's id.
@@ -60,22 +61,12 @@ def read_choices(
         progress: Called now and then with (task, done, total).
     """
     return choices_with_account(
-        paths, trials, columns, counted_from, condition, keep_unfinished, progress
+        responses, trials, columns, counted_from, condition, keep_unfinished, progress
     )[0]
 
 
-def write_choices(path: PathLike, choices: Choices) -> None:
-    """Write the plain table, which `read_choices` reads back. Choices count from 0."""
-    mark = [True] * choices.simulated
-    write_csv(
-        path,
-        ["participant", "condition", "trial_id", "choice", *["simulated"] * choices.simulated],
-        ([a.participant, a.condition, a.trial, a.choice, *mark] for a in choices.answers),
-    )
-
-
 def choices_with_account(
-    paths: Paths,
+    responses: Source,
     trials: TrialSet | PathLike,
     columns: Mapping[str, str] | None,
     counted_from: int | None,
@@ -85,13 +76,14 @@ def choices_with_account(
 ) -> tuple[Choices, Account]:
     if counted_from is not None:
         counted_from = whole_number("counted_from", counted_from, 0, 1)
-    trials = trials if isinstance(trials, TrialSet) else TrialSet.load(trials)
-    parser = _Parser(trials, counted_from, condition)
+    if condition is not None:
+        require("condition", condition, str, "a name")
+    parser = _Parser(as_trials(trials), counted_from, condition)
     task = Task("grid", _ROLES, parser.trial_in, parser.is_trial, _EXPECTED)
     layout = Layout.of(task, columns)
     if {"choice", "position"} <= layout.renamed.keys():
         raise InputError("columns are named for both the choice and its position. Name one.")
-    people, account = read_participants(paths, layout, parser.parse, keep_unfinished, progress)
+    people, account = read_participants(responses, layout, parser.parse, keep_unfinished, progress)
     if parser.assumed_from_zero and 0 not in parser.assumed_from_zero:
         notify(
             "the column choice was read as counting from 0, but no choice is 0. Say how it counts "
@@ -160,14 +152,9 @@ class _Parser:
 
     def _choice(self, entry: Entry, trial: Trial) -> int:
         """Messages leave the cell's text out, since a wrong column may hold an identifier."""
-        if _IMAGE.fullmatch(entry.answer):
-            return _query_with(entry.answer, trial)
         number = _NUMBER.fullmatch(entry.answer)
         if not number:
-            raise InputError(
-                "this is not the number or the image of one query. Correct or empty the cell, or "
-                "name the right column by --column choice=NAME."
-            )
+            return _query_with(entry.answer, trial)
         first = self._first(entry, int(number[1]))
         index, ways = int(number[1]) - first, len(trial.queries)
         if not 0 <= index < ways:
@@ -196,16 +183,23 @@ class _Parser:
         return 0
 
 
-def _query_with(image: str, trial: Trial) -> int:
-    text = "/".join(re.findall(r"[01.#]+", image)).replace("0", ".").replace("1", "#")
-    queries = trial.queries.texts()
-    if text not in queries:
+def _query_with(cell: str, trial: Trial) -> int:
+    try:
+        [image] = parse_images(cell)
+    except ValueError:
+        raise InputError(
+            "this is not the number or the image of one query. A spreadsheet may have made an "
+            "image a number, or dropped its leading zeros. Correct or empty the cell, or name the "
+            "right column by --column choice=NAME."
+        ) from None
+    queries = trial.queries
+    if image not in queries:
         raise InputError(f"this image is not a query of the trial {brief(trial.id)}. Correct it.")
-    if queries.count(text) > 1:
+    if queries.count(image) > 1:
         raise InputError(
             f"several queries of the trial {brief(trial.id)} are this image. Give its number."
         )
-    return queries.index(text)
+    return queries.index(image)
 
 
 def _order(entry: Entry, ways: int) -> list[int]:

@@ -5,12 +5,13 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from gridmcmc.errors import InputError, brief, notify
 from gridmcmc.options import Progress
-from gridmcmc.study.readers import forms
+from gridmcmc.study.readers import forms, jatos
 from gridmcmc.study.readers.account import Tally, counted
-from gridmcmc.study.readers.files import Paths, files_in
+from gridmcmc.study.readers.files import Source, files_in
 from gridmcmc.study.readers.layout import Entry, Layout, said
 from gridmcmc.study.readers.results import Result, results_in
 from gridmcmc.tables.table import Row
@@ -32,16 +33,20 @@ class Finder:
     tally: Tally
     keep_unfinished: bool
 
-    def results(self, paths: Paths, progress: Progress) -> Iterator[Iterator[Entry]]:
+    def results(self, source: Source, progress: Progress) -> Iterator[Iterator[Entry]]:
         """The entries of each result in turn."""
         passed_over = []
-        for number, file in enumerate(files_in(paths, progress), 1):
+        for number, file in enumerate(files_in(source, progress), 1):
             found = [
                 entries
                 for result in results_in(file, self._is_header)
                 if (entries := self._entries(result, f"file {number}, {result.place}row "))
             ]
-            yield from found
+            if file.test_run:
+                for entry in chain.from_iterable(found):
+                    self.tally.leave_out(jatos.TEST_RUN, entry.place)
+            else:
+                yield from found
             self.tally.files += bool(found)
             if not found:
                 passed_over.append(number)

@@ -1,18 +1,25 @@
-"""The files behind the paths that a user gives: as they are, in folders, or in zip archives."""
+"""The files behind what a user gives: as they are, in folders, in zip archives, or in memory."""
 
 import io
+import json
 import os
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path, PurePosixPath
+from typing import Any, Protocol
+
+import numpy as np
 
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.options import Progress
-from gridmcmc.storage import PathLike
+from gridmcmc.storage import PathLike, checked_path
+from gridmcmc.study.arguments import one_or_more
+from gridmcmc.study.readers import jatos
 from gridmcmc.tables.table import ZIP_MARK
 from gridmcmc.tables.text import MAX_FILE_BYTES, read_bytes
 
@@ -21,44 +28,65 @@ MAX_UNPACKED_BYTES = 256 * 2**20
 
 _ARCHIVES = (".zip", ".jrzip")
 _DATA = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".xlsx", ".xls", *_ARCHIVES)
-# What `experiment` and JATOS put beside the answers.
-_COMPANIONS = ("trials.json", "metadata.json")
+# What this package's commands put beside the answers.
+_COMPANIONS = ("trials.json", "predictions.csv")
 _EMPTY_ZIP_MARK = b"PK\x05\x06"
-_DAMAGED = "the archive is damaged, or has a password. Export it again, or unpack it."
+
+
+class DataFrame(Protocol):
+    def to_csv(self, *, index: bool) -> Any: ...
+
 
 Paths = PathLike | Sequence[PathLike]
+Source = Paths | Iterable[Mapping[str, Any]] | DataFrame
 
 
 @dataclass(frozen=True)
 class File:
     name: str  # for errors only, since it may hold a participant's code
     content: bytes
-    named: bool  # by the user, rather than found in a folder or an archive
+    named: bool = False  # by the user, rather than found in a folder or an archive
+    test_run: bool = False
 
 
-def listed(paths: Paths) -> list[Path]:
-    given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-    if not given or not all(isinstance(path, str | os.PathLike) and path for path in given):
-        raise InputError(f"{brief(paths)} names no file. Give files or folders of responses.")
-    return [Path(path) for path in given]
+def listed(paths: object) -> list[Path]:
+    if not (given := one_or_more(paths)):
+        raise InputError("no responses were given. Give files or folders of them.")
+    return [checked_path(path) for path in given]
 
 
-def files_in(paths: Paths, progress: Progress) -> Iterator[File]:
-    for given in listed(paths):
-        is_folder = given.is_dir()
-        with located(given):
-            found = _in_folder(given) if is_folder else [given]
-        for done, path in enumerate(found):
-            progress("Reading files", done, len(found))
-            with located(path):
-                file = File(str(path), read_bytes(path), named=not is_folder)
-                members = _members(file)
-            if members is None:
-                yield file
-                continue
-            for unpacked, member in enumerate(members):
-                progress("Reading an archive", unpacked, len(members))
-                yield member
+def files_in(source: Source, progress: Progress) -> Iterator[File]:
+    """Each file is read only when its turn comes."""
+    if hasattr(source, "to_csv"):
+        yield File("the DataFrame", source.to_csv(index=False).encode(errors="replace"), True)
+        return
+    given = one_or_more(source)
+    if given and all(isinstance(row, Mapping) for row in given):
+        yield File("the rows", _as_json(given), named=True)
+        return
+    found: list[tuple[Path, bool, bool]] = []
+    for path in listed(given):
+        is_folder = os.path.isdir(path)  # noqa: PTH112 (Path.is_dir raises for too long a name)
+        with located(path):
+            members = _in_folder(path) if is_folder else {"": False}
+        found += [(path / name, not is_folder, test_run) for name, test_run in members.items()]
+    for done, (path, named, test_run) in enumerate(found):
+        progress("Reading files", done, len(found))
+        with located(path):
+            file = File(str(path), read_bytes(path), named, test_run)
+            yield from _unpacked(file, progress)
+
+
+def _as_json(rows: list[Mapping[str, Any]]) -> bytes:
+    def plain(value: object) -> object:
+        return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
+
+    try:
+        return json.dumps([dict(row) for row in rows], default=plain).encode()
+    except (TypeError, ValueError, RecursionError):
+        raise InputError(
+            f"the rows are {brief(rows)}. Give dictionaries from names to text or numbers."
+        ) from None
 
 
 def _is_data(name: str) -> bool:
@@ -72,7 +100,23 @@ def _natural_order(name: str) -> list[str]:
     return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]
 
 
-def _in_folder(folder: Path) -> list[Path]:
+def _to_read(names: Iterable[str], read: Callable[[str], bytes]) -> dict[str, bool]:
+    """The names in order, each with whether JATOS's metadata calls it a test run."""
+    paths = {n: PurePosixPath(n.replace("\\", "/")) for n in sorted(names, key=_natural_order)}
+    test_runs = set()
+    for name in [name for name, path in paths.items() if path.name == jatos.METADATA]:
+        folder = paths.pop(name).parent
+        with located(repr(name)):
+            test_runs |= {folder / run for run in jatos.test_run_folders(read(name))}
+    if not paths:
+        raise InputError(
+            f"there is no table or JSON in it: no file's name ends in {', '.join(_DATA)}. "
+            "Check that it holds the results."
+        )
+    return {name: not test_runs.isdisjoint(path.parents) for name, path in paths.items()}
+
+
+def _in_folder(folder: Path) -> dict[str, bool]:
     def refuse(error: OSError) -> None:
         raise InputError(f"a folder cannot be read ({error}).")
 
@@ -80,47 +124,56 @@ def _in_folder(folder: Path) -> list[Path]:
     paths = list(islice((Path(top, n) for top, _, names in walk for n in names), MAX_MEMBERS + 1))
     if len(paths) > MAX_MEMBERS:
         raise InputError(f"the folder has more than the limit of {MAX_MEMBERS:,} files. Split it.")
-    data = [p for p in paths if _is_data(p.relative_to(folder).as_posix()) and p.is_file()]
-    if not data:
-        raise InputError(f"the folder has no file that ends in {', '.join(_DATA)}. Check its name.")
-    return sorted(data, key=lambda path: _natural_order(path.as_posix()))
+    names = [path.relative_to(folder).as_posix() for path in paths if path.is_file()]
+    return _to_read(filter(_is_data, names), lambda name: read_bytes(folder / name))
 
 
-def _members(file: File) -> list[File] | None:
-    """None unless the file is an archive. A workbook is a zip file too, but is read as a table."""
+def _unpacked(file: File, progress: Progress) -> Iterator[File]:
+    """An archive's members, or the file. A workbook is a zip file too, but is read as a table."""
     if not file.content.startswith((ZIP_MARK, _EMPTY_ZIP_MARK)):
-        return None
+        yield file
+        return
+    with _archive_faults():
+        archive = zipfile.ZipFile(io.BytesIO(file.content))
+    if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+        yield file
+        return
+
+    def read(name: str) -> bytes:
+        with _archive_faults(), archive.open(name) as member:
+            return member.read(archive.getinfo(name).file_size + 1)
+
+    members = _to_read(_checked_names(archive), read)
+    for done, (name, test_run) in enumerate(members.items()):
+        progress("Reading an archive", done, len(members))
+        yield File(f"{file.name}: {name!r}", read(name), test_run=test_run or file.test_run)
+
+
+@contextmanager
+def _archive_faults() -> Iterator[None]:
     try:
-        with zipfile.ZipFile(io.BytesIO(file.content)) as archive:
-            if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
-                return None
-            members = []
-            for entry in _checked_entries(archive):
-                with archive.open(entry) as member:
-                    content = member.read(entry.file_size + 1)
-                members.append(File(f"{file.name}: {entry.filename!r}", content, named=False))
-            return members
-    except InputError:
-        raise
+        yield
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError, OSError):
-        raise InputError(_DAMAGED) from None
+        raise InputError(
+            "the archive is damaged, or has a password. Export it again, or unpack it."
+        ) from None
 
 
-def _checked_entries(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+def _checked_names(archive: zipfile.ZipFile) -> list[str]:
     if len(archive.infolist()) > MAX_MEMBERS:
         raise InputError(f"the archive has more than the limit of {MAX_MEMBERS:,} files. Split it.")
     entries = [e for e in archive.infolist() if _is_data(e.filename) and not e.is_dir()]
-    sizes = [entry.file_size for entry in entries]
-    if not entries:
-        raise InputError("the archive holds no table or JSON. Export the result data again.")
-    if sum(sizes) > MAX_UNPACKED_BYTES or max(sizes) > MAX_FILE_BYTES:
+    names, sizes = [e.filename for e in entries], [e.file_size for e in entries]
+    if sum(sizes) > MAX_UNPACKED_BYTES or max(sizes, default=0) > MAX_FILE_BYTES:
         raise InputError(
             f"the archive unpacks to more than the limit of {MAX_UNPACKED_BYTES // 2**20} MB, or "
             f"{MAX_FILE_BYTES // 2**20} MB a file. Unpack it, and give the folder."
         )
-    if any(entry.filename.lower().endswith(_ARCHIVES) for entry in entries):
+    if any(name.lower().endswith(_ARCHIVES) for name in names):
         raise InputError("the archive holds another archive. Unpack it, and give the folder.")
     # zipfile bounds its output as it goes for these two methods only.
     if any(e.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for e in entries):
         raise InputError("the archive has an unusual compression. Unpack it, and give the folder.")
-    return sorted(entries, key=lambda entry: _natural_order(entry.filename))
+    if len(set(names)) < len(names):
+        raise InputError("the archive holds two files of one name. Export it again.")
+    return names

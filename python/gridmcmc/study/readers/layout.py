@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 
 from gridmcmc.errors import InputError, brief, suggest
+from gridmcmc.study.arguments import require
 from gridmcmc.tables.table import Row, column_name
 
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "undefined", "[]", "-99")
@@ -45,7 +46,11 @@ class Layout:
     def of(cls, task: Task, columns: Mapping[str, str] | None) -> "Layout":
         renamed, questions = {}, {}
         roles = ["participant", *task.roles]
-        for role, column in (columns or {}).items():
+        columns = {} if columns is None else columns
+        require("columns", columns, Mapping, 'a dictionary, such as {"choice": "key"}')
+        for role, column in columns.items():
+            require("a column's role", role, str, "text")
+            require("a column's name", column, str, "text")
             if role.lower() in roles:
                 renamed[role.lower()] = column_name(column)
             elif task.is_question(role):
@@ -97,7 +102,7 @@ class Entry:
     question: str
     answer: str
     code: str  # who answered, or a digest of what they saved
-    own: bool = False
+    own: bool = False  # whether it is in the format that `experiment` saves
 
     def get(self, role: str) -> str:
         column = self.layout.column(role, self.row.table.header)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from gridmcmc.errors import InputError
 from gridmcmc.number.bitsets import MAX_N
@@ -42,11 +42,21 @@ _TASK = Task(
 
 @dataclass(frozen=True)
 class Lists:
-    """`left_out` counts the answers that were not used, by the reason in words."""
+    """The answers as they were given, without their prompts' examples."""
 
     survey: Survey
-    simulated: bool = False
-    left_out: Mapping[str, int] = field(default_factory=dict)
+    account: Account
+
+    def save(self, path: PathLike) -> None:
+        """Write the plain table, which `read_lists` and `number evaluate` read."""
+        extra: dict[str, int] = {} if self.survey.n == _SURVEY_N else {"n": self.survey.n}
+        extra |= {"simulated": True} if self.account.simulated else {}
+        rows = []
+        for answer in self.survey.answers:
+            sets = (answer.prompt.examples, answer.numbers)
+            texts = (" ".join(map(str, sorted(numbers))) for numbers in sets)
+            rows.append([answer.participant, answer.prompt.room, *texts, *extra.values()])
+        write_csv(path, ["participant", "room", "set", "answer", *extra], rows)
 
 
 def read_lists(
@@ -54,52 +64,19 @@ def read_lists(
     *,
     columns: Mapping[str, str] | None = None,
     n: int | None = None,
-    unite: bool = True,
     keep_unfinished: bool = False,
     progress: Progress | None = None,
 ) -> Lists:
-    """Read answers to the number task, in any of the forms of docs/responses.md.
-
-    Args:
-        paths: Files, folders and zip archives.
-        columns: Other names of columns, such as {"answer": "textbox.text"}. A key is participant,
-            room, set, answer or n; or for a form, a prompt such as "4 12 16".
-        n: The largest number. By default what the rows say, or else 30.
-        unite: Add the prompt's examples to each answer, as `read_survey` does.
-        keep_unfinished: Keep the answers of people who did not finish a Qualtrics survey.
-        progress: Called now and then with (task, done, total).
-    """
-    return lists_with_account(paths, columns, n, unite, keep_unfinished, progress)[0]
-
-
-def write_lists(path: PathLike, lists: Lists) -> None:
-    """Write the plain table, which `read_lists` and `number evaluate` read."""
-    extra: dict[str, int] = {} if lists.survey.n == _SURVEY_N else {"n": lists.survey.n}
-    extra |= {"simulated": True} if lists.simulated else {}
-    rows = []
-    for answer in lists.survey.answers:
-        texts = (" ".join(map(str, sorted(x))) for x in (answer.prompt.examples, answer.numbers))
-        rows.append([answer.participant, answer.prompt.room, *texts, *extra.values()])
-    write_csv(path, ["participant", "room", "set", "answer", *extra], rows)
-
-
-def lists_with_account(
-    paths: Paths,
-    columns: Mapping[str, str] | None,
-    n: int | None,
-    unite: bool,
-    keep_unfinished: bool,
-    progress: Progress | None,
-) -> tuple[Lists, Account]:
+    """Read answers to the number task. The arguments are those of `tabulate_responses`."""
     parser = _Parser(None if n is None else whole_number("n", n, 2, MAX_N))
     layout = Layout.of(_TASK, columns)
     people, account = read_participants(paths, layout, parser.parse, keep_unfinished, progress)
     answers = tuple(
-        Answer(participant, prompt, numbers.union(prompt.examples * unite))
+        Answer(participant, prompt, numbers)
         for participant, person in enumerate(people)
         for prompt, numbers in person.items()
     )
-    return Lists(Survey(parser.n, answers), account.simulated, account.left_out), account
+    return Lists(Survey(parser.n, answers), account)
 
 
 class _Parser:
@@ -122,8 +99,9 @@ class _Parser:
                 prompt = prompt_with(parse_examples(entry.question, n))
             except InputError:
                 raise InputError(
-                    f"the examples are not whole numbers from 1 to {n}. Write them with spaces "
-                    "between them, or give the largest number as --n."
+                    f"the examples are not whole numbers from 1 to {n}, or a spreadsheet made a "
+                    "date of them. Write them with spaces between them, or give the largest "
+                    "number as --n."
                 ) from None
         try:
             numbers = frozenset(parse_numbers(entry.answer.removesuffix("."), 10**9))

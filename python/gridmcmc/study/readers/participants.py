@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from gridmcmc.errors import InputError, notify
-from gridmcmc.options import Progress, no_progress
+from gridmcmc.number.arguments import checked_progress
+from gridmcmc.options import Progress
+from gridmcmc.study.arguments import require
 from gridmcmc.study.readers.account import Account, Tally, counted
 from gridmcmc.study.readers.entries import UNNAMED, Finder, prolific_id
-from gridmcmc.study.readers.files import Paths
+from gridmcmc.study.readers.files import Source
 from gridmcmc.study.readers.layout import Entry, Layout, truth
 
 SAVED_TWICE = "the same participant's answer was saved twice"
@@ -19,6 +21,7 @@ TOOK_PART_AGAIN = "the same Prolific participant took part again, and the first 
 # Such numbers start afresh in each file, as they do in the tables that this package writes.
 _SERIAL_NUMBER = re.compile(r"(\d{1,5})(\.0)?")
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+_ANSWERS_A_REPORT = 2000
 
 Question = TypeVar("Question")
 Answer = TypeVar("Answer")
@@ -26,7 +29,7 @@ Sitting = list[tuple[Entry, Question, Answer]]
 
 
 def read_participants(
-    paths: Paths,
+    source: Source,
     layout: Layout,
     parse: Callable[[Entry], tuple[Question, Answer] | str],
     keep_unfinished: bool,
@@ -35,10 +38,20 @@ def read_participants(
     """Each participant's answers by question. `parse` gives an answer, or why it is left out."""
     tally = Tally()
     register: _Register[Question, Answer] = _Register(tally)
-    simulated = set()
-    for entries in Finder(layout, tally, keep_unfinished).results(paths, progress or no_progress):
+    require("keep_unfinished", keep_unfinished, bool, "True or False")
+    simulated, seen, report = set(), 0, checked_progress(progress)
+
+    def next_file(task: str, done: float, total: float) -> None:
+        nonlocal seen
+        seen = 0
+        report(task, done, total)
+
+    for entries in Finder(layout, tally, keep_unfinished).results(source, next_file):
         sittings: dict[str, Sitting[Question, Answer]] = {}
         for entry in entries:
+            seen += 1
+            if seen % _ANSWERS_A_REPORT == 0:
+                report(f"Reading a large file, at answer {seen:,}", 0, 0)
             if isinstance(parsed := parse(entry), str):
                 tally.leave_out(parsed, entry.place)
                 continue
