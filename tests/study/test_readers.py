@@ -122,6 +122,8 @@ def test_answers_in_memory_read_as_a_file_does():
     assert read_choices(rows, TRIALS) == Choices(CHOICES)
     with pytest.raises(InputError, match="the rows: row 2, column 'choice'"):
         read_choices([rows[0], {**rows[1], "choice": 7}], TRIALS)
+    with pytest.raises(InputError, match="one for each row"):
+        read_choices({"trial_id": [BAR], "choice": [0]}, TRIALS)
     pandas = pytest.importorskip("pandas")
     assert read_choices(pandas.DataFrame(CHOICES), TRIALS) == Choices(CHOICES)
 

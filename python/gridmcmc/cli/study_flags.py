@@ -78,5 +78,6 @@ def unfinished(keep: PathLike) -> Path:
 
 def tell_how_to_resume(keep: PathLike) -> None:
     notify(
-        f"The models that had finished are kept. To go on, add: --predictions {unfinished(keep)}"
+        "The models that had finished are kept. To go on, give no other table than: "
+        f"--predictions {unfinished(keep)}"
     )

@@ -14,7 +14,7 @@ from gridmcmc.study.readers.account import Account
 from gridmcmc.study.readers.files import Source
 from gridmcmc.study.readers.layout import Entry, Layout, Task
 from gridmcmc.study.readers.participants import read_participants
-from gridmcmc.tables.table import column_name
+from gridmcmc.tables.sheets import column_name
 
 UNKNOWN_TRIAL = "the trial is not among the trials given"
 _ONE_CONDITION = "all"

@@ -20,8 +20,8 @@ from gridmcmc.options import Progress
 from gridmcmc.storage import PathLike, checked_path
 from gridmcmc.study.arguments import one_or_more
 from gridmcmc.study.readers import jatos
-from gridmcmc.tables.table import ZIP_MARK
 from gridmcmc.tables.text import MAX_FILE_BYTES, read_bytes
+from gridmcmc.tables.workbook import ZIP_MARK
 
 MAX_MEMBERS = 20_000
 MAX_UNPACKED_BYTES = 256 * 2**20
@@ -60,6 +60,8 @@ def files_in(source: Source, progress: Progress) -> Iterator[File]:
     if hasattr(source, "to_csv"):
         yield File("the DataFrame", source.to_csv(index=False).encode(errors="replace"), True)
         return
+    if isinstance(source, Mapping):
+        raise InputError("the responses are one dictionary. Give a list with one for each row.")
     given = one_or_more(source)
     if given and all(isinstance(row, Mapping) for row in given):
         yield File("the rows", _as_json(given), named=True)

@@ -9,8 +9,10 @@ from typing import Any
 from gridmcmc.errors import InputError, located
 from gridmcmc.storage import is_stored, opened
 from gridmcmc.study.readers.files import File
-from gridmcmc.tables.table import ZIP_MARK, Table, column_name, find_table
+from gridmcmc.tables.sheets import column_name
+from gridmcmc.tables.table import Table, find_table
 from gridmcmc.tables.text import decode, parse_json_values
+from gridmcmc.tables.workbook import is_workbook
 
 _VERSION = 1
 _MOST_CELLS = 10_000_000
@@ -29,8 +31,7 @@ class Result:
 
 def results_in(file: File, is_header: Callable[[list[str]], bool]) -> list[Result]:
     with located(file.name):
-        is_workbook = file.content.startswith((ZIP_MARK, b"\xd0\xcf\x11\xe0"))
-        text = "" if is_workbook else decode(file.content)
+        text = "" if is_workbook(file.content) else decode(file.content)
         if _JSON_START.match(text):
             return list(_json_results(file, parse_json_values(text)))
         parts = [part.encode() for part in _JSPSYCH_HEADER.split(text) if part.strip()]
