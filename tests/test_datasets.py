@@ -47,6 +47,13 @@ def test_a_wrong_checksum_is_not_kept(capsys, served):
     assert list((served.parent / "cache").iterdir()) == []
 
 
+def test_another_file_of_that_name_is_not_replaced(capsys, served, tmp_path):
+    (tmp_path / "mao-survey.csv").write_text("my own")
+    code, _, err = run(capsys, "data", "fetch", "mao-survey", "--out", tmp_path)
+    assert (code, (tmp_path / "mao-survey.csv").read_text()) == (2, "my own")
+    assert "Move it away" in err
+
+
 def test_offline_it_says_where_to_get_the_file(capsys, served, monkeypatch):
     with socket.socket() as unlistening:
         unlistening.bind(("127.0.0.1", 0))

@@ -49,19 +49,26 @@ def fetch(name: str, folder: PathLike | None = None) -> Path:
 
     dataset = DATASETS[one_of("the dataset", name, DATASETS)]
     place = Path(folder or os.environ.get("GRIDMCMC_DATA") or pooch.os_cache("gridmcmc"))
+    path = place / dataset.file_name
     by_hand = (
         f"Download it on any machine from\n  {dataset.url}\n(sha256 {dataset.sha256}), and pass "
-        f"it as in `{dataset.usage}`, or save it as {place / dataset.file_name}."
+        f"it as in `{dataset.usage}`, or save it as {path}."
     )
     pooch.get_logger().setLevel("WARNING")
     try:
-        downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
-        checksum = f"sha256:{dataset.sha256}"
-        return Path(
+        if not path.exists():
+            downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
+            checksum = f"sha256:{dataset.sha256}"
             pooch.retrieve(dataset.url, checksum, dataset.file_name, place, None, downloader)
-        )
+        # Pooch would replace a file that differs, and it may be the user's own.
+        if pooch.file_hash(str(path)) == dataset.sha256:
+            return path
     except OSError as error:  # also every error of the requests library
-        cause = f"{name} could not be downloaded to {place} ({type(error).__name__})."
+        cause = (
+            f"{name} could not be downloaded to {place} ({error.strerror or type(error).__name__})."
+        )
     except ValueError:
         cause = f"the download of {name} had the wrong checksum, and was not kept."
+    else:
+        raise InputError(f"{path} differs from the dataset {name}. Move it away, and try again.")
     raise InputError(f"{cause} {by_hand}")

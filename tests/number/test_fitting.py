@@ -9,6 +9,7 @@ from gridmcmc import InputError, Interrupted, Notice
 from gridmcmc.number import evaluate, fit, load_model, predict, predict_sets, read_responses
 from gridmcmc.number.fitting.objective import Objective
 from gridmcmc.number.fitting.prior_features import design_for
+from gridmcmc.number.survey import Answer, Prompt, Survey
 from gridmcmc.tables.tensors import read_tensors, write_tensors
 from support import FIXTURES, run, run_json, shared_data
 
@@ -65,6 +66,21 @@ def test_long_and_wide_free_lists_read_alike(tmp_path):
     assert long.lists == wide.lists == (({6, 8}, {6}), ({9},))
 
 
+def test_the_plain_table_tells_its_largest_number_and_that_it_is_simulated(capsys, tmp_path):
+    responses = responses_in(tmp_path, "set,answer,n,simulated\n2 4,6,12,true\n3,9,12,true\n")
+    assert (responses.n, responses.simulated) == (12, True)
+    _, out, _ = run(capsys, "number", "evaluate", tmp_path / "answers.csv", "--model", "mixture")
+    assert "on the simulated lists for 2 sets" in out
+
+
+def test_a_set_from_several_rooms_is_held_out_whole():
+    shown = [((2, 4), "A"), ((2, 4), "B"), ((3,), "B")]
+    answers = tuple(Answer(0, Prompt(*prompt), frozenset({6})) for prompt in shown)
+    with pytest.warns(Notice, match="several rooms"):
+        evaluation = evaluate(Survey(10, answers))
+    assert (evaluation.sets, evaluation.held_out[:7]) == (2, "2 folds")
+
+
 def test_unanswered_rows_are_reported(tmp_path):
     with pytest.warns(Notice, match="1 rows have no response.*row 3"):
         assert responses_in(tmp_path, "set,target,response\n1,2,yes\n1,3,\n").counts.sum() == 1
@@ -81,6 +97,8 @@ def test_unanswered_rows_are_reported(tmp_path):
         ("set,answer,room\n1,2,A\n1,3,B\n", "one only"),
         ("set,probe,response\n1,2,7\n1,3,4\n", "may be ratings"),
         ("a,b\n1,2\n", "no header"),
+        ("set,answer,n\n1,2,30\n2,3,40\n", "column 'n'.*not one largest"),
+        ("set,answer\n1 2,2\n", "answers.csv: no list names"),
     ],
 )
 def test_bad_tables_name_the_place(tmp_path, text, cause):
@@ -125,7 +143,7 @@ def test_swapped_answers_are_pointed_out(simulated):
     responses = simulated[1]
     no = TRIALS - responses.sums
     with pytest.warns(Notice, match="run against the answers"):
-        evaluate(replace(responses, sums=no, squares=no), "mixture", noise=0.2)
+        evaluate(replace(responses, sums=no, _squares=no), "mixture", noise=0.2)
 
 
 def test_two_noisy_sets_give_a_figure_but_no_ceiling_or_interval(tmp_path):
@@ -138,7 +156,7 @@ def test_two_noisy_sets_give_a_figure_but_no_ceiling_or_interval(tmp_path):
 def test_held_out_sets_do_not_reach_their_fit(simulated):
     _, responses, _ = simulated
     noise = np.random.default_rng(0).binomial(TRIALS, 0.3, responses.sums.shape).astype(float)
-    unpredictable = replace(responses, sums=noise, squares=noise)
+    unpredictable = replace(responses, sums=noise, _squares=noise)
     assert evaluate(unpredictable, folds=3).measure("r2").value < 0.01
 
 
@@ -204,7 +222,7 @@ def test_the_survey_one_room_at_a_time():
 @pytest.mark.slow
 def test_held_out_fit_to_bigelow_and_piantadosi():
     responses = read_responses(shared_data("bigelow-piantadosi-counts.tsv"))
-    assert (responses.counts.sum(), responses.positions[-1]) == (218_220, 203)
+    assert (responses.counts.sum(), responses._positions[-1]) == (218_220, 203)
     r2 = evaluate(responses).measure("r2")
     assert r2.value >= 0.66
     assert r2.ceiling == pytest.approx(0.76, abs=0.005)

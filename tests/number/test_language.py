@@ -90,9 +90,16 @@ def test_it_names_a_concept_that_the_published_spaces_lack():
 
 
 def test_a_tiny_range_runs_out_of_sets():
-    assert len(language_space(5)) == 2**5 - 1
+    assert len(language_space(5)) == len(language_space(5, 5_000_000)) == 2**5 - 1
 
 
 def test_limits():
     with pytest.raises(InputError, match="5,000,000"):
         language_space(100, 10**7)
+    with pytest.raises(InputError, match="at most 131,072"):
+        language_space(20, 10**6)
+
+
+def test_pairs_in_small_portions_give_the_same_language(language, monkeypatch):
+    monkeypatch.setattr("gridmcmc.number.language._PAIRS_PER_CALL", 1)
+    assert np.array_equal(Language(N, 20_000).bitsets, language.bitsets[:20_000])

@@ -61,7 +61,7 @@ def test_training_equals_autograd_on_one_network_and_one_row_at_a_time(architect
             optimizer.zero_grad()
             (loss + recipe.key_penalty * keys.square().sum()).backward()
             optimizer.step()
-        ours = run.network.distributions([shown for shown, _ in ROWS])
+        ours = run.network._distributions([shown for shown, _ in ROWS])
         assert ours == pytest.approx(f.detach().numpy(), abs=1e-4)
         assert data.loss(run.network) == pytest.approx(run.loss, abs=1e-5)
 
@@ -124,7 +124,7 @@ def test_the_network_of_eq_7_tends_to_the_bayesian_odds_of_eq_6(small, large):
         examples = list(itertools.islice(itertools.cycle(range(1, small + 1)), count))
         bayesian = predict(examples, space, noise=0).probabilities
         odds = bayesian[0] / bayesian[large - 1]
-        log_f = network.log_distributions([examples])[0]
+        log_f = network._log_distributions([examples])[0]
         assert odds == pytest.approx(1 + c**count)
         assert log_f[0] - log_f[large - 1] == pytest.approx(count * math.log(c))
         # Outside both concepts the two differ for ever, as the paper says.
@@ -138,11 +138,11 @@ def test_the_network_of_eq_7_tends_to_the_bayesian_odds_of_eq_6(small, large):
 def test_many_examples_do_not_overflow_and_strange_ones_are_refused(kind):
     keys, queries = np.random.default_rng(0).normal(size=(2, 30, 4)) * 30
     network = kind(keys=keys, queries=queries)
-    assert network.distributions([[7] * 500, []]).sum(axis=1) == pytest.approx(1)
-    assert np.isfinite(network.log_distributions([[7] * 500])).all()
+    assert network._distributions([[7] * 500, []]).sum(axis=1) == pytest.approx(1)
+    assert np.isfinite(network._log_distributions([[7] * 500])).all()
     for example in (0, 31, 1.5):
         with pytest.raises(InputError, match="from 1 to 30"):
-            network.distributions([[example]])
+            predict([example], network)
 
 
 def test_the_seed_alone_decides_the_weights():

@@ -43,7 +43,7 @@ def test_held_out_r_is_over_unseen_sets_against_the_size_principle():
     means = []
     for sets in unseen:
         bayesian = ((membership(sets) @ members.T == 4) * weights) @ members
-        pairs = zip(trained.network.distributions(sets), bayesian, strict=True)
+        pairs = zip(trained.network._distributions(sets), bayesian, strict=True)
         means.append(np.mean([np.corrcoef(*pair)[0, 1] for pair in pairs]))
     assert trained.held_out_r == pytest.approx(np.mean(means))
 
@@ -88,7 +88,7 @@ def test_components_rebuild_the_network_and_ignore_its_arbitrary_axes():
     queries = np.array([component.queries for component in ours.components])
     assert queries == pytest.approx(np.array([c.queries for c in theirs.components]))
     f = np.exp(np.array(ours.readings[0].summed_keys) @ queries)
-    assert f / f.sum() == pytest.approx(network.distributions([[12, 16]])[0])
+    assert f / f.sum() == pytest.approx(network._distributions([[12, 16]])[0])
     variances = np.linalg.eigvalsh(np.cov(network.keys @ network.queries.T))[:-6:-1]
     assert [c.share for c in ours.components] == pytest.approx(variances / variances.sum())
     evens = np.corrcoef(queries[0], membership(CONCEPTS)[0])[0, 1]
@@ -102,7 +102,7 @@ def test_peoples_queries_against_the_summed_keys_give_their_mean_logit(capsys):
     ]
     assert len(readings) == 27
     (reading,) = (entry for entry in readings if entry["examples"] == [1, 5, 13])
-    log_f = load_network(PAPER).log_distributions([[1, 5, 13]])[0]
+    log_f = load_network(PAPER)._log_distributions([[1, 5, 13]])[0]
     answers = [a.numbers for a in read_survey(survey).answers if a.prompt.examples == (1, 5, 13)]
     given = [log_f[x - 1] for numbers in answers for x in numbers - {1, 5, 13}]
     queries, keys = reading["answer_queries"], reading["summed_keys"]

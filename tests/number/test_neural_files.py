@@ -27,7 +27,7 @@ def stored(tables=None, **changes):
 def test_version_1_opens_without_torch():
     script = (
         "import sys; from gridmcmc.number.neural.stored import load_network\n"
-        "f = load_network(sys.argv[1]).distributions([[11, 14, 16, 19]])[0]\n"
+        "f = load_network(sys.argv[1])._distributions([[11, 14, 16, 19]])[0]\n"
         "print(f[10:20].sum() > 0.9, 'torch' in sys.modules)"
     )
     done = subprocess.run([sys.executable, "-c", script, PAPER], capture_output=True, text=True)

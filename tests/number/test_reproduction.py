@@ -56,7 +56,7 @@ def test_the_tables_hold_what_separately_trained_networks_give(capsys, tmp_path,
     networks = [train_number_network(width=3, steps=20, seed=seed).network for seed in (4, 5)]
     losses = [
         statistics.mean(
-            -network.log_distributions([answer.prompt.examples])[0, x - 1]
+            -network._log_distributions([answer.prompt.examples])[0, x - 1]
             for answer in read_survey(survey).nonsense.answers
             for x in answer.numbers
         )
@@ -70,7 +70,7 @@ def test_the_tables_hold_what_separately_trained_networks_give(capsys, tmp_path,
     assert result["measures"]["nonsense_loss"][2]["mean"] == float(row["mean"])
 
     human = [train_number_network(width=7, steps=20, seed=s, survey=survey) for s in (4, 5)]
-    f = [trained.network.distributions([[12]])[0] for trained in human]
+    f = [trained.network._distributions([[12]])[0] for trained in human]
     bars = [float(row["mean"]) for row in rows(tmp_path / "figure2-human-12.csv", model="n = 7")]
     assert bars == pytest.approx((f[0] / f[0].max() + f[1] / f[1].max()) / 2, abs=1e-4)
 

@@ -17,11 +17,17 @@ def test_the_papers_survey_reads_as_it_is():
 
 
 def test_the_built_in_prompts_fit_their_concepts():
-    concepts = dict(load_model("mao").listed())
+    concepts = dict(load_model("mao")._listed())
     assert Counter(prompt.room for prompt in PROMPTS) == {"A": 9, "B": 9, "C": 9}
     for prompt in PROMPTS:
         holders = [name for name, members in concepts.items() if members >= set(prompt.examples)]
         assert prompt.concept in holders if prompt.concept else not holders
+
+
+def test_a_title_that_ends_in_a_time_and_the_na_of_r_are_passed_over(tmp_path):
+    (tmp_path / "survey.csv").write_text("Saved at 10:30\nQ1: 2 4,Q2: 3\n6,NA\n")
+    [answer] = read_survey(tmp_path / "survey.csv").answers
+    assert (answer.prompt.examples, answer.numbers) == ((2, 4), {2, 4, 6})
 
 
 def test_a_users_own_survey(tmp_path):
@@ -31,5 +37,5 @@ def test_a_users_own_survey(tmp_path):
     assert (first.prompt.room, first.numbers) == ("B", {1, 5, 7, 9, 13})
     assert (second.participant, second.prompt.examples, second.numbers) == (1, (2, 4), {2, 4, 6})
     path.write_text("Accepted: 2 4\n6\n05.01.2020\n")
-    with pytest.raises(InputError, match="row 3, column 'accepted: 2 4': this looks like a date"):
+    with pytest.raises(InputError, match=r"row 3, column 'accepted: 2 4': .* a date"):
         read_survey(path)

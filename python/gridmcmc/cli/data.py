@@ -11,7 +11,11 @@ from gridmcmc.storage import strict_json
 
 def configure(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    command = actions.add_parser("fetch", help="download a dataset, and print its path")
+    command = actions.add_parser(
+        "fetch",
+        help="download a dataset, and print its path",
+        description="Download a dataset, check its checksum, and print its path.",
+    )
     command.add_argument("name", choices=DATASETS, metavar="NAME", help=" or ".join(DATASETS))
     command.add_argument(
         "--out", metavar="DIR", help="the folder (default: $GRIDMCMC_DATA, or the user's cache)"

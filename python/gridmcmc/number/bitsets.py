@@ -28,5 +28,13 @@ def membership(bitsets: Bitsets, n: int) -> NDArray[np.uint8]:
     return np.unpackbits(octets, axis=-1, count=n, bitorder="little")
 
 
+def example_counts(sets: Sequence[Sequence[int]], n: int) -> Reals:
+    """How often each of 1..n occurs in each set, as (sets, n)."""
+    counts = np.zeros((len(sets), n))
+    for row, examples in zip(counts, sets, strict=True):
+        row += np.bincount(np.asarray(examples, dtype=np.int64) - 1, minlength=n)
+    return counts
+
+
 def sizes(bitsets: Bitsets) -> Integers:
     return np.asarray(np.bitwise_count(bitsets).sum(axis=-1, dtype=np.int64))

@@ -5,15 +5,18 @@ from dataclasses import dataclass
 
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.number import rules
+from gridmcmc.number.arguments import as_list, printable_name
 from gridmcmc.number.bitsets import MAX_N
 from gridmcmc.number.lists import Numbers, parse_examples
 from gridmcmc.number.rules import Rule
 from gridmcmc.options import real_number, whole_number
 
+MAX_LISTED = 100_000
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Family:
-    """Hypotheses that are equally probable. `a + b` pools two families into one."""
+    """Hypotheses that are equally probable. The class methods make one, and `a + b` pools two."""
 
     _rules: tuple[tuple[str, Rule], ...] = ()
     _sets: tuple[tuple[str, tuple[int, ...]], ...] = ()
@@ -21,65 +24,80 @@ class Family:
     def __add__(self, other: "Family") -> "Family":
         if not isinstance(other, Family):
             raise InputError("only families can be pooled. Give Intervals a weight of their own.")
-        return Family(self._rules + other._rules, self._sets + other._sets)
+        return Family(_rules=self._rules + other._rules, _sets=self._sets + other._sets)
+
+    def __len__(self) -> int:
+        return len(self._rules) + len(self._sets)
+
+    def __repr__(self) -> str:
+        return f"<Family of {len(self):,} hypotheses>"
 
     @classmethod
     def _of(cls, found: Iterable[Rule]) -> "Family":
-        return cls(tuple((str(rule), rule) for rule in found))
+        return cls(_rules=tuple((str(rule), rule) for rule in found))
 
     @classmethod
     def multiples(cls, factors: Iterable[int]) -> "Family":
+        """The multiples of each factor."""
         return cls._of(Rule(rules.RESIDUE, k) for k in _each("multiples", factors, 1, MAX_N))
 
     @classmethod
     def powers(cls, bases: Iterable[int]) -> "Family":
-        """Exponents run from 1."""
+        """The powers of each base, from the exponent 1."""
         return cls._of(Rule(rules.POWER, base) for base in _each("powers", bases, 2, MAX_N))
 
     @classmethod
     def ends_in(cls, digits: Iterable[int] = range(10)) -> "Family":
+        """The numbers that end in each digit."""
         ends = _each("ends_in", digits, 0, 9)
-        return cls(tuple((f"numbers ending in {d}", Rule(rules.RESIDUE, 10, d)) for d in ends))
+        named = ((f"numbers ending in {d}", Rule(rules.RESIDUE, 10, d)) for d in ends)
+        return cls(_rules=tuple(named))
 
     @classmethod
     def contains_digit(cls, digits: Iterable[int] = range(10)) -> "Family":
+        """The numbers that contain each digit."""
         return cls._of(Rule(rules.CONTAINS_DIGIT, d) for d in _each("contains_digit", digits, 0, 9))
 
     @classmethod
-    def blocks(cls, width: int, n: int) -> "Family":
+    def _blocks(cls, width: int, n: int) -> "Family":
         """1..width, the next `width` numbers, and so on up to n."""
-        width, n = whole_number("width", width, 1, MAX_N), whole_number("n", n, 1, MAX_N)
         starts = range(1, n + 1, width)
         return cls._of(Rule(rules.BETWEEN, a, min(a + width - 1, n)) for a in starts)
 
     @classmethod
     def even(cls) -> "Family":
+        """One hypothesis: the even numbers."""
         return cls._of([Rule(rules.RESIDUE, 2, 0)])
 
     @classmethod
     def odd(cls) -> "Family":
+        """One hypothesis: the odd numbers."""
         return cls._of([Rule(rules.RESIDUE, 2, 1)])
 
     @classmethod
     def primes(cls) -> "Family":
+        """One hypothesis: the primes."""
         return cls._of([Rule(rules.PRIME)])
 
     @classmethod
     def squares(cls) -> "Family":
+        """One hypothesis: the squares, from 1."""
         return cls._of([Rule(rules.PERFECT_POWER, 2)])
 
     @classmethod
     def cubes(cls) -> "Family":
+        """One hypothesis: the cubes, from 1."""
         return cls._of([Rule(rules.PERFECT_POWER, 3)])
 
     @classmethod
     def sets(cls, members_by_name: Mapping[str, Numbers]) -> "Family":
+        """Hypotheses with names and members of your own."""
         if not isinstance(members_by_name, Mapping):
             raise InputError(f"sets is {brief(members_by_name)}, but must map names to numbers.")
         sets = []
         for name, members in members_by_name.items():
             with located(f"the set {brief(name)}"):
-                sets.append((str(name), parse_examples(members, MAX_N)))
+                sets.append((printable_name(name), parse_examples(members, MAX_N)))
         return cls(_sets=tuple(sets))
 
 
@@ -95,6 +113,5 @@ class Intervals:
 
 
 def _each(name: str, values: Iterable[int], least: int, most: int) -> list[int]:
-    if not isinstance(values, Iterable) or isinstance(values, str):
-        raise InputError(f"{name} is {brief(values)}, but must be a list of whole numbers.")
+    values = as_list(name, values, MAX_LISTED)
     return [whole_number(f"a value of {name}", value, least, most) for value in values]

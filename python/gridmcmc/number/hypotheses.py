@@ -3,7 +3,6 @@
 import itertools
 import math
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,13 +10,16 @@ import numpy as np
 
 from gridmcmc.errors import InputError, brief
 from gridmcmc.number import bitsets
+from gridmcmc.number.arguments import as_list, printable_name
+from gridmcmc.number.background import in_background
 from gridmcmc.number.bitsets import MAX_N, Bitsets, Integers, Reals
-from gridmcmc.number.families import Family, Intervals
+from gridmcmc.number.families import MAX_LISTED, Family, Intervals
 from gridmcmc.number.rules import interval_name
 from gridmcmc.options import Progress, no_progress, real_number, whole_number
 
-# About a tenth of a second of scoring. Ctrl-C and progress act between chunks.
+# About a tenth of a second of scoring. Progress is shown between chunks.
 _WORK_PER_CHUNK = 50_000_000
+_MAX_FAMILIES = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +32,9 @@ class Scores:
     best_log_posteriors: Reals
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class HypothesisSpace:
-    """Build one with `HypothesisSpace.of` or `named_space`."""
+    """Hypotheses on 1..n with a prior. Build one with `HypothesisSpace.of`; `len` counts them."""
 
     name: str
     n: int
@@ -55,9 +57,18 @@ class HypothesisSpace:
         Rules with no member up to n are left out. Rules with the same members stay apart.
         """
         n = whole_number("n", n, 2, MAX_N)
+        families = as_list("families", families, _MAX_FAMILIES)
         if not families or not all(isinstance(f, Family | Intervals) for f in families):
             raise InputError(f"families is {brief(families)}. Give a list of Family or Intervals.")
-        shares = [real_number("a weight", w, 1e-12, 1e12) for w in weights or [1] * len(families)]
+        if sum(len(family) for family in families if isinstance(family, Family)) > MAX_LISTED:
+            raise InputError(
+                f"the families list more than {MAX_LISTED:,} hypotheses, the limit. Give fewer; "
+                "Intervals do not count."
+            )
+        given = as_list(
+            "weights", [1] * len(families) if weights is None else weights, _MAX_FAMILIES
+        )
+        shares = [real_number("a weight", weight, 1e-12, 1e12) for weight in given]
         if len(shares) != len(families):
             raise InputError(f"there are {len(families)} families; give a weight for each.")
         rows, names, log_priors = [bitsets.from_sets([], n)], [], []
@@ -65,7 +76,7 @@ class HypothesisSpace:
         for number, (family, share) in enumerate(zip(families, shares, strict=True), 1):
             log_share = math.log(share / sum(shares))
             if isinstance(family, Intervals):
-                added = log_share + interval_log_prior(n, family.scale)
+                added = log_share + _interval_log_prior(n, family.scale)
                 interval_prior = np.logaddexp(interval_prior, added)
                 continue
             found, found_names = _enumerate(family, n)
@@ -74,7 +85,14 @@ class HypothesisSpace:
             rows.append(found)
             names += found_names
             log_priors += [log_share - math.log(len(found_names))] * len(found_names)
-        return cls(name, n, np.concatenate(rows), np.array(log_priors), names, interval_prior)
+        return cls(
+            name=printable_name(name),
+            n=n,
+            _bitsets=np.concatenate(rows),
+            _log_priors=np.array(log_priors),
+            _names=names,
+            _interval_prior=interval_prior,
+        )
 
     def __len__(self) -> int:
         has_intervals = bool(np.isfinite(self._interval_prior).any())
@@ -83,7 +101,7 @@ class HypothesisSpace:
     def __repr__(self) -> str:
         return f"<HypothesisSpace {self.name}: {len(self):,} hypotheses on 1..{self.n}>"
 
-    def listed(self) -> list[tuple[str, frozenset[int]]]:
+    def _listed(self) -> list[tuple[str, frozenset[int]]]:
         """The name and members of every hypothesis, apart from a family of all intervals."""
         rows = bitsets.membership(self._bitsets, self.n)
         return [
@@ -125,23 +143,19 @@ class HypothesisSpace:
             return score_sets(*space, *likelihood, examples, starts, top)
 
         work = (len(self._bitsets) + 10 * self.n) * (max(map(len, sets)) + 20)
-        length = max(1, _WORK_PER_CHUNK // work)
-        if len(sets) <= length:
+        if len(sets) * work <= _WORK_PER_CHUNK:
             return Scores(*score(sets))
+        length = max(1, _WORK_PER_CHUNK // work)
+        chunks = [sets[i : i + length] for i in range(0, len(sets), length)]
         parts = []
-        pool = ThreadPoolExecutor(threads)
-        try:
-            for part in pool.map(
-                score, [sets[i : i + length] for i in range(0, len(sets), length)]
-            ):
-                parts.append(part)
-                progress("scoring", min(len(parts) * length, len(sets)), len(sets))
-        finally:
-            pool.shutdown(cancel_futures=True)
+        for first in range(0, len(chunks), threads):
+            progress("scoring", first * length, len(sets))
+            running = [in_background(score, chunk) for chunk in chunks[first : first + threads]]
+            parts += [future.result() for future in running]
         return Scores(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def interval_log_prior(n: int, scale: float | None) -> Reals:
+def _interval_log_prior(n: int, scale: float | None) -> Reals:
     """Of one interval by its size, normalised over all intervals."""
     size = np.arange(1, n + 1)
     log_weight = np.zeros(n) if scale is None else np.log(size) - size / scale
@@ -156,9 +170,8 @@ def _enumerate(family: Family, n: int) -> tuple[Bitsets, list[str]]:
         if max(members) > n:
             raise InputError(f"the set {brief(name)} holds {max(members)}, but n is {n}. Raise n.")
     table = np.array([rule for _, rule in family._rules], dtype=np.int64).reshape(-1, 3)
-    rows = np.concatenate(
-        [enumerate_rules(table, n), bitsets.from_sets([members for _, members in family._sets], n)]
-    )
+    by_rule = in_background(enumerate_rules, table, n).result()  # seconds, at the limits
+    rows = np.concatenate([by_rule, bitsets.from_sets([members for _, members in family._sets], n)])
     names = [name for name, _ in family._rules] + [name for name, _ in family._sets]
     kept = bitsets.sizes(rows) > 0
     return rows[kept], list(itertools.compress(names, kept))

@@ -11,6 +11,7 @@ from typing import overload
 
 import numpy as np
 
+from gridmcmc.errors import InputError
 from gridmcmc.number import bitsets, rules
 from gridmcmc.number.base_sets import BaseSet, base_sets
 from gridmcmc.number.bitsets import Bitsets
@@ -34,6 +35,8 @@ _MAPS = [
     if (factor, shift) != (1, 0)
 ]
 _HIGHEST_COST = 40
+# About a tenth of a second. Ctrl-C acts between calls of a kernel.
+_PAIRS_PER_CALL = 2_000_000
 
 
 class Language(Sequence[str]):
@@ -48,7 +51,12 @@ class Language(Sequence[str]):
         from gridmcmc.number.rule_kernels import enumerate_rules
 
         self.n = whole_number("n, for the concept language,", n, 2, MAX_LANGUAGE_N)
-        size = whole_number("size", size, 1, MAX_SIZE)
+        size = min(whole_number("size", size, 1, MAX_SIZE), 2**self.n - 1)
+        # Once most sets have been found, nearly every expression repeats one.
+        if size > (most := max(DEFAULT_SIZE, 2**self.n // 8)):
+            raise InputError(
+                f"on 1..{self.n}, size must be at most {most:,}. Lower it, or raise n."
+            )
         self.bases = base_sets(self.n)
         self._base_bits = enumerate_rules(np.array([b.rule for b in self.bases], np.int64), self.n)
         self._bases_by_cost = defaultdict(list)
@@ -83,7 +91,7 @@ class Language(Sequence[str]):
         self._used = add_sets(self._store, self._used, sets, origins)
 
     def _add_compounds(self, cost: int) -> None:
-        from gridmcmc.number.language_kernels import add_pairs, map_affinely
+        from gridmcmc.number.language_kernels import map_affinely
 
         for index, (affine_map, map_cost) in enumerate(_MAPS):
             cheap = self._bases_by_cost[cost - map_cost]
@@ -97,8 +105,21 @@ class Language(Sequence[str]):
         for operator in (INTERSECTION, UNION):
             parts = cost - _OPERATOR_COSTS[operator]
             for cheaper in range(1, parts // 2 + 1):
-                sides = self._rows_by_cost[cheaper], self._rows_by_cost[parts - cheaper]
-                self._used = add_pairs(self._store, self._used, operator, operator == UNION, *sides)
+                self._add_pairs(
+                    operator, self._rows_by_cost[cheaper], self._rows_by_cost[parts - cheaper]
+                )
+
+    def _add_pairs(self, operator: int, lefts: tuple[int, int], rights: tuple[int, int]) -> None:
+        from gridmcmc.number.language_kernels import add_pairs
+
+        stride = max(1, _PAIRS_PER_CALL // (1 + rights[1] - rights[0]))
+        for first in range(*lefts, stride):
+            if self._used == len(self.costs):
+                return
+            some = first, min(first + stride, lefts[1])
+            self._used = add_pairs(
+                self._store, self._used, operator, operator == UNION, some, rights
+            )
 
     def parts(self, row: int) -> Iterator[str | BaseSet]:
         """The operators and base sets in a row's expression."""
@@ -155,5 +176,10 @@ def language_space(n: int = 100, size: int = DEFAULT_SIZE) -> HypothesisSpace:
     log_priors -= np.log(np.exp(log_priors).sum())
     no_intervals = np.full(language.n + 1, -np.inf)
     return HypothesisSpace(
-        "language", language.n, language.bitsets, log_priors, language, no_intervals
+        name="language",
+        n=language.n,
+        _bitsets=language.bitsets,
+        _log_priors=log_priors,
+        _names=language,
+        _interval_prior=no_intervals,
     )

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridmcmc.number.bitsets import Bitsets
-from gridmcmc.number.jit import kernel
+from gridmcmc.number.jit import entry_kernel, kernel
 
 Store = tuple[Bitsets, NDArray[np.int32], NDArray[np.int32]]
 
@@ -38,17 +38,18 @@ def _keep_if_new(store: Store, used: int, operator: int, left: int, right: int) 
     return used + 1
 
 
-@kernel
+@entry_kernel
 def add_sets(store: Store, used: int, sets: Bitsets, origins: NDArray[np.int32]) -> int:
     for i in range(len(sets)):
         if used == len(store[0]):
             break
-        store[0][used] = sets[i]
+        for word in range(sets.shape[1]):
+            store[0][used, word] = sets[i, word]
         used = _keep_if_new(store, used, origins[i, 0], origins[i, 1], origins[i, 2])
     return used
 
 
-@kernel
+@entry_kernel
 def add_pairs(
     store: Store,
     used: int,
@@ -70,7 +71,7 @@ def add_pairs(
     return used
 
 
-@kernel
+@entry_kernel
 def map_affinely(sets: Bitsets, n: int, factor: int, shift: int) -> Bitsets:
     """factor * x + shift for each member x, as far as that lies in 1..n."""
     images = np.zeros_like(sets)

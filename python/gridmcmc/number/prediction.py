@@ -3,21 +3,27 @@
 import math
 import os
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any, Protocol, TypeAlias, runtime_checkable
+from typing import TypeAlias
 
 from gridmcmc.errors import InputError, brief, located, notify, suggest
-from gridmcmc.number.bitsets import Reals
+from gridmcmc.number.arguments import MODEL_SUFFIX, as_list, checked_progress
+from gridmcmc.number.bitsets import MAX_N
+from gridmcmc.number.fitting import model_file
 from gridmcmc.number.fitting.model import FittedModel
-from gridmcmc.number.hypotheses import HypothesisSpace
+from gridmcmc.number.hypotheses import HypothesisSpace, Scores
 from gridmcmc.number.language import language_space
 from gridmcmc.number.lists import MAX_SETS, Numbers, parse_examples, read_sets
+from gridmcmc.number.neural.networks import NumberNetwork
+from gridmcmc.number.neural.stored import network_from
 from gridmcmc.number.results import Hypothesis, Prediction
 from gridmcmc.number.spaces import SPACE_NAMES, load_space, named_space
 from gridmcmc.options import Progress, no_progress, real_number, thread_count, whole_number
-from gridmcmc.storage import PathLike, is_stored
+from gridmcmc.storage import PathLike, checked_path, is_stored
+from gridmcmc.tables.tensors import read_tensors
 
 FALLBACK_NOISE = 0.1
 DEFAULT_MODEL = "mixture"
@@ -26,51 +32,46 @@ FITTED_NAMES = ("fitted", "hybrid")
 MODEL_NAMES = (*SPACE_NAMES, "language", *FITTED_NAMES)
 _SHIPPED = Path(__file__).parent / "fitting" / "shipped"
 _MOST_PROBABILITIES = 20_000_000
+_MOST_HYPOTHESES_LISTED = 2_000_000
+_SMALLEST_NOISE = 1e-100
 
-
-@runtime_checkable
-class Network(Protocol):
-    @property
-    def name(self) -> str: ...
-    @property
-    def n(self) -> int: ...
-    def distributions(self, sets: Sequence[Sequence[int]]) -> Reals: ...
-
-
-NumberModel: TypeAlias = HypothesisSpace | FittedModel | Network
+NumberModel: TypeAlias = HypothesisSpace | FittedModel | NumberNetwork
 
 
 def load_model(model: PathLike | NumberModel, n: int | None = None) -> NumberModel:
-    """A model from its name or its file. Only hypothesis spaces can change their `n`."""
+    """A model from its name or its file, to load once for many calls of `predict`.
+
+    Only the hypothesis spaces, by name or from a .toml file, can change their `n`.
+    """
+    n = None if n is None else whole_number("n", n, 2, MAX_N)
     name = model.lower() if isinstance(model, str) else None
     if name in SPACE_NAMES:
         return named_space(name, n)
     if name == "language":
-        return language_space(100 if n is None else n)
+        return language_space(n or 100)
     if name in FITTED_NAMES:
-        model = _SHIPPED / f"{name}.safetensors"
+        model = _SHIPPED / f"{name}{MODEL_SUFFIX}"
     if isinstance(model, str | os.PathLike):
-        suffix = Path(model).suffix.lower()
+        suffix = checked_path(model).suffix.lower()
         if suffix == ".toml":
             return load_space(model, n)
-        if suffix != ".safetensors":
+        if suffix != MODEL_SUFFIX:
             raise InputError(
-                f"there is no model {brief(str(model))}. {suggest(str(model), MODEL_NAMES)} "
+                f"there is no model {brief(str(model))}. {suggest(str(model)[:100], MODEL_NAMES)} "
                 "Or name a .toml space or a .safetensors model."
             )
         model = _load_tensors(model)
-    if not isinstance(model, HypothesisSpace | FittedModel | Network):
+    if not isinstance(model, NumberModel):
         raise InputError(f"model is {brief(model)}. Give a name, a file or a HypothesisSpace.")
     if n not in (None, model.n):
-        raise InputError(f"the model {model.name} is for 1..{model.n} only. Leave n out.")
+        raise InputError(
+            f"the model {model.name} is for 1..{model.n}, not 1..{n}. "
+            f"Use --n {model.n}, or another model."
+        )
     return model
 
 
-def _load_tensors(path: PathLike) -> FittedModel | Network:
-    from gridmcmc.number.fitting import model_file
-    from gridmcmc.number.neural.stored import network_from
-    from gridmcmc.tables.tensors import read_tensors
-
+def _load_tensors(path: PathLike) -> FittedModel | NumberNetwork:
     with located(path):
         description, tensors = read_tensors(path)
         if is_stored(description, model_file.KIND):
@@ -96,11 +97,9 @@ def predict(
         n: The largest number, if not the model's own.
         top: How many hypotheses to list.
     """
+    noise, top = _checked_noise(noise), _checked_top(top)
     loaded = load_model(model, n)
-    [prediction] = _predict(
-        [parse_examples(examples, loaded.n)], loaded, noise, top, 1, no_progress
-    )
-    return prediction
+    return _predict([parse_examples(examples, loaded.n)], loaded, noise, top, 1, no_progress)[0]
 
 
 def predict_sets(
@@ -117,18 +116,35 @@ def predict_sets(
 
     All sets have one noise level, so if one needs the fallback, all get it.
     """
+    noise, top = _checked_noise(noise), _checked_top(top)
+    threads, progress = thread_count(threads), checked_progress(progress)
     loaded = load_model(model, n)
     if isinstance(sets, str | os.PathLike):
         checked = read_sets(sets, loaded.n)
     else:
         checked = []
-        for number, examples in enumerate(sets, 1):
+        for number, examples in enumerate(as_list("sets", sets, MAX_SETS), 1):
             with located(f"set {number}"):
                 checked.append(parse_examples(examples, loaded.n))
-    most = min(MAX_SETS, _MOST_PROBABILITIES // loaded.n)
+    most = min(MAX_SETS, _MOST_PROBABILITIES // loaded.n, _MOST_HYPOTHESES_LISTED // top)
     if not 0 < len(checked) <= most:
-        raise InputError(f"there are {len(checked):,} sets. Give 1 to {most:,} at a time.")
-    return _predict(checked, loaded, noise, top, thread_count(threads), progress or no_progress)
+        raise InputError(
+            f"there are {len(checked):,} sets. With n = {loaded.n:,} and top = {top:,}, "
+            f"give 1 to {most:,} at a time."
+        )
+    return _predict(checked, loaded, noise, top, threads, progress)
+
+
+def _checked_top(top: int) -> int:
+    return whole_number("top", top, 1, 1000)
+
+
+def _checked_noise(noise: float | None) -> float | None:
+    if noise is not None and 0 < real_number("noise", noise, 0, 1) < _SMALLEST_NOISE:
+        raise InputError(
+            f"noise is {noise}, which is too small. Use 0, or {_SMALLEST_NOISE} or more."
+        )
+    return None if noise is None else float(noise)
 
 
 def _predict(
@@ -139,11 +155,10 @@ def _predict(
     threads: int,
     progress: Progress,
 ) -> list[Prediction]:
-    top = whole_number("top", top, 1, 1000)
     started = time.perf_counter()
     if isinstance(model, HypothesisSpace):
-        options = {"top": top, "threads": threads, "progress": progress}
-        predictions = _with_fallback(sets, model, noise, options)
+        score = partial(model._score, sets, top=top, threads=threads, progress=progress)
+        predictions = _with_fallback(sets, model, noise, score)
     elif noise is not None:
         raise InputError(f"the model {model.name} has no noise to set. Leave it out.")
     elif isinstance(model, FittedModel):
@@ -151,7 +166,7 @@ def _predict(
     else:
         predictions = [
             Prediction(examples=examples, model=model.name, n=model.n, probabilities=tuple(row))
-            for examples, row in zip(sets, model.distributions(sets).tolist(), strict=True)
+            for examples, row in zip(sets, model._distributions(sets).tolist(), strict=True)
         ]
     seconds = (time.perf_counter() - started) / len(sets)
     return [replace(prediction, seconds=seconds) for prediction in predictions]
@@ -161,31 +176,28 @@ def _with_fallback(
     sets: list[tuple[int, ...]],
     space: HypothesisSpace,
     noise: float | None,
-    options: dict[str, Any],
+    score: Callable[[float], Scores],
 ) -> list[Prediction]:
-    level = 0.0 if noise is None else real_number("noise", noise, 0, 1)
-    if 0 < level < 1e-100:
-        raise InputError(f"noise is {level}, which is too small. Use 0, or at least 1e-100.")
-    predictions = _posteriors(sets, space, level, options)
-    unexplained = [p.examples for p in predictions if p.probabilities is None]
+    level = noise or 0.0
+    scores = score(level)
+    unexplained = [s for s, e in zip(sets, scores.log_evidence, strict=True) if e == -math.inf]
     if not unexplained:
-        return predictions
+        return _posteriors(sets, space, level, scores)
     others = f", or {len(unexplained) - 1} more of the sets" if len(unexplained) > 1 else ""
     cause = f"No hypothesis of {space.name} holds all of {brief(list(unexplained[0]))}{others}."
     if noise is None:
         scope = " for all sets" if len(sets) > 1 else ""
         advice = f"Going on with noise {FALLBACK_NOISE}{scope}; give --noise for another level."
-        predictions = _posteriors(sets, space, FALLBACK_NOISE, options)
+        level, scores = FALLBACK_NOISE, score(FALLBACK_NOISE)
     else:
         advice = f"The likelihood is zero; to allow for exceptions, try --noise {FALLBACK_NOISE}."
     notice = notify(f"{cause} {advice}")
-    return [replace(prediction, notices=(notice,)) for prediction in predictions]
+    return [replace(p, notices=(notice,)) for p in _posteriors(sets, space, level, scores)]
 
 
 def _posteriors(
-    sets: list[tuple[int, ...]], space: HypothesisSpace, noise: float, options: dict[str, Any]
+    sets: list[tuple[int, ...]], space: HypothesisSpace, noise: float, scores: Scores
 ) -> list[Prediction]:
-    scores = space._score(sets, noise, **options)
     predictions = []
     for i, examples in enumerate(sets):
         explained = scores.log_evidence[i] > -math.inf

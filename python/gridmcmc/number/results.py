@@ -7,6 +7,8 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Hypothesis:
+    """A concept in words, its posterior probability, and how many numbers it holds."""
+
     name: str
     probability: float
     size: int
@@ -48,10 +50,10 @@ class Prediction:
 
     def _repr_html_(self) -> str:
         values = self.probabilities or ()
-        tallest = max(values, default=0) or 1
+        tallest, shown = max(values, default=0) or 1, set(self.examples)
         bars = "".join(
             f'<rect x="{x - 1}" y="{1 - p / tallest:.3f}" width="0.85" height="{p / tallest:.3f}" '
-            f'fill="{"#b3261e" if x in self.examples else "#456"}">'
+            f'fill="{"#b3261e" if x in shown else "#456"}">'
             f"<title>{x}: {p:.3f}</title></rect>"
             for x, p in enumerate(values, 1)
         )

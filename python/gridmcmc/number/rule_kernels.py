@@ -3,7 +3,7 @@
 import numpy as np
 
 from gridmcmc.number.bitsets import Bitsets, Integers
-from gridmcmc.number.jit import kernel
+from gridmcmc.number.jit import entry_kernel, kernel
 from gridmcmc.number.rules import (
     BETWEEN,
     CONTAINS_DIGIT,
@@ -45,7 +45,7 @@ def _holds(kind: int, a: int, b: int, x: int) -> bool:
     return kind == REPEATED_DIGIT and count > 1 and digits & (digits - 1) == 0
 
 
-@kernel
+@entry_kernel
 def enumerate_rules(rules: Integers, n: int) -> Bitsets:
     """One bitset on 1..n for each row (kind, a, b) of `rules`."""
     bitsets = np.zeros((len(rules), (n + 63) // 64), dtype=np.uint64)

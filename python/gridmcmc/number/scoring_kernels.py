@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from gridmcmc.number.bitsets import Bitsets, Integers, Reals
-from gridmcmc.number.jit import kernel
+from gridmcmc.number.jit import entry_kernel, kernel
 
 _NEGLIGIBLE = -700.0  # a log weight this far below the best would underflow
 
@@ -102,7 +102,7 @@ def _rank_intervals(
                 _offer(best, ids, row[size], first_id + (start - 1) * n + size - 1)
 
 
-@kernel
+@entry_kernel
 def score_sets(
     bitsets: Bitsets,
     sizes: Integers,
@@ -141,7 +141,9 @@ def score_sets(
                 _offer(best[i], ids[i], log_weights[h], h)
 
         fences = np.empty(len(seen) + 2, dtype=np.int64)
-        fences[0], fences[1:-1], fences[-1] = 0, seen, n + 1
+        fences[0], fences[-1] = 0, n + 1
+        for place in range(len(seen)):
+            fences[place + 1] = seen[place]
         fewest = (0 if log_outside > -np.inf else len(seen)) if has_intervals else len(seen) + 1
         for inside in range(len(seen), fewest - 1, -1):
             _interval_weights(fences, inside, interval_prior, log_inside, log_outside, row)

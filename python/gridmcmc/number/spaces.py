@@ -5,7 +5,8 @@ from operator import add
 from pathlib import Path
 from typing import Any
 
-from gridmcmc.errors import InputError, brief, located
+from gridmcmc.errors import InputError, located
+from gridmcmc.number.arguments import switch
 from gridmcmc.number.families import Family, Intervals
 from gridmcmc.number.hypotheses import HypothesisSpace
 from gridmcmc.options import one_of
@@ -19,12 +20,11 @@ _SWITCHES = ("even", "odd", "primes", "squares", "cubes")
 
 
 def named_space(name: str, n: int | None = None) -> HypothesisSpace:
-    """ "mao" (on 1..30 by default), "tenenbaum" or "mixture" (on 1..100)."""
-    name = one_of("the space", name, SPACE_NAMES)
+    """One of SPACE_NAMES, on 1..n. The caller has checked both."""
     if name == "mao":
-        n = 30 if n is None else n
+        n = n or 30
         return HypothesisSpace.of(
-            n, [Family.multiples(range(2, 6)), Family.blocks(10, n)], name=name
+            n, [Family.multiples(range(2, 6)), Family._blocks(10, n)], name=name
         )
     arithmetic = reduce(
         add,
@@ -34,7 +34,7 @@ def named_space(name: str, n: int | None = None) -> HypothesisSpace:
     families: list[Family | Intervals] = [arithmetic, Intervals(scale=10)]
     if name == "mixture":
         families = [arithmetic + Family.ends_in() + Family.contains_digit(), Intervals()]
-    return HypothesisSpace.of(100 if n is None else n, families, name=name)
+    return HypothesisSpace.of(n or 100, families, name=name)
 
 
 def load_space(path: PathLike, n: int | None = None) -> HypothesisSpace:
@@ -42,23 +42,25 @@ def load_space(path: PathLike, n: int | None = None) -> HypothesisSpace:
     with located(path):
         settings = read_settings(path, ["n", "family"], _FILE_VERSION)
         tables = settings.get("family")
-        if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        if not (tables and isinstance(tables, list) and all(isinstance(t, dict) for t in tables)):
             raise InputError("there is no family. Begin each with a line [[family]].")
         families, weights = [], []
         for number, table in enumerate(tables, 1):
             with located(f"family {number}"):
                 keys = ["weight", "intervals", "scale", *_WITH_VALUES, *_SWITCHES]
                 entries = {one_of("a key", key, keys): value for key, value in table.items()}
+                if len(entries) < len(table):
+                    raise InputError("a key occurs twice, in two letter cases. Remove one.")
                 weights.append(entries.pop("weight", 1))
                 families.append(_family(entries))
         size = settings.get("n", 100) if n is None else n
-        return HypothesisSpace.of(size, families, weights, name=Path(path).stem)
+        name = "".join(filter(str.isprintable, Path(path).stem))
+        return HypothesisSpace.of(size, families, weights, name=name)
 
 
 def _family(entries: dict[str, Any]) -> Family | Intervals:
     for key in (*_SWITCHES, "intervals"):
-        if not isinstance(entries.get(key, False), bool):
-            raise InputError(f"{key} is {brief(entries[key])}, but must be true or false.")
+        switch(key, entries.get(key, False))
     if entries.pop("intervals", False):
         if set(entries) - {"scale"}:
             raise InputError("intervals are a family of their own. Move the rest to another.")

@@ -3,17 +3,25 @@
 import re
 from dataclasses import dataclass, replace
 
-from gridmcmc.errors import InputError, located
+from gridmcmc.errors import InputError, brief, located
+from gridmcmc.number.arguments import switch
 from gridmcmc.number.bitsets import MAX_N
 from gridmcmc.number.lists import parse_examples, parse_numbers
 from gridmcmc.options import whole_number
-from gridmcmc.storage import PathLike
+from gridmcmc.storage import PathLike, checked_path
 from gridmcmc.tables.table import Table, read_table
+
+PAPER_N = 30
+# How people and their tools leave an answer out, in lower case.
+MISSING = ("", "na", "n/a", "nan", "null", "none")
 
 
 @dataclass(frozen=True)
 class Prompt:
-    """`concept` is None for a nonsense prompt. Both it and `room` are "" where not known."""
+    """The `examples` that were shown in a `room`, and the `concept` that they were drawn from.
+
+    `concept` is None for a nonsense prompt. Both it and `room` are "" where not known.
+    """
 
     examples: tuple[int, ...]
     room: str = ""
@@ -39,21 +47,28 @@ PROMPTS = tuple(
     if entry.startswith(room)
 )
 
-# A question ends in its examples: "This machine accepts: 12, 18, 26, 28".
-_QUESTION = re.compile(r".*: *[{(\[]?(\d[\d ,;]*)[})\]]?[.?]?")
+# A question ends in its examples: "This machine accepts: 12, 18, 26, 28". A time does not.
+_QUESTION = re.compile(r".*(?:(?<!\d):|: ) *[{(\[]?(\d[\d ,;]*)[})\]]?[.?]?")
 
 
 @dataclass(frozen=True)
 class Answer:
+    """The numbers that one participant gave for one prompt."""
+
     participant: int  # counted from 0; never an identifier from the file
     prompt: Prompt
     numbers: frozenset[int]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Survey:
+    """Free lists of numbers from 1 to `n`."""
+
     n: int
     answers: tuple[Answer, ...]
+
+    def __repr__(self) -> str:
+        return f"<Survey: {len(self.answers):,} answers on 1..{self.n}>"
 
     @property
     def sensible(self) -> "Survey":
@@ -62,6 +77,7 @@ class Survey:
 
     @property
     def nonsense(self) -> "Survey":
+        """The answers to the paper's six nonsense prompts."""
         return replace(self, answers=tuple(a for a in self.answers if a.prompt.concept is None))
 
 
@@ -75,7 +91,11 @@ def has_questions(header: list[str]) -> bool:
     return any(map(_QUESTION.fullmatch, header))
 
 
-def read_survey(path: PathLike, unite: bool = True, *, n: int = 30) -> Survey:
+def listed_numbers(cell: str, n: int) -> frozenset[int]:
+    return frozenset(() if cell.lower() in MISSING else parse_numbers(cell, n))
+
+
+def read_survey(path: PathLike, *, unite: bool = True, n: int = PAPER_N) -> Survey:
     """Read a table with a row for each participant and a column for each prompt.
 
     Args:
@@ -83,22 +103,23 @@ def read_survey(path: PathLike, unite: bool = True, *, n: int = 30) -> Survey:
         unite: Add the prompt's examples to each answer, since few people repeat them.
         n: The largest number.
     """
+    unite, n = switch("unite", unite), whole_number("n", n, 2, MAX_N)
     expected = 'a question such as "This machine accepts: 4, 12, 16"'
-    return survey_from(read_table(path, is_header=has_questions, expected=expected), unite, n)
+    table = read_table(checked_path(path), is_header=has_questions, expected=expected)
+    return survey_from(table, unite, n)
 
 
 def survey_from(table: Table, unite: bool, n: int) -> Survey:
-    n = whole_number("n", n, 2, MAX_N)
     prompts = {}
     for column in table.header:
         if question := _QUESTION.fullmatch(column):
-            with located(f"{table.path}: the heading {column!r}"):
+            with located(f"{table.path}: the heading {brief(column)}"):
                 prompts[column] = prompt_with(parse_examples(question[1], n))
     answers = []
     for participant, row in enumerate(table.rows):
         for column, prompt in prompts.items():
             with row.at(column):
-                numbers = frozenset(parse_numbers(row[column], n))
+                numbers = listed_numbers(row[column], n)
             if numbers:
                 answers.append(Answer(participant, prompt, numbers.union(prompt.examples * unite)))
     if not answers:

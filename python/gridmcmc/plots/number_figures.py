@@ -7,18 +7,17 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 
 from gridmcmc.figures import new_figure
-from gridmcmc.number.neural.components import principal_axes
-from gridmcmc.number.neural.networks import Floats, NumberNetwork, SlotNetwork
+from gridmcmc.number.bitsets import Reals
 
 _SHOWN, _OTHER = "tab:red", "tab:blue"
 SPREAD = "mean and standard deviation over seeds"
 
 
-def _deviation(by_seed: Floats) -> Floats | None:
+def _deviation(by_seed: Reals) -> Reals | None:
     return np.asarray(by_seed.std(axis=0, ddof=1)) if len(by_seed) > 1 else None
 
 
-def learning_curves(steps: Sequence[int], losses: Mapping[int, Floats], title: str) -> Figure:
+def learning_curves(steps: Sequence[int], losses: Mapping[int, Reals], title: str) -> Figure:
     """`losses` holds (seeds, steps) for each dimension."""
     figure = new_figure(6.5, 4.2, constrained=True)
     axes = figure.subplots()
@@ -31,11 +30,11 @@ def learning_curves(steps: Sequence[int], losses: Mapping[int, Floats], title: s
                 steps, mean - deviation, mean + deviation, color=colour, alpha=0.2, linewidth=0
             )
     axes.set(xscale="log", xlabel="steps", ylabel="training loss", title=f"{title}\n{SPREAD}")
-    axes.legend(frameon=False)
+    axes.legend(frameon=False, loc="upper right")
     return figure
 
 
-def by_dimension(dimensions: Sequence[int], panels: Mapping[str, Mapping[str, Floats]]) -> Figure:
+def by_dimension(dimensions: Sequence[int], panels: Mapping[str, Mapping[str, Reals]]) -> Figure:
     """A panel for each quantity, and in it a line for each series of (seeds, dimensions)."""
     figure = new_figure(1.5 + 4.5 * len(panels), 4.2, constrained=True)
     row = figure.subplots(1, len(panels), squeeze=False)[0]
@@ -50,7 +49,7 @@ def by_dimension(dimensions: Sequence[int], panels: Mapping[str, Mapping[str, Fl
 
 
 def prediction_bars(
-    examples: Sequence[int], rows: Mapping[str, Floats | None], title: str
+    examples: Sequence[int], rows: Mapping[str, Reals | None], title: str
 ) -> Figure:
     """A row of bars for each model, from (seeds, n). None is a model with no answer."""
     figure = new_figure(7, 0.9 + 0.95 * len(rows), constrained=True)
@@ -72,40 +71,6 @@ def prediction_bars(
         )
         axes.set_xticks(numbers)
         axes.tick_params(labelsize=8)
+    column[-1].set_xlabel("number")
     figure.suptitle(f"{title}\nrelative to the largest; examples in red; {SPREAD}", fontsize=10)
     return figure
-
-
-def heat_maps(tables: Mapping[str, Floats], column: str, title: str) -> Figure:
-    """Each table is (n, columns), and has its own scale."""
-    n, width = next(iter(tables.values())).shape
-    figure = new_figure(len(tables) * max(2.8, 1.6 + 0.22 * min(width, 32)), 7, constrained=True)
-    row = figure.subplots(1, len(tables), squeeze=False)[0]
-    for axes, (name, table) in zip(row, tables.items(), strict=True):
-        limit = float(np.abs(table).max()) or 1.0
-        signed = table.min() < 0
-        image = axes.imshow(
-            table,
-            cmap="RdBu_r" if signed else "Reds",
-            vmin=-limit if signed else 0,
-            vmax=limit,
-            aspect="auto",
-            interpolation="nearest",
-            extent=(0.5, width + 0.5, n + 0.5, 0.5),
-        )
-        axes.set(title=name, xlabel=column, ylabel="number", yticks=range(1, n + 1, 1 + n // 50))
-        axes.set_xticks(range(1, width + 1, 1 + width // 20))
-        axes.tick_params(labelsize=8)
-        figure.colorbar(image, ax=axes, shrink=0.5)
-    figure.suptitle(title, fontsize=10)
-    return figure
-
-
-def network_picture(network: NumberNetwork) -> Figure:
-    """Its slots, or else its principal components."""
-    title = network.name.capitalize()
-    if isinstance(network, SlotNetwork):
-        tables = {"distributions": network.slot_distributions().T, "keys": network.keys}
-        return heat_maps(tables, "slot", title)
-    axes = principal_axes(network)
-    return heat_maps({"queries": axes.queries, "keys": axes.keys}, "principal component", title)

@@ -10,14 +10,15 @@ import numpy as np
 from gridmcmc import datasets
 from gridmcmc.errors import InputError, Interrupted, Notice, located, notify
 from gridmcmc.extras import require_torch
+from gridmcmc.number.arguments import checked_progress
+from gridmcmc.number.bitsets import Reals
 from gridmcmc.number.neural.agreement import SENSIBLE_SETS, mean_correlation
-from gridmcmc.number.neural.networks import Floats
 from gridmcmc.number.neural.observations import Observations, ground_truth, human_answers
 from gridmcmc.number.neural.recipe import PAPER_DIMENSIONS, RECIPES, Recipe, checked_recipe
 from gridmcmc.number.neural.training import NumberTraining, train_side_by_side
 from gridmcmc.number.prediction import predict
 from gridmcmc.number.survey import read_survey
-from gridmcmc.options import Progress, checked_seed, no_progress, one_of, whole_number
+from gridmcmc.options import Progress, checked_seed, one_of, whole_number
 from gridmcmc.plots.folder import FORMATS, Folder
 from gridmcmc.plots.number_results import NumberReproduction, spreads
 from gridmcmc.storage import PathLike
@@ -62,7 +63,7 @@ def reproduce_number(
     first = checked_seed(seed)
     all_seeds = range(first, first + whole_number("seeds", seeds, 1, 1000))
     figure_format = one_of("the figure format", figure_format, FORMATS)
-    progress = progress or no_progress
+    progress = checked_progress(progress)
     require_torch()
     notes = [
         f"Seeds: {all_seeds[0]} to {all_seeds[-1]}. Steps: {recipe.steps:,} (the paper takes "
@@ -130,12 +131,12 @@ def _train(
     return sweeps
 
 
-def _each(sweeps: _Sweeps, measure: Callable[..., Any], *arguments: Any) -> Floats:
+def _each(sweeps: _Sweeps, measure: Callable[..., Any], *arguments: Any) -> Reals:
     """A measure of every network, as (seeds, dimensions, ...)."""
     return np.array([[measure(run.network, *arguments) for run in sweep] for sweep in sweeps])
 
 
-def _fit(sweeps: _Sweeps) -> dict[str, Floats]:
+def _fit(sweeps: _Sweeps) -> dict[str, Reals]:
     return {
         "training_loss": np.array([[run.loss for run in sweep] for sweep in sweeps]),
         **{f"r_{name}": _each(sweeps, mean_correlation, s) for name, s in _CORRELATED.items()},
@@ -154,8 +155,9 @@ def _write_spreads(
     folder.table(name, [*header, "mean", "deviation"], rows)
 
 
-def _write_ground_truth(folder: Folder, sweeps: _Sweeps, seeds: range) -> dict[str, Floats]:
-    from gridmcmc.plots.number_figures import by_dimension, heat_maps, learning_curves
+def _write_ground_truth(folder: Folder, sweeps: _Sweeps, seeds: range) -> dict[str, Reals]:
+    from gridmcmc.number.neural.pictures import heat_maps
+    from gridmcmc.plots.number_figures import by_dimension, learning_curves
 
     # Step 0 has no place on a logarithmic axis.
     steps = [step for step, _ in sweeps[0][0].curve[1:]]
@@ -195,11 +197,11 @@ def _write_predictions(
 ) -> None:
     from gridmcmc.plots.number_figures import prediction_bars
 
-    f = _each(sweeps, lambda network: network.distributions([examples])[0])
+    f = _each(sweeps, lambda network: network._distributions([examples])[0])
     relative = f / f.max(axis=-1, keepdims=True)
     with warnings.catch_warnings(action="ignore", category=Notice):  # the figure itself says so
         bayesian = predict(examples, "mao", noise=0).probabilities
-    rows: dict[str, Floats | None] = {
+    rows: dict[str, Reals | None] = {
         "Bayesian model": None if bayesian is None else np.array([bayesian]),
         **{f"n = {n}": relative[:, index] for index, n in enumerate(PAPER_DIMENSIONS)},
     }
@@ -210,7 +212,7 @@ def _write_predictions(
 
 def _write_table3(
     folder: Folder, sweeps: _Sweeps, answers: Mapping[str, Observations]
-) -> dict[str, Floats]:
+) -> dict[str, Reals]:
     from gridmcmc.plots.number_figures import by_dimension
 
     losses = {kind: _each(sweeps, data.loss) for kind, data in answers.items()}

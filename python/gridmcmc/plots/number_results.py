@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gridmcmc.number.neural.networks import Floats
+from gridmcmc.number.bitsets import Reals
 
 
 class Spread(NamedTuple):
@@ -41,7 +41,7 @@ class NumberReproduction:
         return {**vars(self), "files": [str(path) for path in self.files], "measures": measures}
 
 
-def spreads(by_seed: Floats) -> list[Spread]:
+def spreads(by_seed: Reals) -> list[Spread]:
     """One for each column of (seeds, columns)."""
     return [
         Spread(float(values.mean()), float(values.std(ddof=1)) if len(values) > 1 else None)

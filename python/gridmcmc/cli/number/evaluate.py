@@ -7,6 +7,7 @@ from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.number.evaluation import Evaluation, evaluate
 from gridmcmc.number.fitting.response_files import read_responses
+from gridmcmc.number.fitting.responses import MAX_FIT_N
 from gridmcmc.storage import strict_json
 
 
@@ -15,13 +16,23 @@ def add_data_flags(parser: ArgumentParser) -> None:
         "data", metavar="FILE", help="a table of counts, yes/no trials, ratings or free lists"
     )
     parser.add_argument(
-        "--n", type=int, metavar="N", help="the largest number (default: 100; 30 for Mao's survey)"
+        "--n",
+        type=int,
+        metavar="N",
+        help=f"the largest number, up to {MAX_FIT_N} (default: 100; 30 for Mao's survey)",
     )
     parser.add_argument(
-        "--scale", type=float, nargs=2, metavar=("LOW", "HIGH"), help="of ratings (default: 0 1)"
+        "--scale",
+        type=float,
+        nargs=2,
+        metavar=("LOW", "HIGH"),
+        help="the ends of the rating scale (default: 0 1)",
     )
     parser.add_argument(
-        "--folds", type=int, metavar="K", help="(default: each room or group, or else 5)"
+        "--folds",
+        type=int,
+        metavar="K",
+        help="hold out each of K folds of sets in turn (default: each room or group, or else 5)",
     )
     flags.add_seed(parser)
     flags.add_threads(parser)
@@ -39,7 +50,12 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--no-refit", action="store_true", help="score the shipped fitted or hybrid model as it is"
     )
-    parser.add_argument("--noise", type=float, metavar="E", help="as in `number predict`")
+    parser.add_argument(
+        "--noise",
+        type=float,
+        metavar="E",
+        help="of a model that is not fitted, as in `number predict`",
+    )
     add_data_flags(parser)
 
 
@@ -63,8 +79,10 @@ def describe(evaluation: Evaluation) -> str:
     def shown(value: float) -> str:
         return f"{value:.3f}" if math.isfinite(value) else "  -  "
 
+    answers = "simulated " * evaluation.simulated + evaluation.kind
+    sets = f"{evaluation.sets:,} set{'s' * (evaluation.sets > 1)}"
     lines = [
-        f"Model {evaluation.model} on the {evaluation.kind} for {evaluation.sets} set(s).",
+        f"Model {evaluation.model} on the {answers} for {sets}.",
         f"Held out: {evaluation.held_out}.",
         "",
         f"  {'':<28}model  95% interval    uniform  ceiling",

@@ -30,9 +30,7 @@ def run(arguments: Namespace) -> None:
     examples = " ".join(arguments.examples) if arguments.examples else None
     explanation = explain_number_network(network, examples, survey=arguments.survey)
     if arguments.plot is not None:
-        from gridmcmc.plots.number_figures import network_picture
-
-        save_figure(network_picture(network), arguments.plot)
+        save_figure(network.plot(), arguments.plot)
     if arguments.json:
         print(strict_json(explanation.to_dict()))
         return

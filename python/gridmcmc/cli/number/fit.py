@@ -1,21 +1,23 @@
 """`gridmcmc number fit`."""
 
+import sys
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from gridmcmc.cli.number.evaluate import add_data_flags, describe
 from gridmcmc.cli.progress import show_progress
-from gridmcmc.errors import InputError, Interrupted
+from gridmcmc.errors import Interrupted
+from gridmcmc.number.arguments import check_model_path
 from gridmcmc.number.evaluation import Fit, fit
 from gridmcmc.number.fitting.response_files import read_responses
 from gridmcmc.number.prediction import FITTED_NAMES
-from gridmcmc.storage import check_writable, strict_json
+from gridmcmc.storage import strict_json
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--model",
         choices=FITTED_NAMES,
+        type=str.lower,
         default="fitted",
         help="Bayesian, or with a neural part too (default: fitted)",
     )
@@ -27,9 +29,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     if arguments.out is not None:
-        if Path(arguments.out).suffix.lower() != ".safetensors":
-            raise InputError(f"{arguments.out}: a model's name must end in .safetensors.")
-        check_writable(arguments.out)
+        check_model_path(arguments.out)
     responses = read_responses(arguments.data, n=arguments.n, scale=arguments.scale)
     try:
         with show_progress() as progress:
@@ -50,11 +50,11 @@ def run(arguments: Namespace) -> None:
 def _report(result: Fit, arguments: Namespace) -> None:
     if arguments.out is not None:
         result.model.save(arguments.out)
-    parameters = result.model.parameters()
+        print(f"Wrote {arguments.out}.", file=sys.stderr)
     if arguments.json:
-        evaluation = result.evaluation.to_dict() if result.evaluation else {}
-        print(strict_json({**evaluation, "parameters": parameters}))
+        print(strict_json(result.to_dict()))
         return
+    parameters = result.model.parameters()
     print(describe(result.evaluation) if result.evaluation else "Not cross-validated.")
     print("\nFitted to all sets:")
     for learner in parameters.pop("learners"):

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import InputError
+from gridmcmc.number.bitsets import MAX_N
 from gridmcmc.number.prediction import (
     DEFAULT_MODEL,
     DEFAULT_TOP,
@@ -21,13 +22,16 @@ _BAR_WIDTH = 8
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("examples", nargs="*", metavar="NUMBER", help="the examples")
-    parser.add_argument("--sets", metavar="FILE", help="in their place: a file with a set a line")
+    parser.add_argument(
+        "examples", nargs="*", metavar="NUMBER", help="the examples, such as 16 8 2 64"
+    )
+    parser.add_argument("--sets", metavar="FILE", help="many sets of examples instead, one a line")
     parser.add_argument(
         "--model",
         default=DEFAULT_MODEL,
         metavar="M",
-        help=f"{', '.join(MODEL_NAMES)}, or a model's file (default: %(default)s)",
+        help=f"{', '.join(MODEL_NAMES)}, a .toml space or a .safetensors model "
+        "(default: %(default)s)",
     )
     parser.add_argument(
         "--noise",
@@ -36,7 +40,12 @@ def configure(parser: ArgumentParser) -> None:
         help="the chance that an example is a random number "
         f"(default: 0, or {FALLBACK_NOISE} if no hypothesis holds the examples)",
     )
-    parser.add_argument("--n", type=int, metavar="N", help="the largest number, up to 10000")
+    parser.add_argument(
+        "--n",
+        type=int,
+        metavar="N",
+        help=f"the largest number, up to {MAX_N:,} (default: the model's own)",
+    )
     parser.add_argument(
         "--top",
         type=int,
@@ -83,8 +92,12 @@ def _describe(prediction: Prediction) -> str:
     lines += ["  " + "  ".join(cells[row::height]).rstrip() for row in range(height)]
     if prediction.hypotheses:
         lines += ["", "Best hypotheses"]
-        lines += [f"  {h.probability:.4f}  {h.name}" for h in prediction.hypotheses]
+        lines += [f"  {_probability(h.probability)}  {h.name}" for h in prediction.hypotheses]
     return "\n".join(lines)
+
+
+def _probability(value: float) -> str:
+    return f"{value:.4f}" if value >= 1e-4 else f"{value:<6.0e}"
 
 
 def _bar(share: float) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
-from gridmcmc.errors import InputError, Interrupted
+from gridmcmc.errors import Interrupted
 from gridmcmc.number.neural.recipe import RECIPES, Recipe
 from gridmcmc.number.neural.training import train_number_network
 from gridmcmc.storage import strict_json
@@ -20,7 +20,13 @@ def _defaults(setting: Callable[[Recipe], float]) -> str:
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--out", required=True, metavar="FILE", help="where to save it, ending in .safetensors")
-    add("--architecture", choices=RECIPES, type=str.lower, default="paper", help="(default: paper)")
+    add(
+        "--architecture",
+        choices=RECIPES,
+        type=str.lower,
+        default="paper",
+        help="the paper's attention, or slots that can be read (default: paper)",
+    )
     add(
         "--width",
         type=int,
@@ -29,15 +35,23 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("--survey", metavar="FILE", help="learn from the paper's survey, not from ground truth")
     add("--no-unite", action="store_true", help="do not add the prompt to each survey answer")
-    add("--steps", type=flags.count, metavar="N", help=_defaults(lambda recipe: recipe.steps))
-    add("--learning-rate", type=float, metavar="R", help=_defaults(lambda r: r.learning_rate))
+    add(
+        "--steps",
+        type=flags.count,
+        metavar="N",
+        help=f"of Adam {_defaults(lambda recipe: recipe.steps)}",
+    )
+    add(
+        "--learning-rate",
+        type=float,
+        metavar="R",
+        help=f"of Adam {_defaults(lambda recipe: recipe.learning_rate)}",
+    )
     flags.add_seed(parser)
     flags.add_json(parser)
 
 
 def run(arguments: Namespace) -> None:
-    if arguments.no_unite and arguments.survey is None:
-        raise InputError("--no-unite goes only with --survey. Remove it, or give the survey.")
     try:
         with show_progress() as progress:
             result = train_number_network(

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import digamma, xlogy
 
 from gridmcmc.errors import notify
-from gridmcmc.number.bitsets import Reals
-from gridmcmc.number.fitting.responses import Responses, example_counts
+from gridmcmc.number.bitsets import Reals, example_counts
+from gridmcmc.number.fitting.responses import Responses
 
 _RESAMPLES = 2000
 _TELLING_R2 = 0.05
@@ -41,9 +41,9 @@ def measures(responses: Responses, answers: Reals, seed: int) -> Iterator[Measur
     answers = answers.clip(SMALLEST_CHANCE, 1 - SMALLEST_CHANCE)
     measure = _of_lists if responses.kind == "lists" else _of_judgments
     yield from measure(responses, answers, "all", seed)
-    for label in sorted(set(responses.labels) - {""}, reverse=True):
-        rows = [i for i, other in enumerate(responses.labels) if other == label]
-        yield from measure(responses.subset(rows), answers[rows], label, seed)
+    for label in sorted(set(responses._labels) - {""}, reverse=True):
+        rows = [i for i, other in enumerate(responses._labels) if other == label]
+        yield from measure(responses._subset(rows), answers[rows], label, seed)
 
 
 def _with_interval(
@@ -81,7 +81,7 @@ def _of_judgments(data: Responses, answers: Reals, subset: str, seed: int) -> It
     repeated = data.counts > 1
     r2_ceiling = loss_ceiling = np.nan
     if repeated.any() and means[asked].var() > 0:
-        variances = (data.squares - data.sums * means) / (data.counts - 1).clip(1)
+        variances = (data._squares - data.sums * means) / (data.counts - 1).clip(1)
         variances = np.where(repeated, variances, variances[repeated].mean())
         explicable = 1 - np.mean(variances[asked] / data.counts[asked]) / means[asked].var()
         # Where sampling noise hides all differences between cells, the ceiling is not known.

@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridmcmc.number import bitsets
-from gridmcmc.number.bitsets import Bitsets, Reals
-from gridmcmc.number.fitting.responses import example_counts
+from gridmcmc.number.bitsets import Bitsets, Reals, example_counts
 
 Singles = NDArray[np.float32]
+
+MAX_HYPOTHESES = 40_000
 
 
 class Hypotheses:

@@ -4,16 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from gridmcmc.number.arguments import check_model_path
 from gridmcmc.number.bitsets import Bitsets, Reals
 from gridmcmc.number.fitting.answering import Answering, size_classes
 from gridmcmc.number.fitting.classic import classic_explanation
 from gridmcmc.number.fitting.correction import Correction, cell_features
-from gridmcmc.number.fitting.learners import Hypotheses, Learners
-from gridmcmc.number.hypotheses import HypothesisSpace
+from gridmcmc.number.fitting.learners import Hypotheses, Learners, Singles
+from gridmcmc.number.hypotheses import HypothesisSpace, Scores
 from gridmcmc.number.results import Hypothesis, Prediction
 from gridmcmc.number.spaces import named_space
 from gridmcmc.options import Progress
@@ -21,6 +22,18 @@ from gridmcmc.storage import PathLike
 
 _SETS_PER_CHUNK = 256
 _NEGLIGIBLE = 1e-6
+_PRIORS_SHOWN = 5
+_SPARE_CANDIDATES = 100  # the classic explanation may lift one of these among the best
+
+
+class Inference(NamedTuple):
+    """The Bayesian part's view of some sets."""
+
+    answers: Reals  # sets by numbers: the chance of a yes, before any correction
+    beliefs: Reals  # learners by sets by numbers: P(x in concept)
+    posteriors: Singles  # sets by hypotheses, averaged over the learners
+    classic_shares: Reals  # by set: the posterior of the classic explanation
+    classic: Scores
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,16 +52,16 @@ class FittedModel:
     def __repr__(self) -> str:
         return f"<FittedModel {self.name}: {len(self._names):,} hypotheses on 1..{self.n}>"
 
-    def parameters(self, top: int = 5) -> dict[str, Any]:
-        """Each learner's share, noise, size exponent and `top` priors; and the way of answering."""
+    def parameters(self) -> dict[str, Any]:
+        """Each learner's share, noise, size exponent and top priors; and the way of answering."""
         learners, described = self._learners, []
         for i, log_priors in enumerate(learners.log_priors):
             priors = np.exp(log_priors - np.logaddexp.reduce(log_priors))
-            best = np.argsort(-priors, kind="stable")[:top]
+            best = np.argsort(-priors, kind="stable")[:_PRIORS_SHOWN]
             described.append(
                 {
                     "share": float(learners.shares[i]),
-                    "noise": float(1 / (1 + np.exp(learners.log_odds[i]))),
+                    "noise": float(np.exp(-np.logaddexp(0, learners.log_odds[i]))),
                     "size_exponent": float(learners.exponents[i]),
                     "priors": {self._names[h]: float(priors[h]) for h in best},
                 }
@@ -60,6 +73,7 @@ class FittedModel:
         """Write a versioned .safetensors file, which `predict` and `load_model` take."""
         from gridmcmc.number.fitting.model_file import save_model
 
+        check_model_path(path)
         save_model(path, self)
 
     @cached_property
@@ -70,44 +84,40 @@ class FittedModel:
     def _classic_space(self) -> HypothesisSpace:
         return named_space("tenenbaum", self.n)
 
-    def _bayesian_answers(self, sets: Sequence[Sequence[int]]) -> tuple[Reals, Reals]:
-        """The chance of a yes before any correction, and each learner's P(x in concept)."""
+    def _infer(self, sets: Sequence[Sequence[int]], top: int = 1) -> Inference:
         hypotheses, learners = self._hypotheses, self._learners
         held = hypotheses.examples_held(sets)
-        beliefs = np.array(
-            [
-                learners.posterior(i, hypotheses, held) @ hypotheses.members
-                for i in range(len(learners.shares))
-            ],
-            dtype=np.float64,
-        ).clip(0, 1)
-        gate, classic = classic_explanation(self._classic_space, sets, self._classic_prior)
+        beliefs = np.empty((len(learners.shares), len(sets), self.n))
+        averaged = np.zeros_like(held)
+        for i, share in enumerate(learners.shares.tolist()):
+            posterior = learners.posterior(i, hypotheses, held)
+            beliefs[i] = (posterior @ hypotheses.members).clip(0, 1)
+            posterior *= share
+            averaged += posterior
+        gate, classic = classic_explanation(self._classic_space, sets, self._classic_prior, top)
         mixed = np.einsum("m,msx->sx", learners.shares, beliefs)
         belief = mixed + gate[:, np.newaxis] * (classic.probabilities - mixed)
-        return self._answering.for_sets(size_classes(sets)).chance_of_yes(belief), beliefs
+        answers = self._answering.for_sets(size_classes(sets)).chance_of_yes(belief)
+        return Inference(answers, beliefs, averaged, gate, classic)
 
-    def _answers(self, sets: Sequence[Sequence[int]]) -> Reals:
-        answers, beliefs = self._bayesian_answers(sets)
+    def _corrected(self, sets: Sequence[Sequence[int]], inference: Inference) -> Reals:
         if self._correction is None:
-            return answers
-        return self._correction.apply(answers, cell_features(sets, answers, beliefs))
+            return inference.answers
+        features = cell_features(sets, inference.answers, inference.beliefs)
+        return self._correction.apply(inference.answers, features)
 
-    def _reasons(self, sets: Sequence[Sequence[int]], top: int) -> Iterator[tuple[Hypothesis, ...]]:
+    def _reasons(
+        self, sets: Sequence[Sequence[int]], inference: Inference, top: int
+    ) -> Iterator[tuple[Hypothesis, ...]]:
         """The best hypotheses that say something about a new number."""
-        hypotheses, learners = self._hypotheses, self._learners
-        held = hypotheses.examples_held(sets)
-        posteriors = sum(
-            share * learners.posterior(i, hypotheses, held)
-            for i, share in enumerate(learners.shares)
-        )
-        posteriors = posteriors * (
-            hypotheses.sizes > hypotheses.examples_held([list(set(examples)) for examples in sets])
-        )
-        gates, classic = classic_explanation(self._classic_space, sets, self._classic_prior, top)
-        for row, (posterior, gate) in enumerate(zip(posteriors, gates, strict=True)):
+        sizes, classic = self._hypotheses.sizes, inference.classic
+        shown = self._hypotheses.examples_held([list(set(examples)) for examples in sets])
+        posteriors = inference.posteriors * (sizes > shown)
+        count = min(top + _SPARE_CANDIDATES, len(sizes))
+        for row, gate in enumerate(inference.classic_shares.tolist()):
             masses: dict[tuple[str, int], float] = defaultdict(float)
-            for h in np.argsort(-posterior, kind="stable")[: top + 100]:
-                masses[self._names[h], int(hypotheses.sizes[h])] += (1 - gate) * posterior[h]
+            for h in np.sort(np.argpartition(posteriors[row], -count)[-count:]).tolist():
+                masses[self._names[h], int(sizes[h])] += (1 - gate) * float(posteriors[row, h])
             for h, value in zip(
                 classic.best_ids[row], classic.best_log_posteriors[row], strict=True
             ):
@@ -124,8 +134,10 @@ class FittedModel:
         for start in range(0, len(sets), _SETS_PER_CHUNK):
             progress("scoring", start, len(sets))
             chunk = sets[start : start + _SETS_PER_CHUNK]
+            inference = self._infer(chunk, top)
+            answers = self._corrected(chunk, inference).tolist()
             for examples, row, reasons in zip(
-                chunk, self._answers(chunk).tolist(), self._reasons(chunk, top), strict=True
+                chunk, answers, self._reasons(chunk, inference, top), strict=True
             ):
                 yield Prediction(
                     examples=examples,

@@ -7,17 +7,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridmcmc.number import bitsets
+from gridmcmc.number.arguments import printable_name
 from gridmcmc.number.fitting.answering import SET_SIZES, Answering
 from gridmcmc.number.fitting.correction import Correction
-from gridmcmc.number.fitting.learners import Learners
+from gridmcmc.number.fitting.learners import MAX_HYPOTHESES, Learners
 from gridmcmc.number.fitting.model import FittedModel
+from gridmcmc.number.fitting.responses import MAX_FIT_N
 from gridmcmc.options import real_number, whole_number
 from gridmcmc.storage import PathLike, envelope, opened
 from gridmcmc.tables.tensors import write_tensors
 
 KIND = "fitted-model"
 _VERSION = 1
-_MOST_NAME_BYTES = 2**24
+# Far above what a fit gives. They keep a damaged file from taking all memory.
+_MOST_NAME_BYTES = 2**23
+_MOST_LEARNERS = 16
+_MOST_NETWORKS = 16
+_MOST_UNITS = 512
+_LARGEST_WEIGHT = 1e6
 
 
 def save_model(path: PathLike, model: FittedModel) -> None:
@@ -52,28 +59,56 @@ def model_from(document: Any, tensors: dict[str, NDArray[Any]]) -> FittedModel:
         except zlib.error as error:
             raise ValueError(error) from None
         model = FittedModel(
-            str(description["name"]),
-            whole_number("n", description["n"], 2, bitsets.MAX_N),
+            printable_name(description["name"]),
+            whole_number("n", description["n"], 2, MAX_FIT_N),
             tensors["bitsets"],
-            names.decode().split("\n"),
+            [printable_name(name) for name in names.decode().split("\n", MAX_HYPOTHESES - 1)],
             Learners(**part("learners")),
             Answering(**part("answering")),
             real_number("classic_prior", description["classic_prior"], 1e-12, 0.5),
             Correction(**part("correction")) if part("correction") else None,
         )
-        _check_parts_fit(model)
+        if not all(np.isfinite(values).all() for values in tensors.values()):
+            raise ValueError("some of its values are not finite")
+        _check_shapes(model)
+        _check_values(model)
         return model
 
 
-def _check_parts_fit(model: FittedModel) -> None:
-    count = len(model._names)
-    if (
-        model._bitsets.shape != (count, bitsets.word_count(model.n))
-        or model._learners.log_priors.shape != (len(model._learners.shares), count)
-        or any(values.shape != (SET_SIZES,) for values in vars(model._answering).values())
-    ):
+def _check_shapes(model: FittedModel) -> None:
+    learners = whole_number("the count of learners", len(model._learners.shares), 1, _MOST_LEARNERS)
+    by_learner = dict(vars(model._learners))
+    expected: list[tuple[NDArray[Any], tuple[int, ...]]] = [
+        (model._bitsets, (len(model._names), bitsets.word_count(model.n))),
+        (by_learner.pop("log_priors"), (learners, len(model._names))),
+        *((values, (learners,)) for values in by_learner.values()),
+        *((values, (SET_SIZES,)) for values in vars(model._answering).values()),
+    ]
+    if correction := model._correction:
+        networks, _, units = correction.hidden_weights.shape
+        whole_number("the count of networks", networks, 1, _MOST_NETWORKS)
+        whole_number("the count of units", units, 1, _MOST_UNITS)
+        expected.append((correction.hidden_biases, (networks, 1, units)))
+        expected.append((correction.output_weights, (networks, units, 1)))
+    if any(values.shape != shape for values, shape in expected):
         raise ValueError("its tables do not agree in size")
-    with np.errstate(all="ignore"):
-        answers = model._answers([[1]])
-    if not np.all((answers >= 0) & (answers <= 1)):
+
+
+def _check_values(model: FittedModel) -> None:
+    if model._bitsets.dtype != np.uint64:
+        raise ValueError("its hypotheses are not rows of 64-bit words")
+    sizes = bitsets.sizes(model._bitsets)
+    if not sizes.all() or np.any(sizes != bitsets.membership(model._bitsets, model.n).sum(axis=1)):
+        raise ValueError(f"some hypotheses are empty, or reach past {model.n}")
+    learners, answering = model._learners, model._answering
+    chances = np.concatenate([learners.shares, answering.lapse, answering.lapse_yes])
+    if (
+        not np.all((chances >= 0) & (chances <= 1))
+        or abs(learners.shares.sum() - 1) > 1e-4
+        or answering.sharpness.min() <= 0
+        or np.abs([learners.log_odds, learners.exponents]).max() > _LARGEST_WEIGHT
+        or np.abs(learners.log_priors).max() > _LARGEST_WEIGHT
+    ):
         raise ValueError("it does not give probabilities")
+    if model._correction:  # only a trial shows whether it takes as many features as there are
+        model._corrected([[1]], model._infer([[1]]))

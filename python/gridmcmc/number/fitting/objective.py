@@ -1,5 +1,7 @@
 """The penalised loss of a mixture of learners on people's answers, with its gradient."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.special import expit, softmax
 
@@ -25,18 +27,22 @@ _ANSWERING_SIZE = 3 * (1 + SET_SIZES)
 
 
 class Objective:
-    """Every parameter is a function of one vector, whose entries have standard normal priors."""
+    """Every parameter is a function of one vector, whose entries have standard normal priors.
 
-    def __init__(self, design: Design, responses: Responses) -> None:
-        self._design, self._responses = design, responses
+    `check` is called before each costly step, and may raise to abandon the fit.
+    """
+
+    def __init__(
+        self, design: Design, responses: Responses, check: Callable[[], None] = lambda: None
+    ) -> None:
+        self._design, self._responses, self._check = design, responses, check
         self._hypotheses = Hypotheses(design.bitsets, design.n)
         self._held = self._hypotheses.examples_held(responses.sets)
         classic = named_space("tenenbaum", design.n)
         gate, scores = classic_explanation(classic, responses.sets, CLASSIC_PRIOR)
         self._fitted_share = 1 - gate[:, np.newaxis]
         self._classic_part = gate[:, np.newaxis] * scores.probabilities
-        self._feature_count = design.features.shape[1]
-        self.size = (1 + LEARNERS) * self._feature_count + 3 * LEARNERS + _ANSWERING_SIZE
+        self.size = (1 + LEARNERS) * design.features.shape[1] + 3 * LEARNERS + _ANSWERING_SIZE
         self._classes = size_classes(responses.sets)
 
     def _split(self, vector: Reals) -> tuple[Reals, Reals, Reals]:
@@ -65,10 +71,11 @@ class Objective:
 
     def __call__(self, vector: Reals) -> tuple[float, Reals]:
         fitted, by_set_size = self.parameters(vector)
-        posteriors = [fitted.posterior(m, self._hypotheses, self._held) for m in range(LEARNERS)]
-        beliefs = np.array(
-            [posterior @ self._hypotheses.members for posterior in posteriors], float
-        )
+        posteriors, beliefs = [], np.empty((LEARNERS, *self._classic_part.shape))
+        for m in range(LEARNERS):
+            self._check()
+            posteriors.append(fitted.posterior(m, self._hypotheses, self._held))
+            beliefs[m] = posteriors[m] @ self._hypotheses.members
         mixed = np.einsum("m,msx->sx", fitted.shares, beliefs)
         belief = np.maximum(self._classic_part + self._fitted_share * mixed, SMALLEST_BELIEF)
         answering = by_set_size.for_sets(self._classes)
@@ -90,6 +97,7 @@ class Objective:
         by_mixed = by_log_belief / belief * self._fitted_share
         by_learner[2] = 0.5 * fitted.shares * np.einsum("sx,msx->m", by_mixed, beliefs - mixed)
         for m, posterior in enumerate(posteriors):
+            self._check()
             by_prior, by_factor = self._backward(posterior, beliefs[m], fitted.shares[m] * by_mixed)
             by_support = by_factor * expit(fitted.support(m, self._hypotheses))
             by_odds = np.sum(by_support)

@@ -11,10 +11,10 @@ from scipy import sparse
 from gridmcmc.number import bitsets
 from gridmcmc.number.base_sets import BaseSet
 from gridmcmc.number.bitsets import Bitsets, Reals
+from gridmcmc.number.fitting.learners import MAX_HYPOTHESES
 from gridmcmc.number.language import LOG_PRIOR_PER_COST, Language
 
 _MAX_COST = 8
-_MOST_HYPOTHESES = 40_000
 # How far each kind of weight is expected to move the log prior, by the first word of its name.
 _SPREADS = {
     "cost": 0.3,
@@ -35,12 +35,11 @@ class Design:
     names: list[str]
     log_priors: Reals  # before any fitting
     features: sparse.csr_array  # hypotheses by features, each scaled by its spread
-    feature_names: list[str]
 
 
 @lru_cache(maxsize=2)
 def design_for(n: int) -> Design:
-    language = Language(n, _MOST_HYPOTHESES, _MAX_COST, all_base_sets=True)
+    language = Language(n, MAX_HYPOTHESES, _MAX_COST, all_base_sets=True)
     sizes = bitsets.sizes(language.bitsets)
     columns: dict[str, int] = {}
     entries = [
@@ -55,7 +54,6 @@ def design_for(n: int) -> Design:
         list(language),
         LOG_PRIOR_PER_COST * language.costs.astype(np.float64),
         sparse.csr_array((values, (rows, places))),
-        list(columns),
     )
 
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gridmcmc.number.neural.networks import Floats, NumberNetwork
+from gridmcmc.number.bitsets import Reals
+from gridmcmc.number.neural.networks import NumberNetwork
 from gridmcmc.number.neural.observations import Observations, paper_concepts
 from gridmcmc.number.prediction import predict_sets
 from gridmcmc.number.survey import PROMPTS
@@ -13,12 +14,12 @@ from gridmcmc.number.survey import PROMPTS
 SENSIBLE_SETS = tuple(prompt.examples for prompt in PROMPTS if prompt.concept is not None)
 
 
-def bayesian_predictions(sets: Sequence[Sequence[int]]) -> Floats:
+def bayesian_predictions(sets: Sequence[Sequence[int]]) -> Reals:
     """P(x in C | D) as (sets, 30), free of noise. Every set must fit some concept."""
     return np.array([row.probabilities for row in predict_sets(sets, "mao", noise=0, top=1)])
 
 
-def correlations(first: Floats, second: Floats) -> Floats:
+def correlations(first: Reals, second: Reals) -> Reals:
     """Pearson's r along the last axis; 0 where a side is constant."""
     first, second = (side - side.mean(axis=-1, keepdims=True) for side in (first, second))
     scale = np.linalg.norm(first, axis=-1) * np.linalg.norm(second, axis=-1)
@@ -27,7 +28,7 @@ def correlations(first: Floats, second: Floats) -> Floats:
 
 def mean_correlation(network: NumberNetwork, sets: Sequence[Sequence[int]]) -> float:
     """The mean over the sets of r between f and the Bayesian prediction."""
-    return float(correlations(network.distributions(sets), bayesian_predictions(sets)).mean())
+    return float(correlations(network._distributions(sets), bayesian_predictions(sets)).mean())
 
 
 def held_out_sets(trained_on: Observations) -> dict[str, list[tuple[int, ...]]]:

@@ -8,9 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gridmcmc.number.bitsets import Reals, example_counts
 from gridmcmc.number.neural.agreement import correlations
-from gridmcmc.number.neural.networks import AttentionNetwork, Floats, NumberNetwork, example_counts
-from gridmcmc.number.neural.observations import PAPER_N, paper_concepts
+from gridmcmc.number.neural.networks import AttentionNetwork, NumberNetwork
+from gridmcmc.number.neural.observations import paper_concepts
+from gridmcmc.number.survey import PAPER_N
 
 _NEGLIGIBLE = 1e-6
 
@@ -45,7 +47,7 @@ def principal_axes(network: NumberNetwork) -> AttentionNetwork:
 def components(axes: AttentionNetwork) -> list[Component]:
     """From a network on its principal axes."""
     known = paper_concepts() if axes.n == PAPER_N else {}
-    membership: Floats = example_counts(list(known.values()), axes.n)
+    membership: Reals = example_counts(list(known.values()), axes.n)
     variances = (axes.queries**2).sum(axis=0) * (axes.keys**2).sum(axis=0)
     return [
         Component(

@@ -10,8 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gridmcmc.number.neural.networks import Floats, NumberNetwork, SlotNetwork, example_counts
-from gridmcmc.number.neural.observations import PAPER_N, paper_concepts
+from gridmcmc.number.bitsets import Reals, example_counts
+from gridmcmc.number.neural.networks import NumberNetwork, SlotNetwork
+from gridmcmc.number.neural.observations import paper_concepts
+from gridmcmc.number.survey import PAPER_N
 
 _EXAMPLES_SHOWN = 4
 _MAX_ROUNDS = 100
@@ -35,7 +37,7 @@ class FoundConcept:
     slots: tuple[int, ...]
 
 
-def leading_numbers(shares: Floats) -> Members:
+def leading_numbers(shares: Reals) -> Members:
     """Those at or above half of the largest share."""
     return tuple(int(index) + 1 for index in np.flatnonzero(shares >= shares.max() / 2))
 
@@ -61,7 +63,7 @@ def described(network: NumberNetwork, sets: Iterable[Members]) -> list[FoundConc
 
 
 def slot_members(network: SlotNetwork) -> list[Members]:
-    return [leading_numbers(slot) for slot in network.slot_distributions()]
+    return [leading_numbers(slot) for slot in network._slot_distributions()]
 
 
 def found_concepts(network: NumberNetwork) -> list[FoundConcept]:
@@ -77,7 +79,7 @@ def found_concepts(network: NumberNetwork) -> list[FoundConcept]:
 def _answers(network: NumberNetwork, sets: Sequence[Members]) -> dict[Members, Members]:
     counts = example_counts(sets, network.n)
     average = _EXAMPLES_SHOWN * counts / counts.sum(axis=1, keepdims=True)
-    f = np.exp(network.read_out(average @ network.keys))
+    f = np.exp(network._read_out(average @ network.keys))
     return dict(zip(sets, map(leading_numbers, f), strict=True))
 
 

@@ -1,5 +1,6 @@
 """What a number network has learned, and why it answers as it does."""
 
+import os
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
@@ -7,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from gridmcmc.errors import InputError
+from gridmcmc.errors import InputError, brief
 from gridmcmc.number.lists import parse_examples
 from gridmcmc.number.neural.components import Component, components, principal_axes
 from gridmcmc.number.neural.concepts import (
@@ -28,6 +29,8 @@ _LEAST_ATTENTION = 0.01
 
 @dataclass(frozen=True, kw_only=True)
 class Attended:
+    """A set of numbers, and the share of the attention that its slots get."""
+
     concept: FoundConcept
     weight: float
 
@@ -81,8 +84,10 @@ def explain_number_network(
         survey: The paper's survey file, to give a reading of each of its prompts.
     """
     started = time.perf_counter()
-    if not isinstance(network, NumberNetwork):
+    if isinstance(network, str | os.PathLike):
         network = load_network(network)
+    if not isinstance(network, NumberNetwork):
+        raise InputError(f"network is {brief(network)}. Give a trained network, or its file.")
     cases: list[tuple[Members, list[int]]] = []
     if examples is not None:
         cases.append((parse_examples(examples, network.n), []))
@@ -112,7 +117,7 @@ def _new_numbers(path: PathLike, n: int) -> dict[Members, list[int]]:
 
 
 def _reading(network: NumberNetwork, examples: Members, answers: Sequence[int]) -> Reading:
-    summed = network.summed_keys([examples])[0]
+    summed = network._summed_keys([examples])[0]
     answer_queries = cosine = None
     if answers and isinstance(network, AttentionNetwork):
         mean = network.queries[np.array(answers) - 1].mean(axis=0)
@@ -120,7 +125,7 @@ def _reading(network: NumberNetwork, examples: Members, answers: Sequence[int]) 
         cosine = float(mean @ summed / (np.linalg.norm(mean) * np.linalg.norm(summed) or 1))
     return Reading(
         examples=examples,
-        leading=leading_numbers(network.distributions([examples])[0]),
+        leading=leading_numbers(network._distributions([examples])[0]),
         summed_keys=tuple(summed.tolist()),
         attention=_attended(network, examples) if isinstance(network, SlotNetwork) else (),
         answer_queries=answer_queries,
@@ -129,7 +134,7 @@ def _reading(network: NumberNetwork, examples: Members, answers: Sequence[int]) 
 
 
 def _attended(network: SlotNetwork, examples: Members) -> tuple[Attended, ...]:
-    attention = network.attention([examples])[0]
+    attention = network._attention([examples])[0]
     attended = [
         Attended(concept=concept, weight=float(attention[np.array(concept.slots) - 1].sum()))
         for concept in described(network, dict.fromkeys(slot_members(network)))

@@ -3,40 +3,34 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gridmcmc.options import whole_number
+from gridmcmc.number.bitsets import Reals, example_counts
 
-Floats = NDArray[np.float64]
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 MAX_N = 100
 MAX_WIDTH = 256
 
 
-def example_counts(sets: Sequence[Sequence[int]], n: int) -> Floats:
-    """How often each of 1..n occurs in each set, as (sets, n)."""
-    counts = np.zeros((len(sets), n))
-    for row, examples in zip(counts, sets, strict=True):
-        for example in examples:
-            row[whole_number("an example for this network", example, 1, n) - 1] += 1
-    return counts
-
-
-def log_softmax(logits: Floats) -> Floats:
+def log_softmax(logits: Reals) -> Reals:
     shifted = logits - logits.max(axis=-1, keepdims=True)
     return np.asarray(shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True)))
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class NumberNetwork(ABC):
-    """Row i of `keys` and of `queries` belongs to the number i + 1."""
+    """A trained network, to pass to `predict` or `explain_number_network`.
+
+    Row i of `keys` and of `queries` belongs to the number i + 1.
+    """
 
     architecture: ClassVar[str]
-    keys: Floats
-    queries: Floats
+    keys: Reals
+    queries: Reals
 
     def __post_init__(self) -> None:
         for field in ("keys", "queries"):
@@ -61,20 +55,27 @@ class NumberNetwork(ABC):
 
     @property
     @abstractmethod
-    def name(self) -> str: ...
+    def name(self) -> str:
+        """Its architecture and width, in words."""
+
+    def plot(self) -> "Figure":
+        """Heat maps of its slots, or else of its principal components."""
+        from gridmcmc.number.neural.pictures import network_picture
+
+        return network_picture(self)
 
     @abstractmethod
-    def read_out(self, summed_keys: Floats) -> Floats:
+    def _read_out(self, summed_keys: Reals) -> Reals:
         """ln f from the summed keys, as (sets, n)."""
 
-    def log_distributions(self, sets: Sequence[Sequence[int]]) -> Floats:
-        return self.read_out(self.summed_keys(sets))
+    def _log_distributions(self, sets: Sequence[Sequence[int]]) -> Reals:
+        return self._read_out(self._summed_keys(sets))
 
-    def distributions(self, sets: Sequence[Sequence[int]]) -> Floats:
+    def _distributions(self, sets: Sequence[Sequence[int]]) -> Reals:
         """f(x | D), as (sets, n). A row sums to 1, and is proportional to P(x in C | D)."""
-        return np.exp(self.log_distributions(sets))
+        return np.exp(self._log_distributions(sets))
 
-    def summed_keys(self, sets: Sequence[Sequence[int]]) -> Floats:
+    def _summed_keys(self, sets: Sequence[Sequence[int]]) -> Reals:
         """All that the network keeps of each set, as (sets, width). A repeat counts again."""
         return example_counts(sets, self.n) @ self.keys
 
@@ -88,7 +89,7 @@ class AttentionNetwork(NumberNetwork):
     def name(self) -> str:
         return f"attention network of dimension {self.width}"
 
-    def read_out(self, summed_keys: Floats) -> Floats:
+    def _read_out(self, summed_keys: Reals) -> Reals:
         return log_softmax(summed_keys @ self.queries.T)
 
 
@@ -101,15 +102,15 @@ class SlotNetwork(NumberNetwork):
     def name(self) -> str:
         return f"slot network of width {self.width}"
 
-    def attention(self, sets: Sequence[Sequence[int]]) -> Floats:
+    def _attention(self, sets: Sequence[Sequence[int]]) -> Reals:
         """The weight of each slot, as (sets, width)."""
-        return np.exp(log_softmax(self.summed_keys(sets)))
+        return np.exp(log_softmax(self._summed_keys(sets)))
 
-    def slot_distributions(self) -> Floats:
+    def _slot_distributions(self) -> Reals:
         """Each slot's distribution over the numbers, as (width, n)."""
         return np.exp(log_softmax(self.queries.T))
 
-    def read_out(self, summed_keys: Floats) -> Floats:
+    def _read_out(self, summed_keys: Reals) -> Reals:
         weights, slots = log_softmax(summed_keys), log_softmax(self.queries.T)
         total = np.full((len(weights), self.n), -np.inf)
         for weight, slot in zip(weights.T, slots, strict=True):

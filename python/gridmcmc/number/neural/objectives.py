@@ -9,11 +9,11 @@ from abc import ABC, abstractmethod
 
 import torch
 
-from gridmcmc.number.neural.networks import Floats, example_counts
+from gridmcmc.number.bitsets import Reals, example_counts
 from gridmcmc.number.neural.observations import Observations
 
 
-def as_tensor(by_set: Floats) -> torch.Tensor:
+def as_tensor(by_set: Reals) -> torch.Tensor:
     return torch.from_numpy(by_set.T.astype("float32", order="C"))
 
 

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError
-from gridmcmc.number.neural.networks import Floats, NumberNetwork
+from gridmcmc.number.bitsets import Reals
+from gridmcmc.number.neural.networks import NumberNetwork
 from gridmcmc.number.spaces import named_space
-from gridmcmc.number.survey import Survey
+from gridmcmc.number.survey import PAPER_N, Survey
 
-PAPER_N = 30
 _GROUND_TRUTH_ROWS = 1024
 # The paper's Table 1 shows three examples of its two concepts below this size, and else four.
 _SMALL_CONCEPT = 10
@@ -48,7 +48,7 @@ class Observations:
     def row_count(self) -> int:
         return int(self.rows[-1]) + 1
 
-    def targets(self, batch: NDArray[np.int64] | None = None) -> Floats:
+    def targets(self, batch: NDArray[np.int64] | None = None) -> Reals:
         """Each cell's share of the positive elements, in all rows or in a batch of row numbers."""
         repeats = None if batch is None else np.bincount(batch, None, self.row_count)[self.rows]
         counts = np.bincount(self.cells, repeats, len(self.sets) * self.n)
@@ -56,11 +56,11 @@ class Observations:
 
     def loss(self, network: NumberNetwork) -> float:
         """The paper's loss: the mean of -ln f over all positive elements."""
-        return -float(np.vdot(self.targets(), network.log_distributions(self.sets)))
+        return -float(np.vdot(self.targets(), network._log_distributions(self.sets)))
 
 
 def paper_concepts() -> dict[str, tuple[int, ...]]:
-    return {name: tuple(sorted(members)) for name, members in named_space("mao").listed()}
+    return {name: tuple(sorted(members)) for name, members in named_space("mao")._listed()}
 
 
 def ground_truth(seed: int) -> Observations:

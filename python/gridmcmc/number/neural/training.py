@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError, Interrupted, located
 from gridmcmc.extras import one_torch_thread, require_torch
+from gridmcmc.number.arguments import check_model_path, checked_progress, switch
 from gridmcmc.number.neural.agreement import held_out_correlation
 from gridmcmc.number.neural.networks import ARCHITECTURES, MAX_WIDTH, NumberNetwork
 from gridmcmc.number.neural.observations import Observations, ground_truth, human_answers
@@ -17,7 +17,7 @@ from gridmcmc.number.neural.recipe import Recipe, checked_recipe
 from gridmcmc.number.neural.stored import save_network
 from gridmcmc.number.survey import read_survey
 from gridmcmc.options import Progress, checked_seed, no_progress
-from gridmcmc.storage import PathLike, check_writable
+from gridmcmc.storage import PathLike
 
 _CURVE_POINTS = 80
 
@@ -31,7 +31,7 @@ class NumberTraining:
         steps: How many steps were taken.
         curve: Pairs of the steps taken and the loss by then.
         held_out_r: The mean r with the Bayesian model `mao`, on the four-example observations of
-            its concepts that were not in the training data.
+            its concepts that were not in the training data. None after Ctrl-C.
     """
 
     network: NumberNetwork
@@ -72,11 +72,12 @@ def train_number_network(
     """
     widths = None if width is None else (width,)
     recipe = checked_recipe(architecture, widths=widths, steps=steps, learning_rate=learning_rate)
-    seed = checked_seed(seed)
+    seed, progress = checked_seed(seed), checked_progress(progress)
+    if not switch("unite", unite) and survey is None:
+        raise InputError("--no-unite goes only with --survey. Remove it, or give the survey.")
     if out is not None:
-        if Path(out).suffix.lower() != ".safetensors":
-            raise InputError(f"{out}: a network's name must end in .safetensors.")
-        check_writable(out)
+        check_model_path(out)
+    require_torch()
     if survey is None:
         data, source = ground_truth(seed), "ground truth"
     else:
@@ -89,12 +90,13 @@ def train_number_network(
         if out is not None:
             record = {**asdict(recipe), "steps": result.steps, "data": source, "seed": seed}
             save_network(out, result.network, record)
-        return replace(result, held_out_r=held_out_correlation(result.network, data))
+        return result
 
     try:
-        return saved(train_side_by_side(recipe, data, seed, progress or no_progress)[0])
+        result = saved(train_side_by_side(recipe, data, seed, progress)[0])
     except Interrupted as stop:
         raise Interrupted(saved(stop.partial[0])) from None
+    return replace(result, held_out_r=held_out_correlation(result.network, data))
 
 
 def initial_weights(recipe: Recipe, n: int, seed: int) -> NDArray[np.float32]:
@@ -116,7 +118,6 @@ def train_side_by_side(
     recipe: Recipe, data: Observations, seed: int, progress: Progress = no_progress
 ) -> list[NumberTraining]:
     """One network for each of the recipe's widths. Adam treats every weight on its own."""
-    require_torch()
     import torch
 
     from gridmcmc.number.neural.objectives import OBJECTIVES, as_tensor
@@ -135,7 +136,7 @@ def train_side_by_side(
             while done < recipe.steps:
                 if done % stride == 0:
                     history[done] = objective.losses(weights).tolist()
-                    progress("Training", done, recipe.steps)
+                progress("training", done, recipe.steps)
                 if recipe.batch_rows:
                     batch = generator.integers(data.row_count, size=recipe.batch_rows)
                     targets = as_tensor(data.targets(batch))
