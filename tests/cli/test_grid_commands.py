@@ -1,7 +1,9 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+from PIL import Image as Pillow
 
 from gridmcmc import Posterior
 from gridmcmc.cli.main import COMMANDS
@@ -22,6 +24,28 @@ def test_the_main_job_loads_no_heavy_library():
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "numpy" in imported
     assert not imported & {"numba", "torch", "pandas", "matplotlib", "scipy", "arviz"}
+    assert not imported & {"PIL", "openpyxl"}
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["sample", "--model", "pixel"],
+        ["score", "--program", "ADD(1x1)"],
+        ["classify", "--model", "pixel", "--queries", "p.png"],
+    ],
+)
+def test_ink_and_grid(capsys, tmp_path, monkeypatch, words):
+    monkeypatch.chdir(tmp_path)
+    Pillow.fromarray(np.eye(4, dtype=bool)).resize((80, 80)).save("p.png")
+    words = [*words, "--examples", "p.png", "--ink", "light"]
+    code, _, err = run(capsys, *words)
+    assert code == 2
+    assert "give --grid 4x4" in err
+    result = run_json(capsys, *words, "--grid", "4x4")
+    assert (
+        result["examples"] == result.get("queries", result["examples"]) == ["#.../.#../..#./...#"]
+    )
 
 
 @pytest.mark.parametrize("method", ["mcmc", "exact"])

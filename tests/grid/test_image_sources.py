@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from gridmcmc import InputError, read_images
+from gridmcmc import InputError, Notice, read_images
+from gridmcmc.grid.image import Image
 
 CLEAN = ["#../.#./.##", ".../###/..."]
 CELLS = [[[1, 0, 0], [0, 1, 0], [0, 1, 1]], [[0, 0, 0], [1, 1, 1], [0, 0, 0]]]
@@ -71,11 +72,12 @@ def test_an_image_survives_its_text_and_array_forms(cells):
         (["missing.txt"], "missing.txt: there is no such file"),
         (["10/01", ""], "example 2: it is empty"),
         ([], "no example"),
-        (np.array([[0, 255], [0, 0]]), r"index \[0, 1\] is 255"),
+        (np.array([[0, 255], [1, 0]]), r"index \[0, 1\] is 255"),
         (np.array([[0, np.nan], [0, 0]]), "nan"),
         (np.zeros((2, 2, 2, 2)), "shape"),
         ([[0, 1], [1]], "row 2 has 1"),
         (["10/01"] * 1001, "1,000"),
+        (Image((2, 2), 4), "outside its 2x2 grid"),
         ([None], "None is not an image"),
     ],
 )
@@ -115,3 +117,43 @@ def test_a_pickled_array_is_not_loaded(tmp_path):
     np.save(tmp_path / "objects.npy", np.array([{}], dtype=object))
     with pytest.raises(InputError, match="Python objects"):
         read_images(tmp_path / "objects.npy")
+
+
+@pytest.mark.parametrize("dtype", [">i2", "f2", "c8"])
+def test_npy_of_any_type_order_and_channel(tmp_path, dtype):
+    np.save(path := tmp_path / "a.npy", np.asfortranarray(np.array(CELLS, dtype)[:, np.newaxis]))
+    assert read_images(path).texts() == CLEAN
+
+
+def test_0_and_255_are_black_and_white():
+    mask = 255 * np.array(CELLS, np.uint8)
+    assert read_images(255 - mask).texts() == read_images(mask, ink="light").texts() == CLEAN
+    with pytest.warns(Notice, match="--ink light"):
+        read_images(mask)
+
+
+@pytest.mark.parametrize("source", [np.eye(9), "100010001\n" * 9])
+def test_a_large_image_does_not_pass_for_flat_ones(source):
+    with pytest.raises(InputError, match="one image of 9x9"):
+        read_images(source)
+    assert len(read_images(source, grid=3)) == 9
+
+
+def test_an_arc_task(tmp_path):
+    first, second = (7 * np.array(CELLS)).tolist()
+    task = {"train": [{"input": second, "output": first}], "test": [{"input": second}]}
+    (path := tmp_path / "task.json").write_text(json.dumps(task))
+    with pytest.warns(Notice, match="output is taken as one example"):
+        assert read_images(path, noun="example").texts() == CLEAN[:1]
+    assert read_images(path, noun="query").texts() == CLEAN[1:]
+    with pytest.warns(Notice, match="colours 2, 3 all count as ink"):
+        assert read_images({"train": [{"output": [[2, 0], [0, 3]]}]}).texts() == ["#./.#"]
+
+
+@pytest.mark.parametrize(
+    ("grid", "cause"),
+    [([[0] * 9] * 3, "3x9"), ([[0, 1], [10, 0]], "row 2, column 1: 10"), (None, "not a grid")],
+)
+def test_bad_arc_grids(grid, cause):
+    with pytest.raises(InputError, match=f"train: pair 1, output: .*{cause}"):
+        read_images({"train": [{"output": grid}]})

@@ -20,6 +20,7 @@ def read(path):
         'name,set\ncafé,"1, 2"\nb,3\n',
         "Name;SET;\r\ncafé;1, 2;\r\n;;\r\nb;3;\r\n",
         "My study, wave 1\n\nset\t name \n1, 2\tcafé\n3\tb",
+        "sep=:\nname:set\ncafé:1, 2\nb:3\n",
         'sep=,\nname, set\ncafé, "1, 2"\nname, set\nb, 3\n',
     ],
 )

@@ -15,6 +15,7 @@ from gridmcmc.grid.classification import (
     classify,
     classify_trials,
 )
+from gridmcmc.grid.image_sources import read_images
 from gridmcmc.grid.settings import EVIDENCE_MAX_STEPS, EVIDENCE_TOLERANCE
 from gridmcmc.storage import strict_json
 
@@ -28,10 +29,16 @@ def configure(parser: ArgumentParser) -> None:
         "--trials", metavar="FILE", help="in place of those two: a file from `gridmcmc trials`"
     )
     flags.add_model(parser)
-    parser.add_argument("--method", choices=METHODS, help="(default: exact wherever it can be)")
+    parser.add_argument(
+        "--method",
+        choices=METHODS,
+        type=str.lower,
+        help="how to compute the answer (default: exact wherever it can be)",
+    )
     parser.add_argument(
         "--rule",
         choices=RULES,
+        type=str.lower,
         default="ratio",
         help="P(query | examples) / P(query), or P(query | examples) (default: ratio)",
     )
@@ -43,6 +50,7 @@ def configure(parser: ArgumentParser) -> None:
     flags.add_seed(parser)
     flags.add_threads(parser)
     flags.add_json(parser)
+    flags.add_image_reading(parser)
     mcmc = parser.add_argument_group("MCMC")
     flags.add_stopping_rule(mcmc, "each log evidence", EVIDENCE_TOLERANCE, EVIDENCE_MAX_STEPS)
 
@@ -53,13 +61,15 @@ def run(arguments: Namespace) -> None:
     if given == [False, False, True]:
         _run_trials(arguments, options)
     elif given == [True, True, False]:
+        examples = read_images(
+            arguments.examples, grid=arguments.grid, ink=arguments.ink, noun="example"
+        )
+        queries = read_images(
+            arguments.queries, grid=examples[0].grid, ink=arguments.ink, noun="query"
+        )
         with show_progress() as progress:
             result = classify(
-                arguments.examples,
-                arguments.queries,
-                noise=arguments.noise,
-                progress=progress,
-                **options,
+                examples, queries, noise=arguments.noise, progress=progress, **options
             )
         print(strict_json(result.to_dict()) if arguments.json else _describe(result))
     else:

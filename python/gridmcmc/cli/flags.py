@@ -5,6 +5,7 @@ import re
 from argparse import ArgumentParser
 
 from gridmcmc.grid.catalogue import MODEL_NAMES
+from gridmcmc.grid.image_sources import INKS
 
 
 def add_images(parser: ArgumentParser, flag: str, what: str, required: bool = True) -> None:
@@ -14,14 +15,31 @@ def add_images(parser: ArgumentParser, flag: str, what: str, required: bool = Tr
         action="extend",
         required=required,
         metavar="IMAGE_OR_FILE",
-        help=f"{what}: rows of 0 and 1 joined by /, or text, JSON or .npy files "
-        "(quote an image that begins with #)",
+        help=f"{what}: rows of 0 and 1 joined by /, as in 010/111/010, or files of "
+        "text, CSV, .xlsx, JSON, .npy or PNG (quote an image that begins with #)",
+    )
+
+
+def add_image_reading(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("reading images")
+    group.add_argument(
+        "--ink", choices=INKS, type=str.lower, help="in a picture, the ink's shade (default: dark)"
+    )
+    group.add_argument(
+        "--grid",
+        type=_grid,
+        metavar="RxC",
+        help="rows and columns, where a file does not show them",
     )
 
 
 def add_model(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--model", choices=MODEL_NAMES, type=str.lower, default="program", help="(default: program)"
+        "--model",
+        choices=MODEL_NAMES,
+        type=str.lower,
+        default="program",
+        help="the kind of concept (default: program)",
     )
 
 
@@ -46,11 +64,19 @@ def add_noise(parser: ArgumentParser, default: float | None, described: str = "0
 
 
 def add_seed(parser: ArgumentParser) -> None:
-    parser.add_argument("--seed", type=int, default=0, metavar="S", help="(default: 0)")
+    parser.add_argument(
+        "--seed",
+        type=int,
+        default=0,
+        metavar="S",
+        help="the same seed gives the same result (default: 0)",
+    )
 
 
 def add_threads(parser: ArgumentParser) -> None:
-    parser.add_argument("--threads", type=int, metavar="N", help="(default: all cores)")
+    parser.add_argument(
+        "--threads", type=int, metavar="N", help="how many to use (default: all cores)"
+    )
 
 
 def add_stopping_rule(

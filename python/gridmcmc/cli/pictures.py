@@ -8,7 +8,7 @@ from gridmcmc.grid.image import Image
 _GAP = "    "
 
 
-def picture_lines(image: Image, marked: Image | None = None) -> list[str]:
+def _picture_lines(image: Image, marked: Image | None = None) -> list[str]:
     """Cells that are inked in `marked` show as + if they have ink, and as o if they lack it."""
     marks = (marked or Image(image.grid, 0)).cells()
     return [
@@ -20,7 +20,7 @@ def picture_lines(image: Image, marked: Image | None = None) -> list[str]:
 def side_by_side(images: Sequence[Image], marked: Sequence[Image] = ()) -> str:
     """Indented, and wrapped to the terminal's width."""
     pictures = [
-        picture_lines(image, marked[i] if marked else None) for i, image in enumerate(images)
+        _picture_lines(image, marked[i] if marked else None) for i, image in enumerate(images)
     ]
     if not pictures:
         return ""

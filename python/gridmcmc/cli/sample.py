@@ -8,6 +8,7 @@ from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import Interrupted
 from gridmcmc.figures import check_figure_path
 from gridmcmc.grid import settings
+from gridmcmc.grid.image_sources import read_images
 from gridmcmc.grid.inference import infer
 from gridmcmc.grid.posterior import Posterior
 from gridmcmc.storage import check_writable, strict_json
@@ -17,7 +18,11 @@ def configure(parser: ArgumentParser) -> None:
     flags.add_images(parser, "--examples", "the examples")
     flags.add_model(parser)
     parser.add_argument(
-        "--method", choices=["mcmc", "exact"], default="mcmc", help="(default: mcmc)"
+        "--method",
+        choices=["mcmc", "exact"],
+        default="mcmc",
+        type=str.lower,
+        help="sample programs, or sum over them all (default: mcmc)",
     )
     flags.add_noise(parser, None, "0, or 0.02 if nothing draws the examples")
     flags.add_grammar(parser)
@@ -33,6 +38,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--plot", metavar="FILE", help="save a figure (.svg, .pdf or .png)")
     parser.add_argument("--out", metavar="FILE", help="save the result, for Posterior.load")
     flags.add_json(parser)
+    flags.add_image_reading(parser)
     mcmc = parser.add_argument_group("MCMC")
     mcmc.add_argument(
         "--chains",
@@ -51,10 +57,13 @@ def run(arguments: Namespace) -> None:
         check_writable(arguments.out)
     if arguments.plot is not None:
         check_figure_path(arguments.plot)
+    examples = read_images(
+        arguments.examples, grid=arguments.grid, ink=arguments.ink, noun="example"
+    )
     try:
         with show_progress() as progress:
             posterior = infer(
-                arguments.examples,
+                examples,
                 model=arguments.model,
                 grammar=arguments.grammar,
                 method=arguments.method,

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from gridmcmc.cli import flags
 from gridmcmc.cli.pictures import side_by_side
+from gridmcmc.grid.image_sources import read_images
 from gridmcmc.grid.scoring import score
 from gridmcmc.storage import strict_json
 
@@ -18,12 +19,13 @@ def configure(parser: ArgumentParser) -> None:
     flags.add_grammar(parser)
     flags.add_seed(parser)
     flags.add_json(parser)
+    flags.add_image_reading(parser)
 
 
 def run(arguments: Namespace) -> None:
     result = score(
         arguments.program,
-        arguments.examples,
+        read_images(arguments.examples, grid=arguments.grid, ink=arguments.ink, noun="example"),
         noise=arguments.noise,
         grammar=arguments.grammar,
         seed=arguments.seed,

@@ -11,6 +11,7 @@ from gridmcmc.errors import InputError, brief
 from gridmcmc.options import whole_number
 
 MAX_SIDE = 8
+MAX_IMAGES = 1000
 
 
 class Grid(NamedTuple):
@@ -32,6 +33,11 @@ def checked_grid(size: object) -> Grid:
     )
 
 
+def check_image_count(count: int) -> None:
+    if count > MAX_IMAGES:
+        raise InputError(f"there are more than {MAX_IMAGES:,} images, the limit. Give fewer.")
+
+
 @dataclass(frozen=True, repr=False)
 class Image:
     """`str(image)` is its text form, and `numpy.asarray(image)` its cells as 0 and 1."""
@@ -42,6 +48,12 @@ class Image:
     @classmethod
     def from_rows(cls, rows: Sequence[Sequence[int]]) -> "Image":
         """From equally long rows of 0 and 1."""
+        widths = [len(row) for row in rows]
+        if odd := next((n for n, width in enumerate(widths, 1) if width != widths[0]), 0):
+            raise InputError(
+                f"row {odd} has {widths[odd - 1]} cells, but row 1 has {widths[0]}. "
+                "Make all rows equally long."
+            )
         if not (2 <= len(rows) <= MAX_SIDE and 2 <= len(rows[0]) <= MAX_SIDE):
             raise InputError(
                 f"the image is {len(rows)}x{len(rows[0]) if rows else 0} (rows x columns), but "
@@ -56,6 +68,7 @@ class Image:
         return cls(Grid(len(rows), len(rows[0])), bits)
 
     def cells(self) -> list[list[int]]:
+        """Its rows, with 1 for ink and 0 for blank."""
         return [
             [self.bits >> (MAX_SIDE * row + column) & 1 for column in range(self.grid.columns)]
             for row in range(self.grid.rows)
@@ -83,6 +96,14 @@ class Image:
         )
 
 
+def checked_image(image: Image) -> Image:
+    """Images are made unchecked, in their millions, but the core must get none that is unsound."""
+    grid, bits = checked_grid(image.grid), whole_number("an image's bits", image.bits, 0, 2**64 - 1)
+    if bits & ~sum((2**grid.columns - 1) << MAX_SIDE * row for row in range(grid.rows)):
+        raise InputError(f"an image has ink outside its {grid} grid. Make it with read_images.")
+    return Image(grid, bits)
+
+
 class Images(tuple[Image, ...]):
     """A tuple of images that shows as a row of pictures in Jupyter."""
 
@@ -95,6 +116,7 @@ class Images(tuple[Image, ...]):
         return [image.bits for image in self]
 
     def texts(self) -> list[str]:
+        """Each image in # and ., with / between its rows."""
         return [str(image) for image in self]
 
     def _repr_html_(self) -> str:

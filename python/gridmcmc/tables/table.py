@@ -1,8 +1,5 @@
 """Tables as people save them: any usual separator and encoding, title rows, or a workbook."""
 
-import csv
-import io
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -10,20 +7,11 @@ from itertools import islice
 
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.storage import PathLike
-from gridmcmc.tables.text import decode, read_bytes
-from gridmcmc.tables.workbook import read_workbook
+from gridmcmc.tables.sheets import Record, column_name, read_sheets
+from gridmcmc.tables.text import read_bytes
+from gridmcmc.tables.workbook import is_workbook
 
-ZIP_MARK = b"PK\x03\x04"
-_SEPARATORS = ",\t;|"
 _MOST_TITLE_ROWS = 30
-
-# A row's number in the file, counted from 1, and its cells.
-Record = tuple[int, list[str]]
-
-
-def column_name(text: str) -> str:
-    """How a heading is compared: in lower case, with single spaces."""
-    return " ".join(text.lower().split())
 
 
 @dataclass(frozen=True)
@@ -110,7 +98,7 @@ def find_table(
 ) -> tuple[Table | None, list[str]]:
     """The table under the first row that `is_header`, if any, and the first row of the file."""
     first_row: list[str] = []
-    for attempt, records in enumerate(_readings(content)):
+    for attempt, (_, records) in enumerate(read_sheets(content)):
         try:
             for header in islice(records, _MOST_TITLE_ROWS):
                 cells = header[1]
@@ -120,7 +108,7 @@ def find_table(
             else:
                 continue
         except InputError:
-            if attempt == 0 or content.startswith(ZIP_MARK):
+            if attempt == 0 or is_workbook(content):
                 raise
             continue  # quoted cells cannot be read with a separator that is not theirs
         table = Table(name, header, records)
@@ -128,28 +116,3 @@ def find_table(
             row.check_width()
         return table, first_row
     return None, first_row
-
-
-def _readings(content: bytes) -> Iterator[Iterator[Record]]:
-    """Each way in which the file might be a table: its sheets, or its text by each separator."""
-    if content.startswith(ZIP_MARK):
-        yield from read_workbook(content)
-        return
-    if content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError("this is an old .xls workbook. Save it as .xlsx or CSV.")
-    text = decode(content)
-    start = re.sub(r'"[^"]*"', "", text[:20_000])
-    for separator in sorted(_SEPARATORS, key=start.count, reverse=True):
-        yield _delimited(text, separator)
-
-
-def _delimited(text: str, separator: str) -> Iterator[Record]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-    number = 0
-    try:
-        for number, cells in enumerate(reader, 1):
-            yield number, [cell.strip() for cell in cells]
-    except csv.Error as error:
-        raise InputError(
-            f"row {number + 1} cannot be read ({error}). Look for a stray double quote there."
-        ) from None

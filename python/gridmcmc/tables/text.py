@@ -2,16 +2,16 @@
 
 import codecs
 import json
+import os
 import re
 import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
-from gridmcmc.errors import InputError
+from gridmcmc.errors import InputError, brief
 from gridmcmc.options import one_of
-from gridmcmc.storage import PathLike, check_version
+from gridmcmc.storage import PathLike, check_version, checked_path
 
 MAX_FILE_BYTES = 64 * 2**20
 
@@ -27,16 +27,18 @@ _INVISIBLE = str.maketrans({"\ufeff": None, "\u200b": None, "\x1a": None, "\xa0"
 
 
 def read_bytes(path: PathLike, limit: int = MAX_FILE_BYTES) -> bytes:
+    name = checked_path(path)
     try:
-        with Path(path).open("rb") as file:
-            content = file.read(limit + 1)
+        with name.open("rb") as file:
+            size = os.fstat(file.fileno()).st_size  # 0 for a pipe
+            content = b"" if size > limit else file.read(size or limit + 1)
     except FileNotFoundError:
         raise InputError("there is no such file. Check the name and the folder.") from None
     except IsADirectoryError:
         raise InputError("this is a folder. Name the files in it.") from None
     except (OSError, ValueError) as error:
         raise InputError(f"the file cannot be read ({error}).") from None
-    if len(content) > limit:
+    if max(size, len(content)) > limit:
         raise InputError(f"the file is larger than the limit of {limit // 2**20} MB. Split it.")
     return content
 
@@ -49,6 +51,11 @@ def decode(content: bytes) -> str:
         text = content.decode("cp1252", errors="replace")
     if "\0" in text:
         raise InputError("this is not a text file. Save it as plain text in UTF-8.")
+    return plain_text(text)
+
+
+def plain_text(text: str) -> str:
+    """With plain line ends and spaces, and without invisible marks."""
     return text.translate(_INVISIBLE).replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -70,9 +77,10 @@ def read_text(path: PathLike, limit: int = MAX_FILE_BYTES) -> str:
 
 def read_settings(path: PathLike, keys: Sequence[str], newest_version: int) -> dict[str, Any]:
     """A TOML file with some of these keys. One without a `version` is of version 1."""
+    text = read_text(path, 2**20)
     try:
-        table = tomllib.loads(read_text(path, 2**20))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        table = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
         raise InputError(f"this is not valid TOML: {error}.") from None
     if not table:
         raise InputError(f"the file is empty. Give some of these keys: {', '.join(keys)}.")
@@ -116,6 +124,6 @@ def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     result: dict[str, Any] = {}
     for key, value in pairs:
         if key in result:
-            raise InputError(f"the key {key!r} occurs twice in one object. Remove one.")
+            raise InputError(f"the key {brief(key)} occurs twice in one object. Remove one.")
         result[key] = value
     return result

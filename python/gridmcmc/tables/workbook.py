@@ -3,24 +3,35 @@
 import datetime
 import io
 import warnings
-import zipfile
 from collections.abc import Iterator
 from typing import Any
 
 from gridmcmc.errors import InputError
+from gridmcmc.tables.text import plain_text
 
+ZIP_MARK = b"PK\x03\x04"
+_OLD_MARK = b"\xd0\xcf\x11\xe0"
 _MOST_UNPACKED_BYTES = 256 * 2**20
 _MOST_CELLS = 10_000_000
 _DAMAGED = "this is no .xlsx workbook, or a damaged one. Save it again, as .xlsx or CSV."
 
 
-def read_workbook(content: bytes) -> Iterator[Iterator[tuple[int, list[str]]]]:
+def is_workbook(content: bytes) -> bool:
+    return content.startswith((ZIP_MARK, _OLD_MARK))
+
+
+def read_workbook(content: bytes) -> Iterator[tuple[str, Iterator[tuple[int, list[str]]]]]:
+    """Each sheet's name and numbered rows."""
+    if content.startswith(_OLD_MARK):
+        raise InputError("this is an old .xls workbook, or a locked one. Save it as .xlsx or CSV.")
+    import zipfile
+
     import openpyxl
 
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             unpacked = sum(entry.file_size for entry in archive.infolist())
-    except zipfile.BadZipFile:
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
         raise InputError(_DAMAGED) from None
     if unpacked > _MOST_UNPACKED_BYTES:
         raise InputError("the workbook unpacks to more than the limit of 256 MB. Split it.")
@@ -30,7 +41,7 @@ def read_workbook(content: bytes) -> Iterator[Iterator[tuple[int, list[str]]]]:
     except Exception:  # openpyxl raises many types for a bad file
         raise InputError(_DAMAGED) from None
     for sheet in book.worksheets:
-        yield _rows(sheet)
+        yield sheet.title, _rows(sheet)
 
 
 def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
@@ -56,4 +67,4 @@ def _text(value: object) -> str:
         return str(int(value)) if abs(value) < 1e15 else f"{value:.2E}"
     if isinstance(value, datetime.date):
         return value.isoformat()
-    return str(value).strip()
+    return plain_text(str(value)).strip()

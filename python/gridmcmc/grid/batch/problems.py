@@ -1,26 +1,19 @@
 """A batch's problems, from a table with a row for each image."""
 
-import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from gridmcmc.errors import InputError, brief, located, notify
-from gridmcmc.grid.image import Image, Images
-from gridmcmc.grid.image_sources import MAX_IMAGES, ImageSource, read_images
-from gridmcmc.grid.image_text import SCIENTIFIC_NUMBER, parse_images
+from gridmcmc.grid.image import MAX_IMAGES, Image, Images
+from gridmcmc.grid.image_sources import ImageSource, read_images
+from gridmcmc.grid.image_text import RETYPE, parse_images
 from gridmcmc.storage import PathLike
-from gridmcmc.tables.table import Row, column_name, read_table
+from gridmcmc.tables.damage import DigitRuns
+from gridmcmc.tables.sheets import column_name
+from gridmcmc.tables.table import Row, read_table
 
 _DEFAULT_GROUP = "problem"
-_DIGITS_IN_A_SPREADSHEET = 15
-_NUMBER = re.compile(r"[01]+")
-_DATE = re.compile(
-    r"(?=.*[2-9])(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](19|20)\d\d)([ T].*)?"
-    r"|\d\d?-[A-Za-z]{3}(-\d+)?|[A-Za-z]{3}-\d\d?"
-)
-_FORMULA_ERROR = re.compile(r"#(NAME\?|VALUE!|REF!|DIV/0!|NUM!|N/A|ERROR!)")
-_RETYPE = "Enter it again as . and # with / between the rows, in a column formatted as text."
 
 
 class Problem(NamedTuple):
@@ -49,7 +42,7 @@ def read_problems(
         name = tuple(unicodedata.normalize("NFC", row[heading]) for heading in headings)
         groups.setdefault(name or (str(row.number),), []).append(row)
     _note_similar_names(groups)
-    damage = _SpreadsheetDamage(row[column] for row in table.rows)
+    damage = DigitRuns((row[column] for row in table.rows), RETYPE)
     problems = []
     for name, rows in groups.items():
         try:
@@ -88,7 +81,7 @@ def _first_line(error: InputError) -> str:
     return str(error).partition("\n")[0]  # a caret under the place is of no use in a cell
 
 
-def _images(rows: list[Row], column: str, damage: "_SpreadsheetDamage") -> Images:
+def _images(rows: list[Row], column: str, damage: DigitRuns) -> Images:
     images: list[Image] = []
     for row in rows:
         with located(row.table.path):
@@ -107,39 +100,3 @@ def _images(rows: list[Row], column: str, damage: "_SpreadsheetDamage") -> Image
             if len(images) > MAX_IMAGES:
                 raise InputError(f"a problem has at most {MAX_IMAGES:,} images. Give fewer.")
     return Images(images)
-
-
-class _SpreadsheetDamage:
-    """An image saved as a number can still look whole, so the rest of its column is evidence."""
-
-    def __init__(self, cells: Iterable[str]) -> None:
-        self._longest = 0
-        self._lengths_with_leading_zero = set()
-        self._keeps_late_digits = False
-        for cell in cells:
-            if SCIENTIFIC_NUMBER.fullmatch(cell):
-                self._longest = max(self._longest, int(cell.rpartition("+")[2][:3]) + 1)
-            elif _NUMBER.fullmatch(cell):
-                self._longest = max(self._longest, len(cell))
-                self._keeps_late_digits |= "1" in cell[_DIGITS_IN_A_SPREADSHEET:]
-                if cell.startswith("0") and cell != "0":
-                    self._lengths_with_leading_zero.add(len(cell))
-
-    def check(self, cell: str) -> None:
-        if cause := self._cause(cell):
-            raise InputError(f"a spreadsheet {cause}: {brief(cell)}. {_RETYPE}")
-
-    def _cause(self, cell: str) -> str | None:
-        if SCIENTIFIC_NUMBER.fullmatch(cell):
-            return "has turned this image into a number"
-        if _DATE.fullmatch(cell):
-            return "has turned this image into a date"
-        if _FORMULA_ERROR.fullmatch(cell):
-            return "has taken this image for a formula"
-        if not _NUMBER.fullmatch(cell) or len(cell) in self._lengths_with_leading_zero:
-            return None
-        if len(cell) < self._longest:
-            return "may have dropped this image's leading zeros, since others are longer"
-        if len(cell) > _DIGITS_IN_A_SPREADSHEET and not self._keeps_late_digits:
-            return f"may have rounded this image to {_DIGITS_IN_A_SPREADSHEET} digits"
-        return None

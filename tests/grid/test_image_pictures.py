@@ -1,0 +1,207 @@
+"""Random images, rendered in the ways that people do it, are read back or refused."""
+
+import io
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image as Pillow
+from PIL import ImageFilter
+
+from gridmcmc import InputError, Notice, read_images
+
+CROSS = np.array(list("1010001000101000000100011"), dtype=int).reshape(5, 5)
+
+
+def grey(cells, ink=0, blank=255):
+    return Pillow.fromarray(np.where(cells, ink, blank).astype(np.uint8))
+
+
+def enlarged(picture, factor, method="NEAREST"):
+    size = [round(side * factor) for side in picture.size]
+    return picture.resize(size, Pillow.Resampling[method])
+
+
+def padded(picture, width, level):
+    return Pillow.fromarray(np.pad(np.asarray(picture), width, constant_values=level))
+
+
+def lined(cells, rng, outer=True):
+    side, width, level = rng.integers(14, 40), rng.integers(1, 4), rng.choice([0, 128, 220])
+    pixels = np.pad(np.asarray(enlarged(grey(cells), side + width)), (0, width))
+    for axis in (pixels, pixels.T):
+        axis[np.arange(len(axis)) % (side + width) < width] = level
+    return Pillow.fromarray(pixels if outer else pixels[width:-width, width:-width])
+
+
+def transparent(cells, rng):
+    picture = Pillow.new("RGBA", cells.shape[::-1])
+    picture.putalpha(grey(cells, 255, 0))
+    return enlarged(picture, rng.integers(1, 30))
+
+
+def palette(cells, rng):
+    picture = grey(cells, 1, 0)
+    picture.putpalette([0, 0, 0, 200, 30, 30])
+    picture.info["transparency"] = 0
+    return enlarged(picture, 10)
+
+
+def smoothed(method):
+    return lambda cells, rng: enlarged(grey(cells, 20, 240), rng.uniform(8, 40), method)
+
+
+RENDERINGS = {
+    "a pixel a cell": lambda cells, rng: grey(cells).convert("1"),
+    "whole factor": lambda cells, rng: enlarged(grey(cells), rng.integers(5, 50)).convert("RGB"),
+    "fractional factor": lambda cells, rng: enlarged(grey(cells, 60, 200), rng.uniform(4.5, 50)),
+    **{method.lower(): smoothed(method) for method in ("BILINEAR", "BICUBIC", "LANCZOS")},
+    "blurred": lambda cells, rng: enlarged(grey(cells), 30).filter(ImageFilter.GaussianBlur(2)),
+    "lines": lined,
+    "inner lines": lambda cells, rng: lined(cells, rng, outer=False),
+    "lines, resized": lambda cells, rng: enlarged(lined(cells, rng), rng.uniform(1, 2), "BILINEAR"),
+    "lines and margin": lambda cells, rng: padded(lined(cells, rng), rng.integers(1, 90), 255),
+    "inner lines and margin": lambda cells, rng: padded(lined(cells, rng, False), 35, 255),
+    "border": lambda cells, rng: padded(
+        enlarged(grey(cells), 24), rng.integers(1, 9), rng.choice([0, 128])
+    ),
+    "margin": lambda cells, rng: padded(enlarged(grey(cells), 24), rng.integers(2, 18), 255),
+    "frame and uneven margins": lambda cells, rng: padded(
+        padded(enlarged(grey(cells), 30), rng.integers(1, 4), 0), rng.integers(3, 70, (2, 2)), 255
+    ),
+    "transparent": transparent,
+    "palette": palette,
+    "16 bits": lambda cells, rng: Pillow.fromarray(
+        np.kron(np.where(cells, 900, 60_000), np.ones((7, 7))).astype(np.uint16)
+    ),
+}
+
+
+def outcome(path, **options):
+    try:
+        return np.asarray(read_images(path, **{"ink": "dark", **options})[0]).tolist()
+    except InputError:
+        return None
+
+
+def tally(tmp_path, name, count):
+    """The shares that are read with and without the grid. None may be misread."""
+    rng = np.random.default_rng(zlib.crc32(name.encode()))
+    read = []
+    for _ in range(count):
+        shape = (5, 5) if rng.random() < 0.5 else tuple(rng.integers(3, 9, 2).tolist())
+        cells = (rng.random(shape) < rng.uniform(0.1, 0.6)).astype(int)
+        RENDERINGS[name](cells, rng).save(tmp_path / "p.png", compress_level=1)
+        results = [outcome(tmp_path / "p.png", grid=shape), outcome(tmp_path / "p.png")]
+        assert all(result in (None, cells.tolist()) for result in results), (cells, results)
+        read.append([result is not None for result in results])
+    return np.mean(read, axis=0)
+
+
+@pytest.mark.parametrize("name", RENDERINGS)
+def test_a_rendering_is_read(tmp_path, name):
+    RENDERINGS[name](CROSS, np.random.default_rng(1)).save(tmp_path / "p.png")
+    assert outcome(tmp_path / "p.png") == CROSS.tolist()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", RENDERINGS)
+def test_random_pictures_are_never_misread(tmp_path, name):
+    with_grid, without = tally(tmp_path, name, 8)
+    assert with_grid >= 7 / 8
+    assert without >= 1 / 2
+
+
+def plot(path, cells, style):
+    from matplotlib.figure import Figure
+    from matplotlib.image import imsave
+
+    if style == "imsave":
+        return imsave(path, cells, cmap="binary")
+    figure = Figure(figsize=(3, 3) if style == "grid" else None)
+    axes = figure.subplots()
+    colours = {"viridis": None, "viridis, bare": None, "gray": "gray"}.get(style, "binary")
+    draw = axes.matshow if style == "matshow" else axes.imshow
+    draw(cells, cmap=colours, vmin=0, vmax=1)
+    if style == "grid":
+        axes.set_xticks(np.arange(cells.shape[1] + 1) - 0.5, [])
+        axes.set_yticks(np.arange(cells.shape[0] + 1) - 0.5, [])
+        axes.grid()
+    if style == "title":
+        axes.set(title="Example 1", xlabel="column")
+    if "bare" in style:
+        axes.axis("off")
+    figure.savefig(path, bbox_inches="tight" if "tight" in style else None)
+
+
+STYLES = ["plain", "title", "matshow", "grid", "tight", "bare, tight", "imsave"]
+LIGHT_STYLES = ["viridis", "viridis, bare", "gray"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("style", STYLES + LIGHT_STYLES)
+def test_what_matplotlib_saves(tmp_path, style):
+    for cells in (CROSS, np.pad(np.eye(3, dtype=int), 1)):
+        plot(tmp_path / "p.png", cells, style)
+        ink = "light" if style in LIGHT_STYLES else "dark"
+        assert outcome(tmp_path / "p.png", ink=ink, grid=5) == cells.tolist()
+
+
+def test_an_ambiguous_size_comes_from_the_others_or_is_asked_for(tmp_path):
+    blocks = np.kron(np.eye(2), np.ones((2, 2)))
+    enlarged(grey(blocks), 20).save(path := tmp_path / "blocks.png")
+    with pytest.raises(InputError, match=r"blocks.png: .*2x2 or 4x4 or 6x6 or 8x8.*--grid"):
+        read_images(path)
+    assert read_images(path, grid=4).texts() == ["##../##../..##/..##"]
+    assert read_images([path, "10/00"]).texts() == ["#./.#", "#./.."]
+    with pytest.raises(InputError, match="but the grid is 5x5"):
+        read_images(path, grid=5)
+    enlarged(grey(0 * CROSS), 20).save(tmp_path / "blank.png")
+    enlarged(grey(CROSS), 20).save(tmp_path / "cross.png")
+    assert not np.any(read_images([tmp_path / "blank.png", tmp_path / "cross.png"])[0].cells())
+
+
+def test_light_ink_is_pointed_out(tmp_path):
+    enlarged(grey(CROSS, 255, 0), 9).save(path := tmp_path / "p.png")
+    with pytest.warns(Notice, match="--ink light"):
+        assert np.array_equal(read_images(path)[0], 1 - CROSS)
+    assert outcome(path, ink="light") == CROSS.tolist()
+
+
+def white_on_nothing():
+    picture = Pillow.new("RGBA", (5, 5), "white")
+    picture.putalpha(grey(CROSS, 255, 0))
+    return picture
+
+
+@pytest.mark.parametrize(
+    ("picture", "cause"),
+    [
+        (white_on_nothing(), "--ink light"),
+        (grey(CROSS, 1, 0), "hardly be told apart"),
+        (enlarged(grey(CROSS, blank=np.linspace(200, 255, 5)), 20), "two colours"),
+        (enlarged(grey(np.eye(9)), 20), "no grid of 2x2 to 8x8"),
+        (padded(enlarged(grey(CROSS), 20), ((7, 50), (33, 11)), 255), "Crop"),
+    ],
+)
+def test_doubtful_pictures_are_refused(tmp_path, picture, cause):
+    picture.save(tmp_path / "p.png")
+    with pytest.raises(InputError, match=f"p.png: .*{cause}"):
+        read_images(tmp_path / "p.png")
+
+
+def test_other_formats_are_named(tmp_path):
+    grey(CROSS).save(tmp_path / "p.jpg")
+    with pytest.raises(InputError, match="only PNG"):
+        read_images(tmp_path / "p.jpg")
+
+
+def test_a_huge_declared_size_is_refused(tmp_path):
+    grey(CROSS).save(file := io.BytesIO(), "png")
+    content = bytearray(file.getvalue())
+    content[16:24] = struct.pack(">II", 100_000, 100_000)
+    content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
+    (tmp_path / "p.png").write_bytes(content)
+    with pytest.raises(InputError, match="limit of 20,000,000"):
+        read_images(tmp_path / "p.png")

@@ -1,0 +1,63 @@
+import datetime
+
+import openpyxl
+import pytest
+
+from gridmcmc import InputError
+from gridmcmc.number.lists import parse_numbers, read_sets
+
+CLEAN = [(16, 8, 2), (6, 6)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "16 8 2\n6;6\n",
+        "# wave 1\n16 , 8 , 2\n\n6,6,\n",
+        'Sets of wave 1\n\nset\n"16, 8, 2"\n"6, 6"\n',
+        "set\n16,8,2\n6,6\n",
+        "sep=;\nx1;x2;x3;\n16;8;2;\n;;;\n6;6;;\n",
+        "id;Set;rt\n1;16,8,2;900\n2;6,6;850\n",
+        ",0,1,2\n0,16,8,2.0\n1,6,6,\n",
+        "trial\ta\tb\tc\n1\t16\t8\t2\n2\t6\t6\n",
+    ],
+)
+def test_sets_as_people_save_them(tmp_path, text):
+    (tmp_path / "sets.csv").write_text(text)
+    assert read_sets(tmp_path / "sets.csv", 100) == CLEAN
+
+
+def test_sets_in_a_workbook(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["Wave 1"], [], [16, 8, 2.0], ["6, 6"]]:
+        book.active.append(row)
+    book.save(path := tmp_path / "sets.xlsx")
+    assert read_sets(path, 100) == CLEAN
+    book.active.append([datetime.date(2024, 5, 1)])
+    book.save(path)
+    with pytest.raises(InputError, match=r"sheet 'Sheet': row 5: .*into a date"):
+        read_sets(path, 100)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Jan-05\n3 4\n", "line 1: .*into a date"),
+        ("3 4\n#NAME?\n", "line 2: .*formula"),
+        ("3 4\n1,68E+11\n", "line 2: .*into a number"),
+        ("l6 8 2\n3 4\n", "line 1: 'l6' is not"),
+        ("1,500\n", "thousands"),
+        ("id,set\n1,\n", "line 2, column 'set': there is no example"),
+        ("id,set\n1,3,4\n", "line 2 has more cells"),
+        ("shown,rt\n3,40\n", "which columns"),
+    ],
+)
+def test_bad_sets_name_the_place(tmp_path, text, cause):
+    (tmp_path / "sets.csv").write_text(text)
+    with pytest.raises(InputError, match=f"sets.csv: .*{cause}"):
+        read_sets(tmp_path / "sets.csv", 10_000)
+
+
+def test_an_endless_list_is_refused():
+    with pytest.raises(InputError, match="10,000 numbers"):
+        parse_numbers(iter(lambda: 1, 0), 100)
