@@ -1,12 +1,14 @@
 import csv
 import itertools
 import json
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
 from gridmcmc.grid.stimuli import Stimuli
 from gridmcmc.grid.trials import TrialSet
+from gridmcmc.grid.trials_builder import build_trials
 from support import FIXTURES, run, run_json
 
 SMALL = ["--stimuli", FIXTURES / "stimuli-v1.json", "--ways", 3, "--threads", 1]
@@ -76,3 +78,34 @@ def test_reproduce_refuses_a_file_as_its_folder(capsys, tmp_path):
     code, _, err = run(capsys, "reproduce", "grid", *SMALL, "--out", tmp_path / "file")
     assert code == 2 and "cannot be made a folder" in err
     assert (tmp_path / "file").read_text() == "mine"
+
+
+def test_names_stay_text(capsys, tmp_path):
+    names = ["<script>", "$^$", "\x1b[2J\ud800"]
+    stimuli = {name: ["10/00", "01/00", "00/10", "00/01"] for name in names}
+    (tmp_path / "s.json").write_text(json.dumps(stimuli))
+    words = ["--stimuli", tmp_path / "s.json", "--ways", 3, "--no-inference"]
+    code, out, _ = run(capsys, "trials", *words, "--plot", tmp_path / "s.svg")
+    assert code == 0 and "?[2J?-1" in out and "\x1b" not in out
+    assert not ElementTree.parse(tmp_path / "s.svg").findall(".//{*}script")
+    stimuli = Stimuli.load(tmp_path / "s.json")
+    for shown in (stimuli, build_trials(stimuli, ways=3, infer_concepts=False)):
+        assert "&lt;script&gt;" in shown._repr_html_() and "<script" not in shown._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["trials", "--out", "stimuli.csv"], "holds the stimuli"),
+        (["reproduce", "grid", "--out", "."], "holds the stimuli"),
+        (["trials", "--noise", 0.1], "Add --rank"),
+        (["trials", "--plot", "sheet.png"], "holds 100 concepts, not 101"),
+    ],
+)
+def test_refusals_write_nothing(capsys, tmp_path, monkeypatch, words, message):
+    monkeypatch.chdir(tmp_path)
+    content = "concept,image\n" + "".join(f"{n},10/01\n" * 4 for n in range(101))
+    (tmp_path / "stimuli.csv").write_text(content)
+    code, _, err = run(capsys, *words, "--stimuli", "stimuli.csv")
+    assert code == 2 and message in err
+    assert [file.read_text() for file in tmp_path.iterdir()] == [content]

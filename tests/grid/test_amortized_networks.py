@@ -11,12 +11,13 @@ import torch
 from scipy.special import logit, softmax
 from torch.nn import functional
 
-from gridmcmc import InputError
+from gridmcmc import InputError, Interrupted
 from gridmcmc.grid.amortized.gap import amortization_gap, compare
-from gridmcmc.grid.amortized.networks import Convolution, cells_of, to_corner
+from gridmcmc.grid.amortized.networks import Convolution
 from gridmcmc.grid.amortized.predict import network_probabilities
-from gridmcmc.grid.amortized.readout import Summary, log_ratios, paired_log_ratios
+from gridmcmc.grid.amortized.ratios import Summary, log_ratios, paired_log_ratios
 from gridmcmc.grid.amortized.streams import held_out_trials
+from gridmcmc.grid.boards import cells_of, to_corner
 from gridmcmc.grid.catalogue import MODEL_NAMES
 from gridmcmc.grid.image import Grid
 from gridmcmc.grid.image_sources import read_images
@@ -200,3 +201,15 @@ def test_without_torch_the_command_gives_the_install_line():
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert result.returncode == 2
     assert "[neural]" in result.stderr
+
+
+def test_ctrl_c_keeps_the_gap_of_the_trials_so_far():
+    def stop(task, done, total):
+        if done == 5:
+            raise KeyboardInterrupt
+
+    with pytest.raises(Interrupted) as caught:
+        amortization_gap("pixel", FIXTURE, grid=2, trials=20, progress=stop)
+    whole = amortization_gap("pixel", FIXTURE, grid=2, trials=5)
+    assert caught.value.partial.trials == 5
+    assert caught.value.partial.kl.value == pytest.approx(whole.kl.value, rel=1e-3)

@@ -37,12 +37,11 @@ def test_a_run_resumed_after_ctrl_c_equals_an_unbroken_one(tmp_path, architectur
     assert broken.read_bytes() == whole.read_bytes()
 
 
-def test_a_crash_leaves_the_last_checkpoint_which_answers_with_a_notice(tmp_path):
+def test_a_crash_leaves_the_last_checkpoint_which_answers_with_a_notice(tmp_path, monkeypatch):
+    monkeypatch.setattr("gridmcmc.grid.amortized.training._CHECKPOINT_SECONDS", 0)
     out = tmp_path / "out"
     with pytest.raises(ZeroDivisionError):
-        train_network(
-            "pixel", out, checkpoint_seconds=0, progress=at_step(2, lambda: 1 / 0), **TINY
-        )
+        train_network("pixel", out, progress=at_step(2, lambda: 1 / 0), **TINY)
     with pytest.warns(Notice, match="only 1 of its 3 steps"):
         amortization_gap("pixel", out, grid=2, trials=2)
 

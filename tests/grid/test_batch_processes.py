@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
 
@@ -12,6 +13,8 @@ import pytest
 
 import gridmcmc
 from gridmcmc.grid.batch.run import batch
+from gridmcmc.grid.batch.solving import Solver, _AbandonedError
+from gridmcmc.grid.settings import Settings
 from support import run_json
 
 pytestmark = pytest.mark.slow
@@ -111,20 +114,11 @@ def test_a_killed_run_resumes(problems, tmp_path, sent, code):
     assert out.read_text() == problems[1]
 
 
-def test_ctrl_c_does_not_wait_for_a_solution_that_cannot_be_stopped(problems, tmp_path):
-    code = """
-import signal, sys, threading
-from gridmcmc.cli.main import main
-from gridmcmc.grid.batch.solving import Solver
-signal.signal(signal.SIGINT, signal.default_int_handler)
-Solver.solve = lambda *_: (print(flush=True), threading.Event().wait(60))
-sys.exit(main())
-"""
-    words = ["batch", problems[0], "--out", tmp_path / "out.csv", "--threads", "1"]
-    with subprocess.Popen([sys.executable, "-c", code, *words], stdout=subprocess.PIPE) as process:
-        try:
-            process.stdout.readline()
-            process.send_signal(signal.SIGINT)
-            assert process.wait(20) == 130
-        finally:
-            process.kill()
+@pytest.mark.parametrize("top", [0, 1])
+def test_a_worker_abandons_an_exact_solution_halfway(top):
+    images = gridmcmc.draw("ADD(3x3) -> START -> ADD(3x3)", 50, grid=8, noise=0.1)
+    settings = Settings.checked(method="exact", noise=0.1, threads=1)
+    stop = threading.Event()
+    stop.set()
+    with pytest.raises(_AbandonedError):
+        Solver(gridmcmc.PatchModel(), "exact", top, settings).solve(images, stop)

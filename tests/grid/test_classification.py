@@ -108,3 +108,12 @@ def test_the_command(capsys):
     code, _, err = run(capsys, *words, "10/01")
     assert code == 2
     assert "query 10 (#./.#) is 2x2" in err
+
+
+def test_a_slow_trial_shows_progress_before_it_is_answered():
+    def stop(task, done, total):
+        assert (done, total) == (0, len(TRIALS))
+        raise KeyboardInterrupt
+
+    with pytest.raises(Interrupted):
+        classify_trials(TRIALS, noise=0.02, progress=stop)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brute_force import BruteForce, spell
-from gridmcmc import Grammar, InputError, draw
+from gridmcmc import ChunkModel, Grammar, InputError, PatchModel, draw
 from gridmcmc.grid.image import Grid
 from gridmcmc.grid.language import Language
 from support import FIXTURES
@@ -124,3 +124,9 @@ def test_a_bad_grammar_file_names_the_cause(tmp_path, content, cause):
 def test_a_grammar_without_programs_is_refused():
     with pytest.raises(InputError, match="allows no program"):
         draw("GROW(r,2)", grammar=Grammar(length_weights=[0, 0]))
+
+
+@pytest.mark.parametrize("model", [ChunkModel, PatchModel])
+def test_a_model_names_its_own_argument(model):
+    with pytest.raises(InputError, match=r"^a value of sizes is 9"):
+        model(sizes=[9])

@@ -47,6 +47,10 @@ def test_version_1_still_opens():
         ({"version": 2}, "Upgrade gridmcmc"),
         ({"format": "other"}, "not a stored gridmcmc posterior"),
         ({"concepts": [{}]}, "damaged"),
+        ({"slips": [".../.../..."]}, "slips and the examples differ"),
+        ({"samples": ["#./.."]}, "not a list of 3x3 images"),
+        ({"chains": None}, "chains do not fit"),
+        ({"log_evidence": float("nan")}, "damaged"),
         ({"chains": {"programs": [], "draws": [[0]], "log_scores": []}}, "damaged"),
     ],
 )

@@ -39,6 +39,7 @@ def test_version_1_opens_and_saves_again(tmp_path):
     [
         json.dumps({"dot": [A, B, C, D]}),
         json.dumps({"dot": {"Test": [[[0, 0, 0], [1, 0, 0], [0, 0, 0]]], "learn": [A, B, C]}}),
+        json.dumps({"dot": [A.split("/"), B, C, [0.0, 0, 0, 1, 0, 0, 0, 0, 0]]}),
         json.dumps([{"concept": "dot", "image": image} for image in (A, B, C, D)]),
         f"concept,image\ndot,{A}\ndot,{B}\ndot,{C}\ndot,{D}\n",
         f"Role;Concept;Image\nTEST;dot;{D}\nlearn;dot;{A}\nlearn;dot;{B}\nlearn;dot;{C}\n",
@@ -62,6 +63,9 @@ def test_each_form_reads_the_same(tmp_path, text):
         (f"concept,image,role\ndot,{A},learn\ndot,{B},\n", "images without"),
         (json.dumps({"dot": [A, B, C, "10/00"]}), "same size"),
         (json.dumps({"dot": [A, B, C, 7]}), "image 4: 7 is not one image"),
+        (json.dumps({"dot": [A, B, C, [[10, 0], [0, 0, 0], [0, 0, 0]]]}), "image 4"),
+        ("concept,image\n" + "dot,1000100010001000000000000\n" * 4, "row 2.*rounded"),
+        ("concept,image\ndot,1.01E+24\n", "row 2.*into a number"),
         (json.dumps({"dot": A}), "not a list"),
         ("[1]", "item 1"),
         ("{}", "0 concepts"),

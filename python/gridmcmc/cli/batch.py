@@ -6,8 +6,9 @@ from argparse import ArgumentParser, Namespace
 from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import Interrupted
-from gridmcmc.grid.batch.run import METHODS, Batch, batch
+from gridmcmc.grid.batch.run import Batch, batch
 from gridmcmc.grid.catalogue import MODEL_NAMES
+from gridmcmc.grid.settings import METHODS
 from gridmcmc.storage import strict_json
 
 _OPTIONS = "by image_column grammar method noise top seed threads scheduler tolerance max_steps"
@@ -24,7 +25,10 @@ def configure(parser: ArgumentParser) -> None:
         help="what names a row's problem (default: problem; without it, each row is a problem)",
     )
     parser.add_argument(
-        "--image-column", default="image", metavar="COLUMN", help="(default: image)"
+        "--image-column",
+        default="image",
+        metavar="COLUMN",
+        help="where the images are (default: image)",
     )
     parser.add_argument(
         "--model",
@@ -32,7 +36,8 @@ def configure(parser: ArgumentParser) -> None:
         action="extend",
         choices=MODEL_NAMES,
         type=str.lower,
-        help="one or several (default: program)",
+        metavar="MODEL",
+        help=f"one or several of {', '.join(MODEL_NAMES)} (default: program)",
     )
     parser.add_argument("--method", choices=METHODS, help="(default: exact wherever it can be)")
     flags.add_noise(parser, 0.0)

@@ -1,6 +1,6 @@
 """`gridmcmc reproduce`."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace, _SubParsersAction
 
 from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
@@ -13,13 +13,11 @@ from gridmcmc.storage import strict_json
 
 def configure(parser: ArgumentParser) -> None:
     papers = parser.add_subparsers(title="papers", metavar="PAPER", required=True)
-    grid = papers.add_parser("grid", help="Inferring Structured Visual Concepts from Minimal Data")
-    _add_output(grid)
-    add_trial_flags(grid)
+    grid = _add_paper(papers, "grid", "Inferring Structured Visual Concepts from Minimal Data")
+    add_trial_flags(grid, "how the models answer")
     grid.set_defaults(reproduce=_grid)
 
-    number = papers.add_parser("number", help="Neural concept learning, on the number game")
-    _add_output(number)
+    number = _add_paper(papers, "number", "Neural concept learning, on the number game")
     add = number.add_argument
     add("--survey", metavar="FILE", help="the paper's survey (default: download it)")
     add(
@@ -34,10 +32,14 @@ def configure(parser: ArgumentParser) -> None:
     number.set_defaults(reproduce=_number)
 
 
-def _add_output(paper: ArgumentParser) -> None:
+def _add_paper(
+    papers: "_SubParsersAction[ArgumentParser]", name: str, title: str
+) -> ArgumentParser:
+    paper = papers.add_parser(name, help=title, description=f"The figures and tables of: {title}.")
     paper.add_argument("--out", required=True, metavar="DIR", help="the folder to write to")
     paper.add_argument("--format", choices=FORMATS, default="pdf", help="of figures (default: pdf)")
     flags.add_json(paper)
+    return paper
 
 
 def run(arguments: Namespace) -> None:

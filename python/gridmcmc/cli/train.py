@@ -1,5 +1,7 @@
 """`gridmcmc train`."""
 
+import atexit
+import gc
 import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any
@@ -7,14 +9,14 @@ from typing import Any
 from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import InputError, Interrupted
-from gridmcmc.grid.amortized.gap import DEFAULT_TRIALS, amortization_gap
+from gridmcmc.grid.amortized.gap import DEFAULT_TRIALS, AmortizationGap, amortization_gap
 from gridmcmc.grid.amortized.recipe import ARCHITECTURES, DEFAULT_STEPS, PRECISIONS, TRIALS_PER_STEP
-from gridmcmc.grid.amortized.training import DEFAULT_CHECKPOINT_SECONDS, train_network
+from gridmcmc.grid.amortized.training import train_network
 from gridmcmc.grid.catalogue import MODEL_NAMES
 from gridmcmc.storage import strict_json
 
 # These flags default to None, so that one given for the other job is refused, not ignored.
-_TRAINING = ("architecture", "steps", "precision", "device", "resume", "checkpoint_seconds")
+_TRAINING = ("architecture", "steps", "precision", "device", "resume")
 _MEASURING = ("network", "trials", "threads")
 
 
@@ -38,20 +40,20 @@ def configure(parser: ArgumentParser) -> None:
     add("--precision", metavar="P", help=f"{' or '.join(PRECISIONS)} (default: float32)")
     add("--device", metavar="D", help="such as cuda, cuda:1 or mps (default: cpu)")
     add("--resume", action="store_true", default=None, help="go on from FILE if it exists")
-    add(
-        "--checkpoint-seconds",
-        type=float,
-        metavar="T",
-        help=f"the time between saves (default: {DEFAULT_CHECKPOINT_SECONDS:g})",
-    )
 
     add = parser.add_argument_group("with --gap").add_argument
     add("--network", metavar="FILE", help="a file, or paper (default: the best shipped network)")
-    add("--trials", type=flags.count, metavar="N", help=f"(default: {DEFAULT_TRIALS})")
+    add(
+        "--trials",
+        type=flags.count,
+        metavar="N",
+        help=f"fresh trials to compare on (default: {DEFAULT_TRIALS})",
+    )
     add("--threads", type=int, metavar="N", help="for the exact answers (default: all cores)")
 
 
 def run(arguments: Namespace) -> None:
+    atexit.register(gc.freeze)  # collecting torch's objects would hold up the exit by a second
     if arguments.gap:
         _measure(arguments, _options(arguments, _MEASURING, _TRAINING, "--out"))
     else:
@@ -89,9 +91,17 @@ def _train(arguments: Namespace, options: dict[str, Any]) -> None:
 
 
 def _measure(arguments: Namespace, options: dict[str, Any]) -> None:
-    with show_progress() as progress:
-        gap = amortization_gap(arguments.model, progress=progress, **options)
-    if arguments.json:
+    try:
+        with show_progress() as progress:
+            gap = amortization_gap(arguments.model, progress=progress, **options)
+    except Interrupted as stop:
+        _print_gap(stop.partial, arguments.json)
+        raise
+    _print_gap(gap, arguments.json)
+
+
+def _print_gap(gap: AmortizationGap, as_json: bool) -> None:
+    if as_json:
         print(strict_json(gap.to_dict()))
         return
     print(f"{gap.trials:,} fresh trials of the {gap.model} model (mean +/- standard error)\n")

@@ -3,21 +3,25 @@
 import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from typing import cast
 
 from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
+from gridmcmc.errors import InputError
 from gridmcmc.figures import check_figure_path, save_figure
 from gridmcmc.grid.catalogue import MODEL_NAMES
 from gridmcmc.grid.classification import RULES
-from gridmcmc.grid.stimuli import as_stimuli
+from gridmcmc.grid.stimuli import as_stimuli, check_not_stimuli
 from gridmcmc.grid.trials import TrialSet
 from gridmcmc.grid.trials_builder import DEFAULT_WAYS, build_trials
 from gridmcmc.storage import check_writable, strict_json
 from gridmcmc.study.ranking import RankedTrial, rank_trials
 
+_MOST_CONCEPTS_ON_A_SHEET = 100
 
-def add_trial_flags(parser: ArgumentParser) -> None:
-    """How trials are built, and how models answer them."""
+
+def add_trial_flags(parser: ArgumentParser, answering: str) -> None:
+    """How trials are built and, in a group of the title `answering`, how models answer them."""
     parser.add_argument(
         "--stimuli",
         metavar="FILE",
@@ -25,37 +29,60 @@ def add_trial_flags(parser: ArgumentParser) -> None:
         "(default: the built-in set)",
     )
     parser.add_argument(
-        "--ways", type=int, default=DEFAULT_WAYS, metavar="N", help="queries a trial (default: 9)"
+        "--ways",
+        type=int,
+        default=DEFAULT_WAYS,
+        metavar="N",
+        help="queries in each trial (default: %(default)s)",
     )
-    parser.add_argument("--rule", choices=RULES, default="ratio", help="(default: ratio)")
-    flags.add_noise(parser, 0.0)
     flags.add_seed(parser)
-    flags.add_threads(parser)
+    group = cast(ArgumentParser, parser.add_argument_group(answering))
+    group.add_argument(
+        "--rule",
+        choices=RULES,
+        default="ratio",
+        help="P(query | examples) / P(query), or P(query | examples) (default: ratio)",
+    )
+    flags.add_noise(group, 0.0)
+    flags.add_threads(group)
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_trial_flags(parser)
+    add_trial_flags(parser, "with --rank")
     parser.add_argument(
         "--rank",
         nargs="*",
         choices=MODEL_NAMES,
+        type=str.lower,
         metavar="MODEL",
-        help="list the trials by how much these models disagree (default: all four)",
+        help=f"list the trials by how much these disagree (with no name: {', '.join(MODEL_NAMES)})",
     )
     parser.add_argument(
-        "--no-inference", action="store_true", help="flag foils by their images alone"
+        "--no-inference",
+        action="store_true",
+        help="flag doubtful foils by their images alone, which is faster on large grids",
     )
-    parser.add_argument("--out", metavar="FILE", help="save the trials, for TrialSet.load")
-    parser.add_argument("--plot", metavar="FILE", help="save a sheet of the stimuli")
+    parser.add_argument("--out", metavar="FILE", help="save the trials as JSON, for other commands")
+    parser.add_argument(
+        "--plot", metavar="FILE", help="save a sheet of the stimuli (.svg, .pdf or .png)"
+    )
     flags.add_json(parser)
 
 
 def run(arguments: Namespace) -> None:
     if arguments.out is not None:
         check_writable(arguments.out)
+        check_not_stimuli(arguments.out, arguments.stimuli)
+    if arguments.rank is None and (arguments.noise or arguments.rule != "ratio"):
+        raise InputError("--noise and --rule change only the ranking. Add --rank, or remove them.")
+    stimuli = as_stimuli(arguments.stimuli)
     if arguments.plot is not None:
         check_figure_path(arguments.plot)
-    stimuli = as_stimuli(arguments.stimuli)
+        if len(stimuli) > _MOST_CONCEPTS_ON_A_SHEET:
+            raise InputError(
+                f"a sheet holds {_MOST_CONCEPTS_ON_A_SHEET} concepts, not {len(stimuli):,}. "
+                "Leave --plot out: `gridmcmc reproduce grid` draws them on several pages."
+            )
     started = time.perf_counter()
     ranked = None
     with show_progress() as progress:

@@ -1,14 +1,15 @@
 """Which of several queries shows the concept of the examples."""
 
 import html
+import os
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from gridmcmc.errors import InputError, Interrupted, located, notify
+from gridmcmc.errors import InputError, Interrupted, brief, located, notify
 from gridmcmc.grid.catalogue import as_model
 from gridmcmc.grid.grammar import Grammar
 from gridmcmc.grid.image import Images
@@ -16,6 +17,7 @@ from gridmcmc.grid.image_sources import ImageSource, read_images
 from gridmcmc.grid.model import Model
 from gridmcmc.grid.read_out import Answer, ReadOut
 from gridmcmc.grid.settings import EVIDENCE_MAX_STEPS, EVIDENCE_TOLERANCE, FALLBACK_NOISE, Settings
+from gridmcmc.grid.trials import TrialSet
 from gridmcmc.options import Progress, no_progress, one_of
 from gridmcmc.storage import PathLike
 
@@ -23,6 +25,7 @@ METHODS = ("exact", "mcmc", "network")
 RULES = ("ratio", "predictive")
 
 
+@runtime_checkable
 class Question(Protocol):
     @property
     def examples(self) -> Any: ...
@@ -77,6 +80,7 @@ class TrialAnswers(_Result):
 
     @property
     def unanswered(self) -> tuple[int, ...]:
+        """The indices of the trials without an answer."""
         return tuple(i for i, answer in enumerate(self.probabilities) if answer is None)
 
     def to_dict(self) -> dict[str, Any]:
@@ -149,7 +153,7 @@ def classify(
 
 
 def classify_trials(
-    trials: Sequence[Question],
+    trials: Sequence[Question] | PathLike,
     *,
     model: str | Model = "program",
     grammar: Grammar | PathLike | None = None,
@@ -165,16 +169,19 @@ def classify_trials(
 ) -> TrialAnswers:
     """`classify` for each trial, at one noise level and so with no fallback.
 
+    `trials` is a TrialSet, a file of one, or a list of anything with `examples` and `queries`.
     On Ctrl-C it raises Interrupted, whose `partial` answers the trials done so far.
     """
-    questions = []
-    for number, trial in enumerate(trials, 1):
-        with located(f"trial {number}"):
-            questions.append(_read_question(trial.examples, trial.queries))
-    options = {"seed": seed, "threads": threads, "tolerance": tolerance, "max_steps": max_steps}
-    read_out = _read_out(as_model(model, grammar), method, rule, noise, network, None, options)
-    started = time.perf_counter()
+    questions = _read_trials(trials)
+    chosen = as_model(model, grammar)
     answers: list[Answer] = []
+
+    def report(*_: object) -> None:
+        (progress or no_progress)(f"{chosen.name} model", len(answers), len(questions))
+
+    options = {"seed": seed, "threads": threads, "tolerance": tolerance, "max_steps": max_steps}
+    read_out = _read_out(chosen, method, rule, noise, network, report, options)
+    started = time.perf_counter()
 
     def result() -> TrialAnswers:
         notices = []
@@ -195,10 +202,22 @@ def classify_trials(
     try:
         for answer in read_out.answers(questions):
             answers.append(answer)
-            (progress or no_progress)(f"{read_out.model.name} model", len(answers), len(questions))
+            report()
     except KeyboardInterrupt:
         raise Interrupted(result()) from None
     return result()
+
+
+def _read_trials(trials: object) -> list[tuple[Images, Images]]:
+    if isinstance(trials, str | os.PathLike):
+        trials = TrialSet.load(trials)
+    questions = []
+    for number, trial in enumerate(trials if isinstance(trials, Sequence) else [trials], 1):
+        with located(f"trial {number}"):
+            if not isinstance(trial, Question):
+                raise InputError(f"{brief(trial)} is not a trial. Give a TrialSet, or a list.")
+            questions.append(_read_question(trial.examples, trial.queries))
+    return questions
 
 
 def _read_question(examples: ImageSource, queries: ImageSource) -> tuple[Images, Images]:

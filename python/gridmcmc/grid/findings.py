@@ -21,6 +21,8 @@ class LogEstimate(NamedTuple):
 
 @dataclass(frozen=True)
 class ScoredProgram:
+    """One spelling of a concept, with the natural logarithm of its own posterior."""
+
     program: str
     log_posterior: float
 

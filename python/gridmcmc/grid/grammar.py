@@ -1,18 +1,21 @@
 """Which programs exist, and their prior."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
 from gridmcmc import _core
 from gridmcmc.errors import InputError, brief, located
+from gridmcmc.grid.image import MAX_SIDE
 from gridmcmc.options import one_of, real_number, whole_number
-from gridmcmc.storage import PathLike
+from gridmcmc.storage import PathLike, checked_path
 from gridmcmc.tables.text import read_settings
 
 BEGIN = "BEGIN"
 DIRECTIONS = ("u", "d", "l", "r", "ul", "ur", "dl", "dr")
 MAX_ACTIONS = 8
+_MOST_ITEMS = 100
 _FILE_VERSION = 1
 
 
@@ -54,7 +57,10 @@ class Grammar:
         checked = {
             "successors": _checked_successors(self.successors),
             "last": _names("last", self.last, _core.action_names()),
-            "sizes": _checked_sizes(self.sizes),
+            "sizes": {
+                action: checked_sizes(f"sizes.{action}", values)
+                for action, values in _table("sizes", self.sizes, _core.action_names()).items()
+            },
             "directions": _names("directions", self.directions, DIRECTIONS),
             "max_length": whole_number("max_length", self.max_length, 1, MAX_ACTIONS),
             "length_decay": real_number("length_decay", self.length_decay, 1e-6, 1e6),
@@ -77,10 +83,10 @@ class Grammar:
     @classmethod
     def load(cls, path: PathLike) -> "Grammar":
         """Read a TOML file whose keys are this class's attributes, and optionally `version = 1`."""
-        with located(path):
+        with located(checked_path(path)):
             return cls(**read_settings(path, [entry.name for entry in fields(cls)], _FILE_VERSION))
 
-    def weights_by_length(self) -> list[float]:
+    def _weights_by_length(self) -> list[float]:
         if self.length_weights is not None:
             return list(self.length_weights)
         return [self.length_decay**length for length in range(1, self.max_length + 1)]
@@ -91,15 +97,18 @@ def as_grammar(grammar: Grammar | PathLike | None) -> Grammar:
         return Grammar()
     if isinstance(grammar, Grammar):
         return grammar
-    if not isinstance(grammar, str) and not hasattr(grammar, "__fspath__"):
+    if not isinstance(grammar, str | os.PathLike):
         raise InputError(f"grammar is {brief(grammar)}. Give a Grammar or a TOML file's name.")
     return Grammar.load(grammar)
 
 
 def _items(name: str, value: Any) -> Sequence[Any]:
-    if isinstance(value, str) or not isinstance(value, Sequence) or not 0 < len(value) <= 100:
-        raise InputError(f"{name} is {brief(value)}, but must be a short list that is not empty.")
-    return value
+    is_list = isinstance(value, list | tuple | range)
+    if not is_list or not value or value[_MOST_ITEMS:]:
+        raise InputError(
+            f"{name} is {brief(value)}, but must be a list of 1 to {_MOST_ITEMS} values."
+        )
+    return list(value)
 
 
 def _table(name: str, value: Any, keys: Sequence[str]) -> dict[str, Any]:
@@ -125,8 +134,10 @@ def _checked_successors(successors: Any) -> dict[str, dict[str, float]]:
     rows: dict[str, dict[str, float]] = {}
     for earlier, row in _table("successors", successors, [BEGIN, *actions]).items():
         name = f"successors.{earlier}"
-        if not isinstance(row, Mapping):
-            row = dict.fromkeys(_names(name, row, actions), 1) if row not in ([], ()) else {}
+        if isinstance(row, list | tuple) and not row:
+            row = {}
+        elif not isinstance(row, Mapping):
+            row = dict.fromkeys(_names(name, row, actions), 1)
         weights = {
             later: _weight(f"{name}.{later}", weight)
             for later, weight in _table(name, row, actions).items()
@@ -138,13 +149,11 @@ def _checked_successors(successors: Any) -> dict[str, dict[str, float]]:
     return rows
 
 
-def _checked_sizes(sizes: Any) -> dict[str, tuple[int, ...]]:
-    checked = {}
-    for action, values in _table("sizes", sizes, _core.action_names()).items():
-        name = f"sizes.{action}"
-        if isinstance(values, Mapping):
-            ends = _table(name, values, ["min", "max"])
-            least = whole_number(f"{name}.min", ends.get("min"), 1, 8)
-            values = range(least, whole_number(f"{name}.max", ends.get("max"), least, 8) + 1)
-        checked[action] = tuple(sorted({whole_number(name, v, 1, 8) for v in _items(name, values)}))
-    return checked
+def checked_sizes(name: str, values: Any) -> tuple[int, ...]:
+    """From a list, a range or {"min": 2, "max": 4}."""
+    if isinstance(values, Mapping):
+        ends = _table(name, values, ["min", "max"])
+        least = whole_number(f"{name}.min", ends.get("min"), 1, MAX_SIDE)
+        values = range(least, whole_number(f"{name}.max", ends.get("max"), least, MAX_SIDE) + 1)
+    sizes = {whole_number(f"a value of {name}", v, 1, MAX_SIDE) for v in _items(name, values)}
+    return tuple(sorted(sizes))

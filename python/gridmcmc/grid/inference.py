@@ -57,7 +57,8 @@ def infer(
 
     Raises:
         InputError: For input that cannot be used.
-        Interrupted: On Ctrl-C, with the posterior so far as its `partial`.
+        Interrupted: On Ctrl-C after a whole round of MCMC, with the posterior so far as its
+            `partial`.
     """
     images = read_images(examples, noun="example")
     model = as_model(model, grammar)
@@ -79,7 +80,7 @@ def infer(
         notices.append(
             notify(
                 f"{_no_evidence(findings, model.name)} Going on with noise {FALLBACK_NOISE}"
-                f"{' and MCMC' if settings.method == 'exact' and not model.always_exact else ''}; "
+                f"{' and MCMC' if settings.method == 'exact' and not model._always_exact else ''}; "
                 "give --noise to choose another level."
             )
         )

@@ -38,7 +38,7 @@ class Language:
                 last=grammar.last,
                 sizes=dict(grammar.sizes),
                 directions=grammar.directions,
-                length_weights=grammar.weights_by_length(),
+                length_weights=grammar._weights_by_length(),
             )
         self._texts = self.core.action_texts()
         self._codes: dict[str, dict[tuple[str, ...], int]] = {}
@@ -83,7 +83,7 @@ class Language:
     def _code(self, action: re.Match[str]) -> int:
         name = action[1].upper()
         if name not in self._codes:
-            raise _at(action, f"there is no action {action[1]}. {suggest(name, self._codes)}", 1)
+            raise _at(action, f"there is no such action. {suggest(name[:20], self._codes)}", 1)
         codes = self._codes[name]
         example = next(iter(codes))
         pieces = action[2].split(",") if action[2] and action[2].strip() else []
@@ -97,7 +97,7 @@ class Language:
             values.append(_normal_value(piece, is_square=bool(_TIMES.fullmatch(example[index]))))
             if values[-1] not in options:
                 message = (
-                    f"{name} cannot take {piece.strip()!r} here, on a {self.grid} grid. "
+                    f"{name} cannot take {brief(piece.strip())} here, on a {self.grid} grid. "
                     f"Use one of: {', '.join(dict.fromkeys(options))}."
                 )
                 raise InputError(with_caret(message, action.string, start, len(piece)))

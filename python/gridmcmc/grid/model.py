@@ -1,8 +1,9 @@
 """What every grid model can do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import ClassVar
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import ClassVar, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,8 @@ from gridmcmc.grid.settings import Settings
 SAMPLE_COUNT = 6
 PICTURES_PER_CONCEPT = 3
 
+_Result = TypeVar("_Result")
+
 
 class BeyondExact(InputError):
     """The exact method cannot do this, and MCMC can."""
@@ -24,7 +27,19 @@ class Model(ABC):
     """A prior over concepts, and how a concept draws an image. Each is a frozen dataclass."""
 
     name: ClassVar[str]
-    always_exact: ClassVar[bool] = True  # whichever method is asked for
+    _always_exact: ClassVar[bool] = True  # whichever method is asked for
+
+    def _by_method(
+        self, method: str | None, settings: Settings, solve: Callable[[Settings], _Result]
+    ) -> _Result:
+        """Solve by `method`. None is exact where that can be done, and MCMC elsewhere."""
+        if method != "mcmc" or self._always_exact:
+            try:
+                return solve(replace(settings, method="exact"))
+            except BeyondExact:
+                if method == "exact":
+                    raise
+        return solve(replace(settings, method="mcmc"))
 
     @abstractmethod
     def _fit(self, examples: Images, settings: Settings) -> Findings: ...
@@ -35,7 +50,7 @@ class Model(ABC):
 
     @abstractmethod
     def _draw_posterior(
-        self, examples: Images, noise: float, findings: Findings, count: int, seed: int
+        self, examples: Images, findings: Findings, count: int, settings: Settings
     ) -> Images:
         """New images, before noise, each from its own posterior draw of the concept."""
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from gridmcmc import _core
 from gridmcmc.grid.findings import Concept, Diagnostics, Findings, LogEstimate, ScoredProgram
-from gridmcmc.grid.grammar import Grammar
+from gridmcmc.grid.grammar import Grammar, checked_sizes
 from gridmcmc.grid.image import Grid, Images
 from gridmcmc.grid.language import core_errors
 from gridmcmc.grid.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, Model
@@ -20,7 +20,7 @@ from gridmcmc.options import real_number
 
 @dataclass(frozen=True, kw_only=True)
 class PatchModel(Model):
-    """Inference is always exact.
+    """Concepts are lists of squares, each placed by itself. Inference is always exact.
 
     Attributes:
         sizes: The sides that a patch may have.
@@ -37,20 +37,18 @@ class PatchModel(Model):
 
     def __post_init__(self) -> None:
         lengths = self._lengths()
-        object.__setattr__(self, "sizes", lengths.sizes["ADD"])
+        object.__setattr__(self, "sizes", checked_sizes("sizes", self.sizes))
         object.__setattr__(self, "max_length", lengths.max_length)
         object.__setattr__(self, "length_decay", lengths.length_decay)
         object.__setattr__(self, "ink_chance", real_number("ink_chance", self.ink_chance, 0.01, 1))
 
     def _lengths(self) -> Grammar:
-        """The program model's rules for squares and lengths are this model's too."""
-        return Grammar(
-            sizes={"ADD": self.sizes}, max_length=self.max_length, length_decay=self.length_decay
-        )
+        """The program model's prior over lengths is this model's too."""
+        return Grammar(max_length=self.max_length, length_decay=self.length_decay)
 
     def _on(self, grid: Grid) -> _core.PatchModel:
         with core_errors():
-            weights = self._lengths().weights_by_length()
+            weights = self._lengths()._weights_by_length()
             return _core.PatchModel(*grid, self.sizes, weights, self.ink_chance)
 
     def _fit(self, examples: Images, settings: Settings) -> Findings:
@@ -86,13 +84,11 @@ class PatchModel(Model):
         return [LogEstimate(float(np.logaddexp.reduce(row))) for row in scores]
 
     def _draw_posterior(
-        self, examples: Images, noise: float, findings: Findings, count: int, seed: int
+        self, examples: Images, findings: Findings, count: int, settings: Settings
     ) -> Images:
         core = self._on(examples[0].grid)
-        [scores] = _log_scores(
-            core, [examples], Settings.checked(method="exact", noise=noise, threads=1)
-        )
-        return Images.from_bits(examples[0].grid, _draw(core, scores, count, seed))
+        [scores] = _log_scores(core, [examples], settings)
+        return Images.from_bits(examples[0].grid, _draw(core, scores, count, settings.seed))
 
     def _draw_concepts(
         self, grid: Grid, count: int, images_each: int, seed: int

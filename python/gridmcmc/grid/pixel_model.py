@@ -52,11 +52,11 @@ class PixelModel(Model):
         return [LogEstimate(core.log_evidence(images.bits, settings.noise)) for images in sets]
 
     def _draw_posterior(
-        self, examples: Images, noise: float, findings: Findings, count: int, seed: int
+        self, examples: Images, findings: Findings, count: int, settings: Settings
     ) -> Images:
         core = self._on(examples[0].grid)
-        boards = core.draw_images([core.posterior_mean(examples.bits, noise)], count, seed)
-        return Images.from_bits(examples[0].grid, boards)
+        means = core.posterior_mean(examples.bits, settings.noise)
+        return Images.from_bits(examples[0].grid, core.draw_images([means], count, settings.seed))
 
     def _draw_concepts(
         self, grid: Grid, count: int, images_each: int, seed: int

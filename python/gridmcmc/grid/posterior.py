@@ -7,18 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gridmcmc import _core
 from gridmcmc.errors import InputError, located, notify
 from gridmcmc.grid import posterior_file
 from gridmcmc.grid.findings import Findings
 from gridmcmc.grid.image import Images
 from gridmcmc.grid.image_sources import ImageSource, read_images
-from gridmcmc.grid.language import Language
+from gridmcmc.grid.language import Language, core_errors
 from gridmcmc.grid.model import Model
-from gridmcmc.grid.program_model import GrammarModel
+from gridmcmc.grid.program_model import GrammarModel, exact_graph
 from gridmcmc.grid.settings import EVIDENCE_MAX_STEPS, EVIDENCE_TOLERANCE, Settings
-from gridmcmc.options import checked_seed, whole_number
-from gridmcmc.storage import PathLike, strict_json, write_atomically
+from gridmcmc.options import whole_number
+from gridmcmc.storage import PathLike, checked_path, strict_json, write_atomically
 from gridmcmc.tables.text import parse_json, read_text
 
 if TYPE_CHECKING:
@@ -36,6 +35,7 @@ class Posterior(Findings):
         model: The model, with its settings.
         method: "mcmc" or "exact": the one that was really used.
         noise: The chance that a cell flips, after any fallback.
+        seed: The one that was given.
         log_evidence: log P(examples); an estimate under MCMC.
         concepts: The leading concepts. `unlisted_mass` is the mass of the rest.
         programs: The leading programs; their log posteriors are estimates under MCMC.
@@ -57,36 +57,27 @@ class Posterior(Findings):
 
     def draw(self, count: int = 6, *, seed: int = 0) -> Images:
         """New images from the posterior predictive, before noise."""
-        self._require_evidence()
-        count = whole_number("count", count, 0, MAX_DRAWS)
-        return self.model._draw_posterior(
-            self.examples, self.noise, self, count, checked_seed(seed)
-        )
+        settings, count = self._settings(seed), whole_number("count", count, 0, MAX_DRAWS)
+        with core_errors():
+            return self.model._draw_posterior(self.examples, self, count, settings)
 
     def draw_programs(self, count: int = 6, *, seed: int = 0) -> list[str]:
         """Programs from the posterior: independent and exact, or picked from the chains."""
-        self._require_evidence()
-        count, seed = whole_number("count", count, 0, MAX_DRAWS), checked_seed(seed)
+        settings, count = self._settings(seed), whole_number("count", count, 0, MAX_DRAWS)
         language = self._language()
         if self._draws is None:
-            graph = _core.ProgramGraph(language.core, self.examples.bits, 1)
-            programs = graph.draw_programs(count, seed)
+            with core_errors():
+                graph = exact_graph(language, self.examples, settings)
+                programs = graph.draw_programs(count, settings.seed)
         else:
-            programs = np.random.default_rng(seed).choice(self._draws.programs.ravel(), count)
+            random = np.random.default_rng(settings.seed)
+            programs = random.choice(self._draws.programs.ravel(), count)
         return [language.text(program) for program in programs.tolist()]
 
     def log_predictive(self, queries: ImageSource, *, threads: int | None = None) -> list[float]:
         """log P(query | examples) for each query, by this posterior's method and noise."""
-        self._require_evidence()
+        settings = self._settings(self.seed, threads)
         images = read_images(queries, grid=self.examples[0].grid, noun="query")
-        settings = Settings.checked(
-            method=self.method,
-            noise=self.noise,
-            seed=self.seed,
-            threads=threads,
-            tolerance=EVIDENCE_TOLERANCE,
-            max_steps=EVIDENCE_MAX_STEPS,
-        )
         sets = [Images((*self.examples, image)) for image in images]
         joints = self.model._log_evidences(sets, settings)
         if rough := [joint.standard_error for joint in joints if joint.capped]:
@@ -140,7 +131,8 @@ class Posterior(Findings):
 
     @classmethod
     def load(cls, path: PathLike) -> "Posterior":
-        with located(path):
+        """Read a file from `save`, or from `gridmcmc sample --out`."""
+        with located(checked_path(path)):
             return cls(**posterior_file.from_document(parse_json(read_text(path))))
 
     def _language(self) -> Language:
@@ -148,11 +140,20 @@ class Posterior(Findings):
             raise InputError(f"the {self.model.name} model has no drawing programs; see .concepts.")
         return self.model._language(self.examples[0].grid)
 
-    def _require_evidence(self) -> None:
+    def _settings(self, seed: int, threads: int | None = None) -> Settings:
+        """For further work with this posterior, if there is one."""
         if self.log_evidence == -math.inf:
             raise InputError(
                 "there is no posterior, because nothing draws the examples. Infer with noise."
             )
+        return Settings.checked(
+            method=self.method,
+            noise=self.noise,
+            seed=seed,
+            threads=threads,
+            tolerance=EVIDENCE_TOLERANCE,
+            max_steps=EVIDENCE_MAX_STEPS,
+        )
 
     def __repr__(self) -> str:
         best = f"{self.concepts[0].program} ({self.concepts[0].mass:.3f})" if self.concepts else ""

@@ -29,7 +29,8 @@ def posterior_figure(examples: Images, findings: Findings, path: PathLike | None
     sheet = Sheet(right + 3 * IMAGE_PITCH + 0.1, height + 0.1)
 
     shown = "" if len(examples) <= _MOST_EXAMPLES else f" ({_MOST_EXAMPLES} of {len(examples)})"
-    headings = {0.2: f"Examples{shown}", middle: "Mass", text_left: "Concept", right: "Samples"}
+    headings = {0.2: f"Examples{shown}", middle: "Mass", text_left: "Concept"}
+    headings |= {pictures_left: "Images of it", right: "New images"}
     for left, heading in headings.items():
         sheet.text(heading, left, 0.22, fontweight="bold")
     sheet.rule(0.38)
@@ -45,7 +46,11 @@ def posterior_figure(examples: Images, findings: Findings, path: PathLike | None
         sheet.text("Nothing draws these examples.", text_left, 0.75)
     for index, concept in enumerate(concepts):
         top = 0.5 + index * IMAGE_PITCH
-        sheet.text(f"{concept.mass:.3f}", middle, top + IMAGE_SIZE / 2)
+        sheet.text(
+            f"{concept.mass:.3f}" if concept.mass >= 0.001 else "<0.001",
+            middle,
+            top + IMAGE_SIZE / 2,
+        )
         sheet.text(concept.program.replace("->", "→"), text_left, top + IMAGE_SIZE / 2)
         sheet.images(concept.pictures, pictures_left, top)
     if programs:

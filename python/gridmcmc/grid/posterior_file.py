@@ -6,14 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from gridmcmc.errors import brief
 from gridmcmc.grid.catalogue import model_from_settings
 from gridmcmc.grid.findings import Concept, Diagnostics, Draws, ScoredProgram
 from gridmcmc.grid.image import Images
 from gridmcmc.grid.image_sources import read_images, stored_images
 from gridmcmc.grid.model import Model
+from gridmcmc.grid.names import stored_text
 from gridmcmc.grid.program_model import GrammarModel
-from gridmcmc.grid.settings import checked_noise
-from gridmcmc.options import checked_seed, one_of
+from gridmcmc.grid.settings import METHODS, checked_noise
+from gridmcmc.options import checked_seed, one_of, real_number
 from gridmcmc.storage import envelope, opened
 
 _VERSION = 1
@@ -42,34 +44,52 @@ def from_document(document: Any) -> dict[str, Any]:
     with opened(document, "posterior", _VERSION) as stored:
         model = model_from_settings(stored["model"], stored["model_settings"])
         examples = read_images(stored_images(stored["examples"]))
+        method = one_of("method", stored["method"], METHODS)
         evidence = stored["log_evidence"]
+        templates = sorted(stored["templates"].items(), key=lambda item: -item[1])
+        draws = _draws(stored["chains"], model, examples)
+        if evidence is not None and (draws is None) != (method == "exact"):
+            raise ValueError("the chains do not fit the method")
+        if len(stored["slips"]) not in (0, len(examples)):
+            raise ValueError("the slips and the examples differ in number")
+
+        def images(texts: Any) -> Images:
+            found = stored_images(texts)
+            if len(found) != len(texts) or any(i.grid != examples[0].grid for i in found):
+                raise ValueError(f"{brief(texts)} is not a list of {examples[0].grid} images")
+            return found
+
         return {
             "examples": examples,
             "model": model,
-            "method": one_of("method", stored["method"], ["mcmc", "exact"]),
+            "method": method,
             "noise": checked_noise(stored["noise"]),
             "seed": checked_seed(stored["seed"]),
-            "log_evidence": -math.inf if evidence is None else float(evidence),
+            "log_evidence": -math.inf if evidence is None else _finite(evidence),
             "concepts": tuple(
-                Concept(str(c["program"]), float(c["mass"]), stored_images(c["pictures"]))
+                Concept(stored_text(c["program"]), _finite(c["mass"]), images(c["pictures"]))
                 for c in stored["concepts"]
             ),
             "programs": tuple(
-                ScoredProgram(str(p["program"]), float(p["log_posterior"]))
+                ScoredProgram(stored_text(p["program"]), _finite(p["log_posterior"]))
                 for p in stored["programs"]
             ),
-            "templates": {name: float(mass) for name, mass in stored["templates"].items()},
-            "samples": stored_images(stored["samples"]),
-            "slips": stored_images(stored["slips"]),
+            "templates": {stored_text(name): _finite(mass) for name, mass in templates},
+            "samples": images(stored["samples"]),
+            "slips": images(stored["slips"]),
             "cell_probabilities": tuple(
-                tuple(map(float, row)) for row in stored["cell_probabilities"] or ()
+                tuple(map(_finite, row)) for row in stored["cell_probabilities"] or ()
             )
             or None,
             "diagnostics": Diagnostics(**stored["diagnostics"]),
-            "notices": tuple(map(str, stored["notices"])),
-            "seconds": float(stored["seconds"]),
-            "_draws": _draws(stored["chains"], model, examples),
+            "notices": tuple(map(stored_text, stored["notices"])),
+            "seconds": _finite(stored["seconds"]),
+            "_draws": draws,
         }
+
+
+def _finite(value: object) -> float:
+    return real_number("a figure", value, -1e300, 1e300)
 
 
 def _draws(chains: Any, model: Model, examples: Images) -> Draws | None:
@@ -80,4 +100,4 @@ def _draws(chains: Any, model: Model, examples: Images) -> Draws | None:
     index = np.array(chains["draws"], dtype=np.uint32)
     if index.ndim != 2 or index.size == 0:
         raise ValueError("the draws are not a table of chains")
-    return Draws(programs[index], np.array(chains["log_scores"], dtype=np.float64)[index])
+    return Draws(programs[index], np.array([*map(_finite, chains["log_scores"])])[index])

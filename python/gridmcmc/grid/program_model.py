@@ -19,7 +19,7 @@ from gridmcmc.grid.findings import (
     LogEstimate,
     ScoredProgram,
 )
-from gridmcmc.grid.grammar import BEGIN, Grammar, as_grammar
+from gridmcmc.grid.grammar import BEGIN, Grammar, as_grammar, checked_sizes
 from gridmcmc.grid.image import Grid, Images
 from gridmcmc.grid.language import Language, core_errors
 from gridmcmc.grid.mcmc import estimate_log_evidence, run_chains
@@ -33,7 +33,7 @@ _FEWEST_PROGRAMS_TO_DRAW_FROM = 256
 class GrammarModel(Model):
     """A model whose concepts are the programs of a grammar."""
 
-    always_exact = False
+    _always_exact = False
 
     @abstractmethod
     def _language(self, grid: Grid) -> Language: ...
@@ -64,13 +64,15 @@ class GrammarModel(Model):
         return estimates
 
     def _draw_posterior(
-        self, examples: Images, noise: float, findings: Findings, count: int, seed: int
+        self, examples: Images, findings: Findings, count: int, settings: Settings
     ) -> Images:
         language = self._language(examples[0].grid)
         if findings._draws is not None:
-            return _images(language, findings._draws.programs.ravel().tolist(), count, seed)
-        graph = _core.ProgramGraph(language.core, examples.bits, 1)
-        return _images_from_graph(language, graph, count, seed)
+            return _images(
+                language, findings._draws.programs.ravel().tolist(), count, settings.seed
+            )
+        graph = exact_graph(language, examples, settings)
+        return _images_from_graph(language, graph, count, settings.seed)
 
     def _draw_concepts(
         self, grid: Grid, count: int, images_each: int, seed: int
@@ -87,7 +89,7 @@ class GrammarModel(Model):
 
 @dataclass(frozen=True)
 class ProgramModel(GrammarModel):
-    """Concepts are programs of GROW, JUMP, ADD, COPY and START."""
+    """Concepts are programs of GROW, JUMP, ADD, COPY and START, from this `grammar`."""
 
     name: ClassVar[str] = "program"
     grammar: Grammar = field(default_factory=Grammar)
@@ -115,8 +117,9 @@ class ChunkModel(GrammarModel):
     length_decay: float = 0.9
 
     def __post_init__(self) -> None:
+        if self.sizes is not None:
+            object.__setattr__(self, "sizes", checked_sizes("sizes", self.sizes))
         grammar = self._grammar()
-        object.__setattr__(self, "sizes", grammar.sizes.get("LINE"))
         object.__setattr__(self, "max_length", grammar.max_length)
         object.__setattr__(self, "length_decay", grammar.length_decay)
 
@@ -145,11 +148,15 @@ def _exact_limits(noise: float) -> Iterator[None]:
         ) from None
 
 
-def _fit_exactly(language: Language, examples: Images, settings: Settings) -> Findings:
+def exact_graph(language: Language, examples: Images, settings: Settings) -> _core.ProgramGraph:
     with _exact_limits(settings.noise):
-        graph = _core.ProgramGraph(
+        return _core.ProgramGraph(
             language.core, examples.bits, settings.threads, settings.report_solving
         )
+
+
+def _fit_exactly(language: Language, examples: Images, settings: Settings) -> Findings:
+    graph = exact_graph(language, examples, settings)
     findings = Findings(
         method="exact",
         log_evidence=graph.log_evidence(),

@@ -9,7 +9,7 @@ import numpy as np
 
 from gridmcmc.grid.findings import LogEstimate
 from gridmcmc.grid.image import Grid, Image, Images
-from gridmcmc.grid.model import BeyondExact, Model
+from gridmcmc.grid.model import Model
 from gridmcmc.grid.settings import Settings
 from gridmcmc.storage import PathLike
 
@@ -35,22 +35,19 @@ class ReadOut:
     network: PathLike | None
 
     def answer(self, examples: Images, queries: Images) -> Answer:
-        return next(self.answers([(examples, queries)]))
+        if self.method == "network":
+            return next(self._by_network([(examples, queries)]))
+
+        def solve(settings: Settings) -> Answer:
+            weigh = self._weights if settings.method == "exact" else self._screened_weights
+            return _normalised(settings.method, weigh(examples, queries, settings))
+
+        return self.model._by_method(self.method, self.settings, solve)
 
     def answers(self, questions: Sequence[tuple[Images, Images]]) -> Iterator[Answer]:
         if self.method == "network":
-            yield from self._by_network(questions)
-            return
-        for examples, queries in questions:
-            if self.method == "mcmc" and not self.model.always_exact:
-                yield self._by_sampling(examples, queries)
-                continue
-            try:
-                yield _normalised("exact", self._weights(examples, queries, self.settings))
-            except BeyondExact:
-                if self.method == "exact":
-                    raise
-                yield self._by_sampling(examples, queries)
+            return self._by_network(questions)
+        return itertools.starmap(self.answer, questions)
 
     def _weights(
         self, examples: Images, queries: Sequence[Image], settings: Settings
@@ -71,8 +68,9 @@ class ReadOut:
             )
         return [weights[query] for query in queries]
 
-    def _by_sampling(self, examples: Images, queries: Images) -> Answer:
-        settings = replace(self.settings, method="mcmc")
+    def _screened_weights(
+        self, examples: Images, queries: Sequence[Image], settings: Settings
+    ) -> list[LogEstimate]:
         screening = replace(settings, max_steps=min(settings.max_steps, _SCREENING_STEPS))
         weights = self._weights(examples, queries, screening)
         floor = max(weight.value for weight in weights) + math.log(_NEGLIGIBLE_SHARE)
@@ -86,9 +84,10 @@ class ReadOut:
             refined = self._weights(examples, [queries[i] for i in unsettled], settings)
             for index, weight in zip(unsettled, refined, strict=True):
                 weights[index] = weight
-        return _normalised("mcmc", weights)
+        return weights
 
     def _by_network(self, questions: Sequence[tuple[Images, Images]]) -> Iterator[Answer]:
+        # Imported here, so that the other methods do not load safetensors.
         from gridmcmc.grid.amortized.predict import network_probabilities
 
         def shape(question: tuple[Images, Images]) -> tuple[Grid, int, int]:

@@ -16,6 +16,7 @@ from gridmcmc.options import (
     whole_number,
 )
 
+METHODS = ("exact", "mcmc")
 FALLBACK_NOISE = 0.02
 DEFAULT_TOP = 10
 DEFAULT_CHAINS = 4
@@ -69,7 +70,7 @@ class Settings:
         progress: Progress | None = None,
     ) -> "Settings":
         return cls(
-            method=one_of("method", method, ["mcmc", "exact"]),
+            method=one_of("method", method, METHODS),
             noise=0.0 if noise is None else checked_noise(noise),
             seed=checked_seed(seed),
             threads=thread_count(threads),

@@ -1,21 +1,23 @@
 """A set of concepts, each with images to learn from and images to test."""
 
 import html
+import os
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from gridmcmc.errors import InputError, brief, located, suggest
-from gridmcmc.grid.stimuli_file import VERSION, StimulusConcept, read_stimuli
+from gridmcmc.grid.names import stored_text
+from gridmcmc.grid.stimuli_file import MAX_CONCEPTS, VERSION, StimulusConcept, read_stimuli
 from gridmcmc.storage import PathLike, envelope, strict_json, write_atomically
-
-MAX_CONCEPTS = 1000
 
 
 @dataclass(frozen=True, repr=False)
 class Stimuli:
     """Iterating gives the concepts, and `stimuli["name"]` one of them.
+
+    Begin with `builtin` or `load`. Give a list of a set's concepts to `Stimuli` for a smaller one.
 
     Attributes:
         concepts: Each has a `name`, and images in `learn` and `test`.
@@ -26,6 +28,14 @@ class Stimuli:
     source: str = ""
 
     def __post_init__(self) -> None:
+        is_list = isinstance(self.concepts, list | tuple | Stimuli)
+        concepts = tuple(self.concepts) if is_list else (self.concepts,)
+        if strays := [entry for entry in concepts if not isinstance(entry, StimulusConcept)]:
+            raise InputError(
+                f"{brief(strays[0])} is not a concept of a set. Read your own with Stimuli.load."
+            )
+        object.__setattr__(self, "concepts", concepts)
+        stored_text(self.source)
         if not 1 <= len(self.concepts) <= MAX_CONCEPTS:
             raise InputError(f"there are {len(self):,} concepts. Give 1 to {MAX_CONCEPTS:,}.")
         for name, count in Counter(concept.name for concept in self).items():
@@ -69,10 +79,10 @@ class Stimuli:
 
     def __getitem__(self, name: str) -> StimulusConcept:
         for concept in self:
-            if concept.name == name:
+            if isinstance(name, str) and concept.name == name:
                 return concept
         names = [concept.name for concept in self]
-        raise InputError(f"there is no concept {brief(name)}. {suggest(str(name), names)}")
+        raise InputError(f"there is no concept {brief(name)}. {suggest(brief(name), names)}")
 
     def __repr__(self) -> str:
         return f"<Stimuli of {len(self)} concepts>"
@@ -91,3 +101,10 @@ def as_stimuli(stimuli: Stimuli | PathLike | None) -> Stimuli:
     if stimuli is None:
         return Stimuli.builtin()
     return stimuli if isinstance(stimuli, Stimuli) else Stimuli.load(stimuli)
+
+
+def check_not_stimuli(out: PathLike, stimuli: Stimuli | PathLike | None) -> None:
+    if isinstance(stimuli, str | os.PathLike) and os.path.realpath(out) == os.path.realpath(
+        stimuli
+    ):
+        raise InputError(f"{out} holds the stimuli, and would be replaced. Choose another --out.")

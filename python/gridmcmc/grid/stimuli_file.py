@@ -1,24 +1,27 @@
 """Reading stimuli from JSON or a table."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.grid.image import Image, Images
-from gridmcmc.grid.image_sources import stored_images
-from gridmcmc.grid.image_text import parse_images
+from gridmcmc.grid.image_sources import read_images, stored_images
+from gridmcmc.grid.image_text import RETYPE, parse_images
+from gridmcmc.grid.names import plain_name
+from gridmcmc.grid.trials import MAX_EXAMPLES
 from gridmcmc.options import one_of
-from gridmcmc.storage import PathLike, opened
+from gridmcmc.storage import PathLike, checked_path, opened
+from gridmcmc.tables.damage import DigitRuns
 from gridmcmc.tables.table import read_table
 from gridmcmc.tables.text import decode, parse_json, read_bytes
+from gridmcmc.tables.workbook import is_workbook
 
 VERSION = 1
-MAX_IMAGES_PER_ROLE = 12
+MAX_CONCEPTS = 1000
+_MAX_FILE_BYTES = 16 * 2**20
 _LEARNED_BY_DEFAULT = 3
 _ROLES = ("learn", "test")
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 # A concept's name, one of its images, and that image's role or "".
 _Entry = tuple[str, Image, str]
@@ -35,10 +38,10 @@ class StimulusConcept:
 
     def __post_init__(self) -> None:
         for role, images in zip(_ROLES, (self.learn, self.test), strict=True):
-            if not 1 <= len(images) <= MAX_IMAGES_PER_ROLE:
+            if not 1 <= len(images) <= MAX_EXAMPLES:
                 raise InputError(
                     f"concept {brief(self.name)} has {len(images)} images to {role}, but needs 1 "
-                    f"to {MAX_IMAGES_PER_ROLE}. Check how its name is spelled, and its roles: "
+                    f"to {MAX_EXAMPLES}. Check how its name is spelled, and its roles: "
                     f"without roles, the first {_LEARNED_BY_DEFAULT} images are to learn from."
                 )
 
@@ -49,20 +52,29 @@ class StimulusConcept:
 
 def read_stimuli(path: PathLike) -> tuple[tuple[StimulusConcept, ...], str]:
     """The concepts in a file, and a line on their source."""
-    source = f"Stimuli from {Path(path).name}."
+    path = checked_path(path)
+    source = plain_name(f"Stimuli from {path.name}.")
     with located(path):
-        content = read_bytes(path)
-        text = "" if content.startswith(_WORKBOOK_STARTS) else decode(content)
-        if Path(path).suffix.lower() == ".json" or text.lstrip().startswith(("{", "[")):
+        content = read_bytes(path, _MAX_FILE_BYTES)
+        text = "" if is_workbook(content) else decode(content)
+        if path.suffix.lower() == ".json" or text.lstrip().startswith(("{", "[")):
             document = parse_json(text)
             if isinstance(document, dict) and isinstance(document.get("format"), str):
                 return _from_stored(document)
             return _grouped(_json_entries(document)), source
     entries = []
-    for row in read_table(path, required=["concept", "image"]).rows:
+    rows = read_table(path, required=["concept", "image"]).rows
+    if len(rows) > 2 * MAX_EXAMPLES * MAX_CONCEPTS:
+        raise InputError(
+            f"{path} has {len(rows):,} rows, but a set has at most {MAX_CONCEPTS:,} concepts of "
+            f"{2 * MAX_EXAMPLES} images. Give fewer."
+        )
+    digit_runs = DigitRuns((row["image"] for row in rows), RETYPE)
+    for row in rows:
         with row.at("concept"):
             name = _name(row["concept"])
         with row.at("image"):
+            digit_runs.check(row["image"])
             image = _image(row["image"])
         with row.at("role"):
             role = _role(row.get("role", ""))
@@ -78,11 +90,11 @@ def _from_stored(document: Any) -> tuple[tuple[StimulusConcept, ...], str]:
                 _name(concept["name"]),
                 stored_images(concept["learn"]),
                 stored_images(concept["test"]),
-                None if concept.get("program") is None else str(concept["program"]),
+                None if concept.get("program") is None else plain_name(concept["program"]),
             )
             for concept in stored["concepts"]
         )
-        return concepts, str(stored.get("source", ""))
+        return concepts, plain_name(stored.get("source", ""))
 
 
 def _json_entries(document: Any) -> Iterable[_Entry]:
@@ -123,7 +135,7 @@ def _fields(record: Any) -> dict[str, Any]:
 def _name(value: object) -> str:
     if type(value) not in (str, int) or not str(value).strip():
         raise InputError(f"the concept's name is {brief(value)}. Name the concept of every image.")
-    return " ".join(str(value).encode(errors="replace").decode().split())
+    return plain_name(str(value))
 
 
 def _role(value: object) -> str:
@@ -132,10 +144,15 @@ def _role(value: object) -> str:
 
 
 def _image(value: object) -> Image:
-    if isinstance(value, list):
-        rows = ("".join(map(str, row)) if isinstance(row, list) else row for row in value)
-        value = "/".join(row if isinstance(row, str) else "?" for row in rows)
-    images = parse_images(value) if isinstance(value, str) else []
+    rows = [r if isinstance(r, list) else [r] for r in value] if isinstance(value, list) else []
+    kinds = {type(cell) for row in rows for cell in row}
+    images: Sequence[Image] = ()
+    if isinstance(value, str):
+        images = parse_images(value)
+    elif kinds == {str}:  # read_images could take these for the names of files
+        images = parse_images("/".join(map("".join, rows)))
+    elif isinstance(value, list) and kinds and kinds <= {int, float, bool}:
+        images = read_images(value)
     if len(images) != 1:
         raise InputError(f"{brief(value)} is not one image. Write one, such as 010/111/010.")
     return images[0]

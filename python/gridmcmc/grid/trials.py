@@ -9,10 +9,13 @@ from typing import Any, overload
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.grid.image import Images
 from gridmcmc.grid.image_sources import stored_images
+from gridmcmc.grid.names import stored_text
 from gridmcmc.options import checked_seed, one_of, whole_number
-from gridmcmc.storage import PathLike, envelope, opened, strict_json, write_atomically
+from gridmcmc.storage import PathLike, checked_path, envelope, opened, strict_json, write_atomically
 from gridmcmc.tables.text import parse_json, read_text
 
+MAX_WAYS = 20
+MAX_EXAMPLES = 12
 _VERSION = 1
 
 
@@ -33,6 +36,8 @@ class Trial:
         id: The concept, the number of its test image, and a digest of all the images in order. So
             an answer cannot be matched by mistake to a trial from another seed or set.
         concept: The name of the examples' concept.
+        examples: The images to learn from.
+        queries: The images to choose from.
         query_concepts: The name of each query's concept.
         target: The index of the query that shows `concept`, from 0.
         flags: Duplicate and ambiguous queries.
@@ -47,8 +52,8 @@ class Trial:
     flags: tuple[Flag, ...] = ()
 
     def __post_init__(self) -> None:
-        if not self.examples or len(self.queries) < 2:
-            raise InputError("a trial needs an example and at least two queries.")
+        whole_number("the number of examples", len(self.examples), 1, MAX_EXAMPLES)
+        whole_number("the number of queries", len(self.queries), 2, MAX_WAYS)
         if len({image.grid for image in self.examples + self.queries}) > 1:
             raise InputError("the images differ in size. Give all the same size.")
         whole_number("target", self.target, 0, len(self.queries) - 1)
@@ -61,6 +66,7 @@ class Trial:
             whole_number("a flag's query", flag.query, 0, len(self.queries) - 1)
 
     def to_dict(self) -> dict[str, Any]:
+        """The attributes, with images as text."""
         return {
             **vars(self),
             "examples": self.examples.texts(),
@@ -78,13 +84,25 @@ class Trial:
 
 @dataclass(frozen=True, repr=False)
 class TrialSet(Sequence[Trial]):
-    """A sequence of trials, with the seed and the source of the stimuli that they came from."""
+    """A sequence of trials, with the seed and the source of the stimuli that they came from.
+
+    Slice it, or give a list of its trials to `TrialSet`, to get a smaller one.
+    """
 
     trials: tuple[Trial, ...]
     seed: int = 0
     source: str = ""
 
     def __post_init__(self) -> None:
+        is_list = isinstance(self.trials, list | tuple | TrialSet)
+        trials = tuple(self.trials) if is_list else (self.trials,)
+        if strays := [trial for trial in trials if not isinstance(trial, Trial)]:
+            raise InputError(
+                f"{brief(strays[0])} is not a trial. Give a list of trials, or use TrialSet.load."
+            )
+        object.__setattr__(self, "trials", trials)
+        object.__setattr__(self, "seed", checked_seed(self.seed))
+        stored_text(self.source)
         for name, count in Counter(trial.id for trial in self.trials).items():
             if count > 1:
                 raise InputError(f"{count} trials have the id {brief(name)}. Keep one.")
@@ -104,6 +122,7 @@ class TrialSet(Sequence[Trial]):
         return len(self.trials)
 
     def to_dict(self) -> dict[str, Any]:
+        """What `save` writes, less the format and its version."""
         return {"seed": self.seed, "source": self.source, "trials": [t.to_dict() for t in self]}
 
     def save(self, path: PathLike) -> None:
@@ -113,12 +132,16 @@ class TrialSet(Sequence[Trial]):
 
     @classmethod
     def load(cls, path: PathLike) -> "TrialSet":
-        with located(path), opened(parse_json(read_text(path)), "trial-set", _VERSION) as stored:
+        """Read a file from `save`, or from `gridmcmc trials --out`."""
+        with (
+            located(checked_path(path)),
+            opened(parse_json(read_text(path)), "trial-set", _VERSION) as stored,
+        ):
             trials = []
             for number, trial in enumerate(stored["trials"], 1):
                 with located(f"trial {number}"):
                     trials.append(_stored_trial(trial))
-            return cls(tuple(trials), checked_seed(stored["seed"]), _text(stored["source"]))
+            return cls(tuple(trials), stored["seed"], stored["source"])
 
     def __repr__(self) -> str:
         flagged = sum(bool(trial.flags) for trial in self)
@@ -130,17 +153,11 @@ class TrialSet(Sequence[Trial]):
 
 def _stored_trial(stored: dict[str, Any]) -> Trial:
     return Trial(
-        id=_text(stored["id"]),
-        concept=_text(stored["concept"]),
+        id=stored_text(stored["id"]),
+        concept=stored_text(stored["concept"]),
         examples=stored_images(stored["examples"]),
         queries=stored_images(stored["queries"]),
-        query_concepts=tuple(map(_text, stored["query_concepts"])),
+        query_concepts=tuple(map(stored_text, stored["query_concepts"])),
         target=stored["target"],
-        flags=tuple(Flag(f["kind"], f["query"], _text(f["reason"])) for f in stored["flags"]),
+        flags=tuple(Flag(f["kind"], f["query"], stored_text(f["reason"])) for f in stored["flags"]),
     )
-
-
-def _text(value: object) -> str:
-    if not isinstance(value, str):
-        raise InputError(f"{brief(value)} should be text.")
-    return value

@@ -5,17 +5,16 @@ import json
 from collections.abc import Iterable
 from dataclasses import replace
 
-from gridmcmc.errors import InputError, Interrupted
+from gridmcmc.errors import InputError, Interrupted, brief
 from gridmcmc.grid.image import Images
 from gridmcmc.grid.stimuli import Stimuli, as_stimuli
 from gridmcmc.grid.stimuli_file import StimulusConcept
-from gridmcmc.grid.trials import Trial, TrialSet
+from gridmcmc.grid.trials import MAX_WAYS, Trial, TrialSet
 from gridmcmc.grid.trials_flags import best_program, flags_of
 from gridmcmc.options import Progress, checked_seed, no_progress, whole_number
 from gridmcmc.storage import PathLike
 
 DEFAULT_WAYS = 9
-MAX_WAYS = 20
 
 
 def build_trials(
@@ -40,6 +39,8 @@ def build_trials(
         Interrupted: On Ctrl-C, with the trials so far as its `partial`.
     """
     stimuli, seed = as_stimuli(stimuli), checked_seed(seed)
+    if not isinstance(infer_concepts, bool):
+        raise InputError(f"infer_concepts is {brief(infer_concepts)}, but must be True or False.")
     ways = whole_number("ways", ways, 2, MAX_WAYS)
     if len(stimuli) < ways:
         raise InputError(

@@ -3,26 +3,23 @@
 import math
 import warnings
 
-from gridmcmc.errors import InputError, Interrupted, Notice, brief, notify
-from gridmcmc.grid.image import MAX_SIDE, Image
+import numpy as np
+
+from gridmcmc.errors import InputError, Notice, brief, notify
+from gridmcmc.grid.boards import to_corner
+from gridmcmc.grid.image import Image
 from gridmcmc.grid.inference import infer
 from gridmcmc.grid.posterior import Posterior
 from gridmcmc.grid.scoring import score
 from gridmcmc.grid.stimuli_file import StimulusConcept
 from gridmcmc.grid.trials import Flag, Trial
 
-_FIRST_COLUMN = sum(1 << MAX_SIDE * row for row in range(MAX_SIDE))
-_FIRST_ROW = 2**MAX_SIDE - 1
-
 
 def exact_posterior(concept: StimulusConcept, seed: int = 0, threads: int | None = 1) -> Posterior:
     """The noise-free program posterior of the examples; empty if the grammar cannot draw them."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", Notice)
-        try:
-            return infer(concept.learn, method="exact", noise=0, seed=seed, threads=threads, top=3)
-        except Interrupted:
-            raise KeyboardInterrupt from None
+        return infer(concept.learn, method="exact", noise=0, seed=seed, threads=threads, top=3)
 
 
 def best_program(concept: StimulusConcept) -> str | None:
@@ -37,7 +34,7 @@ def best_program(concept: StimulusConcept) -> str | None:
 
 def flags_of(trial: Trial, concept: StimulusConcept, program: str | None) -> tuple[Flag, ...]:
     """At most one flag a query."""
-    shapes = set(map(_shape, concept.images))
+    shapes = to_corner(np.array(trial.queries.bits + concept.images.bits, np.uint64)).tolist()
     flags = []
     for index, query in enumerate(trial.queries):
         twins = [i for i, other in enumerate(trial.queries) if other == query and i != index]
@@ -48,7 +45,7 @@ def flags_of(trial: Trial, concept: StimulusConcept, program: str | None) -> tup
         elif twins:
             twin = "the target" if trial.target in twins else "another foil"
             flags.append(Flag("duplicate", index, f"is the same image as {twin}"))
-        elif _shape(query) in shapes:
+        elif shapes[index] in shapes[len(trial.queries) :]:
             flags.append(Flag("ambiguous", index, "has the shape of an image of the concept"))
         elif program is not None and _can_draw(program, query):
             flags.append(Flag("ambiguous", index, f"can be drawn by {program}"))
@@ -61,13 +58,3 @@ def _can_draw(program: str, image: Image) -> bool:
     except InputError as refusal:
         notify(f"Whether {program} can draw the foil {image} was not checked: {refusal}")
         return False
-
-
-def _shape(image: Image) -> int:
-    """The ink, moved to the top left corner."""
-    bits = image.bits
-    while bits and not bits & _FIRST_ROW:
-        bits >>= MAX_SIDE
-    while bits and not bits & _FIRST_COLUMN:
-        bits >>= 1
-    return bits

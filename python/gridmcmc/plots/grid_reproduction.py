@@ -7,19 +7,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gridmcmc.errors import Interrupted, brief, located
+from gridmcmc.errors import brief, located
 from gridmcmc.grid.catalogue import MODEL_NAMES
 from gridmcmc.grid.classification import RULES
 from gridmcmc.grid.scoring import draw_concepts
 from gridmcmc.grid.settings import checked_noise
-from gridmcmc.grid.stimuli import Stimuli, as_stimuli
+from gridmcmc.grid.stimuli import Stimuli, as_stimuli, check_not_stimuli
 from gridmcmc.grid.trials import TrialSet
 from gridmcmc.grid.trials_builder import DEFAULT_WAYS, build_trials
 from gridmcmc.grid.trials_flags import exact_posterior
 from gridmcmc.options import Progress, no_progress, one_of, thread_count
 from gridmcmc.plots.folder import FORMATS, Folder, paged
-from gridmcmc.storage import PathLike
+from gridmcmc.storage import PathLike, checked_path
 from gridmcmc.study.metrics import Average, Metric, average, hellinger, top_choice_agreement
+from gridmcmc.study.outputs import written_together
 from gridmcmc.study.ranking import RankedTrial, rank_trials
 
 NO_PEOPLE = "There are no human columns: the paper's responses are not public."
@@ -78,6 +79,8 @@ def reproduce_grid(
 ) -> GridReproduction:
     """Write the grid paper's figures and tables to the folder `out`, over any of those names.
 
+    The files arrive together at the end, so Ctrl-C or a full disk leaves the folder as it was.
+
     Args:
         stimuli: A Stimuli or a file of them. By default, the built-in set.
         ways: How many queries a trial has.
@@ -85,19 +88,19 @@ def reproduce_grid(
         noise: For the trials. Above 0 every model answers every trial, but the program and chunk
             models need MCMC, which is far slower. The program table is always free of noise.
         figure_format: "pdf", "svg" or "png".
-
-    Raises:
-        Interrupted: On Ctrl-C, with the files written so far as its `partial`.
+        seed: For the trials, the samples and MCMC.
     """
     started = time.perf_counter()
-    stimuli, noise, threads = as_stimuli(stimuli), checked_noise(noise), thread_count(threads)
+    source, stimuli = stimuli, as_stimuli(stimuli)
+    for name in ("stimuli.csv", "trials.json"):
+        check_not_stimuli(checked_path(out) / name, source)
+    noise, threads = checked_noise(noise), thread_count(threads)
     rule = one_of("rule", rule, RULES)
     figure_format = one_of("the figure format", figure_format, FORMATS)
     progress = progress or no_progress
-    folder = None
-    try:
-        trials = build_trials(stimuli, ways=ways, seed=seed, progress=progress)
-        folder = Folder(out, figure_format)
+    trials = build_trials(stimuli, ways=ways, seed=seed, progress=progress)
+    with written_together(out) as draft:
+        folder = Folder(draft, figure_format)
         trials.save(folder.path / "trials.json")
         folder.written.append(folder.path / "trials.json")
         _write_stimuli(folder, stimuli, seed)
@@ -117,10 +120,8 @@ def reproduce_grid(
         agreement, distances = _write_comparisons(folder, trials, _series(entries), notes)
         _write_answers(folder, entries, ranked, f"{method} {NO_PEOPLE}", progress)
         folder.notes(notes)
-    except KeyboardInterrupt:
-        raise Interrupted(tuple(folder.written if folder else ())) from None
     return GridReproduction(
-        files=tuple(folder.written),
+        files=tuple(Path(out, path.name) for path in folder.written),
         agreement=agreement,
         hellinger=distances,
         unanswered={

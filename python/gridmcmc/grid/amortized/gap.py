@@ -8,17 +8,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridmcmc.errors import InputError
+from gridmcmc.errors import InputError, Interrupted, notify
 from gridmcmc.grid.amortized.predict import network_probabilities
 from gridmcmc.grid.amortized.recipe import EXAMPLES_PER_TRIAL
 from gridmcmc.grid.amortized.streams import held_out_trials
 from gridmcmc.grid.catalogue import MODEL_NAMES
+from gridmcmc.grid.classification import TrialAnswers, classify_trials
 from gridmcmc.grid.image import Images, checked_grid
 from gridmcmc.options import Progress, checked_seed, one_of, thread_count, whole_number
 from gridmcmc.storage import PathLike
 
 DEFAULT_TRIALS = 1000
-MAX_TRIALS = 1_000_000
+MAX_TRIALS = 100_000
 # Answers this close to the largest are tied with it, and differ only by rounding.
 _TIE = 1e-9
 
@@ -31,7 +32,7 @@ class Mean:
     standard_error: float
 
     @classmethod
-    def of(cls, values: NDArray[np.float64]) -> "Mean":
+    def _of(cls, values: NDArray[np.float64]) -> "Mean":
         return cls(float(values.mean()), float(values.std(ddof=1)) / math.sqrt(len(values)))
 
 
@@ -79,10 +80,13 @@ def amortization_gap(
     Args:
         network: A file from `train_network`, "paper" for the shipped network of the paper's
             architecture, or None for the shipped network that is closest to exact.
+        trials: How many, up to 100,000.
+        grid: (rows, columns), or the side of a square.
         seed: Picks the trials, from random streams apart from those of training.
-    """
-    from gridmcmc.grid.classification import classify_trials
 
+    Raises:
+        Interrupted: On Ctrl-C after two trials or more, with their gap as its `partial`.
+    """
     model, size = one_of("model", model, MODEL_NAMES), checked_grid(grid)
     trials, threads = whole_number("trials", trials, 2, MAX_TRIALS), thread_count(threads)
     started = time.perf_counter()
@@ -94,18 +98,26 @@ def amortization_gap(
         _Trial(Images.from_bits(size, shown), Images.from_bits(size, asked))
         for shown, asked in zip(examples, queries, strict=True)
     ]
-    exact = classify_trials(drawn, model=model, threads=threads, progress=progress).probabilities
-    if None in exact:
-        raise InputError(
-            f"{exact.count(None)} of the {trials} trials have no exact answer on a {size} grid, "
-            "and the rest are not a fair sample. Use a smaller grid."
-        )
-    return AmortizationGap(
-        model=model,
-        trials=trials,
-        **compare(np.array(exact), approximate),
-        seconds=time.perf_counter() - started,
-    )
+
+    def gap(answers: TrialAnswers) -> AmortizationGap:
+        done = len(answers.probabilities)
+        if answers.unanswered:
+            raise InputError(
+                f"{len(answers.unanswered)} of the {done} trials have no exact answer on a {size} "
+                "grid, and the rest are not a fair sample. Use a smaller grid."
+            )
+        if answers.method != "exact":
+            notify("Some trials were too large for the exact method, and were answered by MCMC.")
+        measures = compare(np.array(answers.probabilities), approximate[:done])
+        seconds = time.perf_counter() - started
+        return AmortizationGap(model=model, trials=done, **measures, seconds=seconds)
+
+    try:
+        return gap(classify_trials(drawn, model=model, threads=threads, progress=progress))
+    except Interrupted as stop:
+        if len(stop.partial.probabilities) < 2:
+            raise KeyboardInterrupt from None
+        raise Interrupted(gap(stop.partial)) from None
 
 
 def compare(exact: NDArray[np.float64], network: NDArray[np.float64]) -> dict[str, Mean]:
@@ -114,12 +126,12 @@ def compare(exact: NDArray[np.float64], network: NDArray[np.float64]) -> dict[st
     smallest = np.finfo(np.float64).tiny
     log_ratio = np.log(np.maximum(exact, smallest)) - np.log(np.maximum(network, smallest))
     return {
-        "exact_accuracy": Mean.of(exact_choice[:, 0]),
-        "network_accuracy": Mean.of(network_choice[:, 0]),
-        "accuracy_gap": Mean.of(exact_choice[:, 0] - network_choice[:, 0]),
-        "expected_gap": Mean.of((exact * (exact_choice - network_choice)).sum(1)),
-        "kl": Mean.of((exact * log_ratio).sum(1)),
-        "agreement": Mean.of((network_choice * (exact_choice > 0)).sum(1)),
+        "exact_accuracy": Mean._of(exact_choice[:, 0]),
+        "network_accuracy": Mean._of(network_choice[:, 0]),
+        "accuracy_gap": Mean._of(exact_choice[:, 0] - network_choice[:, 0]),
+        "expected_gap": Mean._of((exact * (exact_choice - network_choice)).sum(1)),
+        "kl": Mean._of((exact * log_ratio).sum(1)),
+        "agreement": Mean._of((network_choice * (exact_choice > 0)).sum(1)),
     }
 
 

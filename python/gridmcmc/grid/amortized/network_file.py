@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from gridmcmc.errors import located
 from gridmcmc.grid.amortized.recipe import Recipe
 from gridmcmc.options import whole_number
-from gridmcmc.storage import PathLike, envelope, opened
+from gridmcmc.storage import PathLike, checked_path, envelope, opened
 from gridmcmc.tables.tensors import read_tensors, write_tensors
 
 Arrays = dict[str, NDArray[Any]]
@@ -38,7 +38,7 @@ def network_path(model: str, network: PathLike | None) -> Path:
     deep, paper = (SHIPPED / f"{model}-{kind}.safetensors" for kind in ("deep", "paper"))
     if network is None:
         return deep if deep.exists() else paper
-    return paper if network == "paper" else Path(network)
+    return paper if isinstance(network, str) and network == "paper" else checked_path(network)
 
 
 def write_network(path: PathLike, stored: StoredNetwork) -> None:
@@ -68,6 +68,6 @@ def read_network(path: PathLike) -> StoredNetwork:
 def _finite_array(key: str, array: NDArray[Any]) -> NDArray[Any]:
     if array.dtype not in (np.float16, np.float32):
         raise ValueError(f"{key} has the type {array.dtype}")
-    if not np.isfinite(array).all():
-        raise ValueError(f"{key} holds a value that is not finite")
+    if not (np.abs(array) <= np.finfo(np.float16).max).all():
+        raise ValueError(f"{key} holds a value that is huge or not finite")
     return array

@@ -10,15 +10,14 @@ from torch.nn import functional
 
 from gridmcmc.errors import InputError
 from gridmcmc.grid.amortized.network_file import Arrays
-from gridmcmc.grid.amortized.readout import Summary, log_ratios
+from gridmcmc.grid.amortized.ratios import Summary, log_ratios
 from gridmcmc.grid.amortized.recipe import Recipe
-from gridmcmc.grid.image import MAX_SIDE, Grid
+from gridmcmc.grid.boards import cells_of, to_corner
+from gridmcmc.grid.image import Grid
 
 _IMAGES_PER_BATCH = 4096
 _WINDOW = 5
 _CHANNELS_WITH_POSITION = 8
-_TOP_ROW = np.uint64(0xFF)
-_LEFT_COLUMN = np.uint64(0x0101010101010101)
 
 
 class Network(nn.Module, ABC):
@@ -189,18 +188,3 @@ def checked_tensors(arrays: Arrays, like: dict[str, Tensor]) -> dict[str, Tensor
                 "Restore it from a copy, or train it again."
             )
     return {name: torch.tensor(array, dtype=torch.float32) for name, array in arrays.items()}
-
-
-def cells_of(boards: NDArray[np.uint64], grid: Grid) -> NDArray[np.float32]:
-    """Shape (images, rows, columns)."""
-    rows = np.ascontiguousarray(boards, dtype="<u8").view(np.uint8)
-    cells = np.unpackbits(rows, bitorder="little").reshape(-1, MAX_SIDE, MAX_SIDE)
-    return cells[:, : grid.rows, : grid.columns].astype(np.float32)
-
-
-def to_corner(boards: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    """Each image moved up and left until its ink touches both edges."""
-    for edge, stride in ((_TOP_ROW, MAX_SIDE), (_LEFT_COLUMN, 1)):
-        for _ in range(MAX_SIDE - 1):
-            boards = np.where(boards & edge, boards, boards >> np.uint64(stride))
-    return boards

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError, located, notify
 from gridmcmc.extras import require_torch
-from gridmcmc.grid.amortized.network_file import network_path, read_network
+from gridmcmc.grid.amortized.network_file import SHIPPED, network_path, read_network
 from gridmcmc.grid.amortized.recipe import EXAMPLES_PER_TRIAL
 from gridmcmc.grid.image import Grid
 from gridmcmc.storage import PathLike
@@ -32,7 +32,7 @@ def network_probabilities(
     path = network_path(model_name, network)
     stored = read_network(path)
     recipe = stored.recipe
-    with located(path if network not in (None, "paper") else f"the shipped {model_name} network"):
+    with located(f"the shipped {model_name} network" if path.parent == SHIPPED else path):
         if (recipe.model, recipe.grid) != (model_name, grid):
             raise InputError(
                 f"it was trained for the {recipe.model} model on {recipe.grid}, not the "

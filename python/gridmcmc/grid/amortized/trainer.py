@@ -8,7 +8,7 @@ from torch import Tensor
 from gridmcmc.errors import InputError, brief
 from gridmcmc.grid.amortized.network_file import Arrays, StoredNetwork
 from gridmcmc.grid.amortized.networks import Network, build_network, checked_tensors
-from gridmcmc.grid.amortized.readout import log_ratios, paired_log_ratios
+from gridmcmc.grid.amortized.ratios import log_ratios, paired_log_ratios
 from gridmcmc.grid.amortized.recipe import EXAMPLES_PER_TRIAL, Recipe
 
 _SHARED_DISTRACTORS = 128
@@ -100,7 +100,7 @@ def _arrays(tensors: dict[str, Tensor], dtype: type[np.floating]) -> Arrays:
 def checked_device(name: object) -> torch.device:
     """The named device, once it has been seen to compute."""
     try:
-        device = torch.device(str(name))
+        device = torch.device(name if isinstance(name, str | torch.device) else brief(name))
         torch.ones(1, device=device).item()
     # Which of these a missing device raises depends on the device and on torch's build.
     except (RuntimeError, AssertionError, ImportError) as error:

@@ -14,10 +14,10 @@ from gridmcmc.extras import one_torch_thread, require_torch
 from gridmcmc.grid.amortized.network_file import StoredNetwork, read_network, write_network
 from gridmcmc.grid.amortized.recipe import DEFAULT_STEPS, TRIALS_PER_STEP, Recipe
 from gridmcmc.grid.amortized.streams import training_trials
-from gridmcmc.options import Progress, no_progress, real_number
+from gridmcmc.options import Progress, no_progress
 from gridmcmc.storage import PathLike, check_writable
 
-DEFAULT_CHECKPOINT_SECONDS = 60.0
+_CHECKPOINT_SECONDS = 60.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,16 +49,19 @@ def train_network(
     precision: str = "float32",
     device: str = "cpu",
     resume: bool = False,
-    checkpoint_seconds: float = DEFAULT_CHECKPOINT_SECONDS,
     progress: Progress | None = None,
 ) -> Training:
     """Train a classifier for the 9-way task on fresh trials from `model`, and save it to `out`.
 
-    Until the last step, `out` is a checkpoint. Ctrl-C saves it and raises Interrupted.
+    Until the last step, `out` is a checkpoint, saved every minute. Ctrl-C saves it too, and raises
+    Interrupted.
 
     Args:
+        model: "program", "chunk", "patch" or "pixel", with its default settings.
         architecture: "paper", or "deep", which is slower to train and closer to exact.
         steps: Each learns from 512 new trials.
+        grid: (rows, columns), or the side of a square.
+        seed: Decides the first weights and every trial.
         precision: "bfloat16" is faster on hardware that has it, and slower elsewhere.
         device: A PyTorch device, such as "cpu", "cuda" or "cuda:1".
         resume: Go on from `out` if it exists. Otherwise an existing file is refused.
@@ -72,7 +75,6 @@ def train_network(
         seed=seed,
         precision=precision,
     )
-    interval = real_number("checkpoint_seconds", checkpoint_seconds, 0, 1e9)
     check_writable(out)
     earlier = _earlier_run(out, recipe, resume)
     progress = progress or no_progress
@@ -90,7 +92,7 @@ def train_network(
             progress(f"training the {recipe.model} network", trainer.steps_done, recipe.steps)
             if stop.is_set():
                 break
-            if time.perf_counter() - saved >= interval:
+            if time.perf_counter() - saved >= _CHECKPOINT_SECONDS:
                 write_network(out, trainer.stored())
                 saved = time.perf_counter()
         write_network(out, trainer.stored())
@@ -112,7 +114,7 @@ def train_network(
 def _earlier_run(out: PathLike, recipe: Recipe, resume: bool) -> StoredNetwork | None:
     if not Path(out).exists():
         return None
-    if not resume:
+    if resume is not True:
         raise InputError(
             f"{out} exists. Add --resume to go on from it, or delete it, or choose another name."
         )

@@ -65,10 +65,12 @@ def open_checkpoint(path: Path) -> Iterator[Checkpoint]:
     try:
         with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as database:
             yield Checkpoint(database, path)
-    except sqlite3.DatabaseError as error:
-        if error.sqlite_errorname.startswith("SQLITE_BUSY"):
+    # Damaged text raises without an error name, or spoils the text of SQLite's own message.
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+        name = getattr(error, "sqlite_errorname", "")
+        if name.startswith("SQLITE_BUSY"):
             fix = "Another batch is using it. Wait for that one, or choose another --out."
-        elif error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY")):
+        elif name.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")):
             fix = "Check the disk's space and permissions, then run again to resume."
         else:
             fix = "It is damaged or not a checkpoint. Move it away, or choose another --out."

@@ -10,10 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gridmcmc.errors import InputError, Interrupted
-from gridmcmc.grid.batch.output import COLUMNS
+from gridmcmc.errors import InputError, Interrupted, brief
+from gridmcmc.grid.batch.checkpoint import open_checkpoint
 from gridmcmc.grid.batch.problems import read_problems
 from gridmcmc.grid.batch.solving import Solver
+from gridmcmc.grid.batch.work import COLUMNS, Work
+from gridmcmc.grid.batch.workers import dask_executor, run_jobs
 from gridmcmc.grid.catalogue import as_model
 from gridmcmc.grid.grammar import Grammar
 from gridmcmc.grid.image_sources import ImageSource
@@ -23,13 +25,12 @@ from gridmcmc.grid.settings import (
     DEFAULT_TOLERANCE,
     EVIDENCE_MAX_STEPS,
     EVIDENCE_TOLERANCE,
+    METHODS,
     Settings,
 )
 from gridmcmc.options import Progress, no_progress, one_of, thread_count, whole_number
-from gridmcmc.storage import PathLike, check_writable
+from gridmcmc.storage import PathLike, check_writable, checked_path
 from gridmcmc.tables.write import write_csv
-
-METHODS = ("exact", "mcmc")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,11 +109,6 @@ def batch(
         InputError: For options or a file that cannot be used. A bad row fails only its problem.
         Interrupted: On Ctrl-C, with the counts so far as its `partial`. `out` is not written.
     """
-    # Imported here, so that other commands do not load SQLite.
-    from gridmcmc.grid.batch.checkpoint import open_checkpoint
-    from gridmcmc.grid.batch.work import Work
-    from gridmcmc.grid.batch.workers import dask_executor, run_jobs
-
     top = whole_number("top", top, 0, 1000)
     usual = (
         (DEFAULT_TOLERANCE, DEFAULT_MAX_STEPS) if top else (EVIDENCE_TOLERANCE, EVIDENCE_MAX_STEPS)
@@ -128,15 +124,18 @@ def batch(
     )
     method = None if method is None else one_of("method", method, METHODS)
     solvers = [Solver(model, method, top, settings) for model in _models(models, grammar)]
-    if method == "exact" and settings.noise and not all(s.model.always_exact for s in solvers):
+    if method == "exact" and settings.noise and not all(s.model._always_exact for s in solvers):
         raise BeyondExact(
             "the program and chunk models have no exact method with noise. Leave --method out."
         )
     if executor is not None and scheduler is not None:
         raise InputError("both an executor and a scheduler were given. Leave one out.")
+    if not isinstance(executor, Executor | None):
+        raise InputError(f"executor is {brief(executor)}. Give a concurrent.futures.Executor.")
     threads = thread_count(threads)
-    headings, listed = read_problems(problems, by, image_column)
-    _check_output(Path(out), problems, headings)
+    source = problems if isinstance(problems, Mapping) else checked_path(problems)
+    headings, listed = read_problems(source, by, image_column)
+    _check_output(checked_path(out), source, headings)
     started = time.perf_counter()
     counts: Counter[str] = Counter()
 
@@ -168,12 +167,9 @@ def batch(
     return summary()
 
 
-def _models(
-    models: str | Model | Sequence[str | Model], grammar: Grammar | PathLike | None
-) -> list[Model]:
-    chosen = [
-        as_model(model) for model in ([models] if isinstance(models, str | Model) else models)
-    ]
+def _models(models: Any, grammar: Grammar | PathLike | None) -> list[Model]:
+    given = models if isinstance(models, list | tuple) else [models]
+    chosen = [as_model(model) for model in given]
     names = [model.name for model in chosen]
     if not names or len(set(names)) < len(names):
         raise InputError(f"the models are {names}. Give at least one, and each kind only once.")
@@ -183,9 +179,7 @@ def _models(
 
 def _check_output(out: Path, problems: object, headings: list[str]) -> None:
     check_writable(out)
-    if out.exists() and not out.is_file():
-        raise InputError(f"{out} is not an ordinary file. Give the name of a file.")
-    if isinstance(problems, str | os.PathLike) and out.exists() and out.samefile(problems):
+    if isinstance(problems, Path) and out.exists() and out.samefile(problems):
         raise InputError(f"{out} is the table of problems. Write the results to another file.")
     if out.suffix.lower() in (".xlsx", ".xls", ".json", ".tsv", ".parquet"):
         raise InputError(f"{out}: the results are CSV. Give a name that ends in .csv.")

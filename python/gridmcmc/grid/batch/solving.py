@@ -4,11 +4,11 @@ import hashlib
 import json
 import threading
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from gridmcmc.grid.image import Images
-from gridmcmc.grid.model import BeyondExact, Model
+from gridmcmc.grid.model import Model
 from gridmcmc.grid.settings import Settings
 
 
@@ -52,13 +52,7 @@ class Solver:
 
         images = Images(sorted(images, key=lambda image: image.bits))
         settings = replace(self.settings.seeded_by(images), progress=check_stop)
-        if self.method != "mcmc" or self.model.always_exact:
-            try:
-                return self._by(images, replace(settings, method="exact"))
-            except BeyondExact:
-                if self.method == "exact":
-                    raise
-        return self._by(images, replace(settings, method="mcmc"))
+        return self.model._by_method(self.method, settings, partial(self._by, images))
 
     def _by(self, images: Images, settings: Settings) -> Solution:
         if self.top == 0:

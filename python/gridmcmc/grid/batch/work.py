@@ -6,11 +6,15 @@ from dataclasses import dataclass
 
 from gridmcmc.errors import notify
 from gridmcmc.grid.batch.checkpoint import Checkpoint
-from gridmcmc.grid.batch.output import result_rows
 from gridmcmc.grid.batch.problems import Problem
 from gridmcmc.grid.batch.solving import Solution, Solver
 from gridmcmc.grid.batch.workers import Job
 from gridmcmc.options import Progress
+
+COLUMNS = (
+    *("model", "noise", "status", "examples", "method", "log_evidence", "log_evidence_error"),
+    *("rank", "concept", "mass", "error"),
+)
 
 
 @dataclass
@@ -44,7 +48,7 @@ class Work:
 
     def rows(self) -> Iterator[list[object]]:
         for problem, solver, outcome in self._outcomes():
-            yield from result_rows(problem, solver, outcome)
+            yield from _result_rows(problem, solver, outcome)
 
     def count_faults(self) -> None:
         first_failure = ""
@@ -73,3 +77,19 @@ class Work:
                     continue
                 key = solver.key(problem.images)
                 yield problem, solver, self.checkpoint.solution(key) or self.checkpoint.failure(key)
+
+
+def _result_rows(
+    problem: Problem, solver: Solver, outcome: Solution | str
+) -> Iterator[list[object]]:
+    """A row for each listed concept, and one row if there is none."""
+    start = [*problem.name, solver.model.name, solver.settings.noise]
+    if isinstance(outcome, str):
+        yield [*start, "error", *[None] * 7, outcome]
+        return
+    start += ["ok" if outcome.converged else "unconverged", len(problem.images), outcome.method]
+    start += [outcome.log_evidence, outcome.log_evidence_error]
+    for rank, (concept, mass) in enumerate(outcome.concepts, 1):
+        yield [*start, rank, concept, mass, None]
+    if not outcome.concepts:
+        yield [*start, None, None, None, None]

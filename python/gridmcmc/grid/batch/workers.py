@@ -122,8 +122,8 @@ def _named(error: Exception) -> str:
 def dask_executor(address: str) -> Iterator[Executor]:
     if importlib.util.find_spec("distributed") is None:
         raise InputError('this needs Dask. In the gridmcmc folder, run: pip install ".[cluster]"')
-    if not address.strip():  # Dask would start a cluster of its own
-        raise InputError("the scheduler's address is empty. Give one such as tcp://HOST:8786.")
+    if not isinstance(address, str) or not address.strip():  # Dask would start its own cluster
+        raise InputError(f"scheduler is {brief(address)}. Give an address such as tcp://HOST:8786.")
     from distributed import Client
 
     try:
