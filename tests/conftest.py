@@ -6,6 +6,7 @@ from hypothesis import settings
 from gridmcmc import _core
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.register_profile("thorough", deadline=None, max_examples=2000, database=None)
 settings.load_profile("seeded")
 
 # A shell starts background jobs with Ctrl-C ignored, and the tests of it would never end.

@@ -14,7 +14,7 @@ from support import POSTERIORS, run
 
 @pytest.mark.parametrize("write", [make_folder, lambda path: write_atomically(path, "")])
 @pytest.mark.parametrize(
-    "path", [None, 3, b"name", "", "a\0b", "x" * 5000], ids=lambda p: repr(p)[:9]
+    "path", [None, 3, b"name", "", "a\0b", "\ud800", "x" * 5000], ids=lambda p: repr(p)[:9]
 )
 def test_what_cannot_name_a_file_is_refused(write, path):
     with pytest.raises(InputError, match="name"):

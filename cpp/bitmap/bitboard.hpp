@@ -74,6 +74,7 @@ struct Grid {
 
   // A placement is `shape.ink << corner`. A shape without ink has one placement.
   Bitboard corners(const Shape& shape) const {
+    if (!holds(shape)) return 0;
     return shape.ink ? box(rows - shape.rows + 1, columns - shape.columns + 1) : 1;
   }
 

@@ -30,9 +30,9 @@ class LevelSplitter {
 
   void split(double log_likelihood, ConceptTable& table) {
     std::vector<Group> groups, finished;
-    for (const auto& [node, log_prior] : graph_.roots()) {
+    for (const auto& [node, log_prior, share] : graph_.roots()) {
       if (!levels_.reaches(node, log_likelihood)) continue;
-      groups.push_back({node, log_likelihood, std::exp(log_prior), 1, {}, {}, OpenTraces::kEmpty});
+      groups.push_back({node, log_likelihood, share, 0, {}, {}, OpenTraces::kEmpty});
     }
     while (!groups.empty()) {
       position_.clear();
@@ -46,29 +46,26 @@ class LevelSplitter {
       }
       groups = std::move(next);
     }
-    const double scale = std::exp(log_likelihood - graph_.log_evidence());
-    for (const Group& group : finished)
-      table.add(group.placed, group.simplest, group.prior * scale);
+    for (const Group& group : finished) table.add(group.placed, group.simplest, group.mass);
   }
 
  private:
   struct Group {
     NodeId node;
     double likelihood_to_come;  // a logarithm
-    double prior;               // of all its prefixes
-    double simplest_prior;
+    double mass;                // the posterior chance of any of its prefixes
+    double simplest_log_prior;
     Program simplest;
     Fingerprint placed;  // the traces placed so far, divided by the open trace's number of draws
     OpenTraces::Id open;
   };
 
   void follow(const Group& group, const ProgramEdge& edge, std::vector<Group>& into) {
-    const double prior = std::exp(graph_.log_prior(group.node, edge));
     Group next = group;
     next.node = edge.child;
     next.likelihood_to_come -= edge.log_likelihood;
-    next.prior *= prior * static_cast<double>(graph_.actions(edge).size());
-    next.simplest_prior *= prior;
+    next.mass *= edge.share;
+    next.simplest_log_prior += graph_.log_prior(group.node, edge);
     next.simplest = group.simplest + Program{edge.action};
     if (!edge.idle) {
       next.placed = group.placed * draw_chance_[edge.action];
@@ -90,11 +87,11 @@ class LevelSplitter {
       return;
     }
     Group& same = into[position - 1];
-    same.prior += next.prior;
-    const double gap = next.simplest_prior / same.simplest_prior - 1;
+    same.mass += next.mass;
+    const double gap = next.simplest_log_prior - same.simplest_log_prior;
     if (gap > 1e-9 || (gap > -1e-9 && next.simplest < same.simplest)) {
       same.simplest = next.simplest;
-      same.simplest_prior = next.simplest_prior;
+      same.simplest_log_prior = next.simplest_log_prior;
     }
   }
 

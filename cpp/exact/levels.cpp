@@ -84,9 +84,8 @@ void Levels::lower_floor() {
 
   gathered_.clear();
   below_floor_ = 0;
-  for (const auto& [node, log_prior] : graph_.roots()) {
-    const double share = std::exp(log_prior + graph_.log_total(node) - graph_.log_evidence());
-    below_floor_ += gather(node, 0, share, floor - kFloorMargin);
+  for (const ProgramRoot& root : graph_.roots()) {
+    below_floor_ += gather(root.node, 0, root.share, floor - kFloorMargin);
   }
   std::vector<Level> sorted;
   append_sorted(sorted);

@@ -205,8 +205,10 @@ ProgramGraph::ProgramGraph(const Grammar& grammar, std::span<const ParsedExample
     : grammar_(grammar) {
   Builder(*this, examples, crew, stop).build();
   LogSum evidence;
-  for (const auto& [node, log_prior] : roots_) evidence.add(log_prior + log_total(node));
+  for (const ProgramRoot& root : roots_) evidence.add(root.log_prior + log_total(root.node));
   log_evidence_ = evidence.value();
+  for (ProgramRoot& root : roots_)
+    root.share = std::exp(root.log_prior + log_total(root.node) - log_evidence_);
 }
 
 }  // namespace gridmcmc

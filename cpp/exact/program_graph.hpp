@@ -16,6 +16,7 @@ namespace gridmcmc {
 struct ProgramRoot {
   NodeId node;
   double log_prior;  // of the length
+  double share = 0;  // its posterior
 };
 
 class ProgramGraph {

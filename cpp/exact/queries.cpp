@@ -5,17 +5,6 @@
 #include <queue>
 
 namespace gridmcmc {
-namespace {
-
-std::vector<double> root_shares(const ProgramGraph& graph) {
-  std::vector<double> shares;
-  for (const auto& [node, log_prior] : graph.roots()) {
-    shares.push_back(std::exp(log_prior + graph.log_total(node) - graph.log_evidence()));
-  }
-  return shares;
-}
-
-}  // namespace
 
 // From the last action back: each node gets the distribution of the rest of the template.
 std::vector<WeightedProgram> template_masses(const ProgramGraph& graph, const StopFlag& stop) {
@@ -41,10 +30,9 @@ std::vector<WeightedProgram> template_masses(const ProgramGraph& graph, const St
   }
 
   std::vector<WeightedProgram> templates;
-  const std::vector<double> shares = root_shares(graph);
-  for (std::size_t i = 0; i < shares.size(); ++i) {
-    for (const auto& [shape_of_program, mass] : suffixes_of(graph.roots()[i].node)) {
-      templates.push_back({shape_of_program, std::log(shares[i] * mass)});
+  for (const ProgramRoot& root : graph.roots()) {
+    for (const auto& [shape_of_program, mass] : suffixes_of(root.node)) {
+      templates.push_back({shape_of_program, std::log(root.share * mass)});
     }
   }
   std::ranges::sort(templates, heavier);
@@ -70,8 +58,8 @@ std::vector<WeightedProgram> best_programs(const ProgramGraph& graph, std::size_
   const auto reach = [&](Program program, double log_score, NodeId node) {
     open.push({std::round((log_score + graph.log_best(node)) * 1e10), program, log_score, node});
   };
-  for (const auto& [node, log_prior] : graph.roots()) {
-    reach({}, log_prior - graph.log_evidence(), node);
+  for (const ProgramRoot& root : graph.roots()) {
+    reach({}, root.log_prior - graph.log_evidence(), root.node);
   }
   std::vector<WeightedProgram> best;
   while (best.size() < count && !open.empty()) {
@@ -92,7 +80,8 @@ std::vector<WeightedProgram> best_programs(const ProgramGraph& graph, std::size_
 std::vector<Program> draw_programs(const ProgramGraph& graph, std::size_t count, Random& random,
                                    const StopFlag& stop) {
   std::vector<Program> programs;
-  const std::vector<double> shares = root_shares(graph);
+  std::vector<double> shares;
+  for (const ProgramRoot& root : graph.roots()) shares.push_back(root.share);
   while (!shares.empty() && programs.size() < count) {
     stop.check_turn(programs.size());
     Program program;

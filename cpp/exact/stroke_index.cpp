@@ -14,8 +14,7 @@ StrokeIndex::StrokeIndex(const Grammar& grammar, Bitboard example)
     for (Code code : kind.concrete_codes) {
       const Stroke& stroke = grammar[code].stroke;
       if (stroke.inks()) {
-        const Bitboard corners =
-            grid.holds(stroke.shape) ? grid.corners_inside(stroke.shape, example) : 0;
+        const Bitboard corners = grid.corners_inside(stroke.shape, example);
         if (!corners) continue;
         index_stroke(code, corners);
       }

@@ -66,7 +66,7 @@ Tracer::Tracer(const Grammar& grammar, Bitboard example, bool tolerant)
       const Stroke& stroke = grammar[code].stroke;
       const int displacement = displacement_index({}, stroke.move);
       if (kind.only_moves && displacement >= 0) moves[displacement] = code;
-      if (!kind.inks || !grammar.grid().holds(stroke.shape)) continue;
+      if (!kind.inks) continue;
       for_each_cell(grammar.grid().corners(stroke.shape), [&](int corner) {
         const Bitboard ink = stroke.shape.ink << corner;
         const int strays = ink_count(ink & ~example);

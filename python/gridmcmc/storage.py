@@ -5,7 +5,7 @@ import math
 import os
 import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -16,9 +16,10 @@ PathLike = str | os.PathLike[str]
 
 def checked_path(path: object) -> Path:
     name = os.fspath(path) if isinstance(path, os.PathLike) else path
-    if not isinstance(name, str) or not name or "\0" in name:
-        raise InputError(f"{brief(path)} is not the name of a file or folder. Give one.")
-    return Path(name)
+    with suppress(UnicodeError):
+        if isinstance(name, str) and name and 0 not in os.fsencode(name):
+            return Path(name)
+    raise InputError(f"{brief(path)} is not the name of a file or folder. Give one.")
 
 
 def check_writable(path: PathLike) -> None:
