@@ -87,7 +87,8 @@ def _run_trials(arguments: Namespace, options: dict[str, Any]) -> None:
             return
         for trial, row in zip(trials, answers.probabilities, strict=False):
             cells = [f"{p:.3f}{'*' if i == trial.target else ' '}" for i, p in enumerate(row or ())]
-            print(f"{' '.join(cells) or 'no answer'}  {trial.id}")
+            name = trial.id if trial.id.isprintable() else repr(trial.id)
+            print(f"{' '.join(cells) or 'no answer'}  {name}")
         print(f"* marks the target. {_settings(answers)}")
 
     try:
