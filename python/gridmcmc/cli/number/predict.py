@@ -71,7 +71,9 @@ def run(arguments: Namespace) -> None:
         )
     if arguments.json:
         seconds = sum(prediction.seconds for prediction in predictions)
-        print(strict_json({"predictions": [p.to_dict() for p in predictions], "seconds": seconds}))
+        # One by one, since the encoder does not hear Ctrl-C, and a batch can take it seconds.
+        encoded = ", ".join(strict_json(prediction.to_dict()) for prediction in predictions)
+        print(f'{{"predictions": [{encoded}], "seconds": {strict_json(seconds)}}}')
     else:
         print("\n\n".join(map(_describe, predictions)))
 
