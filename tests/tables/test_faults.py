@@ -74,12 +74,14 @@ def read_in_every_way(source):
             assert reader(source)
 
 
+@pytest.mark.slow
 @given(TEXTS | SHEETS | VALUES.map(json.dumps))
 def test_any_text(path, text):
     path.write_bytes(text.encode())
     read_in_every_way(path)
 
 
+@pytest.mark.slow
 @given(st.sampled_from(WHOLE_FILES), st.integers(0, 5000), st.binary(max_size=3), st.integers(0, 3))
 def test_any_damaged_file(path, content, place, new, lost):
     place %= len(content)
