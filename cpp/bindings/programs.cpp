@@ -77,12 +77,14 @@ void bind_programs(py::module_& module) {
   module.def(
       "log_likelihood",
       [](const Grammar& grammar, Program program, const Images& examples, double noise,
-         std::uint64_t seed) {
-        return interruptibly([&](const StopFlag& stop) {
-          return log_likelihood(grammar, program, examples, noise, seed, stop);
-        });
+         std::uint64_t seed, const Tick& tick) {
+        return interruptibly(
+            [&](const StopFlag& stop) {
+              return log_likelihood(grammar, program, examples, noise, seed, stop);
+            },
+            tick);
       },
-      "grammar"_a, "program"_a, "examples"_a, "noise"_a, "seed"_a);
+      "grammar"_a, "program"_a, "examples"_a, "noise"_a, "seed"_a, "tick"_a = py::none());
   module.def("bounded_likelihoods", &bounded_likelihoods, "grammar"_a, "programs"_a, "example"_a,
              "noise"_a, "term_limit"_a, "seed"_a);
   module.def(

@@ -5,13 +5,12 @@ from .grid.amortized.training import train_network
 from .grid.batch.run import batch
 from .grid.classification import classify, classify_trials
 from .grid.grammar import Grammar
-from .grid.image import Image
-from .grid.image_sources import read_images
 from .grid.inference import infer
 from .grid.patch_model import PatchModel
 from .grid.pixel_model import PixelModel
 from .grid.posterior import Posterior
 from .grid.program_model import ChunkModel, ProgramModel
+from .grid.reading.sources import read_images
 from .grid.scoring import draw, draw_concepts, score
 from .grid.stimuli import Stimuli
 from .grid.trials import TrialSet
@@ -25,7 +24,6 @@ from .study.experiment.number import write_number_experiment
 from .study.predictions import predict_trials
 from .study.ranking import rank_trials
 from .study.readers.choices import read_choices
-from .study.readers.lists import read_lists
 from .study.readers.tabulate import tabulate_responses
 from .study.recovery import recover_models
 from .study.simulation import simulate_choices
@@ -35,7 +33,6 @@ __version__: str
 __all__ = [
     "ChunkModel",
     "Grammar",
-    "Image",
     "InputError",
     "Interrupted",
     "Notice",
@@ -59,7 +56,6 @@ __all__ = [
     "rank_trials",
     "read_choices",
     "read_images",
-    "read_lists",
     "recover_models",
     "reproduce_grid",
     "reproduce_number",

@@ -34,7 +34,12 @@ class Grammar:
     def draw_programs(self, count: int, seed: int) -> _Words: ...
 
 def log_likelihood(
-    grammar: Grammar, program: int, examples: Sequence[int], noise: float, seed: int
+    grammar: Grammar,
+    program: int,
+    examples: Sequence[int],
+    noise: float,
+    seed: int,
+    tick: _Tick = None,
 ) -> tuple[float, float]: ...
 def bounded_likelihoods(
     grammar: Grammar,

@@ -4,6 +4,7 @@ import difflib
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from os import PathLike
 from typing import Any
 
 
@@ -35,7 +36,8 @@ def located(place: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+        name = place if isinstance(place, str | PathLike) else brief(place)
+        raise InputError(f"{name}: {error}") from None
 
 
 def with_caret(message: str, text: str, start: int, length: int = 1) -> str:

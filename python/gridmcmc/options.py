@@ -2,7 +2,11 @@
 
 import numbers
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from itertools import islice
+from typing import Any
+
+import numpy as np
 
 from gridmcmc.errors import InputError, brief, suggest
 
@@ -37,9 +41,31 @@ def one_of(name: str, value: object, choices: Iterable[str]) -> str:
     by_lower = {choice.lower(): choice for choice in choices}
     if isinstance(value, str) and value.lower() in by_lower:
         return by_lower[value.lower()]
-    raise InputError(
-        f"{name} is {brief(value)}. {suggest(value[:100] if isinstance(value, str) else '', by_lower.values())}"
-    )
+    typed = value[:100] if isinstance(value, str) else ""
+    raise InputError(f"{name} is {brief(value)}. {suggest(typed, by_lower.values())}")
+
+
+def as_list(name: str, values: Any, most: int) -> list[Any]:
+    """Reads no further than the limit, so an endless iterator is refused too."""
+    is_list = isinstance(values, Iterable) and not isinstance(values, str | bytes | Mapping)
+    if not is_list or getattr(values, "ndim", 1) == 0:
+        raise InputError(f"{name} is {brief(values)}, but must be a list.")
+    items = list(islice(values, most + 1))
+    if len(items) > most:
+        raise InputError(f"{name} has more than {most:,} entries, the limit. Give fewer.")
+    return items
+
+
+def switch(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} is {brief(value)}, but must be true or false.")
+    return bool(value)
+
+
+def checked_progress(progress: Progress | None) -> Progress:
+    if progress is not None and not callable(progress):
+        raise InputError(f"progress is {brief(progress)}. Give a function of (task, done, total).")
+    return progress or no_progress
 
 
 def checked_seed(seed: object) -> int:

@@ -51,12 +51,16 @@ def make_folder(path: PathLike) -> Path:
     return folder
 
 
+def _draft_name() -> str:
+    return f".gridmcmc-{os.urandom(6).hex()}.tmp"
+
+
 @contextmanager
 def atomic_file(path: PathLike) -> Iterator[BinaryIO]:
     """A kill or a full disk leaves any earlier file of this name as it was."""
     check_writable(path)
     target = Path(os.path.realpath(path))
-    temporary = target.with_name(f".gridmcmc-{os.urandom(6).hex()}.tmp")
+    temporary = target.with_name(_draft_name())
     try:
         with temporary.open("xb") as file:
             if target.is_file():
@@ -76,6 +80,29 @@ def atomic_file(path: PathLike) -> Iterator[BinaryIO]:
 def write_atomically(path: PathLike, content: bytes | str) -> None:
     with atomic_file(path) as file:
         file.write(content.encode() if isinstance(content, str) else content)
+
+
+@contextmanager
+def written_together(out: PathLike) -> Iterator[Path]:
+    """A hidden folder whose files move into `out` once all are written, and otherwise never."""
+    folder = make_folder(out)
+    draft = folder / _draft_name()
+    try:
+        yield make_folder(draft)
+        moves = {p: folder / p.relative_to(draft) for p in draft.rglob("*") if p.is_file()}
+        for source, target in moves.items():
+            make_folder(target.parent)
+            check_writable(target)
+            if target.exists():
+                shutil.copymode(target, source)
+        for source, target in moves.items():
+            source.replace(target)
+    except InputError as error:
+        raise InputError(str(error).replace(str(draft), str(folder))) from None
+    except OSError as error:
+        raise InputError(f"{out} could not be written ({error.strerror}).") from None
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
 
 
 def strict_json(value: Any, indent: int | None = None) -> str:

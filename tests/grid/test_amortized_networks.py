@@ -20,7 +20,7 @@ from gridmcmc.grid.amortized.streams import held_out_trials
 from gridmcmc.grid.boards import cells_of, to_corner
 from gridmcmc.grid.catalogue import MODEL_NAMES
 from gridmcmc.grid.image import Grid
-from gridmcmc.grid.image_sources import read_images
+from gridmcmc.grid.reading.sources import read_images
 from support import FIXTURES, GRID, TWO_DIAGONALS, run, run_json
 
 FIVE, TWO = Grid(5, 5), Grid(2, 2)

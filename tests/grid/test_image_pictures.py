@@ -106,6 +106,7 @@ def test_a_rendering_is_read(tmp_path, name):
 
 
 @pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:.*blank cells all round")
 @pytest.mark.parametrize("name", RENDERINGS)
 def test_random_pictures_are_never_misread(tmp_path, name):
     with_grid, without = tally(tmp_path, name, 8)
@@ -205,3 +206,11 @@ def test_a_huge_declared_size_is_refused(tmp_path):
     (tmp_path / "p.png").write_bytes(content)
     with pytest.raises(InputError, match="limit of 20,000,000"):
         read_images(tmp_path / "p.png")
+
+
+def test_a_margin_that_passes_for_cells_is_pointed_out(tmp_path):
+    padded(enlarged(grey(CROSS), 20), 20, 255).save(tmp_path / "wide.png")
+    with pytest.warns(Notice, match="read as 7x7, with blank cells all round"):
+        read_images(tmp_path / "wide.png")
+    [image] = read_images(tmp_path / "wide.png", grid=7)
+    assert np.array_equal(image, np.pad(CROSS, 1))

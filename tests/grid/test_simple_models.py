@@ -9,7 +9,6 @@ from scipy import integrate, stats
 from gridmcmc import (
     ChunkModel,
     Grammar,
-    Image,
     InputError,
     PatchModel,
     PixelModel,
@@ -19,7 +18,7 @@ from gridmcmc import (
     infer,
     read_images,
 )
-from gridmcmc.grid.image import Grid, Images
+from gridmcmc.grid.image import Grid, Image, Images
 from gridmcmc.grid.settings import Settings
 from support import GRID, TWO_DIAGONALS, goodness_of_fit
 

@@ -29,7 +29,7 @@ CHOICES = (
     *(Choice(0, "static", *pair) for pair in [(BAR, 0), (POST, 2), (SQUARE, 1)]),
     *(Choice(1, "rapid", *pair) for pair in [(BAR, 1), (POST, 1), (SQUARE, 2)]),
 )
-LISTS = "0,A,4 12 16,8 20 24\n0,A,6 9 19,29\n1,A,4 12 16,8 28\n1,A,6 9 19,3 16\n"
+LISTS = "0,A,4 12 16,8 20 24,30\n0,A,6 9 19,29,30\n1,A,4 12 16,8 28,30\n1,A,6 9 19,3 16,30\n"
 OWN = (SAMPLES / "grid-jatos-v1.txt").read_text().splitlines()
 ROWS = [json.loads(line)["rows"] for line in OWN]
 PSYCHOPY = {"trial_id": "item", "choice": "key_resp.keys", "condition": "Group"}
@@ -307,7 +307,7 @@ def test_each_service_gives_the_same_table_of_lists(capsys, tmp_path, name):
     out = tmp_path / "table.csv"
     account = run_json(capsys, "responses", SAMPLES / f"number-{name}", "--out", out)
     assert (account["task"], account["participants"], account["answers"]) == ("number", 2, 4)
-    assert out.read_text() == "participant,room,set,answer\n" + LISTS
+    assert out.read_text() == "participant,room,set,answer,n\n" + LISTS
     assert read_responses(out).lists == (({8, 20, 24}, {8, 28}), ({29}, {3, 16}))
 
 

@@ -15,7 +15,7 @@ from gridmcmc.grid.classification import (
     classify,
     classify_trials,
 )
-from gridmcmc.grid.image_sources import read_images
+from gridmcmc.grid.reading.sources import read_images
 from gridmcmc.grid.settings import EVIDENCE_MAX_STEPS, EVIDENCE_TOLERANCE
 from gridmcmc.storage import strict_json
 

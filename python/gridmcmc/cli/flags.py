@@ -5,7 +5,7 @@ import re
 from argparse import ArgumentParser
 
 from gridmcmc.grid.catalogue import MODEL_NAMES
-from gridmcmc.grid.image_sources import INKS
+from gridmcmc.grid.reading.sources import INKS
 
 
 def add_images(parser: ArgumentParser, flag: str, what: str, required: bool = True) -> None:

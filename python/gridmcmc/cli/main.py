@@ -1,7 +1,9 @@
 """The `gridmcmc` command: finds the subcommand, and turns failures into messages."""
 
 import argparse
+import atexit
 import errno
+import gc
 import importlib
 import io
 import os
@@ -34,6 +36,9 @@ COMMANDS = {
 EXIT_FAILED = 1
 EXIT_BAD_INPUT = 2
 EXIT_INTERRUPTED = 130
+
+# Collecting the objects of torch or Numba would hold up the exit, after Ctrl-C too, by seconds.
+atexit.register(gc.freeze)
 
 
 def _parser(words: Sequence[str]) -> argparse.ArgumentParser:

@@ -8,9 +8,9 @@ from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import Interrupted
 from gridmcmc.figures import check_figure_path
 from gridmcmc.grid import settings
-from gridmcmc.grid.image_sources import read_images
 from gridmcmc.grid.inference import infer
 from gridmcmc.grid.posterior import Posterior
+from gridmcmc.grid.reading.sources import read_images
 from gridmcmc.storage import check_writable, strict_json
 
 

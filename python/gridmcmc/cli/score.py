@@ -5,7 +5,8 @@ from argparse import ArgumentParser, Namespace
 
 from gridmcmc.cli import flags
 from gridmcmc.cli.pictures import side_by_side
-from gridmcmc.grid.image_sources import read_images
+from gridmcmc.cli.progress import show_progress
+from gridmcmc.grid.reading.sources import read_images
 from gridmcmc.grid.scoring import score
 from gridmcmc.storage import strict_json
 
@@ -23,13 +24,15 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    result = score(
-        arguments.program,
-        read_images(arguments.examples, grid=arguments.grid, ink=arguments.ink, noun="example"),
-        noise=arguments.noise,
-        grammar=arguments.grammar,
-        seed=arguments.seed,
-    )
+    with show_progress() as progress:
+        result = score(
+            arguments.program,
+            read_images(arguments.examples, grid=arguments.grid, ink=arguments.ink, noun="example"),
+            noise=arguments.noise,
+            grammar=arguments.grammar,
+            seed=arguments.seed,
+            progress=progress,
+        )
     if arguments.json:
         print(strict_json(result.to_dict()))
         return

@@ -1,7 +1,5 @@
 """`gridmcmc train`."""
 
-import atexit
-import gc
 import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any
@@ -53,7 +51,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    atexit.register(gc.freeze)  # collecting torch's objects would hold up the exit by a second
     if arguments.gap:
         _measure(arguments, _options(arguments, _MEASURING, _TRAINING, "--out"))
     else:

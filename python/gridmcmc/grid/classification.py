@@ -13,12 +13,12 @@ from gridmcmc.errors import InputError, Interrupted, brief, located, notify
 from gridmcmc.grid.catalogue import as_model
 from gridmcmc.grid.grammar import Grammar
 from gridmcmc.grid.image import Images
-from gridmcmc.grid.image_sources import ImageSource, read_images
 from gridmcmc.grid.model import Model
 from gridmcmc.grid.read_out import Answer, ReadOut
+from gridmcmc.grid.reading.sources import ImageSource, read_images
 from gridmcmc.grid.settings import EVIDENCE_MAX_STEPS, EVIDENCE_TOLERANCE, FALLBACK_NOISE, Settings
 from gridmcmc.grid.trials import TrialSet
-from gridmcmc.options import Progress, no_progress, one_of
+from gridmcmc.options import Progress, checked_progress, one_of
 from gridmcmc.storage import PathLike
 
 METHODS = ("exact", "mcmc", "network")
@@ -177,7 +177,7 @@ def classify_trials(
     answers: list[Answer] = []
 
     def report(*_: object) -> None:
-        (progress or no_progress)(f"{chosen.name} model", len(answers), len(questions))
+        checked_progress(progress)(f"{chosen.name} model", len(answers), len(questions))
 
     options = {"seed": seed, "threads": threads, "tolerance": tolerance, "max_steps": max_steps}
     read_out = _read_out(chosen, method, rule, noise, network, report, options)

@@ -8,9 +8,9 @@ from gridmcmc.errors import Interrupted, notify
 from gridmcmc.grid.catalogue import as_model
 from gridmcmc.grid.findings import Findings
 from gridmcmc.grid.grammar import Grammar
-from gridmcmc.grid.image_sources import ImageSource, read_images
 from gridmcmc.grid.model import Model
 from gridmcmc.grid.posterior import Posterior
+from gridmcmc.grid.reading.sources import ImageSource, read_images
 from gridmcmc.grid.settings import (
     DEFAULT_CHAINS,
     DEFAULT_MAX_STEPS,

@@ -11,10 +11,10 @@ from gridmcmc.errors import InputError, located, notify
 from gridmcmc.grid import posterior_file
 from gridmcmc.grid.findings import Findings
 from gridmcmc.grid.image import Images
-from gridmcmc.grid.image_sources import ImageSource, read_images
 from gridmcmc.grid.language import Language, core_errors
 from gridmcmc.grid.model import Model
 from gridmcmc.grid.program_model import GrammarModel, exact_graph
+from gridmcmc.grid.reading.sources import ImageSource, read_images
 from gridmcmc.grid.settings import EVIDENCE_MAX_STEPS, EVIDENCE_TOLERANCE, Settings
 from gridmcmc.options import whole_number
 from gridmcmc.storage import PathLike, checked_path, strict_json, write_atomically

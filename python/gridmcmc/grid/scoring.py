@@ -3,6 +3,7 @@
 import math
 import time
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from gridmcmc import _core
@@ -10,12 +11,12 @@ from gridmcmc.errors import InputError
 from gridmcmc.grid.catalogue import as_model
 from gridmcmc.grid.grammar import Grammar, as_grammar
 from gridmcmc.grid.image import Images, checked_grid
-from gridmcmc.grid.image_sources import ImageSource, read_images
 from gridmcmc.grid.language import Language, core_errors
 from gridmcmc.grid.model import Model
 from gridmcmc.grid.posterior import MAX_DRAWS
+from gridmcmc.grid.reading.sources import ImageSource, read_images
 from gridmcmc.grid.settings import checked_noise
-from gridmcmc.options import checked_seed, whole_number
+from gridmcmc.options import Progress, checked_progress, checked_seed, whole_number
 from gridmcmc.storage import PathLike
 
 
@@ -50,6 +51,7 @@ def score(
     noise: float = 0.0,
     grammar: Grammar | PathLike | None = None,
     seed: int = 0,
+    progress: Progress | None = None,
 ) -> Score:
     """The log prior of a program, and the log likelihood of the examples under it.
 
@@ -58,12 +60,13 @@ def score(
     """
     images = read_images(examples, noun="example")
     noise, seed = checked_noise(noise), checked_seed(seed)
+    tick = partial(checked_progress(progress), "scoring", 0, 0)
     started = time.perf_counter()
     language = Language(as_grammar(grammar), images[0].grid)
     code = language.parse(program)
     try:
         with core_errors():
-            value, error = _core.log_likelihood(language.core, code, images.bits, noise, seed)
+            value, error = _core.log_likelihood(language.core, code, images.bits, noise, seed, tick)
     except _core.TooLarge as refusal:
         raise InputError(f"{refusal}. Use fewer `any` values or copies, or some noise.") from None
     return Score(

@@ -8,8 +8,8 @@ from gridmcmc.errors import InputError
 from gridmcmc.grid.image import Images
 from gridmcmc.options import (
     Progress,
+    checked_progress,
     checked_seed,
-    no_progress,
     one_of,
     real_number,
     thread_count,
@@ -78,5 +78,5 @@ class Settings:
             chains=whole_number("chains", chains, 2, 64),
             tolerance=real_number("tolerance", tolerance, 0, 1),
             max_steps=whole_number("max_steps", max_steps, 1000, 10**13),
-            progress=progress or no_progress,
+            progress=checked_progress(progress),
         )

@@ -6,9 +6,9 @@ from typing import Any
 
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.grid.image import Image, Images
-from gridmcmc.grid.image_sources import read_images, stored_images
-from gridmcmc.grid.image_text import RETYPE, parse_images
 from gridmcmc.grid.names import plain_name
+from gridmcmc.grid.reading.sources import read_images, stored_images
+from gridmcmc.grid.reading.text import RETYPE, parse_images
 from gridmcmc.grid.trials import MAX_EXAMPLES
 from gridmcmc.options import one_of
 from gridmcmc.storage import PathLike, checked_path, opened

@@ -8,8 +8,8 @@ from typing import Any, overload
 
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.grid.image import Images
-from gridmcmc.grid.image_sources import stored_images
 from gridmcmc.grid.names import stored_text
+from gridmcmc.grid.reading.sources import stored_images
 from gridmcmc.options import checked_seed, one_of, whole_number
 from gridmcmc.storage import PathLike, checked_path, envelope, opened, strict_json, write_atomically
 from gridmcmc.tables.text import parse_json, read_text

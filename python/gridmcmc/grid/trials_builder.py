@@ -11,7 +11,7 @@ from gridmcmc.grid.stimuli import Stimuli, as_stimuli
 from gridmcmc.grid.stimuli_file import StimulusConcept
 from gridmcmc.grid.trials import MAX_WAYS, Trial, TrialSet
 from gridmcmc.grid.trials_flags import best_program, flags_of
-from gridmcmc.options import Progress, checked_seed, no_progress, whole_number
+from gridmcmc.options import Progress, checked_progress, checked_seed, whole_number
 from gridmcmc.storage import PathLike
 
 DEFAULT_WAYS = 9
@@ -50,7 +50,7 @@ def build_trials(
     trials = []
     try:
         for done, concept in enumerate(stimuli):
-            (progress or no_progress)("Building trials", done, len(stimuli))
+            checked_progress(progress)("Building trials", done, len(stimuli))
             program = best_program(concept) if infer_concepts else None
             for number in range(1, len(concept.test) + 1):
                 trial = _trial(stimuli, concept, number, ways, seed)

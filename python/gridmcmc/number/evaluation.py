@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gridmcmc.errors import InputError, Interrupted, brief
-from gridmcmc.number.arguments import checked_progress, switch
 from gridmcmc.number.bitsets import Integers, Reals
 from gridmcmc.number.fitting.model import FittedModel
 from gridmcmc.number.fitting.response_files import read_responses, responses_of
@@ -19,8 +18,10 @@ from gridmcmc.number.prediction import FITTED_NAMES, NumberModel, predict_sets
 from gridmcmc.number.survey import Survey
 from gridmcmc.options import (
     Progress,
+    checked_progress,
     checked_seed,
     one_of,
+    switch,
     thread_count,
     whole_number,
 )

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.number import rules
-from gridmcmc.number.arguments import as_list, printable_name
 from gridmcmc.number.bitsets import MAX_N
 from gridmcmc.number.lists import Numbers, parse_examples
+from gridmcmc.number.names import printable_name
 from gridmcmc.number.rules import Rule
-from gridmcmc.options import real_number, whole_number
+from gridmcmc.options import as_list, real_number, whole_number
 
 MAX_LISTED = 100_000
 

@@ -10,12 +10,12 @@ import numpy as np
 
 from gridmcmc.errors import InputError, brief
 from gridmcmc.number import bitsets
-from gridmcmc.number.arguments import as_list, printable_name
 from gridmcmc.number.background import in_background
 from gridmcmc.number.bitsets import MAX_N, Bitsets, Integers, Reals
 from gridmcmc.number.families import MAX_LISTED, Family, Intervals
+from gridmcmc.number.names import printable_name
 from gridmcmc.number.rules import interval_name
-from gridmcmc.options import Progress, no_progress, real_number, whole_number
+from gridmcmc.options import Progress, as_list, no_progress, real_number, whole_number
 
 # About a tenth of a second of scoring. Progress is shown between chunks.
 _WORK_PER_CHUNK = 50_000_000

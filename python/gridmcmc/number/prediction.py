@@ -10,18 +10,26 @@ from pathlib import Path
 from typing import TypeAlias
 
 from gridmcmc.errors import InputError, brief, located, notify, suggest
-from gridmcmc.number.arguments import MODEL_SUFFIX, as_list, checked_progress
 from gridmcmc.number.bitsets import MAX_N
 from gridmcmc.number.fitting import model_file
 from gridmcmc.number.fitting.model import FittedModel
 from gridmcmc.number.hypotheses import HypothesisSpace, Scores
 from gridmcmc.number.language import language_space
 from gridmcmc.number.lists import MAX_SETS, Numbers, parse_examples, read_sets
+from gridmcmc.number.names import MODEL_SUFFIX
 from gridmcmc.number.neural.networks import NumberNetwork
 from gridmcmc.number.neural.stored import network_from
 from gridmcmc.number.results import Hypothesis, Prediction
 from gridmcmc.number.spaces import SPACE_NAMES, load_space, named_space
-from gridmcmc.options import Progress, no_progress, real_number, thread_count, whole_number
+from gridmcmc.options import (
+    Progress,
+    as_list,
+    checked_progress,
+    no_progress,
+    real_number,
+    thread_count,
+    whole_number,
+)
 from gridmcmc.storage import PathLike, checked_path, is_stored
 from gridmcmc.tables.tensors import read_tensors
 

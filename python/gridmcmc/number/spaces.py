@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from gridmcmc.errors import InputError, located
-from gridmcmc.number.arguments import switch
 from gridmcmc.number.families import Family, Intervals
 from gridmcmc.number.hypotheses import HypothesisSpace
-from gridmcmc.options import one_of
+from gridmcmc.options import one_of, switch
 from gridmcmc.storage import PathLike
 from gridmcmc.tables.text import read_settings
 

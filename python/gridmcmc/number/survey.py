@@ -4,10 +4,9 @@ import re
 from dataclasses import dataclass, replace
 
 from gridmcmc.errors import InputError, brief, located
-from gridmcmc.number.arguments import switch
 from gridmcmc.number.bitsets import MAX_N
 from gridmcmc.number.lists import parse_examples, parse_numbers
-from gridmcmc.options import whole_number
+from gridmcmc.options import switch, whole_number
 from gridmcmc.storage import PathLike, checked_path
 from gridmcmc.tables.table import Table, read_table
 

@@ -8,17 +8,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gridmcmc.number.arguments import checked_progress
-from gridmcmc.options import Progress, one_of
+from gridmcmc.options import Progress, checked_progress, one_of
 from gridmcmc.plots.comparison_page import report_page
 from gridmcmc.plots.comparison_text import GUESSING, SIMULATED, notes
 from gridmcmc.plots.folder import FORMATS, Folder, paged
-from gridmcmc.storage import PathLike
+from gridmcmc.storage import PathLike, written_together
 from gridmcmc.study.arguments import require
 from gridmcmc.study.bootstrap import MEASURES, Estimate
 from gridmcmc.study.comparison import Comparison, group_label, observed_shares
 from gridmcmc.study.metrics import hellinger
-from gridmcmc.study.outputs import written_together
 from gridmcmc.study.predictions import CEILING, Predictions, candidates
 
 if TYPE_CHECKING:

@@ -16,11 +16,10 @@ from gridmcmc.grid.stimuli import Stimuli, as_stimuli, check_not_stimuli
 from gridmcmc.grid.trials import TrialSet
 from gridmcmc.grid.trials_builder import DEFAULT_WAYS, build_trials
 from gridmcmc.grid.trials_flags import exact_posterior
-from gridmcmc.options import Progress, no_progress, one_of, thread_count
+from gridmcmc.options import Progress, checked_progress, one_of, thread_count
 from gridmcmc.plots.folder import FORMATS, Folder, paged
-from gridmcmc.storage import PathLike, checked_path
+from gridmcmc.storage import PathLike, checked_path, written_together
 from gridmcmc.study.metrics import Average, Metric, average, hellinger, top_choice_agreement
-from gridmcmc.study.outputs import written_together
 from gridmcmc.study.ranking import RankedTrial, rank_trials
 
 NO_PEOPLE = "There are no human columns: the paper's responses are not public."
@@ -97,7 +96,7 @@ def reproduce_grid(
     noise, threads = checked_noise(noise), thread_count(threads)
     rule = one_of("rule", rule, RULES)
     figure_format = one_of("the figure format", figure_format, FORMATS)
-    progress = progress or no_progress
+    progress = checked_progress(progress)
     trials = build_trials(stimuli, ways=ways, seed=seed, progress=progress)
     with written_together(out) as draft:
         folder = Folder(draft, figure_format)

@@ -10,7 +10,6 @@ import numpy as np
 from gridmcmc import datasets
 from gridmcmc.errors import InputError, Interrupted, Notice, located, notify
 from gridmcmc.extras import require_torch
-from gridmcmc.number.arguments import checked_progress
 from gridmcmc.number.bitsets import Reals
 from gridmcmc.number.neural.agreement import SENSIBLE_SETS, mean_correlation
 from gridmcmc.number.neural.observations import Observations, ground_truth, human_answers
@@ -18,7 +17,7 @@ from gridmcmc.number.neural.recipe import PAPER_DIMENSIONS, RECIPES, Recipe, che
 from gridmcmc.number.neural.training import NumberTraining, train_side_by_side
 from gridmcmc.number.prediction import predict
 from gridmcmc.number.survey import read_survey
-from gridmcmc.options import Progress, checked_seed, one_of, whole_number
+from gridmcmc.options import Progress, checked_progress, checked_seed, one_of, whole_number
 from gridmcmc.plots.folder import FORMATS, Folder
 from gridmcmc.plots.number_results import NumberReproduction, spreads
 from gridmcmc.storage import PathLike

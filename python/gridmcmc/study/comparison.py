@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from gridmcmc.number.arguments import checked_progress
-from gridmcmc.options import Progress, checked_seed, one_of, whole_number
+from gridmcmc.options import Progress, checked_progress, checked_seed, one_of, whole_number
 from gridmcmc.study import selection
 from gridmcmc.study.bootstrap import MEASURES, Estimate, Scorer, resample
 from gridmcmc.study.ceiling import Ceiling, noise_ceiling

@@ -11,8 +11,7 @@ from gridmcmc.grid.classification import RULES, TrialAnswers, classify_trials
 from gridmcmc.grid.grammar import Grammar
 from gridmcmc.grid.settings import checked_noise
 from gridmcmc.grid.trials import TrialSet
-from gridmcmc.number.arguments import checked_progress
-from gridmcmc.options import Progress, one_of
+from gridmcmc.options import Progress, checked_progress, one_of
 from gridmcmc.storage import PathLike, checked_path
 from gridmcmc.study.arguments import as_trials, one_or_more, require
 from gridmcmc.study.metrics import Answers, Floats

@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 from gridmcmc.errors import InputError, Interrupted, located
-from gridmcmc.number.arguments import checked_progress
-from gridmcmc.options import Progress, checked_seed, one_of, whole_number
+from gridmcmc.options import Progress, checked_progress, checked_seed, one_of, whole_number
 from gridmcmc.storage import PathLike
 from gridmcmc.study import selection
 from gridmcmc.study.arguments import one_or_more

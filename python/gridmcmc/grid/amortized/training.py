@@ -14,7 +14,7 @@ from gridmcmc.extras import one_torch_thread, require_torch
 from gridmcmc.grid.amortized.network_file import StoredNetwork, read_network, write_network
 from gridmcmc.grid.amortized.recipe import DEFAULT_STEPS, TRIALS_PER_STEP, Recipe
 from gridmcmc.grid.amortized.streams import training_trials
-from gridmcmc.options import Progress, no_progress
+from gridmcmc.options import Progress, checked_progress
 from gridmcmc.storage import PathLike, check_writable
 
 _CHECKPOINT_SECONDS = 60.0
@@ -77,7 +77,7 @@ def train_network(
     )
     check_writable(out)
     earlier = _earlier_run(out, recipe, resume)
-    progress = progress or no_progress
+    progress = checked_progress(progress)
 
     from gridmcmc.grid.amortized.trainer import Trainer, checked_device
 

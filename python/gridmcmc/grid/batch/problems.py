@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from gridmcmc.errors import InputError, brief, located, notify
 from gridmcmc.grid.image import MAX_IMAGES, Image, Images
-from gridmcmc.grid.image_sources import ImageSource, read_images
-from gridmcmc.grid.image_text import RETYPE, parse_images
+from gridmcmc.grid.reading.sources import ImageSource, read_images
+from gridmcmc.grid.reading.text import RETYPE, parse_images
 from gridmcmc.storage import PathLike
 from gridmcmc.tables.damage import DigitRuns
 from gridmcmc.tables.sheets import column_name

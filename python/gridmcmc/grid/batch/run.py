@@ -18,8 +18,8 @@ from gridmcmc.grid.batch.work import COLUMNS, Work
 from gridmcmc.grid.batch.workers import dask_executor, run_jobs
 from gridmcmc.grid.catalogue import as_model
 from gridmcmc.grid.grammar import Grammar
-from gridmcmc.grid.image_sources import ImageSource
 from gridmcmc.grid.model import BeyondExact, Model
+from gridmcmc.grid.reading.sources import ImageSource
 from gridmcmc.grid.settings import (
     DEFAULT_MAX_STEPS,
     DEFAULT_TOLERANCE,
@@ -28,7 +28,13 @@ from gridmcmc.grid.settings import (
     METHODS,
     Settings,
 )
-from gridmcmc.options import Progress, no_progress, one_of, thread_count, whole_number
+from gridmcmc.options import (
+    Progress,
+    checked_progress,
+    one_of,
+    thread_count,
+    whole_number,
+)
 from gridmcmc.storage import PathLike, check_writable, checked_path
 from gridmcmc.tables.write import write_csv
 
@@ -158,7 +164,7 @@ def batch(
             if scheduler is not None:
                 executor = stack.enter_context(dask_executor(scheduler))
             checkpoint = stack.enter_context(open_checkpoint(Path(f"{os.fspath(out)}.checkpoint")))
-            work = Work(listed, solvers, checkpoint, counts, progress or no_progress)
+            work = Work(listed, solvers, checkpoint, counts, checked_progress(progress))
             run_jobs(work.jobs(), executor, threads, work.save, work.report)
             write_csv(out, [*headings, *COLUMNS], work.rows())
             work.count_faults()

@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError, Interrupted, located
 from gridmcmc.extras import one_torch_thread, require_torch
-from gridmcmc.number.arguments import check_model_path, checked_progress, switch
+from gridmcmc.number.names import check_model_path
 from gridmcmc.number.neural.agreement import held_out_correlation
 from gridmcmc.number.neural.networks import ARCHITECTURES, MAX_WIDTH, NumberNetwork
 from gridmcmc.number.neural.observations import Observations, ground_truth, human_answers
 from gridmcmc.number.neural.recipe import Recipe, checked_recipe
 from gridmcmc.number.neural.stored import save_network
 from gridmcmc.number.survey import read_survey
-from gridmcmc.options import Progress, checked_seed, no_progress
+from gridmcmc.options import Progress, checked_progress, checked_seed, no_progress, switch
 from gridmcmc.storage import PathLike
 
 _CURVE_POINTS = 80

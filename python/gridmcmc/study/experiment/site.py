@@ -15,10 +15,9 @@ from urllib.parse import urlsplit
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.grid.trials import TrialSet
 from gridmcmc.options import one_of
-from gridmcmc.storage import PathLike, checked_path, make_folder, write_atomically
+from gridmcmc.storage import PathLike, checked_path, make_folder, write_atomically, written_together
 from gridmcmc.study.arguments import require
 from gridmcmc.study.experiment import jspsych
-from gridmcmc.study.outputs import written_together
 from gridmcmc.tables.text import read_bytes, read_text
 
 TRIALS_FILE = "trials.json"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from gridmcmc.errors import InputError, brief, notify
-from gridmcmc.grid.image_text import parse_images
+from gridmcmc.grid.reading.text import parse_images
 from gridmcmc.grid.trials import Trial, TrialSet
 from gridmcmc.options import Progress, whole_number
 from gridmcmc.storage import PathLike

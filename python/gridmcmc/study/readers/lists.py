@@ -49,8 +49,7 @@ class Lists:
 
     def save(self, path: PathLike) -> None:
         """Write the plain table, which `read_lists` and `number evaluate` read."""
-        extra: dict[str, int] = {} if self.survey.n == _SURVEY_N else {"n": self.survey.n}
-        extra |= {"simulated": True} if self.account.simulated else {}
+        extra = {"n": self.survey.n} | ({"simulated": True} if self.account.simulated else {})
         rows = []
         for answer in self.survey.answers:
             sets = (answer.prompt.examples, answer.numbers)

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from gridmcmc.errors import InputError, notify
-from gridmcmc.number.arguments import checked_progress
-from gridmcmc.options import Progress
+from gridmcmc.options import Progress, checked_progress
 from gridmcmc.study.arguments import require
 from gridmcmc.study.readers.account import Account, Tally, counted
 from gridmcmc.study.readers.entries import UNNAMED, Finder, prolific_id

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.grid.image import MAX_IMAGES, MAX_SIDE
-from gridmcmc.grid.image_text import is_word, looks_like_image
+from gridmcmc.grid.reading.text import is_word, looks_like_image
 from gridmcmc.tables.sheets import LABEL_HEADING, Record, column_name, counts_up
 
 _MOST_CELLS = 4 * MAX_IMAGES * MAX_SIDE**2

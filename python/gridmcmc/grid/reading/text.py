@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from gridmcmc.errors import InputError, located, with_caret
 from gridmcmc.grid.image import MAX_IMAGES, MAX_SIDE, Image, check_image_count
-from gridmcmc.grid.image_size import give_grid
+from gridmcmc.grid.reading.size import give_grid
 from gridmcmc.tables.damage import is_damaged, name_damage
 
 RETYPE = "as . and # with / between the rows"

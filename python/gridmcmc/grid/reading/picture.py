@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError
 from gridmcmc.grid.image import MAX_SIDE, Image
-from gridmcmc.grid.image_lattice import FAINT, Axis, Fit, Pixels, fit
-from gridmcmc.grid.image_size import Unsized
+from gridmcmc.grid.reading.lattice import FAINT, Axis, Fit, Pixels, fit
+from gridmcmc.grid.reading.size import Unsized
 from gridmcmc.tables.arrays import read_png
 
 _SIZES = list(product(range(2, MAX_SIDE + 1), repeat=2))
@@ -27,7 +27,8 @@ def read_picture(content: bytes, ink: str) -> Unsized:
             "the picture's colours can hardly be told apart. If they are the levels 0 and 1, save "
             "them as 0 and 255."
         )
-    readings = frozenset(Image.from_rows(found.is_dark.tolist()) for found in _fits(picture))
+    fits = _fits(picture)
+    readings = frozenset(Image.from_rows(found.is_dark.tolist()) for found in fits)
     is_hidden = (opacity == 0).any() and ((opacity == 255) & (darkness <= FAINT)).any()
     if is_hidden and not any(image.bits for image in readings):
         other = "light" if ink == "dark" else "dark"
@@ -41,7 +42,8 @@ def read_picture(content: bytes, ink: str) -> Unsized:
             f"{picture.shape[1]:,} by {picture.shape[0]:,} pixels. Crop the picture to one "
             "image, or draw a frame around its grid."
         )
-    return Unsized(readings, "the picture has no grid lines")
+    is_bare = max(picture.shape) > MAX_SIDE and not any(f.is_lined or f.margin for f in fits)
+    return Unsized(readings, "the picture has no grid lines", may_have_margin=is_bare)
 
 
 def _fits(picture: Pixels) -> list[Fit]:

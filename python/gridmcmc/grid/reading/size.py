@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gridmcmc.errors import InputError
+from gridmcmc.errors import InputError, notify
 from gridmcmc.grid.image import Grid, Image, Images
 
 
@@ -14,6 +14,7 @@ class Unsized:
     readings: frozenset[Image]
     doubt: str  # why there may be several
     place: str = ""
+    may_have_margin: bool = False  # one that would pass for blank cells
 
 
 def give_grid(grid: Grid) -> str:
@@ -33,7 +34,19 @@ def on_one_grid(found: Sequence[Image | Unsized], grid: Grid | None, noun: str) 
             )
         if shared != grids:
             grids, witness = shared, f"{noun} {number}"
-    return Images(item if isinstance(item, Image) else _chosen(item, grids) for item in found)
+    images = Images(item if isinstance(item, Image) else _chosen(item, grids) for item in found)
+    is_unconfirmed = all(isinstance(item, Unsized) and item.may_have_margin for item in found)
+    if grid is None and is_unconfirmed and all(map(_has_blank_rim, images)):
+        notify(
+            f"The {noun} pictures are read as {images[0].grid}, with blank cells all round. If "
+            f"those are a margin, crop it off; if not, {give_grid(images[0].grid)}."
+        )
+    return images
+
+
+def _has_blank_rim(image: Image) -> bool:
+    top, *middle, bottom = image.cells()
+    return not any([*top, *bottom, *(row[0] or row[-1] for row in middle)])
 
 
 def _grids(item: Image | Unsized) -> set[Grid]:

@@ -6,9 +6,9 @@ from itertools import groupby
 
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.grid.image import MAX_SIDE, Grid, Image, check_image_count
-from gridmcmc.grid.image_layout import Body, Line, find_body
-from gridmcmc.grid.image_size import Unsized
-from gridmcmc.grid.image_text import (
+from gridmcmc.grid.reading.layout import Body, Line, find_body
+from gridmcmc.grid.reading.size import Unsized
+from gridmcmc.grid.reading.text import (
     RETYPE,
     cell_value,
     check_not_one_large_image,

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError
 from gridmcmc.grid.image import MAX_IMAGES, MAX_SIDE, Grid, Image, check_image_count
-from gridmcmc.grid.image_text import check_not_one_large_image, square_image
+from gridmcmc.grid.reading.text import check_not_one_large_image, square_image
 
 
 def images_in_array(array: NDArray[Any], grid: Grid | None, ink: str) -> tuple[list[Image], bool]:

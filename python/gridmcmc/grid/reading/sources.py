@@ -21,8 +21,8 @@ from gridmcmc.grid.image import (
     checked_grid,
     checked_image,
 )
-from gridmcmc.grid.image_size import Unsized, on_one_grid
-from gridmcmc.grid.image_text import (
+from gridmcmc.grid.reading.size import Unsized, on_one_grid
+from gridmcmc.grid.reading.text import (
     check_not_one_large_image,
     is_row,
     is_word,
@@ -133,7 +133,7 @@ class _Reader:
 
             return self._read_array(read_npy(content))
         if content.startswith(b"\x89PNG"):
-            from gridmcmc.grid.image_picture import read_picture
+            from gridmcmc.grid.reading.picture import read_picture
 
             self.saw_picture = True
             return [read_picture(content, self.ink)]
@@ -150,7 +150,7 @@ class _Reader:
             )
             if not (has_words or self.file.lower().endswith((".csv", ".tsv"))):
                 return self._read_text(text)
-        from gridmcmc.grid.image_table import read_image_table
+        from gridmcmc.grid.reading.table import read_image_table
 
         unwanted = "examples" if self.noun == "query" else "queries"
         return read_image_table(content, unwanted, self.grid)
@@ -162,14 +162,14 @@ class _Reader:
         return [*images]
 
     def _read_array(self, array: NDArray[Any]) -> _Found:
-        from gridmcmc.grid.image_array import images_in_array
+        from gridmcmc.grid.reading.array import images_in_array
 
         images, is_picture = images_in_array(array, self.grid, self.ink)
         self.saw_picture |= is_picture
         return [*images]
 
     def _read_mapping(self, source: Mapping[Any, Any], depth: int) -> _Found:
-        from gridmcmc.grid.image_task import by_lower_key, images_in_pairs, is_pair
+        from gridmcmc.grid.reading.task import by_lower_key, images_in_pairs, is_pair
 
         fields = by_lower_key(source)
         wanted = ("queries", "test") if self.noun == "query" else ("examples", "train")

@@ -1,0 +1,1 @@
+"""Images from the forms in which people have them."""
