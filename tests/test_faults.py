@@ -55,3 +55,21 @@ def test_output_to_a_full_disk_is_a_message():
     assert done.returncode == 1
     assert done.stderr.startswith("error: the output could not be written")
     assert done.stderr.count("\n") == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("threads", [1, 2])
+def test_python_can_exit_while_a_daemon_thread_is_in_the_core(threads):
+    script = f"""
+import threading, time, gridmcmc
+class Slow:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.3)
+slow, running = Slow(), threading.Event()
+options = dict(threads={threads}, tolerance=0, max_steps=10**12)
+options["progress"] = lambda task, done, total: done > 10**6 and running.set()
+threading.Thread(target=gridmcmc.infer, args=["110/011"], kwargs=options, daemon=True).start()
+running.wait()
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, b"")

@@ -5,12 +5,10 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
-#include <optional>
-
+#include "bindings/gil.hpp"
 #include "program/concept.hpp"
 #include "support/crew.hpp"
 #include "support/log_math.hpp"
-#include "support/stopping.hpp"
 
 namespace py = pybind11;
 
@@ -56,29 +54,6 @@ namespace gridmcmc {
 
 using namespace py::literals;
 using Images = std::vector<Bitboard>;
-
-// Called now and then during long work, if it is not None. It ends the work by raising.
-using Tick = py::object;
-
-// Runs work(stop) without the GIL, watching for Ctrl-C.
-template <class Work>
-auto interruptibly(const Work& work, const Tick& tick = py::none()) {
-  const StopFlag stop([&] {
-    const py::gil_scoped_acquire acquired;
-    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-    if (!tick.is_none()) tick();
-  });
-  std::optional<decltype(work(stop))> result;
-  try {
-    const py::gil_scoped_release released;
-    result.emplace(work(stop));
-  } catch (const std::exception&) {
-    stop.rethrow_reason();
-    throw;
-  }
-  stop.rethrow_reason();
-  return std::move(*result);
-}
 
 inline void check_count(std::size_t count) {
   if (count > 10'000'000) throw std::invalid_argument("ask for at most ten million at a time");

@@ -86,7 +86,7 @@ py::tuple draws_as_arrays(const Summary& summary) {
 }
 
 void bind_summary(py::module_& module) {
-  const auto without_gil = py::call_guard<py::gil_scoped_release>();
+  const auto without_gil = py::call_guard<WithoutGil>();
   py::class_<Summary>(module, "Summary")
       .def("templates", &Summary::templates)
       .def("template_error", &Summary::template_error)
@@ -113,7 +113,7 @@ void bind_sampler(py::module_& module) {
   py::class_<Sampler>(module, "Sampler")
       .def(py::init([](const Grammar& grammar, const Images& examples, double noise, int chains,
                        std::uint64_t seed, std::size_t term_limit) {
-             const py::gil_scoped_release released;
+             const WithoutGil released;
              return std::make_unique<Sampler>(Problem{grammar, examples, noise}, chains, seed,
                                               std::min<std::size_t>(term_limit, 1 << 20));
            }),

@@ -96,8 +96,9 @@ void JointStepper::list_edges(const JointStates& states, std::size_t state,
     }
   }
   for (const Candidate& candidate : candidates_) {
-    if (candidate.likelihood.product == 0) continue;  // idle moves of a kind that one example lacks
-    edges.push_back({candidate.likelihood.value(), 0, kDead, static_cast<Code>(candidate.sum_index),
+    const double log_likelihood = candidate.likelihood.value();
+    if (std::isinf(log_likelihood)) continue;  // idle moves of a kind that one example lacks
+    edges.push_back({log_likelihood, 0, kDead, static_cast<Code>(candidate.sum_index),
                      candidate.sum_index >= kCodeCount});
     if (signatures) signatures->push_back(candidate.signature);
   }

@@ -63,12 +63,12 @@ class ProgramGraph::Builder {
     for (int remaining = 1; remaining <= longest; ++remaining) {
       layers_[remaining].first_node = count;
       count += static_cast<NodeId>(layers_[remaining].arrivals.size());
-      graph_.layer_ends_.push_back(count);
     }
     graph_.nodes_.resize(count);
     for (int remaining = 1; remaining <= longest; ++remaining) {
       sum_scores(remaining);
-      const NodeId root = graph_.layer_ends_[remaining] - 1;
+      const Layer& layer = layers_[remaining];
+      const auto root = static_cast<NodeId>(layer.first_node + layer.arrivals.size() - 1);
       if (has_root(remaining) && !graph_.edges(root).empty()) {
         graph_.roots_.push_back({root, grammar_.log_length_prior(remaining)});
       }

@@ -27,10 +27,8 @@ class ProgramGraph {
 
   const Grammar& grammar() const { return grammar_; }
   const std::vector<ProgramRoot>& roots() const { return roots_; }
+  // Children are numbered before their parents. A node that leads nowhere has no edges.
   std::size_t size() const { return nodes_.size(); }
-  // The nodes with `remaining` actions to come are numbered from layer_end(remaining - 1) to before
-  // layer_end(remaining). Some lead nowhere: no edge enters or leaves those.
-  NodeId layer_end(int remaining) const { return layer_ends_[remaining]; }
 
   std::span<const ProgramEdge> edges(NodeId node) const { return nodes_[node].edges; }
   // The actions that an edge stands for. Each has the edge's prior and likelihood.
@@ -62,7 +60,6 @@ class ProgramGraph {
   const Grammar& grammar_;
   std::vector<Node> nodes_ = std::vector<Node>(2);
   std::vector<std::vector<ProgramEdge>> edge_blocks_;  // what the nodes point into
-  std::vector<NodeId> layer_ends_{kEnd + 1};
   std::vector<ProgramRoot> roots_;
   double log_evidence_;
 };

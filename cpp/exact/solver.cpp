@@ -10,6 +10,7 @@ namespace {
 constexpr double kMostPrograms = 1e12;
 constexpr std::size_t kMostStatesPerImage = 3'000'000;
 constexpr std::size_t kMostNodes = 4'000'000;  // over all images
+constexpr std::size_t kImagesAtOnce = 32;
 
 // Placements are uniform, so without noise an image is as likely in one place as in another.
 std::vector<Tallied> tally_shapes(const Grid& grid, std::span<const Bitboard> examples) {
@@ -36,11 +37,20 @@ class ParsedImages {
       }
     }
     std::atomic<std::size_t> nodes{0};
-    crew.run(images.size(), [&](std::size_t i, std::size_t) {
-      ParseGraph& graph = graphs_.at(images[i]);
-      graph = ParseGraph(grammar, images[i], kMostStatesPerImage, stop);
-      if ((nodes += graph.size()) > kMostNodes) throw TooLarge("the images have too many parses");
-    });
+    for (std::size_t done = 0; done < images.size(); done += kImagesAtOnce) {
+      const auto batch =
+          std::span(images).subspan(done, std::min(kImagesAtOnce, images.size() - done));
+      crew.run(batch.size(), [&](std::size_t i, std::size_t) {
+        ParseGraph& graph = graphs_.at(batch[i]);
+        graph = ParseGraph(grammar, batch[i], kMostStatesPerImage, stop);
+        if ((nodes += graph.size()) > kMostNodes) throw TooLarge("the images have too many parses");
+      });
+      // One image that nothing draws settles its set; the graphs that are left stay empty.
+      const auto is_undrawable = [&](Bitboard image) {
+        return graphs_.at(image).size() <= kEnd + 1;
+      };
+      if (sets.size() == 1 && std::ranges::any_of(batch, is_undrawable)) break;
+    }
   }
 
   ProgramGraph combine(std::span<const Bitboard> set, Crew& crew, const StopFlag& stop) const {

@@ -53,8 +53,9 @@ std::optional<Summary> Sampler::run_round(std::size_t steps, int threads, const 
   std::vector<ChainRound> rounds(chains_.size());
   Crew crew(threads, stop);
   crew.run(chains_.size(), [&](std::size_t i, std::size_t) {
+    const std::size_t before = chains_[i].cost();
     chains_[i].offer(pool_, stop);
-    chains_[i].explore(searching, stop);
+    chains_[i].explore(searching - std::min(searching, chains_[i].cost() - before), stop);
     if (chains_[i].has_start()) rounds[i] = chains_[i].sample(each - searching, stop);
   });
 

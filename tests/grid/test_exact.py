@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from brute_force import BruteForce, cells_of, masses_by, read, spell, template_of
-from gridmcmc import Grammar, InputError, Notice, _core, infer, score
+from gridmcmc import Grammar, InputError, Notice, _core, draw, infer, score
 from gridmcmc.grid.image import Grid, Images
 from gridmcmc.grid.language import Language
 from support import POSTERIORS, TWO_DIAGONALS, goodness_of_fit
@@ -230,3 +230,15 @@ def test_a_progress_function_can_end_a_solution(threads):
     options = {"method": "exact", "threads": threads, "progress": give_up}
     with pytest.raises(LookupError, match="solving"):
         infer(examples, grammar=Grammar(max_length=6), **options)
+
+
+def test_many_distinct_examples_and_one_that_nothing_draws():
+    examples = draw("GROW(any,any) -> START -> GROW(any,any)", 80)
+    posterior = infer(examples, method="exact", top=1)
+    best = score(posterior.programs[0].program, examples)
+    assert posterior.programs[0].log_posterior == pytest.approx(
+        best.log_prior + best.log_likelihood - posterior.log_evidence, abs=1e-8
+    )
+    scattered = POSTERIORS["no-program"]["examples"][0]
+    with pytest.warns(Notice, match="No program can draw"):
+        assert infer([examples, scattered], method="exact", noise=0).log_evidence == -math.inf
