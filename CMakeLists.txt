@@ -20,9 +20,15 @@ target_link_libraries(_core PRIVATE Threads::Threads)
 # Without fused multiply-adds every SIMD path rounds alike, so a seed gives one result on all.
 target_compile_options(_core PRIVATE -Wall -Wextra -ffp-contract=off)
 
-# The bindings hold no hot loop, and optimising their templates would be most of the build.
-file(GLOB bindings cpp/bindings/*.cpp)
-set_source_files_properties(${bindings} PROPERTIES COMPILE_OPTIONS -O1)
+# Reading the headers is most of the time for a small file, so each folder is compiled as one.
+set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+foreach(source ${sources})
+  get_filename_component(folder ${source} DIRECTORY)
+  get_filename_component(group ${folder} NAME)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+# g++ then takes the included sources for headers, and warns of their private types.
+target_compile_options(_core PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
 if(GRIDMCMC_WERROR)
   target_compile_options(_core PRIVATE -Werror)

@@ -9,8 +9,8 @@
 namespace gridmcmc {
 namespace {
 
-constexpr std::size_t kMostWork = 40'000'000;
-constexpr std::size_t kMostStored = 10'000'000;
+constexpr std::size_t kMostSplitWork = 40'000'000;
+constexpr std::size_t kMostSplitStored = 10'000'000;
 // Once there is something to show, each concept that was asked for gets this much work.
 constexpr std::size_t kWorkPerConcept = 150'000;
 
@@ -112,7 +112,7 @@ std::vector<Concept> best_concepts(const ProgramGraph& graph, std::size_t count,
   std::vector<Concept> best;
   double unsplit = 0;  // no concept that is not in the table is heavier than this
   try {
-    Budget budget(kMostWork, kMostStored, stop);
+    Budget budget(kMostSplitWork, kMostSplitStored, stop);
     Levels levels(graph, budget);
     LevelSplitter splitter(graph, levels, budget);
     while (true) {

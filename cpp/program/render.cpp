@@ -6,7 +6,7 @@ namespace gridmcmc {
 namespace {
 
 constexpr int kAttempts = 10'000;
-constexpr std::size_t kOutcomeLimit = std::size_t{1} << 20;
+constexpr std::size_t kMostTracesToDraw = std::size_t{1} << 20;
 
 Bitboard place_copies(const Trace& trace, const Grid& grid, Random& random) {
   Bitboard image = 0;
@@ -22,7 +22,7 @@ Bitboard render_from_outcomes(const Grammar& grammar, Program program, Random& r
   TraceList traces = essential_traces(grammar, program);
   Bitboard image = 0;
   for (Program trace : traces.view()) {
-    const Outcomes& outcomes = executor.run(trace, kOutcomeLimit, random);
+    const Outcomes& outcomes = executor.run(trace, kMostTracesToDraw, random);
     if (outcomes.list.empty()) {
       throw std::invalid_argument(
           "the program draws no image: its ink always spans more than the grid. Shorten its "
