@@ -3,6 +3,7 @@ import signal
 import numpy as np
 import pytest
 import torch
+from torch.overrides import TorchFunctionMode
 
 from gridmcmc import InputError, Notice
 from gridmcmc.errors import Interrupted
@@ -60,6 +61,21 @@ def test_the_seed_alone_decides_the_weights(tmp_path):
     assert (tmp_path / "first").read_bytes() == (tmp_path / "again").read_bytes()
     first, other = (read_network(tmp_path / name).weights for name in ("first", "other"))
     assert not np.array_equal(first["first.weight"], other["first.weight"])
+
+
+@pytest.mark.parametrize("precision", ["float32", "bfloat16"])
+def test_bfloat16_is_used_only_when_asked_for(tmp_path, precision):
+    made = set()
+
+    class Watch(TorchFunctionMode):
+        def __torch_function__(self, func, types, args=(), kwargs=None):
+            result = func(*args, **(kwargs or {}))
+            made.add(getattr(result, "dtype", None))
+            return result
+
+    with Watch():
+        train_network("pixel", tmp_path / "out", grid=2, steps=1, precision=precision)
+    assert (torch.bfloat16 in made) == (precision == "bfloat16")
 
 
 def test_trials_are_never_repeated_and_do_not_depend_on_where_a_run_began():

@@ -1,9 +1,14 @@
 """A network and its optimizer, one step at a time."""
 
+from collections.abc import Callable
+from contextlib import nullcontext
+from typing import Any
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from torch.overrides import TorchFunctionMode
 
 from gridmcmc.errors import InputError, brief
 from gridmcmc.grid.amortized.network_file import Arrays, StoredNetwork
@@ -35,6 +40,15 @@ def contrastive_loss(network: Network, trials: NDArray[np.uint64]) -> Tensor:
     return -torch.cat([right, wrong], 1).log_softmax(1)[:, 0].mean()
 
 
+class _WithoutBfloat16(TorchFunctionMode):
+    """Muon always casts to bfloat16, which makes a step ten times slower on a CPU that lacks it."""
+
+    def __torch_function__(
+        self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        return (Tensor.clone if func is Tensor.bfloat16 else func)(*args, **(kwargs or {}))
+
+
 class Trainer:
     """Muon trains the fully connected layers, far faster here than Adam, which trains the rest."""
 
@@ -64,7 +78,8 @@ class Trainer:
             self._state |= {f"{name}/{key}": tensor for key, tensor in state.items()}
 
     def step(self, trials: NDArray[np.uint64]) -> None:
-        with torch.autocast(self.device.type, torch.bfloat16, self.recipe.precision == "bfloat16"):
+        in_bfloat16 = self.recipe.precision == "bfloat16"
+        with torch.autocast(self.device.type, torch.bfloat16, in_bfloat16):
             loss = contrastive_loss(self.network, trials)
         self.network.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
@@ -72,7 +87,8 @@ class Trainer:
         decaying = (1 - self.steps_done / self.recipe.steps) / _DECAYING_SHARE
         for optimizer, rate in self._optimizers:
             optimizer.param_groups[0]["lr"] = rate * min(warming, 1, decaying)
-            optimizer.step()
+            with nullcontext() if in_bfloat16 else _WithoutBfloat16():
+                optimizer.step()
         self.steps_done += 1
 
     def stored(self) -> StoredNetwork:
