@@ -25,6 +25,7 @@ def membership(sets, n=30):
     return np.array([[x in members for x in range(1, n + 1)] for members in sets], float)
 
 
+@pytest.mark.slow
 def test_nine_seeds_of_ten_find_the_seven_concepts_and_follow_the_bayesian_model():
     successes = 0
     for seed in range(10):

@@ -37,6 +37,7 @@ def rows(path, **where):
         return [row for row in csv.DictReader(file) if where.items() <= row.items()]
 
 
+@pytest.mark.slow
 def test_the_tables_hold_what_separately_trained_networks_give(capsys, tmp_path, monkeypatch):
     survey = shared_data("mao-survey.csv")
     monkeypatch.setattr(datasets, "fetch", {"mao-survey": survey}.get)
