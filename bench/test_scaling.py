@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
 import pytest
@@ -93,6 +94,13 @@ def test_two_threads(benchmark, report, method):
     def seconds(name, threads):
         return infer(POSTERIORS[name]["examples"], method=method, threads=threads).seconds
 
-    pairs = benchmark.pedantic(lambda: [(seconds(name, 1), seconds(name, 2)) for name in DRAWN])
-    one, two = map(sum, zip(*pairs, strict=True))
+    def beside_another(name):
+        with ThreadPoolExecutor(2) as pool:
+            return sum(pool.map(seconds, [name, name], [1, 1])) / 2
+
+    rows = benchmark.pedantic(
+        lambda: [(seconds(name, 1), seconds(name, 2), beside_another(name)) for name in DRAWN * 3]
+    )
+    one, two, crowded = map(sum, zip(*rows, strict=True))
     report("times as fast as one", one / two)
+    report("times as fast with nothing shared", 2 * one / crowded)

@@ -52,11 +52,15 @@ std::optional<Summary> Sampler::run_round(std::size_t steps, int threads, const 
   const auto searching = static_cast<std::size_t>(share * static_cast<double>(each));
   std::vector<ChainRound> rounds(chains_.size());
   Crew crew(threads, stop);
-  crew.run(chains_.size(), [&](std::size_t i, std::size_t) {
-    const std::size_t before = chains_[i].cost();
-    chains_[i].offer(pool_, stop);
-    chains_[i].explore(searching - std::min(searching, chains_[i].cost() - before), stop);
-    if (chains_[i].has_start()) rounds[i] = chains_[i].sample(each - searching, stop);
+  crew.run_in_turns(chains_.size(), 2, [&](std::size_t i, int turn) {
+    Chain& chain = chains_[i];
+    if (turn == 0) {
+      const std::size_t before = chain.cost();
+      chain.offer(pool_, stop);
+      chain.explore(searching - std::min(searching, chain.cost() - before), stop);
+    } else if (chain.has_start()) {
+      rounds[i] = chain.sample(each - searching, stop);
+    }
   });
 
   // A chain that has found nothing borrows one program, and searches on from there by itself.
