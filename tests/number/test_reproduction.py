@@ -76,6 +76,7 @@ def test_the_tables_hold_what_separately_trained_networks_give(capsys, tmp_path,
     assert bars == pytest.approx((f[0] / f[0].max() + f[1] / f[1].max()) / 2, abs=1e-4)
 
 
+@pytest.mark.slow
 def test_offline_it_makes_the_rest_and_says_what_is_missing(capsys, tmp_path):
     code, out, err = run(capsys, "reproduce", "number", "--out", tmp_path, "--seeds=1", "--steps=2")
     assert code == 0

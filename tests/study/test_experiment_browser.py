@@ -25,7 +25,7 @@ from gridmcmc.study.experiment.number import write_number_experiment
 from gridmcmc.study.readers.choices import read_choices
 from gridmcmc.study.readers.lists import read_lists
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 TRIALS = build_trials(infer_concepts=False)
 BY_ID = {trial.id: trial for trial in TRIALS}
