@@ -6,12 +6,12 @@ import errno
 import gc
 import importlib
 import io
-import os
 import sys
 import warnings
 from collections.abc import Sequence
 
 from gridmcmc import __version__
+from gridmcmc.cli.streams import drop_output, outliving_readers
 from gridmcmc.errors import InputError, Notice
 
 # Each is a module of this package with configure(parser) and run(arguments), or with COMMANDS of
@@ -76,15 +76,15 @@ def _show_warning(message: Warning | str, *_: object) -> None:
     _tell("note", message)
 
 
-def _drop_output() -> None:
-    """Python would try to write it again as it exits, and complain."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a user's names, in any locale
+    with outliving_readers():
+        return _run(words)
+
+
+def _run(words: list[str]) -> int:
     try:
         arguments = _parser(words).parse_args(words)
         with warnings.catch_warnings():
@@ -101,12 +101,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except MemoryError:
         _tell("error", "there is not enough memory. Give a smaller problem, or fewer threads.")
         return EXIT_FAILED
-    except BrokenPipeError:  # the reader, such as `head`, has left
-        _drop_output()
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
-        _drop_output()
+        drop_output(sys.stdout)
         _tell("error", f"the output could not be written ({error.strerror}). Free some space.")
         return EXIT_FAILED
     return 0
