@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy import optimize
+from scipy import optimize, stats
 
 from gridmcmc import InputError, Interrupted, TrialSet, build_trials
+from gridmcmc.plots.comparison_text import verdict
 from gridmcmc.study import selection
 from gridmcmc.study.ceiling import noise_ceiling
 from gridmcmc.study.choices import Choice, Choices
@@ -139,11 +140,50 @@ def test_intervals_are_paired_and_as_wide_as_the_standard_error(predictions, tri
         (gap.over_concepts, np.array([concept[a.trial_id] for a in choices.answers])),
     ):
         means = [gaps[units == unit].mean() for unit in np.unique(units)]
-        # The width of a percentile interval from 1,000 resamples has an error of about 3%.
-        expected = 2 * 1.96 * np.std(means) / math.sqrt(len(means))
-        assert interval[1] - interval[0] == pytest.approx(expected, rel=0.12)
+        expected = 2 * stats.t.ppf(0.975, len(means) - 1) * stats.sem(means)
+        assert interval[1] - interval[0] == pytest.approx(expected, rel=0.03)
     low, high = result.scores["first"].hellinger.over_participants
     assert low < result.scores["first"].hellinger.value < high
+
+
+def test_no_verdict_depends_on_the_seed(predictions):
+    choices = simulate_choices(predictions, "first", participants=8, lapse=0.5)
+    results = [compare(choices, predictions, seed=seed) for seed in range(4)]
+    assert len({(verdict(r), r.scores["second"].log_likelihood) for r in results}) == 1
+
+
+def test_the_verdict_says_when_there_are_too_few_people(predictions):
+    few, enough = (
+        verdict(compare(simulate_choices(predictions, "first", participants=n), predictions))
+        for n in (4, 5)
+    )
+    assert "4 participants are too few" in few
+    assert "too few" not in enough
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("unit", ["participants", "concepts"])
+def test_intervals_over_five_units_cover_the_mean_of_many_studies(trials, predictions, unit):
+    rows = predictions.probabilities["first"]
+
+    def study(seed):
+        shown, people = predictions, 5
+        if unit == "concepts":
+            concepts = np.random.default_rng(seed).choice(20, 5, replace=False)
+            kept = [index for index in range(60) if index // 3 in concepts]
+            own = {"first": [rows[index] for index in kept]}
+            shown = predict_trials(TrialSet(tuple(trials[i] for i in kept)), models=[], own=own)
+            people = 60
+        choices = simulate_choices(
+            shown, "first", participants=people, per_participant=15, seed=seed
+        )
+        return compare(choices, shown).scores["first"].log_likelihood
+
+    found = [study(seed) for seed in range(150)]
+    truth = np.mean([estimate.value for estimate in found])
+    intervals = [getattr(estimate, f"over_{unit}") for estimate in found]
+    # At a true rate of 95%, a share of 150 is under 90% with a chance of 0.4%.
+    assert np.mean([low <= truth <= high for low, high in intervals]) >= 0.9
 
 
 def test_a_twin_of_the_best_model_is_a_rival(predictions, trials):

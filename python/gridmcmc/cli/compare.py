@@ -46,7 +46,7 @@ def configure(parser: ArgumentParser) -> None:
         type=flags.count,
         default=DEFAULT_RESAMPLES,
         metavar="N",
-        help="for each bootstrap interval (default: %(default)s)",
+        help="for the bootstrap of the top-choice agreement (default: %(default)s)",
     )
     add_model_flags(parser)
 

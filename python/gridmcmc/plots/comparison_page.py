@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
 from gridmcmc.plots.comparison_text import READINGS, SIMULATED, TITLES, notes, sample, verdict
-from gridmcmc.study.bootstrap import MEASURES, Estimate, Interval
 from gridmcmc.study.comparison import Comparison, group_label
+from gridmcmc.study.intervals import MEASURES, Estimate, Interval
 from gridmcmc.study.predictions import CEILING
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"

@@ -14,8 +14,8 @@ from gridmcmc.plots.comparison_text import GUESSING, SIMULATED, notes
 from gridmcmc.plots.folder import FORMATS, Folder, paged
 from gridmcmc.storage import PathLike, written_together
 from gridmcmc.study.arguments import require
-from gridmcmc.study.bootstrap import MEASURES, Estimate
 from gridmcmc.study.comparison import Comparison, group_label, observed_shares
+from gridmcmc.study.intervals import MEASURES, Estimate
 from gridmcmc.study.metrics import hellinger
 from gridmcmc.study.predictions import CEILING, Predictions, candidates
 

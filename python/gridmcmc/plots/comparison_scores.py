@@ -7,8 +7,8 @@ from matplotlib.lines import Line2D
 from gridmcmc.figures import new_figure
 from gridmcmc.plots.comparison_text import READINGS, SIMULATED, TITLES
 from gridmcmc.plots.galleries import short
-from gridmcmc.study.bootstrap import MEASURES
 from gridmcmc.study.comparison import Comparison, ConditionResult, group_label
+from gridmcmc.study.intervals import MEASURES
 
 _PARTICIPANTS, _CONCEPTS, _CEILING = "#0072b2", "#e69f00", "#555"
 _BANNER = 0.4

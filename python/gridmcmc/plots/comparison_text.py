@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from gridmcmc.study.ceiling import LEAST_ANSWERS_A_TRIAL
 from gridmcmc.study.comparison import Comparison, ConditionResult
+from gridmcmc.study.intervals import ENOUGH_UNITS
 from gridmcmc.study.predictions import UNIFORM
 from gridmcmc.study.readers.account import counted
 
@@ -30,10 +31,18 @@ def sample(result: ConditionResult) -> str:
 def verdict(result: ConditionResult) -> str:
     if result.best == UNIFORM:
         return "No model predicts held-out answers better than uniform guessing."
+    counts = {"participant": result.participants, "concept": result.concepts}
+    if few := [counted(count, noun) for noun, count in counts.items() if count < ENOUGH_UNITS]:
+        return (
+            f"Best: {result.best}, but {' and '.join(few)} are too few to tell whether that is "
+            f"more than chance. The intervals need at least {ENOUGH_UNITS}."
+        )
     if result.rivals:
-        rivals = ", ".join(result.rivals)
-        return f"Best: {result.best}, but the intervals do not separate it from {rivals}."
-    return f"Best: {result.best}, and the intervals separate it from all others."
+        text = f"but the intervals do not separate it from {', '.join(result.rivals)}"
+    else:
+        text = "and the intervals separate it from all others"
+    close = f" For {', '.join(result.borderline)} this is borderline." if result.borderline else ""
+    return f"Best: {result.best}, {text}.{close}"
 
 
 def notes(comparison: Comparison) -> Iterator[str]:
@@ -51,8 +60,10 @@ def notes(comparison: Comparison) -> Iterator[str]:
         "fit the others. The lapse and temperature shown are those that fit all the answers."
     )
     yield (
-        f"Intervals are 95%, from {comparison.resamples} bootstrap resamples that all models "
-        f"share (seed {comparison.seed})."
+        "Intervals are 95%, from Student's t and a jackknife over participants or concepts. Over "
+        f"participants, the top-choice agreement takes {comparison.resamples} bootstrap resamples "
+        f"instead (seed {comparison.seed}); no verdict rests on those. A verdict is borderline if "
+        "it would change at 90% or at 97.5%."
     )
     yield (
         "The noise ceiling is what the true choice probabilities would score against this many "

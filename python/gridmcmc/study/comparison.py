@@ -10,10 +10,10 @@ import numpy as np
 
 from gridmcmc.options import Progress, checked_progress, checked_seed, one_of, whole_number
 from gridmcmc.study import selection
-from gridmcmc.study.bootstrap import MEASURES, Estimate, Scorer, resample
 from gridmcmc.study.ceiling import Ceiling, noise_ceiling
 from gridmcmc.study.choices import Choices
 from gridmcmc.study.conditions import checked_studies
+from gridmcmc.study.intervals import MEASURES, Estimate, Scores, score_models
 from gridmcmc.study.metrics import (
     Answers,
     Average,
@@ -57,6 +57,7 @@ class ConditionResult:
     Attributes:
         best: The model with the largest held-out log likelihood, or "uniform" if none beats that.
         rivals: The others whose difference from it has an interval that reaches zero.
+        borderline: The others for which that would change at a level of 90% or of 97.5%.
         scores: For each model, and for "uniform".
         ceiling: What the true probabilities would score. None under five answers a trial.
         counts: For each trial, how often each query was chosen.
@@ -65,8 +66,10 @@ class ConditionResult:
     participants: int
     answers: int
     trials: int
+    concepts: int
     best: str
     rivals: tuple[str, ...]
+    borderline: tuple[str, ...]
     scores: Mapping[str, ModelScore]
     ceiling: Ceiling | None
     counts: tuple[tuple[int, ...], ...] = field(repr=False)
@@ -163,8 +166,8 @@ def compare_models(
         choices: From `read_choices` or `simulate_choices`.
         predictions: From `predict_trials`, on the same trials.
         hold_out: What the five folds divide: "participants" or "concepts".
-        resamples: For each bootstrap interval.
-        seed: For the intervals and the noise ceiling. The best model does not depend on it.
+        resamples: For the intervals over participants of the top-choice agreement.
+        seed: For those intervals and the noise ceiling. No verdict depends on it.
         progress: Called now and then with (task, done, total).
     """
     started = time.perf_counter()
@@ -214,8 +217,16 @@ def _compare(
     best = selection.best_of(dict(zip(names, held_out.sum(1), strict=True)))
 
     rng = np.random.default_rng(seed)
-    scorer = Scorer(study, concepts, np.array(list(models.values())), held_out)
-    drawn = resample(scorer, resamples, rng, lambda done: progress("Resampling", done, resamples))
+    drawn = score_models(
+        study,
+        concepts,
+        np.array(list(models.values())),
+        held_out,
+        resamples,
+        rng,
+        lambda done: progress("Resampling", done, resamples),
+    )
+    fewest, rivals, most = (_rivals(drawn, names, best, level) for level in (0.9, 0.95, 0.975))
     scores = {}
     for index, name in enumerate(names):
         lapse, temperature = fits[index]
@@ -229,8 +240,10 @@ def _compare(
         participants=int(study.participant.max()) + 1,
         answers=len(study.choice),
         trials=len(set(study.trial.tolist())),
+        concepts=len(set(concepts[study.trial].tolist())),
         best=best,
-        rivals=tuple(name for name in names if name != best and _is_rival(scores[name])),
+        rivals=rivals,
+        borderline=tuple(name for name in most if name not in fewest),
         scores=scores,
         ceiling=noise_ceiling(counts, uniform, rng),
         counts=tuple(
@@ -240,7 +253,10 @@ def _compare(
     )
 
 
-def _is_rival(score: ModelScore) -> bool:
-    gap = score.minus_best["log_likelihood"]
-    intervals = (gap.over_participants, gap.over_concepts)
-    return any(ends is not None and ends[1] > -selection.TIE for ends in intervals)
+def _rivals(scores: Scores, names: list[str], best: str, level: float) -> tuple[str, ...]:
+    def reaches_best(model: int) -> bool:
+        gap = scores.estimate("log_likelihood", model, names.index(best), level)
+        intervals = (gap.over_participants, gap.over_concepts)
+        return any(ends is not None and ends[1] > -selection.TIE for ends in intervals)
+
+    return tuple(name for i, name in enumerate(names) if name != best and reaches_best(i))
