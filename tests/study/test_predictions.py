@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from gridmcmc import InputError, Interrupted, TrialSet, classify_trials
+from gridmcmc import InputError, Interrupted, Notice, TrialSet, classify_trials
 from gridmcmc.study.predictions import predict_trials
 from support import FIXTURES
 
@@ -53,6 +53,21 @@ def test_a_faulty_table_is_refused(tmp_path, old, new, message):
     (tmp_path / "p.csv").write_text(TABLE.read_text().replace(old, new))
     with pytest.raises(InputError, match=message):
         predict_trials(TRIALS, models=[], own=tmp_path / "p.csv")
+
+
+def test_a_table_with_digests_opens():
+    found = predict_trials(TRIALS, models=[], own=FIXTURES / "predictions-v1-images.csv")
+    assert found.probabilities == {"mine": MINE}
+
+
+@pytest.mark.parametrize("table", ["predictions-v1.csv", "predictions-v1-images.csv"])
+def test_answers_for_a_trial_that_was_edited_since_are_refused(tmp_path, table):
+    edited = replace(TRIALS[0], examples=TRIALS[1].examples)
+    TrialSet((edited, *TRIALS[1:])).save(tmp_path / "trials.json")
+    with pytest.warns(Notice, match="no longer match the digest"):
+        trials = TrialSet.load(tmp_path / "trials.json")
+    with pytest.raises(InputError, match="'bar-1-2c02e3' were edited"):
+        predict_trials(trials, models=[], own=FIXTURES / table)
 
 
 def test_answers_at_another_noise_level_are_refused():

@@ -1,12 +1,15 @@
 """Trials of the 9-way task, and their stored form."""
 
+import hashlib
 import html
+import json
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, overload
 
-from gridmcmc.errors import InputError, brief, located
+from gridmcmc.errors import InputError, brief, located, notify
 from gridmcmc.grid.image import Images
 from gridmcmc.grid.names import stored_text
 from gridmcmc.grid.reading.sources import stored_images
@@ -16,7 +19,16 @@ from gridmcmc.tables.text import parse_json, read_text
 
 MAX_WAYS = 20
 MAX_EXAMPLES = 12
+ID_DIGITS = 6  # of the digest, at the end of an id
 _VERSION = 1
+
+
+def digest_of(parts: Iterable[object]) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+def images_digest(examples: Images, queries: Images) -> str:
+    return digest_of([examples.texts(), queries.texts()])
 
 
 @dataclass(frozen=True)
@@ -64,6 +76,17 @@ class Trial:
         for flag in self.flags:
             one_of("a flag's kind", flag.kind, ["duplicate", "ambiguous"])
             whole_number("a flag's query", flag.query, 0, len(self.queries) - 1)
+
+    @property
+    def digest(self) -> str:
+        """Of all the images in order, as they are now."""
+        return images_digest(self.examples, self.queries)
+
+    @property
+    def was_edited(self) -> bool:
+        """Whether the id ends in the digest of other images. An id of the user's own has none."""
+        made = re.search(rf"{re.escape(self.concept)}-\d+-([0-9a-f]{{{ID_DIGITS}}})$", self.id)
+        return made is not None and not self.digest.startswith(made[1])
 
     def to_dict(self) -> dict[str, Any]:
         """The attributes, with images as text."""
@@ -141,7 +164,15 @@ class TrialSet(Sequence[Trial]):
             for number, trial in enumerate(stored["trials"], 1):
                 with located(f"trial {number}"):
                     trials.append(_stored_trial(trial))
-            return cls(tuple(trials), stored["seed"], stored["source"])
+            loaded = cls(tuple(trials), stored["seed"], stored["source"])
+        if edited := [trial for trial in loaded if trial.was_edited]:
+            notify(
+                f"{path}: the images of {len(edited)} trial(s) no longer match the digest in their "
+                f"id, so answers given before the edit would pass for answers to the new images. "
+                f"The first is {brief(edited[0].id)}; end its id in {edited[0].digest[:ID_DIGITS]} "
+                "to keep the two apart."
+            )
+        return loaded
 
     def __repr__(self) -> str:
         flagged = sum(bool(trial.flags) for trial in self)

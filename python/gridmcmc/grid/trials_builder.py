@@ -1,15 +1,12 @@
 """From stimuli to trials."""
 
-import hashlib
-import json
-from collections.abc import Iterable
 from dataclasses import replace
 
 from gridmcmc.errors import InputError, Interrupted, brief
 from gridmcmc.grid.image import Images
 from gridmcmc.grid.stimuli import Stimuli, as_stimuli
 from gridmcmc.grid.stimuli_file import StimulusConcept
-from gridmcmc.grid.trials import MAX_WAYS, Trial, TrialSet
+from gridmcmc.grid.trials import ID_DIGITS, MAX_WAYS, Trial, TrialSet, digest_of, images_digest
 from gridmcmc.grid.trials_flags import best_program, flags_of
 from gridmcmc.options import Progress, checked_progress, checked_seed, whole_number
 from gridmcmc.storage import PathLike
@@ -63,7 +60,7 @@ def build_trials(
 def _trial(stimuli: Stimuli, concept: StimulusConcept, number: int, ways: int, seed: int) -> Trial:
     # Draws are digests, since a library's generator may change its stream between versions.
     def draw(purpose: str, other: StimulusConcept) -> int:
-        return int(_digest([seed, concept.name, number, purpose, other.name]), 16)
+        return int(digest_of([seed, concept.name, number, purpose, other.name]), 16)
 
     others = sorted((c for c in stimuli if c is not concept), key=lambda c: draw("foil", c))
     shown = sorted([concept, *others[: ways - 1]], key=lambda c: draw("place", c))
@@ -71,14 +68,10 @@ def _trial(stimuli: Stimuli, concept: StimulusConcept, number: int, ways: int, s
         c.test[number - 1 if c is concept else draw("image", c) % len(c.test)] for c in shown
     )
     return Trial(
-        id=f"{concept.name}-{number}-{_digest([concept.learn.texts(), queries.texts()])[:6]}",
+        id=f"{concept.name}-{number}-{images_digest(concept.learn, queries)[:ID_DIGITS]}",
         concept=concept.name,
         examples=concept.learn,
         queries=queries,
         query_concepts=tuple(c.name for c in shown),
         target=shown.index(concept),
     )
-
-
-def _digest(parts: Iterable[object]) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()

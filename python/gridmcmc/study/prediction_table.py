@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from gridmcmc.errors import InputError, brief, located
-from gridmcmc.grid.trials import Trial, TrialSet
+from gridmcmc.grid.trials import ID_DIGITS, Trial, TrialSet
 from gridmcmc.options import real_number
 from gridmcmc.storage import PathLike
 from gridmcmc.study.arguments import one_or_more
@@ -24,12 +24,20 @@ def write_prediction_table(
     path: PathLike, trials: TrialSet, models: Mapping[str, Answers], noise: float, rule: str
 ) -> None:
     rows = [
-        (name, trial.id, query, None if answer is None else answer[query], noise, rule)
+        (
+            name,
+            trial.id,
+            query,
+            None if answer is None else answer[query],
+            noise,
+            rule,
+            _digest_text(trial),
+        )
         for name, answers in models.items()
         for trial, answer in zip(trials, answers, strict=True)
         for query in range(len(trial.queries))
     ]
-    write_csv(path, ["model", *_COLUMNS, "noise", "rule"], rows)
+    write_csv(path, ["model", *_COLUMNS, "noise", "rule", "images"], rows)
 
 
 def read_prediction_table(
@@ -51,6 +59,7 @@ def read_prediction_table(
                     f"no trial has the id {brief(row['trial_id'])}. Give the file of trials that "
                     "this table was made for."
                 )
+            _check_images(row, trial)
         with row.at("choice"):
             query, last = _number(row["choice"]), len(trial.queries) - 1
             if query not in range(last + 1):
@@ -89,6 +98,24 @@ def check_setting(name: str, given: object, wanted: object) -> None:
         raise InputError(
             f"these answers have the {name} {brief(given)}, but the comparison has {wanted!r}. "
             f"All its models share one: change --{name}, or compute the answers again."
+        )
+
+
+def _digest_text(trial: Trial) -> str:
+    return f"sha256:{trial.digest[:12]}"  # with letters, so no spreadsheet takes it for a number
+
+
+def _check_images(row: Row, trial: Trial) -> None:
+    """A table without a digest of its own goes by the one in the trial's id."""
+    stated = row.get("images").lower()
+    stale = f"the images of trial {brief(trial.id)} were edited, so these answers are stale."
+    fix = "Compute them again, or restore the trial."
+    if stated and stated != _digest_text(trial):
+        raise InputError(f"{stale} {fix}")
+    if not stated and trial.was_edited:
+        raise InputError(
+            f"{stale} {fix} If they are for the new images, end the id in "
+            f"{trial.digest[:ID_DIGITS]} in both files."
         )
 
 
