@@ -13,6 +13,7 @@ from gridmcmc.cli.main import main
 TESTS = Path(__file__).parent
 FIXTURES = TESTS / "fixtures"
 GRID = json.loads((TESTS / "reference" / "grid.json").read_text())
+HARD = json.loads((TESTS / "reference" / "hard.json").read_text())
 POSTERIORS = GRID["posteriors"]
 NAMED = ["two-diagonals", "two-squares", "zigzag-twice"]
 DRAWN = [name for name in POSTERIORS if name.startswith("drawn-")]

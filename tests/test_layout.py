@@ -15,7 +15,7 @@ PYTHON_LAYERS = [
     *["_core", "errors", "options", "storage", "extras", "figures", "datasets"],
     *["tables", "grid", "number", "study", "plots", "cli", "sample", "__main__"],
 ]
-CPP_LAYERS = ["support", "bitmap", "program", "models", "exact", "inference", "bindings"]
+CPP_LAYERS = ["support", "bitmap", "program", "models", "exact", "search", "inference", "bindings"]
 
 
 def imported_layers(path):

@@ -68,7 +68,9 @@ def measure_gridmcmc(case: dict[str, Any], budget: float, seed: int) -> Run:
     def infer(**stopping: Any) -> gridmcmc.Posterior:
         seed = int(seeds.integers(2**32))
         with warnings.catch_warnings(action="ignore", category=gridmcmc.Notice):
-            return gridmcmc.infer(case["examples"], noise=NOISE, threads=1, seed=seed, **stopping)
+            return gridmcmc.infer(
+                case["examples"], noise=NOISE, threads=1, seed=seed, exact_help=False, **stopping
+            )
 
     while not curve or sum(seconds for seconds, _ in curve) + 2 * curve[-1][0] <= budget:
         longest = infer(tolerance=0, max_steps=FIRST_STEPS * 2 ** len(curve))

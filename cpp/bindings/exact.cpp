@@ -7,15 +7,16 @@ namespace gridmcmc {
 
 void bind_exact(py::module_& module) {
   py::class_<ProgramGraph>(module, "ProgramGraph")
-      .def(py::init(
-               [](const Grammar& grammar, const Images& examples, int threads, const Tick& tick) {
-                 return interruptibly(
-                     [&](const StopFlag& stop) {
-                       return solve_exactly(grammar, examples, threads, stop);
-                     },
-                     tick);
-               }),
-           "grammar"_a, "examples"_a, "threads"_a, "tick"_a = py::none(), py::keep_alive<1, 2>())
+      .def(py::init([](const Grammar& grammar, const Images& examples, int threads,
+                       const Tick& tick, double limits_share) {
+             return interruptibly(
+                 [&](const StopFlag& stop) {
+                   return solve_exactly(grammar, examples, threads, limits_share, stop);
+                 },
+                 tick);
+           }),
+           "grammar"_a, "examples"_a, "threads"_a, "tick"_a = py::none(), "limits_share"_a = 1.0,
+           py::keep_alive<1, 2>())
       .def("log_evidence", &ProgramGraph::log_evidence)
       .def("count_programs", &count_programs)
       .def("templates",

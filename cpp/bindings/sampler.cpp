@@ -91,6 +91,9 @@ void bind_summary(py::module_& module) {
       .def("templates", &Summary::templates)
       .def("template_error", &Summary::template_error)
       .def("log_evidence", &Summary::log_evidence)
+      .def("lost_chains", &Summary::lost_chains)
+      .def("lone_mass", &Summary::lone_mass)
+      .def("late_mass", &Summary::late_mass)
       .def("rhat", &Summary::rhat, without_gil)
       .def("effective_sample_size", &Summary::effective_sample_size, without_gil)
       .def("draws", &draws_as_arrays)
@@ -121,13 +124,16 @@ void bind_sampler(py::module_& module) {
            "term_limit"_a = kDefaultTermLimit)
       .def(
           "run_round",
-          [](Sampler& sampler, std::size_t steps, int threads, const Tick& tick) {
+          [](Sampler& sampler, std::size_t steps, int threads, const Tick& tick,
+             const std::vector<Program>& starts, double search_share) {
             return interruptibly(
-                [&](const StopFlag& stop) { return sampler.run_round(steps, threads, stop); },
+                [&](const StopFlag& stop) {
+                  return sampler.run_round(steps, threads, starts, search_share, stop);
+                },
                 tick);
           },
-          "steps"_a, "threads"_a, "tick"_a = py::none(), py::keep_alive<0, 1>())
-      .def("offer", &Sampler::offer, "program"_a)
+          "steps"_a, "threads"_a, "tick"_a = py::none(), "starts"_a = std::vector<Program>(),
+          "search_share"_a = kDefaultSearchShare, py::keep_alive<0, 1>())
       .def("steps", &Sampler::steps)
       .def("cost", &Sampler::cost);
 

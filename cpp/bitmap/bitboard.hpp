@@ -89,6 +89,18 @@ struct Grid {
     return inside;
   }
 
+  // The same, but up to `strays` of its cells, 2 at most, may land on blank ones.
+  Bitboard corners_near(const Shape& shape, Bitboard image, int strays) const {
+    if (strays == 0) return corners_inside(shape, image);
+    Bitboard none = corners(shape), one = none, two = none;
+    for_each_cell(shape.ink, [&](int cell) {
+      two &= one | image >> cell;
+      one &= none | image >> cell;
+      none &= image >> cell;
+    });
+    return strays == 1 ? one : two;
+  }
+
   void check(Bitboard image) const {
     if (image & ~cells()) throw std::invalid_argument("an image has ink outside the grid");
   }

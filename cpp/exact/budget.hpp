@@ -6,6 +6,10 @@
 
 namespace gridmcmc {
 
+inline std::size_t share_of(std::size_t limit, double share) {
+  return static_cast<std::size_t>(static_cast<double>(limit) * share);
+}
+
 template <class Counter>
 class BasicBudget {
  public:

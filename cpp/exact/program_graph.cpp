@@ -43,13 +43,13 @@ struct Layer {
 // layer, and only the merging of equal states, which fixes the numbering, is done by one.
 class ProgramGraph::Builder {
  public:
-  Builder(ProgramGraph& graph, std::span<const ParsedExample> examples, Crew& crew,
-          const StopFlag& stop)
+  Builder(ProgramGraph& graph, std::span<const ParsedExample> examples, double limits_share,
+          Crew& crew, const StopFlag& stop)
       : graph_(graph),
         grammar_(graph.grammar_),
         joined_(grammar_, examples),
         crew_(crew),
-        budget_(kMostWork, kMostStored, stop),
+        budget_(share_of(kMostWork, limits_share), share_of(kMostStored, limits_share), stop),
         steppers_(crew.size()) {}
 
   void build() {
@@ -201,9 +201,9 @@ class ProgramGraph::Builder {
 };
 
 ProgramGraph::ProgramGraph(const Grammar& grammar, std::span<const ParsedExample> examples,
-                           Crew& crew, const StopFlag& stop)
+                           double limits_share, Crew& crew, const StopFlag& stop)
     : grammar_(grammar) {
-  Builder(*this, examples, crew, stop).build();
+  Builder(*this, examples, limits_share, crew, stop).build();
   LogSum evidence;
   for (const ProgramRoot& root : roots_) evidence.add(root.log_prior + log_total(root.node));
   log_evidence_ = evidence.value();

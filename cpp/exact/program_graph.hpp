@@ -21,8 +21,8 @@ struct ProgramRoot {
 
 class ProgramGraph {
  public:
-  ProgramGraph(const Grammar& grammar, std::span<const ParsedExample> examples, Crew& crew,
-               const StopFlag& stop);
+  ProgramGraph(const Grammar& grammar, std::span<const ParsedExample> examples, double limits_share,
+               Crew& crew, const StopFlag& stop);
   ProgramGraph(ProgramGraph&&) = default;
 
   const Grammar& grammar() const { return grammar_; }

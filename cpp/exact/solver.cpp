@@ -3,6 +3,7 @@
 #include <map>
 
 #include "bitmap/tally.hpp"
+#include "exact/budget.hpp"
 
 namespace gridmcmc {
 namespace {
@@ -24,9 +25,9 @@ std::vector<Tallied> tally_shapes(const Grid& grid, std::span<const Bitboard> ex
 
 class ParsedImages {
  public:
-  ParsedImages(const Grammar& grammar, const std::vector<std::vector<Bitboard>>& sets, Crew& crew,
-               const StopFlag& stop)
-      : grammar_(grammar) {
+  ParsedImages(const Grammar& grammar, const std::vector<std::vector<Bitboard>>& sets,
+               double limits_share, Crew& crew, const StopFlag& stop)
+      : grammar_(grammar), limits_share_(limits_share) {
     if (grammar.program_count() > kMostPrograms) {
       throw TooLarge("the grammar has more than a trillion programs");
     }
@@ -42,8 +43,10 @@ class ParsedImages {
           std::span(images).subspan(done, std::min(kImagesAtOnce, images.size() - done));
       crew.run(batch.size(), [&](std::size_t i, std::size_t) {
         ParseGraph& graph = graphs_.at(batch[i]);
-        graph = ParseGraph(grammar, batch[i], kMostStatesPerImage, stop);
-        if ((nodes += graph.size()) > kMostNodes) throw TooLarge("the images have too many parses");
+        graph = ParseGraph(grammar, batch[i], share_of(kMostStatesPerImage, limits_share), stop);
+        if ((nodes += graph.size()) > share_of(kMostNodes, limits_share)) {
+          throw TooLarge("the images have too many parses");
+        }
       });
       // One image that nothing draws settles its set; the graphs that are left stay empty.
       const auto is_undrawable = [&](Bitboard image) {
@@ -58,20 +61,24 @@ class ParsedImages {
     for (const auto& [image, repeats] : tally_shapes(grammar_.grid(), set)) {
       examples.push_back({&graphs_.at(image), repeats});
     }
-    return {grammar_, examples, crew, stop};
+    return {grammar_, examples, limits_share_, crew, stop};
   }
 
  private:
   const Grammar& grammar_;
+  double limits_share_;
   std::map<Bitboard, ParseGraph> graphs_;
 };
 
 }  // namespace
 
 ProgramGraph solve_exactly(const Grammar& grammar, std::span<const Bitboard> examples, int threads,
-                           const StopFlag& stop) {
+                           double limits_share, const StopFlag& stop) {
+  if (!(limits_share > 0 && limits_share <= 1)) {
+    throw std::invalid_argument("the share of the limits must be above 0, and 1 at most");
+  }
   Crew crew(threads, stop);
-  return ParsedImages(grammar, {{examples.begin(), examples.end()}}, crew, stop)
+  return ParsedImages(grammar, {{examples.begin(), examples.end()}}, limits_share, crew, stop)
       .combine(examples, crew, stop);
 }
 
@@ -79,7 +86,7 @@ std::vector<double> exact_log_evidences(const Grammar& grammar,
                                         const std::vector<std::vector<Bitboard>>& sets, int threads,
                                         const StopFlag& stop) {
   Crew crew(threads, stop);
-  const ParsedImages parsed(grammar, sets, crew, stop);
+  const ParsedImages parsed(grammar, sets, 1, crew, stop);
   if (sets.size() == 1) return {parsed.combine(sets[0], crew, stop).log_evidence()};
   std::vector<double> evidences(sets.size());
   crew.run(sets.size(), [&](std::size_t i, std::size_t) {

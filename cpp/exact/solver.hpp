@@ -9,9 +9,9 @@
 namespace gridmcmc {
 
 // Both throw TooLarge beyond the method's limits, at once if the grammar alone shows it.
-// The graph refers to `grammar`.
+// The graph refers to `grammar`. `limits_share`, from 0 to 1, lowers the limits on work and memory.
 ProgramGraph solve_exactly(const Grammar& grammar, std::span<const Bitboard> examples, int threads,
-                           const StopFlag& stop);
+                           double limits_share, const StopFlag& stop);
 
 // The log evidence of each set of images. An image that is in several sets is parsed once.
 std::vector<double> exact_log_evidences(const Grammar& grammar,

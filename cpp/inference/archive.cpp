@@ -35,7 +35,9 @@ Proposal Leaps::propose(Program program, Random& random) const {
 void Archive::offer(const State& state) {
   const double score = state.log_score();
   if (!state.surrogate.has_support() || score <= cutoff_) return;
-  scores_[family_head(grammar_, state.program)] = score;
+  Find& find = scores_[family_head(grammar_, state.program)];
+  if (find.log_score > kLogZero) return;
+  find = {score, time_};
   has_estimates_ = has_estimates_ || !state.surrogate.exact;
   if (score > best_.log_weight) best_ = {state.program, score};
   cutoff_ = std::max(cutoff_, best_.log_weight - kScoreRange);
@@ -47,18 +49,25 @@ void Archive::offer(const State& state) {
     cutoff_ = kept[kCapacity / 2].log_weight - 1e-9;
     kept.resize(kCapacity / 2);
   }
+  const FlatMap<Program, Find> all = std::exchange(scores_, {});
   scores_.clear(kCapacity);
-  for (const auto& [program, log_weight] : kept) scores_[program] = log_weight;
+  for (const WeightedProgram& family : kept) scores_[family.program] = *all.find(family.program);
 }
 
-Program Archive::any_program(Random& random) const {
-  return scores_.begin()[static_cast<std::ptrdiff_t>(random.below(scores_.size()))].key;
+Program Archive::draw_best_of(std::size_t entrants, Random& random) const {
+  WeightedProgram winner{{}, kLogZero};
+  for (std::size_t i = 0; i < entrants; ++i) {
+    const auto& [head, find] =
+        scores_.begin()[static_cast<std::ptrdiff_t>(random.below(scores_.size()))];
+    if (find.log_score > winner.log_weight) winner = {head, find.log_score};
+  }
+  return winner.program;
 }
 
 std::vector<WeightedProgram> Archive::programs() const {
   std::vector<WeightedProgram> list;
-  for (const auto& [program, score] : scores_) {
-    if (score > cutoff_) list.push_back({program, score});
+  for (const auto& [program, find] : scores_) {
+    if (find.log_score > cutoff_) list.push_back({program, find.log_score});
   }
   return list;
 }

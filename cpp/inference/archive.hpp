@@ -40,18 +40,28 @@ class Archive {
   explicit Archive(const Grammar& grammar) : grammar_(grammar) {}
 
   void offer(const State& state);
+  // Families that are new from now on are stamped with this time.
+  void set_time(std::size_t time) { time_ = time; }
+  std::size_t time_found(Program head) const { return scores_.find(head)->time; }
 
   bool empty() const { return scores_.size() == 0; }
   // Offers below this score are ignored.
   double cutoff() const { return cutoff_; }
   const WeightedProgram& best() const { return best_; }
   bool has_estimates() const { return has_estimates_; }
-  Program any_program(Random& random) const;
+  // The best of some families drawn uniformly.
+  Program draw_best_of(std::size_t entrants, Random& random) const;
   std::vector<WeightedProgram> programs() const;
 
  private:
+  struct Find {
+    double log_score = kLogZero;
+    std::size_t time = 0;
+  };
+
   const Grammar& grammar_;
-  FlatMap<Program, double> scores_;
+  FlatMap<Program, Find> scores_;
+  std::size_t time_ = 0;
   bool has_estimates_ = false;
   WeightedProgram best_{{}, kLogZero};
   double cutoff_ = kLogZero;

@@ -1,4 +1,5 @@
-// One chain: its own random stream, caches and archive, so no thread waits for another.
+// One chain: its own random stream, caches and archive. It never learns what another has found,
+// so that agreement between chains is evidence.
 #pragma once
 
 #include <optional>
@@ -11,73 +12,61 @@ namespace gridmcmc {
 
 // An equal share of a round's steps. Their spread gives the Monte Carlo error.
 struct Batch {
-  FlatMap<Program, double> steps_by_template;
+  FlatMap<Program, double> steps_outside_archive;  // by template
   double steps_in_archive = 0;
   double steps = 0;
 };
 
-struct ChainRound {
-  std::vector<Batch> batches;
-  std::vector<WeightedProgram> draws;     // evenly spaced states, with their log scores
-  std::vector<WeightedProgram> archived;  // the heads of the families that leaps chose among
-  double log_archived_mass = kLogZero;    // the sum of prior x likelihood over those
+struct ArchivedFamily {
+  Program head;
+  double log_score;  // of one member
+  double log_mass;   // of all members: exact, or an unbiased estimate that may be zero
+  bool is_late;      // found in the second half of the chain's work so far
 };
 
-// A problem with the guide to searching it.
-struct GuidedProblem {
-  explicit GuidedProblem(Problem given) : problem(std::move(given)), guide(problem) {}
-  Problem problem;
-  SearchGuide guide;
+struct ChainRound {
+  std::vector<Batch> batches;
+  std::vector<WeightedProgram> draws;  // evenly spaced states, with their log scores
+  std::vector<ArchivedFamily> archived;
+  FlatMap<Program, double> steps_outside_all;  // by template: in no chain's archive
 };
+
+// The heads of the families that any chain has archived.
+using FamilySet = FlatMap<Program, bool>;
 
 class Chain {
  public:
-  // `clean`, if given, is the same problem without noise. Likelihoods are several times cheaper
-  // there, so the chain searches it first, and takes over what it finds.
-  Chain(const GuidedProblem& own, const GuidedProblem* clean, std::uint64_t seed, std::size_t index,
-        std::size_t term_limit);
+  Chain(const SearchGuide& guide, std::uint64_t seed, std::size_t index, std::size_t term_limit);
   Chain(const Chain&) = delete;
 
   // A costly likelihood counts as several steps, so a number of steps also bounds the time.
-  std::size_t cost() const {
-    return steps_ + target_.cost() + (clean_ ? clean_->target.cost() : 0);
-  }
+  std::size_t cost() const { return steps_ + explorer_.cost() + target_.cost(); }
   // The same, a little out of date, for any thread to read while the chain runs.
   std::size_t published_cost() const { return published_cost_.load(std::memory_order_relaxed); }
-  std::size_t steps() const { return steps_; }
+  std::size_t steps() const { return steps_ + explorer_.steps(); }
 
-  void explore(std::size_t steps, const StopFlag& stop);
-  void offer(Program program) { archive_.offer(make_state(target_, program)); }
-  void offer(std::span<const Program> programs, const StopFlag& stop);
-  bool has_start() const { return !archive_.empty(); }
-  Program any_start() { return archive_.any_program(random_); }
+  // Scores the `starts`, for half of the steps at most, and searches for the rest.
+  void explore(std::span<const Program> starts, std::size_t steps, const StopFlag& stop);
+  const Archive& archive() const { return archive_; }
 
-  // Freezes the archive and samples. Needs has_start().
-  ChainRound sample(std::size_t steps, const StopFlag& stop);
+  // Freezes the archive, which must not be empty, and samples. `all_archived` is used only to
+  // count steps, never to take one.
+  ChainRound sample(std::size_t steps, const FamilySet& all_archived, const StopFlag& stop);
 
  private:
   class Watch;
-  struct CleanSearch {
-    CleanSearch(const GuidedProblem& clean, std::size_t term_limit, Random& random)
-        : target(clean.problem, term_limit),
-          archive(clean.problem.grammar),
-          explorer(clean.guide, target, archive, random) {}
-    Target target;
-    Archive archive;
-    Explorer explorer;
-  };
 
-  void explore_clean(std::size_t steps, const StopFlag& stop);
   void check_in(const StopFlag& stop);
   bool step(const Leaps& leaps);
-  double log_true_mass(const Leaps& leaps, std::size_t length, const StopFlag& stop);
+  std::vector<ArchivedFamily> list_families(const Leaps& leaps) const;
+  void correct_masses(std::vector<ArchivedFamily>& families, double log_total, std::size_t length,
+                      const StopFlag& stop);
 
   const SearchGuide& guide_;
   Random random_;
   Target target_;
   Archive archive_;
   Explorer explorer_;
-  std::optional<CleanSearch> clean_;
   State state_;
   std::size_t steps_ = 0;
   std::size_t check_ins_ = 0;

@@ -6,7 +6,8 @@
 
 #include "inference/archive.hpp"
 #include "inference/moves.hpp"
-#include "inference/tracing.hpp"
+#include "search/grower.hpp"
+#include "search/tracing.hpp"
 
 namespace gridmcmc {
 
@@ -14,9 +15,13 @@ namespace gridmcmc {
 struct SearchGuide {
   explicit SearchGuide(const Problem& problem);
 
+  const Problem& problem;
   LocalMoves moves;
+  std::vector<Approach> approaches;
   std::vector<Tracer> tracers;  // one for each distinct example
   Discrete templates;           // the prior, flattened so that long templates get their turn
+  std::array<std::vector<Program>, kMaxActions + 1> trace_templates;  // by their most actions
+  Drafting drafting;
   bool noisy;
   double example_count;
 };
@@ -26,10 +31,23 @@ class Explorer {
   Explorer(const SearchGuide& guide, Target& target, Archive& archive, Random& random)
       : guide_(guide), target_(target), archive_(archive), random_(random) {}
 
-  // One short excursion, of little more than `allowance` in cost. Returns the steps that it took.
-  std::size_t explore(std::size_t allowance);
+  // Starts the growing of programs afresh, as wide as a search of this cost can afford.
+  void restart(std::size_t allowance);
+  // One short excursion, of little more than `allowance` in cost.
+  void explore(std::size_t allowance);
+
+  std::size_t steps() const { return steps_; }
+  // Apart from the target's.
+  std::size_t cost() const;
 
  private:
+  enum Way { kWalking, kGrowing, kRevising, kRetracing, kTracing, kWayCount };
+
+  Way next_way() const;
+  void revise();
+  void retrace();
+  void take(std::span<const WeightedProgram> suggestions);
+  bool start_from(Program program, double slack, double slope);
   void trace_an_example();
   void walk(State state, double beta);
   bool is_worth_scoring(Program program);
@@ -42,7 +60,9 @@ class Explorer {
   FlatMap<std::uint64_t, int> walks_from_;  // by surrogate key
   std::size_t cost_limit_ = 0;              // of the target, for this excursion
   std::size_t steps_ = 0;
-  std::size_t steps_walked_ = 0;
+  std::optional<Grower> grower_;
+  std::size_t earlier_growth_ = 0;              // the work of the growers before this one
+  std::array<std::size_t, kWayCount> spent_{};  // since the restart
 };
 
 }  // namespace gridmcmc

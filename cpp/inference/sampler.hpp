@@ -10,6 +10,7 @@
 
 namespace gridmcmc {
 
+inline constexpr double kDefaultSearchShare = 0.6;
 // Products of more terms than this are estimated; see Likelihood.
 inline constexpr std::size_t kDefaultTermLimit = std::size_t{1} << 13;
 
@@ -21,21 +22,18 @@ class Sampler {
 
   // Spends about `steps` over all chains. Nothing if no program with any likelihood is known yet.
   // The summary refers to this sampler's grammar.
-  std::optional<Summary> run_round(std::size_t steps, int threads, const StopFlag& stop);
-
-  // Gives every chain a place to start.
-  void offer(Program program);
+  // `starts` are dealt out among the chains. `search_share` of the steps go to searching.
+  std::optional<Summary> run_round(std::size_t steps, int threads, std::span<const Program> starts,
+                                   double search_share, const StopFlag& stop);
 
   std::size_t steps() const;
   // May be read from any thread while a round runs.
   std::size_t cost() const;
 
  private:
-  GuidedProblem own_;
-  std::optional<GuidedProblem> clean_;
+  const Problem problem_;
+  const SearchGuide guide_;
   std::deque<Chain> chains_;
-  std::vector<Program> pool_;  // what the chains take over from one another in the next round
-  bool settled_ = false;
 };
 
 }  // namespace gridmcmc

@@ -8,37 +8,165 @@ namespace {
 
 constexpr std::size_t kMonitoredTemplates = 3;
 
-struct Mean {
-  double value;
-  double error;
-};
+// A chain is lost if its own evidence is below this share of the best chain's.
+constexpr double kLostBelow = 0.5;
+// Lighter families are no modes: a diffuse posterior has more of them than any chain can list.
+constexpr double kNotableMass = 1e-3;
 
-Mean plain_mean(const std::vector<double>& values) {
-  const auto count = static_cast<double>(values.size());
-  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
-  double squares = 0;
-  for (double value : values) squares += (value - mean) * (value - mean);
-  return {mean, std::sqrt(squares / (count - 1) / count)};
+double mean_of(const std::vector<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
-// The error is the larger of those from batches and from whole chains: the first is the more
-// precise, and only the second sees a chain that has missed a mode.
-template <class Measure>
-Mean batch_mean(const std::vector<ChainRound>& rounds, const Measure& measure) {
-  std::vector<double> by_batch, by_chain;
-  for (const ChainRound& round : rounds) {
-    double sum = 0;
-    for (const Batch& batch : round.batches) sum += by_batch.emplace_back(measure(round, batch));
-    by_chain.push_back(sum / static_cast<double>(round.batches.size()));
+double standard_error(const std::vector<double>& values) {
+  const auto count = static_cast<double>(values.size());
+  const double mean = mean_of(values);
+  double squares = 0;
+  for (double value : values) squares += (value - mean) * (value - mean);
+  return count > 1 ? std::sqrt(squares / (count - 1) / count) : 0;
+}
+
+// Three measures of one error, of which the largest counts.
+struct Errors {
+  double by_batch = 0;  // the most precise
+  double by_chain = 0;  // sees a chain that has missed a mode
+  double gap = 0;       // of the chains' mean from the pooled value: sees each missing another mode
+
+  void add(const Errors& other) {
+    *this = {by_batch + other.by_batch, by_chain + other.by_chain, gap + other.gap};
   }
-  const Mean mean = plain_mean(by_batch);
-  return {mean.value, std::max(mean.error, plain_mean(by_chain).error)};
+  double largest() const { return std::max({by_batch, by_chain, gap}); }
+};
+
+template <class Measure>
+Errors errors_of(double pooled, const std::vector<ChainRound>& rounds, const Measure& measure) {
+  std::vector<double> by_batch, by_chain;
+  for (std::size_t chain = 0; chain < rounds.size(); ++chain) {
+    double sum = 0;
+    for (const Batch& batch : rounds[chain].batches) {
+      sum += by_batch.emplace_back(measure(chain, batch));
+    }
+    by_chain.push_back(sum / static_cast<double>(rounds[chain].batches.size()));
+  }
+  return {standard_error(by_batch), standard_error(by_chain), std::abs(mean_of(by_chain) - pooled)};
+}
+
+double value_or_zero(const FlatMap<Program, double>& map, Program key) {
+  const double* value = map.find(key);
+  return value ? *value : 0;
+}
+
+// Half a step stands in for none, which would make the evidence infinite.
+double share_in_archive(const Batch& batch) {
+  return std::max(batch.steps_in_archive, 0.5) / batch.steps;
 }
 
 }  // namespace
 
-Summary::Summary(const Grammar& grammar, std::vector<ChainRound> rounds)
-    : grammar_(grammar), rounds_(std::move(rounds)) {
+// Masses are in units of exp(log_unit_).
+struct Summary::OwnEstimate {
+  FlatMap<Program, double> archived_by_template;
+  double archived = 0;
+  double evidence = 0;  // the archive's mass, divided by the share of steps spent in it
+  double steps = 0;
+};
+
+Summary::Summary(const Grammar& grammar, std::vector<ChainRound> rounds, std::size_t chains)
+    : grammar_(grammar), rounds_(std::move(rounds)), chains_(chains) {
+  gather_families();
+  std::vector<OwnEstimate> own;
+  for (const ChainRound& round : rounds_) own.push_back(own_estimate(round));
+  const double best = std::ranges::max_element(own, {}, &OwnEstimate::evidence)->evidence;
+  for (auto chain = std::ssize(own) - 1; chain >= 0; --chain) {
+    if (own[chain].evidence >= kLostBelow * best) continue;
+    own.erase(own.begin() + chain);
+    rounds_.erase(rounds_.begin() + chain);
+  }
+  pool(own);
+  estimate_errors(own);
+  align_draws();
+}
+
+void Summary::gather_families() {
+  for (const ChainRound& round : rounds_) {
+    for (const auto& family : round.archived) log_unit_ = std::max(log_unit_, family.log_mass);
+  }
+  for (const ChainRound& round : rounds_) {
+    for (const ArchivedFamily& found : round.archived) {
+      Family& family = families_[found.head];
+      family.log_score = found.log_score;
+      family.mass += std::exp(found.log_mass - log_unit_);
+      ++family.finders;
+      family.late_finders += found.is_late;
+    }
+  }
+}
+
+Summary::OwnEstimate Summary::own_estimate(const ChainRound& round) const {
+  OwnEstimate own;
+  for (const ArchivedFamily& family : round.archived) {
+    const double mass = std::exp(family.log_mass - log_unit_);
+    own.archived_by_template[grammar_.template_of(family.head)] += mass;
+    own.archived += mass;
+  }
+  double share = 0;
+  for (const Batch& batch : round.batches) {
+    share += share_in_archive(batch) / static_cast<double>(round.batches.size());
+    own.steps += batch.steps;
+  }
+  own.evidence = own.archived / share;
+  return own;
+}
+
+void Summary::pool(const std::vector<OwnEstimate>& own) {
+  FlatMap<Program, double> masses;
+  for (const auto& [head, family] : families_) {
+    masses[grammar_.template_of(head)] += family.mass / family.finders;
+  }
+  for (std::size_t chain = 0; chain < own.size(); ++chain) {
+    const double per_step =
+        own[chain].evidence / own[chain].steps / static_cast<double>(own.size());
+    for (const auto& [shape_of_program, steps] : rounds_[chain].steps_outside_all) {
+      masses[shape_of_program] += steps * per_step;
+    }
+  }
+  double total = 0;
+  for (const auto& entry : masses) total += entry.value;
+  log_evidence_.value = log_unit_ + std::log(total);
+  for (const auto& [shape_of_program, mass] : masses) {
+    if (mass > 0) templates_.push_back({shape_of_program, std::log(mass / total)});
+  }
+  std::ranges::sort(templates_, heavier);
+  for (const auto& [head, family] : families_) {
+    const double mass = family.mass / family.finders / total;
+    if (mass < kNotableMass) continue;
+    if (family.finders == 1) lone_mass_ += mass;
+    late_mass_ += mass * family.late_finders / static_cast<double>(chains_);
+  }
+}
+
+void Summary::estimate_errors(const std::vector<OwnEstimate>& own) {
+  // 1 / evidence is linear in the counts of steps, so its error is the one that is estimated.
+  const double evidence = std::exp(log_evidence_.value - log_unit_);
+  const Errors of_evidence = errors_of(1, rounds_, [&](std::size_t chain, const Batch& batch) {
+    return share_in_archive(batch) * evidence / own[chain].archived;
+  });
+  Errors of_templates;
+  for (const WeightedProgram& entry : templates_) {
+    const auto share = [&](std::size_t chain, const Batch& batch) {
+      const double archived =
+          value_or_zero(own[chain].archived_by_template, entry.program) / own[chain].archived;
+      return (archived * batch.steps_in_archive +
+              value_or_zero(batch.steps_outside_archive, entry.program)) /
+             batch.steps;
+    };
+    of_templates.add(errors_of(std::exp(entry.log_weight), rounds_, share));
+  }
+  const double lost_share = static_cast<double>(lost_chains()) / static_cast<double>(chains_);
+  log_evidence_.standard_error = of_evidence.largest() + lost_share;
+  template_error_ = std::min(of_templates.largest() / 2 + lost_share, 1.0);
+}
+
+void Summary::align_draws() {
   std::size_t length = rounds_[0].draws.size();
   for (const ChainRound& round : rounds_) length = std::min(length, round.draws.size());
   for (const ChainRound& round : rounds_) {
@@ -47,39 +175,6 @@ Summary::Summary(const Grammar& grammar, std::vector<ChainRound> rounds)
       draws.push_back(round.draws[i * round.draws.size() / length]);
     }
   }
-  estimate_templates();
-  estimate_evidence();
-}
-
-void Summary::estimate_templates() {
-  FlatMap<Program, bool> visited;
-  for (const ChainRound& round : rounds_) {
-    for (const Batch& batch : round.batches) {
-      for (const auto& [shape_of_program, steps] : batch.steps_by_template) {
-        if (steps > 0) visited[shape_of_program] = true;
-      }
-    }
-  }
-  for (const auto& entry : visited) {
-    const Mean mass = batch_mean(rounds_, [&](const ChainRound&, const Batch& batch) {
-      const double* steps = batch.steps_by_template.find(entry.key);
-      return steps ? *steps / batch.steps : 0.0;
-    });
-    templates_.push_back({entry.key, std::log(mass.value)});
-    template_error_ += mass.error / 2;
-  }
-  std::ranges::sort(templates_, heavier);
-}
-
-// Estimates 1 / evidence, which is linear in the visit counts, in units of 1 / exp(scale).
-void Summary::estimate_evidence() {
-  const double scale =
-      std::ranges::max_element(rounds_, {}, &ChainRound::log_archived_mass)->log_archived_mass;
-  const Mean inverse = batch_mean(rounds_, [&](const ChainRound& round, const Batch& batch) {
-    const double in_archive = std::max(batch.steps_in_archive, 0.5) / batch.steps;
-    return in_archive * std::exp(std::min(scale - round.log_archived_mass, 100.0));
-  });
-  log_evidence_ = {scale - std::log(inverse.value), inverse.error / inverse.value};
 }
 
 std::vector<Series> Summary::monitored() const {
@@ -113,12 +208,8 @@ double Summary::effective_sample_size() const {
 }
 
 std::vector<WeightedProgram> Summary::best_programs(std::size_t count) const {
-  FlatMap<Program, double> scores;
-  for (const ChainRound& round : rounds_) {
-    for (const auto& [program, log_score] : round.archived) scores[program] = log_score;
-  }
   std::vector<WeightedProgram> heads, best;
-  for (const auto& [program, log_score] : scores) heads.push_back({program, log_score});
+  for (const auto& [head, family] : families_) heads.push_back({head, family.log_score});
   const auto end = heads.begin() + static_cast<std::ptrdiff_t>(std::min(count, heads.size()));
   std::partial_sort(heads.begin(), end, heads.end(), heavier);
   for (const auto& [head, log_score] : std::span(heads.begin(), end)) {

@@ -1,4 +1,8 @@
 // What the chains of one round say about the posterior, and how far to trust it.
+//
+// The estimates pool the chains: the mass of every archived family is known, and the steps spent
+// elsewhere tell how much lies beyond them. The errors do not. They come from what each chain would
+// have said by itself.
 #pragma once
 
 #include <vector>
@@ -11,14 +15,21 @@ namespace gridmcmc {
 
 class Summary {
  public:
-  Summary(const Grammar& grammar, std::vector<ChainRound> rounds);
+  // `rounds` has an entry for each of the `chains` that has found any program.
+  Summary(const Grammar& grammar, std::vector<ChainRound> rounds, std::size_t chains);
 
-  // Log visit frequencies, the largest first.
+  // Log masses, the largest first.
   const std::vector<WeightedProgram>& templates() const { return templates_; }
-  // Half the sum of their standard errors, which is on the scale of total variation.
+  // On the scale of total variation.
   double template_error() const { return template_error_; }
-  // The archive's mass is known, and the share of steps spent in it tells what part that is.
   LogEstimate log_evidence() const { return log_evidence_; }
+
+  // Chains that have missed most of the mass. Their draws are left out.
+  std::size_t lost_chains() const { return chains_ - rounds_.size(); }
+  // The posterior mass of the notable families that only one chain has found.
+  double lone_mass() const { return lone_mass_; }
+  // That of the notable families that a chain found late, averaged over the chains.
+  double late_mass() const { return late_mass_; }
 
   // The worst over the log score and the indicators of the three leading templates.
   double rhat() const;
@@ -31,15 +42,28 @@ class Summary {
   std::vector<Concept> best_concepts(std::size_t count, const StopFlag& stop) const;
 
  private:
-  void estimate_templates();
-  void estimate_evidence();
+  struct OwnEstimate;
+  struct Family {
+    double log_score;
+    double mass = 0;  // summed over its finders, in units of exp(log_unit_)
+    int finders = 0, late_finders = 0;
+  };
+
+  OwnEstimate own_estimate(const ChainRound& round) const;
+  void gather_families();
+  void pool(const std::vector<OwnEstimate>& own);
+  void estimate_errors(const std::vector<OwnEstimate>& own);
+  void align_draws();
   std::vector<Series> monitored() const;
 
   const Grammar& grammar_;
   std::vector<ChainRound> rounds_;
+  std::size_t chains_;
+  double log_unit_ = kLogZero;
+  FlatMap<Program, Family> families_;
   std::vector<std::vector<WeightedProgram>> draws_;
   std::vector<WeightedProgram> templates_;
-  double template_error_ = 0;
+  double template_error_ = 0, lone_mass_ = 0, late_mass_ = 0;
   LogEstimate log_evidence_;
 };
 

@@ -46,10 +46,9 @@ class Target {
 
   // The cost of all likelihoods so far, in ordinary steps of a chain.
   std::size_t cost() const { return workspace_.work() / kWorkPerStep; }
-
- private:
   static constexpr std::size_t kWorkPerStep = 128;
 
+ private:
   struct Example {
     Likelihood likelihood;
     int repeats;

@@ -287,7 +287,7 @@ void Grammar::check(Program program) const {
   }
 }
 
-TraceList essential_traces(const Grammar& grammar, Program program) {
+TraceList traces_in_order(const Grammar& grammar, Program program) {
   TraceList list;
   Program trace, pending_moves;
   bool inked = false;
@@ -310,6 +310,11 @@ TraceList essential_traces(const Grammar& grammar, Program program) {
     if (stroke.places) close();
   }
   close();
+  return list;
+}
+
+TraceList essential_traces(const Grammar& grammar, Program program) {
+  TraceList list = traces_in_order(grammar, program);
   for (int i = 1; i < list.count; ++i) {
     for (int j = i; j > 0 && list.traces[j] < list.traces[j - 1]; --j) {
       std::swap(list.traces[j], list.traces[j - 1]);

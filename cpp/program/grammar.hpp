@@ -126,7 +126,9 @@ struct TraceList {
 };
 
 // Leaves out whatever cannot change an image (moves after a trace's last ink, START, traces without
-// ink) and sorts the traces, so many spellings of one concept give the same list.
+// ink).
+TraceList traces_in_order(const Grammar& grammar, Program program);
+// The same, sorted, so that many spellings of one concept give the same list.
 TraceList essential_traces(const Grammar& grammar, Program program);
 
 }  // namespace gridmcmc

@@ -28,7 +28,11 @@ class Executor {
   explicit Executor(const Grammar& grammar) : grammar_(grammar) {}
 
   // From now on, outcomes that fit nowhere on this image's ink are dropped as soon as they arise.
-  void keep_within(std::optional<Bitboard> image) { within_ = image; }
+  // An outcome fits if at most `strays` of its cells miss the ink.
+  void keep_within(std::optional<Bitboard> image, int strays = 0) {
+    within_ = image;
+    strays_ = strays;
+  }
 
   // Extends every outcome by one action. step() also merges those that have become equal.
   void extend(Outcomes& outcomes, Code code);
@@ -38,17 +42,20 @@ class Executor {
   // draws, the outcomes are thinned first, which leaves any sum over them unbiased.
   // Equal outcomes may be listed apart. The result lasts until the next call.
   const Outcomes& run(Program trace, std::size_t limit, Random& random);
+  // The same, but outcomes that differ only in their cursors are never merged.
+  const Outcomes& run_with_cursor(Program trace, std::size_t limit, Random& random);
 
   // Draws run so far: a measure of cost that does not depend on the clock.
   std::size_t work() const { return work_; }
 
  private:
-  using Request = std::tuple<Program, std::size_t, std::optional<Bitboard>>;
+  using Request = std::tuple<Program, std::size_t, std::optional<Bitboard>, int>;
 
   void merge_equal(std::vector<Outcome>& list);
 
   const Grammar& grammar_;
   std::optional<Bitboard> within_;
+  int strays_ = 0;
   std::size_t work_ = 0;
   Request last_request_;
   Outcomes result_;

@@ -1,6 +1,5 @@
 #include "support/crew.hpp"
 
-#include <queue>
 #include <system_error>
 #include <utility>
 
@@ -35,23 +34,6 @@ void Crew::run(std::size_t count, const Task& task) {
     lock.lock();
   }
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
-}
-
-void Crew::run_in_turns(std::size_t count, int turns,
-                        const std::function<void(std::size_t, int)>& task) {
-  std::mutex guard;
-  std::queue<std::pair<std::size_t, int>> waiting;
-  for (std::size_t index = 0; index < count; ++index) waiting.emplace(index, 0);
-  run(std::min(size_, count), [&](std::size_t, std::size_t) {
-    for (std::unique_lock lock(guard); !waiting.empty();) {
-      const auto [index, turn] = waiting.front();
-      waiting.pop();
-      lock.unlock();
-      task(index, turn);
-      lock.lock();
-      if (turn + 1 < turns) waiting.emplace(index, turn + 1);
-    }
-  });
 }
 
 void Crew::help(std::size_t worker) {

@@ -32,11 +32,6 @@ class Crew {
   // lowest index is rethrown.
   void run(std::size_t count, const Task& task);
 
-  // Runs task(index, 0) to task(index, turns - 1) in order, for each index below `count`. The
-  // indices take turns, so workers end closer together than with one long task for each.
-  void run_in_turns(std::size_t count, int turns,
-                    const std::function<void(std::size_t index, int turn)>& task);
-
   // How many of `items` one task should take: few enough that all workers end together.
   std::size_t block_size(std::size_t items, std::size_t most) const {
     return std::clamp<std::size_t>(items / (16 * size_), 1, std::max<std::size_t>(most, 1));

@@ -1,5 +1,6 @@
 import csv
 import math
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -228,6 +229,26 @@ def test_a_checkpoint_of_version_1_resumes(monkeypatch):
         database.execute("UPDATE envelope SET version = 2")
     with pytest.raises(InputError, match="Upgrade"):
         batch(SMALL, "out.csv")
+
+
+def test_answers_of_the_sampler_that_could_miss_a_mode_are_solved_again():
+    def resumed():
+        return batch({"a": "110/000"}, "out.csv", models="chunk", method="mcmc").resumed
+
+    assert (resumed(), resumed()) == (0, 1)
+    with closing(sqlite3.connect("out.csv.checkpoint")) as database, database:
+        database.execute("UPDATE solutions SET key = replace(key, '/2', '')")
+    assert resumed() == 0
+
+
+def test_a_reader_that_leaves_early_does_not_cost_the_results(tmp_path):
+    (tmp_path / "in.csv").write_text("problem,image\na,110/000\n")
+    reader, writer = os.pipe()
+    os.close(reader)
+    words = [sys.executable, "-m", "gridmcmc", "batch", "in.csv", "--out", "out.csv"]
+    done = subprocess.run([*words, "--model", "pixel"], stdout=writer, stderr=writer)
+    os.close(writer)
+    assert (done.returncode, len(results())) == (0, 1)
 
 
 def test_a_checkpoint_that_is_foreign_or_in_use_is_left_alone(tmp_path):

@@ -131,11 +131,10 @@ def test_any_sampler(described, data, noise, chains, steps, thread_count, seed):
     grid, grammar = described
     with suppress(*REFUSALS):
         sampler = _core.Sampler(grammar, examples(data, grid, grammar), noise, chains, seed, 64)
-        with suppress(ValueError):
-            sampler.offer(data.draw(programs(grammar)))
-        if summary := sampler.run_round(steps, thread_count):
+        starts = data.draw(st.lists(programs(grammar), max_size=2))
+        if summary := sampler.run_round(steps, thread_count, starts=starts):
             assert math.isclose(sum(math.exp(mass) for _, mass in summary.templates()), 1)
-            assert len(summary.draws()[0]) == chains
+            assert len(summary.draws()[0]) == chains - summary.lost_chains()
             assert not summary.rhat() < 0
             assert not summary.effective_sample_size() < 0
             assert 1 <= len(summary.best_programs(3)) <= 3

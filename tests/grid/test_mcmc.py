@@ -20,16 +20,16 @@ SMALL = {
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(s, marks=pytest.mark.slow) for s in (1, 2))])
 @pytest.mark.parametrize("name", DRAWN + NAMED)
-def test_default_run_finds_the_reference_templates(name, seed):
+def test_the_sampler_finds_the_reference_templates(name, seed):
     case = POSTERIORS[name]
-    posterior = infer(case["examples"], seed=seed)
+    posterior = infer(case["examples"], seed=seed, exact_help=False)
     assert posterior.diagnostics.converged
     assert total_variation(posterior.templates, case["templates"]) < 0.02
     assert posterior.log_evidence == pytest.approx(case["log_evidence"], abs=0.03)
     assert posterior.programs[0].log_posterior == pytest.approx(case["top"][0][1], abs=0.03)
 
 
-def test_default_run_agrees_with_the_exact_method_on_fresh_cases():
+def test_the_sampler_agrees_with_the_exact_method_on_fresh_cases():
     language = Language(Grammar(), read_images(TWO_DIAGONALS)[0].grid)
     programs = language.core.draw_programs(40, 99).tolist()
     for seed in range(12):
@@ -39,7 +39,8 @@ def test_default_run_agrees_with_the_exact_method_on_fresh_cases():
                 examples = draw(language.text(programs.pop()), 3, seed=seed)
             except ValueError:
                 continue
-        sampled, exact = infer(examples, seed=seed), infer(examples, method="exact")
+        sampled = infer(examples, seed=seed, exact_help=False)
+        exact = infer(examples, method="exact")
         assert total_variation(sampled.templates, exact.templates) < 0.03
         assert sampled.concepts[0].mass == pytest.approx(exact.concepts[0].mass, abs=0.03)
 
@@ -47,7 +48,9 @@ def test_default_run_agrees_with_the_exact_method_on_fresh_cases():
 def test_the_sampler_needs_no_help_from_the_exact_method(monkeypatch):
     monkeypatch.delattr(_core, "ProgramGraph")
     case = POSTERIORS["drawn-26"]
-    assert total_variation(infer(case["examples"]).templates, case["templates"]) < 0.02
+    posterior = infer(case["examples"], exact_help=False)
+    assert total_variation(posterior.templates, case["templates"]) < 0.02
+    assert posterior.diagnostics.exact_help == "none"
 
 
 def test_noisy_posterior_matches_brute_force():
@@ -102,7 +105,7 @@ def test_a_seed_gives_one_result_on_any_number_of_threads(noise):
     assert outcome(seed=5) != outcome(seed=6)
 
 
-def test_chains_that_pool_their_finds_give_one_result_on_any_number_of_threads():
+def test_several_rounds_give_one_result_on_any_number_of_threads():
     def outcome(threads):
         with pytest.warns(Notice, match="cap"):
             posterior = infer(examples, tolerance=0, max_steps=4_800_000, threads=threads)

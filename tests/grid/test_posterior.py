@@ -34,17 +34,21 @@ def test_zero_evidence_can_be_saved_and_plotted(tmp_path):
     assert "Nothing draws" in posterior.plot().axes[0].texts[-1].get_text()
 
 
-def test_version_1_still_opens():
-    stored = json.loads((FIXTURES / "posterior-v1.json").read_text())
-    posterior = Posterior.load(FIXTURES / "posterior-v1.json")
-    assert posterior.to_dict() == {key: stored[key] for key in posterior.to_dict()}
+@pytest.mark.parametrize("name", ["posterior-v1.json", "posterior-v2.json"])
+def test_every_version_still_opens(name):
+    stored = json.loads((FIXTURES / name).read_text())
+    posterior = Posterior.load(FIXTURES / name)
+    now = posterior.to_dict()
+    assert stored.pop("diagnostics").items() <= now.pop("diagnostics").items()
+    assert all(now[key] == stored[key] for key in now.keys() & stored.keys())
+    assert stored.keys() - now.keys() <= {"format", "version", "model_settings", "chains"}
     assert set(posterior.draw_programs(50)) <= set(stored["chains"]["programs"])
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "Upgrade gridmcmc"),
+        ({"version": 3}, "Upgrade gridmcmc"),
         ({"format": "other"}, "not a stored gridmcmc posterior"),
         ({"concepts": [{}]}, "damaged"),
         ({"slips": [".../.../..."]}, "slips and the examples differ"),

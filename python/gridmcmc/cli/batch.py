@@ -11,7 +11,9 @@ from gridmcmc.grid.catalogue import MODEL_NAMES
 from gridmcmc.grid.settings import METHODS
 from gridmcmc.storage import strict_json
 
-_OPTIONS = "by image_column grammar method noise top seed threads scheduler tolerance max_steps"
+_OPTIONS = """
+    by image_column grammar method noise top seed threads scheduler tolerance max_steps exact_help
+"""
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -39,7 +41,7 @@ def configure(parser: ArgumentParser) -> None:
         metavar="MODEL",
         help=f"one or several of {', '.join(MODEL_NAMES)} (default: program)",
     )
-    parser.add_argument("--method", choices=METHODS, help="(default: exact wherever it can be)")
+    flags.add_method(parser, METHODS)
     flags.add_noise(parser, 0.0)
     parser.add_argument(
         "--top",
@@ -56,6 +58,7 @@ def configure(parser: ArgumentParser) -> None:
     mcmc = parser.add_argument_group("MCMC", "As in `sample`, or with --top 0 as in `classify`.")
     mcmc.add_argument("--tolerance", type=float, metavar="T", help="stop below this error")
     mcmc.add_argument("--max-steps", type=flags.count, metavar="N", help="stop here at the latest")
+    flags.add_exact_help(mcmc)
 
 
 def run(arguments: Namespace) -> None:

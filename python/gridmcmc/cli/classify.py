@@ -19,7 +19,7 @@ from gridmcmc.grid.reading.sources import read_images
 from gridmcmc.grid.settings import EVIDENCE_MAX_STEPS, EVIDENCE_TOLERANCE
 from gridmcmc.storage import strict_json
 
-_SHARED = "model grammar method rule network seed threads tolerance max_steps"
+_SHARED = "model grammar method rule network seed threads tolerance max_steps exact_help"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -29,12 +29,7 @@ def configure(parser: ArgumentParser) -> None:
         "--trials", metavar="FILE", help="in place of those two: a file from `gridmcmc trials`"
     )
     flags.add_model(parser)
-    parser.add_argument(
-        "--method",
-        choices=METHODS,
-        type=str.lower,
-        help="how to compute the answer (default: exact wherever it can be)",
-    )
+    flags.add_method(parser, METHODS)
     parser.add_argument(
         "--rule",
         choices=RULES,
@@ -53,6 +48,7 @@ def configure(parser: ArgumentParser) -> None:
     flags.add_image_reading(parser)
     mcmc = parser.add_argument_group("MCMC")
     flags.add_stopping_rule(mcmc, "each log evidence", EVIDENCE_TOLERANCE, EVIDENCE_MAX_STEPS)
+    flags.add_exact_help(mcmc)
 
 
 def run(arguments: Namespace) -> None:

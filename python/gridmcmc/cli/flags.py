@@ -3,9 +3,11 @@
 import argparse
 import re
 from argparse import ArgumentParser
+from collections.abc import Sequence
 
 from gridmcmc.grid.catalogue import MODEL_NAMES
 from gridmcmc.grid.reading.sources import INKS
+from gridmcmc.grid.settings import AUTO
 
 
 def add_images(parser: ArgumentParser, flag: str, what: str, required: bool = True) -> None:
@@ -95,6 +97,25 @@ def add_stopping_rule(
         default=max_steps,
         metavar="N",
         help="stop here at the latest (default: %(default)s)",
+    )
+
+
+def add_exact_help(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--no-exact-help",
+        dest="exact_help",
+        action="store_false",
+        help="do not let the exact method feed and check the chains",
+    )
+
+
+def add_method(parser: ArgumentParser, methods: Sequence[str], default: str | None = None) -> None:
+    parser.add_argument(
+        "--method",
+        choices=[*methods, AUTO],
+        type=str.lower,
+        default=default,
+        help=f"{AUTO} is exact wherever it can be, and MCMC elsewhere (default: {default or AUTO})",
     )
 
 

@@ -3,6 +3,7 @@
 import math
 
 from gridmcmc.cli.pictures import side_by_side
+from gridmcmc.grid.findings import Diagnostics
 from gridmcmc.grid.posterior import Posterior
 
 _PICTURED_CONCEPTS = 3
@@ -61,5 +62,23 @@ def _trust(posterior: Posterior) -> str:
     return (
         f"The {facts.chains} chains {verdict} in {facts.steps:,} steps: {mixing}, "
         f"template error {facts.template_error:.3f}.\n"
+        f"{_basis(facts)}\n"
         f"Log evidence {posterior.log_evidence:.3f} +/- {facts.log_evidence_error:.3f}. {common}"
     )
+
+
+def _basis(facts: Diagnostics) -> str:
+    """What the verdict rests on."""
+    if facts.exact_help == "checked":
+        return (
+            "Checked against the exact posterior, whose log evidence is "
+            f"{facts.log_evidence_floor:.3f}."
+        )
+    agreement = "Not checked against an exact posterior"
+    if facts.converged:
+        agreement += ": the chains agree, but all of them may have missed a concept"
+    if facts.exact_help == "floor":
+        return (
+            f"{agreement}.\nThe log evidence is known to be {facts.log_evidence_floor:.3f} or more."
+        )
+    return f"{agreement}."

@@ -17,13 +17,7 @@ from gridmcmc.storage import check_writable, strict_json
 def configure(parser: ArgumentParser) -> None:
     flags.add_images(parser, "--examples", "the examples")
     flags.add_model(parser)
-    parser.add_argument(
-        "--method",
-        choices=["mcmc", "exact"],
-        default="mcmc",
-        type=str.lower,
-        help="sample programs, or sum over them all (default: mcmc)",
-    )
+    flags.add_method(parser, settings.METHODS, "mcmc")
     flags.add_noise(parser, None, "0, or 0.02 if nothing draws the examples")
     flags.add_grammar(parser)
     flags.add_seed(parser)
@@ -50,6 +44,7 @@ def configure(parser: ArgumentParser) -> None:
     flags.add_stopping_rule(
         mcmc, "the template masses", settings.DEFAULT_TOLERANCE, settings.DEFAULT_MAX_STEPS
     )
+    flags.add_exact_help(mcmc)
 
 
 def run(arguments: Namespace) -> None:
@@ -74,6 +69,7 @@ def run(arguments: Namespace) -> None:
                 chains=arguments.chains,
                 tolerance=arguments.tolerance,
                 max_steps=arguments.max_steps,
+                exact_help=arguments.exact_help,
                 progress=progress,
             )
     except Interrupted as interruption:

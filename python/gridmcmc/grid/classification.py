@@ -16,7 +16,14 @@ from gridmcmc.grid.image import Images
 from gridmcmc.grid.model import Model
 from gridmcmc.grid.read_out import Answer, ReadOut
 from gridmcmc.grid.reading.sources import ImageSource, read_images
-from gridmcmc.grid.settings import EVIDENCE_MAX_STEPS, EVIDENCE_TOLERANCE, FALLBACK_NOISE, Settings
+from gridmcmc.grid.settings import (
+    AUTO,
+    EVIDENCE_MAX_STEPS,
+    EVIDENCE_TOLERANCE,
+    FALLBACK_NOISE,
+    Settings,
+    checked_method,
+)
 from gridmcmc.grid.trials import TrialSet
 from gridmcmc.options import Progress, checked_progress, one_of
 from gridmcmc.storage import PathLike
@@ -102,6 +109,7 @@ def classify(
     threads: int | None = None,
     tolerance: float = EVIDENCE_TOLERANCE,
     max_steps: int = EVIDENCE_MAX_STEPS,
+    exact_help: bool = True,
     progress: Progress | None = None,
 ) -> Classification:
     """The probability that each query is the one that shows the concept of the examples.
@@ -111,7 +119,7 @@ def classify(
         queries: Likewise; nine in the paper, but any number will do.
         model: "program", "chunk", "patch", "pixel", or a model with its own settings.
         grammar: For the program model, a Grammar or a TOML file.
-        method: "exact", "mcmc" or "network". By default exact wherever that can be done.
+        method: "exact", "mcmc" or "network". By default "auto": exact wherever that can be done.
         rule: "ratio" is P(query | examples) / P(query), and "predictive" P(query | examples).
             Both are normalised over the queries.
         noise: The chance that a cell flips. None means 0, unless every query then has zero
@@ -122,10 +130,12 @@ def classify(
         threads: By default, all cores.
         tolerance: MCMC estimates each log evidence to about this standard error.
         max_steps: The cap on each of those runs.
+        exact_help: Where the exact method takes little work, it feeds and checks MCMC.
         progress: Called now and then with (task, done, total).
     """
     shown, offered = _read_question(examples, queries)
     options = {"seed": seed, "threads": threads, "tolerance": tolerance, "max_steps": max_steps}
+    options["exact_help"] = exact_help
     read_out = _read_out(as_model(model, grammar), method, rule, noise, network, progress, options)
     started = time.perf_counter()
     notices = []
@@ -136,7 +146,7 @@ def classify(
             advice = f"Going on with noise {FALLBACK_NOISE}; give --noise to choose another level."
             read_out = replace(
                 read_out,
-                method="mcmc" if method == "mcmc" else None,
+                method="mcmc" if read_out.method == "mcmc" else AUTO,
                 settings=replace(read_out.settings, noise=FALLBACK_NOISE),
             )
         else:
@@ -165,6 +175,7 @@ def classify_trials(
     threads: int | None = None,
     tolerance: float = EVIDENCE_TOLERANCE,
     max_steps: int = EVIDENCE_MAX_STEPS,
+    exact_help: bool = True,
     progress: Progress | None = None,
 ) -> TrialAnswers:
     """`classify` for each trial, at one noise level and so with no fallback.
@@ -180,6 +191,7 @@ def classify_trials(
         checked_progress(progress)(f"{chosen.name} model", len(answers), len(questions))
 
     options = {"seed": seed, "threads": threads, "tolerance": tolerance, "max_steps": max_steps}
+    options["exact_help"] = exact_help
     read_out = _read_out(chosen, method, rule, noise, network, report, options)
     started = time.perf_counter()
 
@@ -236,7 +248,7 @@ def _read_out(
 ) -> ReadOut:
     if method is None and network is not None:
         method = "network"
-    method = None if method is None else one_of("method", method, METHODS)
+    method = checked_method(method, METHODS)
     rule = one_of("rule", rule, RULES)
     settings = Settings.checked(method="exact", noise=noise, progress=progress, **options)
     if method != "network" and network is not None:
@@ -260,10 +272,10 @@ def _common_fields(
                 f"standard error is {worst:.3f}; raise --max-steps to lower it."
             )
         )
-    methods = {answer.method for answer in answers}
+    methods = {answer.method for answer in answers} or {read_out.method}
     return {
         "model": read_out.model.name,
-        "method": next((m for m in reversed(METHODS) if m in methods), read_out.method or "exact"),
+        "method": next((m for m in reversed(METHODS) if m in methods), "exact"),
         "rule": read_out.rule,
         "noise": read_out.settings.noise,
         "notices": tuple(notices),

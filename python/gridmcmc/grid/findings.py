@@ -54,6 +54,12 @@ class Diagnostics:
         chains: How many were run.
         steps: Over all chains, searching included.
         programs_with_mass: How many programs can draw the examples.
+        exact_help: "checked" if the exact posterior fed the chains and checked their result;
+            "floor" if the one without noise gave starts and a lower bound; otherwise "none".
+        log_evidence_floor: That lower bound. In a checked run it is the exact log evidence.
+        lost_chains: How many chains missed most of the mass that another found.
+        lone_mass: The posterior mass of the modes that only one chain found.
+        late_mass: That of the modes that a chain found in the second half of its work.
     """
 
     converged: bool = True
@@ -65,6 +71,11 @@ class Diagnostics:
     chains: int | None = None
     steps: int | None = None
     programs_with_mass: int | None = None
+    exact_help: str | None = None
+    log_evidence_floor: float | None = None
+    lost_chains: int | None = None
+    lone_mass: float | None = None
+    late_mass: float | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,10 +3,11 @@
 import math
 import time
 from dataclasses import replace
+from functools import partial
 
 from gridmcmc.errors import Interrupted, notify
 from gridmcmc.grid.catalogue import as_model
-from gridmcmc.grid.findings import Findings
+from gridmcmc.grid.findings import Diagnostics, Findings
 from gridmcmc.grid.grammar import Grammar
 from gridmcmc.grid.model import Model
 from gridmcmc.grid.posterior import Posterior
@@ -18,6 +19,7 @@ from gridmcmc.grid.settings import (
     DEFAULT_TOP,
     FALLBACK_NOISE,
     Settings,
+    checked_method,
 )
 from gridmcmc.options import Progress
 from gridmcmc.storage import PathLike
@@ -36,6 +38,7 @@ def infer(
     chains: int = DEFAULT_CHAINS,
     tolerance: float = DEFAULT_TOLERANCE,
     max_steps: int = DEFAULT_MAX_STEPS,
+    exact_help: bool = True,
     progress: Progress | None = None,
 ) -> Posterior:
     """Infer the concept behind some example images.
@@ -44,7 +47,8 @@ def infer(
         examples: Anything that `read_images` takes. They set the size of the grid.
         model: "program", "chunk", "patch", "pixel", or a model with its own settings.
         grammar: The program model's prior: a Grammar, or a TOML file.
-        method: "mcmc" or "exact". The pixel and patch models are always exact.
+        method: "mcmc", "exact", or "auto": exact where that can be done, and MCMC elsewhere.
+            The pixel and patch models are always exact.
         noise: The chance that a cell flips. None means 0, unless nothing draws the examples:
             then a Notice says so, and inference goes on with 0.02.
         seed: The same seed gives the same result on any number of threads.
@@ -53,6 +57,7 @@ def infer(
         chains: Independent MCMC chains.
         tolerance: MCMC stops once the error of the template masses is below this.
         max_steps: MCMC stops here at the latest, with a Notice.
+        exact_help: Where the exact method takes little work, it feeds and checks MCMC.
         progress: Called now and then with (task, done, total).
 
     Raises:
@@ -62,8 +67,9 @@ def infer(
     """
     images = read_images(examples, noun="example")
     model = as_model(model, grammar)
+    method = checked_method(method)
     settings = Settings.checked(
-        method=method,
+        method="exact",
         noise=noise,
         seed=seed,
         threads=threads,
@@ -71,16 +77,17 @@ def infer(
         chains=chains,
         tolerance=tolerance,
         max_steps=max_steps,
+        exact_help=exact_help,
         progress=progress,
     )
     started = time.perf_counter()
     notices = []
-    findings = model._fit(images, settings)
+    findings = model._by_method(method, settings, partial(model._fit, images))
     if findings.log_evidence == -math.inf and noise is None:
         notices.append(
             notify(
                 f"{_no_evidence(findings, model.name)} Going on with noise {FALLBACK_NOISE}"
-                f"{' and MCMC' if settings.method == 'exact' and not model._always_exact else ''}; "
+                f"{' and MCMC' if findings.method == 'exact' and not model._always_exact else ''}; "
                 "give --noise to choose another level."
             )
         )
@@ -118,9 +125,20 @@ def _warning(findings: Findings, model: str) -> str | None:
     if findings.diagnostics.stopped == "cap":
         return (
             "The chains reached the cap on steps before they converged, so these figures are "
-            f"rough (template error {findings.diagnostics.template_error:.3f}). "
+            f"rough ({_doubt(findings.diagnostics)}). "
             "Raise the cap with --max-steps or, without noise, try --method exact."
         )
     if findings.diagnostics.stopped == "interrupted":
         return "Interrupted before the chains converged. These figures are from their last round."
     return None
+
+
+def _doubt(facts: Diagnostics) -> str:
+    """What most speaks against a run that did not converge."""
+    if facts.lost_chains:
+        return f"{facts.lost_chains} of {facts.chains} chains missed most of the mass"
+    doubts = {"template error {:.3f}": facts.template_error or 0.0}
+    if facts.exact_help != "checked":
+        doubts["only one chain found {:.0%} of the mass"] = facts.lone_mass or 0.0
+        doubts["{:.0%} of the mass was found late"] = facts.late_mass or 0.0
+    return max(doubts, key=doubts.__getitem__).format(max(doubts.values()))

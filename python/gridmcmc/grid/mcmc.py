@@ -1,40 +1,30 @@
 """Running the core's sampler until its answer can be trusted."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gridmcmc import _core
+from gridmcmc.grid.exact_help import ExactHelp, exact_help
 from gridmcmc.grid.findings import Diagnostics, LogEstimate
 from gridmcmc.grid.image import Images
 from gridmcmc.grid.language import Language, core_errors
 from gridmcmc.grid.settings import Settings
+from gridmcmc.grid.verdict import has_found_the_modes, judge
 
-_MAX_RHAT = 1.01
-_MAX_EVIDENCE_RHAT = 1.05
 _FIRST_ROUND_STEPS_PER_CHAIN = 80_000
 # Where the exact method cannot say whether any program draws the examples, the search ends here.
 _MOST_STEPS_WITHOUT_A_START = 6_000_000
+_SEARCH_SHARE = 0.7
+# Once the modes are known, the error that is left needs samples and not searching.
+_SETTLED_SEARCH_SHARE = 0.25
+_STEPS_PER_START = 40
+_MOST_STARTS = 400_000
 
 
 @dataclass(frozen=True)
 class Run:
     summary: _core.Summary | None  # None if no program that draws the examples was found
-    stopped: str
-    chains: int
-    steps: int
-
-    def diagnostics(self) -> Diagnostics:
-        summary = self.summary
-        return Diagnostics(
-            converged=self.stopped in ("converged", "no program"),
-            stopped=self.stopped,
-            rhat=_defined(summary.rhat()) if summary else None,
-            ess=_defined(summary.effective_sample_size()) if summary else None,
-            template_error=summary.template_error() if summary else None,
-            log_evidence_error=summary.log_evidence()[1] if summary else None,
-            chains=self.chains,
-            steps=self.steps,
-        )
+    diagnostics: Diagnostics
 
 
 def run_chains(
@@ -45,42 +35,39 @@ def run_chains(
         sampler = _core.Sampler(
             language.core, examples.bits, settings.noise, settings.chains, settings.seed
         )
-
-    def report() -> None:
-        settings.progress("sampling", min(sampler.cost(), settings.max_steps), settings.max_steps)
-
-    summary = None
-    stopped = "cap"
+    help_ = exact_help(language, examples, settings)
+    run = Run(None, Diagnostics(converged=False, stopped="cap", exact_help="none"))
     try:
         for index, steps in enumerate(_round_lengths(settings)):
-            report()
-            summary = sampler.run_round(steps, settings.threads, report)
-            if summary is None and index == 0:
-                starts = _exact_starts(language, examples, settings)
-                if starts == []:
-                    stopped = "no program"
-                    break
-                if starts:
-                    sampler.offer(starts[0])
-                    summary = sampler.run_round(steps, settings.threads, report)
-            if summary is not None and _has_converged(summary, settings.tolerance, evidence_only):
-                stopped = "converged"
+            summary = _run_round(sampler, steps, help_, run.diagnostics, settings)
+            if summary is None and help_ is None and index == 0 and settings.noise == 0:
+                # To tell that nothing draws the examples is worth the exact method's whole budget.
+                help_ = exact_help(language, examples, settings, budget=1)
+                summary = (
+                    _run_round(sampler, steps, help_, run.diagnostics, settings) if help_ else None
+                )
+            if summary is not None:
+                run = Run(summary, judge(summary, help_, settings.tolerance, evidence_only))
+            elif _draws_nothing(help_):
+                run = Run(None, Diagnostics(stopped="no program", exact_help="checked"))
+            elif sampler.cost() > _MOST_STEPS_WITHOUT_A_START:
                 break
-            if summary is None and sampler.cost() > _MOST_STEPS_WITHOUT_A_START:
+            if run.diagnostics.converged:
                 break
     except KeyboardInterrupt:
-        if summary is None:
+        if run.summary is None:
             raise
-        stopped = "interrupted"
-    return Run(summary, stopped, settings.chains, sampler.steps())
+        run = Run(run.summary, replace(run.diagnostics, converged=False, stopped="interrupted"))
+    return Run(run.summary, replace(run.diagnostics, chains=settings.chains, steps=sampler.steps()))
 
 
 def estimate_log_evidence(language: Language, images: Images, settings: Settings) -> LogEstimate:
     run = run_chains(language, images, settings.seeded_by(images), evidence_only=True)
-    if run.stopped == "interrupted":
+    facts = run.diagnostics
+    if facts.stopped == "interrupted":
         raise KeyboardInterrupt
-    value, error = run.summary.log_evidence() if run.summary else (-math.inf, 0.0)
-    return LogEstimate(value, error, capped=int(run.stopped == "cap"))
+    value = run.summary.log_evidence()[0] if run.summary else -math.inf
+    return LogEstimate(value, facts.log_evidence_error or 0.0, capped=int(not facts.converged))
 
 
 def _round_lengths(settings: Settings) -> list[int]:
@@ -93,30 +80,25 @@ def _round_lengths(settings: Settings) -> list[int]:
     return [*lengths, left]
 
 
-def _has_converged(summary: _core.Summary, tolerance: float, evidence_only: bool) -> bool:
-    if evidence_only:
-        return summary.log_evidence()[1] < tolerance and not summary.rhat() > _MAX_EVIDENCE_RHAT
-    # R-hat is NaN where nothing varies; the chains then sit on equally good programs. A chain that
-    # has missed a mode within one template shows only in its estimate of the evidence.
-    return (
-        summary.template_error() < tolerance
-        and summary.log_evidence()[1] < 2 * tolerance
-        and not summary.rhat() > _MAX_RHAT
-    )
+def _run_round(
+    sampler: _core.Sampler,
+    steps: int,
+    help_: ExactHelp | None,
+    so_far: Diagnostics,
+    settings: Settings,
+) -> _core.Summary | None:
+    def report() -> None:
+        settings.progress("sampling", min(sampler.cost(), settings.max_steps), settings.max_steps)
 
-
-def _exact_starts(language: Language, examples: Images, settings: Settings) -> list[int] | None:
-    """One program that draws the examples; none if there is none; None if that is not known."""
-    if settings.noise > 0:
+    if _draws_nothing(help_):
         return None
-    try:
-        graph = _core.ProgramGraph(
-            language.core, examples.bits, settings.threads, settings.report_solving
-        )
-    except _core.TooLarge:
-        return None
-    return [int(program) for program in graph.draw_programs(1, settings.seed)]
+    report()
+    count = max(min(steps // _STEPS_PER_START, _MOST_STARTS), settings.chains)
+    starts = help_.starts(count, settings.seed + sampler.cost()) if help_ else []
+    is_settled = (help_ and help_.is_check) or has_found_the_modes(so_far, settings.tolerance)
+    share = _SETTLED_SEARCH_SHARE if is_settled else _SEARCH_SHARE
+    return sampler.run_round(steps, settings.threads, report, starts, share)
 
 
-def _defined(value: float) -> float | None:
-    return value if math.isfinite(value) else None
+def _draws_nothing(help_: ExactHelp | None) -> bool:
+    return help_ is not None and help_.log_evidence_floor == -math.inf

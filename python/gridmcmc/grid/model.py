@@ -30,9 +30,9 @@ class Model(ABC):
     _always_exact: ClassVar[bool] = True  # whichever method is asked for
 
     def _by_method(
-        self, method: str | None, settings: Settings, solve: Callable[[Settings], _Result]
+        self, method: str, settings: Settings, solve: Callable[[Settings], _Result]
     ) -> _Result:
-        """Solve by `method`. None is exact where that can be done, and MCMC elsewhere."""
+        """Solve by `method`. "auto" is exact where that can be done, and MCMC elsewhere."""
         if method != "mcmc" or self._always_exact:
             try:
                 return solve(replace(settings, method="exact"))

@@ -18,7 +18,7 @@ from gridmcmc.grid.settings import METHODS, checked_noise
 from gridmcmc.options import checked_seed, one_of, real_number
 from gridmcmc.storage import envelope, opened
 
-_VERSION = 1
+_VERSION = 2  # version 1 has fewer diagnostics
 
 
 def to_document(

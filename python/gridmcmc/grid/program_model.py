@@ -172,7 +172,7 @@ def _fit_exactly(language: Language, examples: Images, settings: Settings) -> Fi
 
 def _fit_by_sampling(language: Language, examples: Images, settings: Settings) -> Findings:
     run = run_chains(language, examples, settings)
-    findings = Findings(method="mcmc", log_evidence=-math.inf, diagnostics=run.diagnostics())
+    findings = Findings(method="mcmc", log_evidence=-math.inf, diagnostics=run.diagnostics)
     if run.summary is None:
         return findings
     draws = Draws(*run.summary.draws())

@@ -29,7 +29,7 @@ class Answer:
 @dataclass(frozen=True)
 class ReadOut:
     model: Model
-    method: str | None  # None is exact where that can be done, and MCMC elsewhere
+    method: str
     rule: str
     settings: Settings
     network: PathLike | None
@@ -40,7 +40,7 @@ class ReadOut:
 
         def solve(settings: Settings) -> Answer:
             weigh = self._weights if settings.method == "exact" else self._screened_weights
-            return _normalised(settings.method, weigh(examples, queries, settings))
+            return _normalised(settings.method, weigh(examples, queries, settings), queries)
 
         return self.model._by_method(self.method, self.settings, solve)
 
@@ -102,7 +102,7 @@ class ReadOut:
             yield from (Answer("network", tuple(row)) for row in rows.tolist())
 
 
-def _normalised(method: str, weights: list[LogEstimate]) -> Answer:
+def _normalised(method: str, weights: list[LogEstimate], queries: Images) -> Answer:
     capped = sum(weight.capped for weight in weights)
     values = np.array([weight.value for weight in weights])
     if values.max() == -math.inf:
@@ -113,5 +113,8 @@ def _normalised(method: str, weights: list[LogEstimate]) -> Answer:
         return Answer(method, tuple(shares.tolist()))
     # The delta method: d share[i] / d value[j] is share[i] * ([i == j] - share[j]).
     slopes = np.diag(shares) - np.outer(shares, shares)
-    errors = np.linalg.norm(slopes * [weight.standard_error for weight in weights], axis=1)
+    terms = slopes * [weight.standard_error for weight in weights]
+    # Equal queries share one estimate, so their errors add.
+    same = [[query == distinct for distinct in dict.fromkeys(queries)] for query in queries]
+    errors = np.linalg.norm(terms @ same, axis=1)
     return Answer(method, tuple(shares.tolist()), tuple(errors.tolist()), capped)

@@ -1,5 +1,6 @@
 """How an inference is to be run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,11 +13,13 @@ from gridmcmc.options import (
     checked_seed,
     one_of,
     real_number,
+    switch,
     thread_count,
     whole_number,
 )
 
 METHODS = ("exact", "mcmc")
+AUTO = "auto"  # exact where that can be done, and MCMC elsewhere
 FALLBACK_NOISE = 0.02
 DEFAULT_TOP = 10
 DEFAULT_CHAINS = 4
@@ -34,6 +37,11 @@ def checked_noise(noise: object) -> float:
     return level
 
 
+def checked_method(method: object, choices: Sequence[str] = METHODS) -> str:
+    """None is AUTO."""
+    return AUTO if method is None else one_of("method", method, [*choices, AUTO])
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     method: str
@@ -44,6 +52,7 @@ class Settings:
     chains: int
     tolerance: float
     max_steps: int
+    exact_help: bool
     progress: Progress
 
     def seeded_by(self, images: Images) -> "Settings":
@@ -67,6 +76,7 @@ class Settings:
         chains: int = DEFAULT_CHAINS,
         tolerance: float = DEFAULT_TOLERANCE,
         max_steps: int = DEFAULT_MAX_STEPS,
+        exact_help: bool = True,
         progress: Progress | None = None,
     ) -> "Settings":
         return cls(
@@ -78,5 +88,6 @@ class Settings:
             chains=whole_number("chains", chains, 2, 64),
             tolerance=real_number("tolerance", tolerance, 0, 1),
             max_steps=whole_number("max_steps", max_steps, 1000, 10**13),
+            exact_help=switch("exact_help", exact_help),
             progress=checked_progress(progress),
         )

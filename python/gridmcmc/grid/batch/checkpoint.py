@@ -12,6 +12,9 @@ from gridmcmc.storage import envelope, opened
 
 _KIND = "checkpoint"
 _VERSION = 1
+# An MCMC solution is stored under its key and this. One without it is from a sampler that could
+# call a wrong answer converged, and is solved again.
+_SAMPLER = "/2"
 
 
 class Checkpoint:
@@ -45,16 +48,20 @@ class Checkpoint:
         if isinstance(outcome, str):
             self._sql("UPDATE claims SET failure = ? WHERE key = ?", [outcome, key])
         else:
+            key += _SAMPLER if outcome.method == "mcmc" else ""
             self._sql("INSERT OR REPLACE INTO solutions VALUES (?, ?)", [key, json.dumps(outcome)])
 
     def solution(self, key: str) -> Solution | None:
-        found = self._sql("SELECT solution FROM solutions WHERE key = ?", [key]).fetchone()
+        query = "SELECT key, solution FROM solutions WHERE key IN (?, ?) ORDER BY key DESC"
+        found = self._sql(query, [key, key + _SAMPLER]).fetchone()
         if found is None:
             return None
         with located(self._path), opened(self._envelope, _KIND, _VERSION):
-            method, converged, evidence, error, concepts = json.loads(found[0])
+            method, converged, evidence, error, concepts = json.loads(found[1])
             listed = tuple((text, mass) for text, mass in concepts)
-            return Solution(method, converged, evidence, error, listed)
+        if method == "mcmc" and found[0] == key:
+            return None
+        return Solution(method, converged, evidence, error, listed)
 
     def failure(self, key: str) -> str:
         return str(self._sql("SELECT failure FROM claims WHERE key = ?", [key]).fetchone()[0])

@@ -25,13 +25,12 @@ from gridmcmc.grid.settings import (
     DEFAULT_TOLERANCE,
     EVIDENCE_MAX_STEPS,
     EVIDENCE_TOLERANCE,
-    METHODS,
     Settings,
+    checked_method,
 )
 from gridmcmc.options import (
     Progress,
     checked_progress,
-    one_of,
     thread_count,
     whole_number,
 )
@@ -86,6 +85,7 @@ def batch(
     scheduler: str | None = None,
     tolerance: float | None = None,
     max_steps: int | None = None,
+    exact_help: bool = True,
     progress: Progress | None = None,
 ) -> Batch:
     """Solve each problem under each model, and write one tidy CSV table.
@@ -100,7 +100,7 @@ def batch(
         image_column: The column of images.
         models: One or several, by name or with their own settings.
         grammar: The program model's prior: a Grammar, or a TOML file.
-        method: "exact" or "mcmc". By default, exact wherever it can be.
+        method: "exact" or "mcmc". By default "auto": exact wherever it can be.
         noise: The chance that a cell flips, in every problem.
         top: How many concepts to list for each. 0 gives the evidence alone, and is faster.
         seed: With a problem's images, it fixes that problem's result wherever it is solved.
@@ -109,6 +109,7 @@ def batch(
         scheduler: In place of `executor`, the address of a Dask scheduler.
         tolerance: Where MCMC stops. By default as in `infer`, or for top=0 as in `classify`.
         max_steps: Where MCMC stops at the latest, with defaults from the same places.
+        exact_help: Where the exact method takes little work, it feeds and checks MCMC.
         progress: Called now and then with (task, done, total).
 
     Raises:
@@ -127,8 +128,9 @@ def batch(
         top=max(top, 1),
         tolerance=usual[0] if tolerance is None else tolerance,
         max_steps=usual[1] if max_steps is None else max_steps,
+        exact_help=exact_help,
     )
-    method = None if method is None else one_of("method", method, METHODS)
+    method = checked_method(method)
     solvers = [Solver(model, method, top, settings) for model in _models(models, grammar)]
     if method == "exact" and settings.noise and not all(s.model._always_exact for s in solvers):
         raise BeyondExact(

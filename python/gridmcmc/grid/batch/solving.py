@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gridmcmc.grid.image import Images
 from gridmcmc.grid.model import Model
-from gridmcmc.grid.settings import Settings
+from gridmcmc.grid.settings import AUTO, Settings
 
 
 class Solution(NamedTuple):
@@ -27,7 +27,7 @@ class _AbandonedError(Exception):
 @dataclass(frozen=True)
 class Solver:
     model: Model
-    method: str | None  # None is exact where that can be done, and MCMC elsewhere
+    method: str
     top: int
     settings: Settings
 
@@ -43,7 +43,9 @@ class Solver:
         model = [self.model.name, asdict(self.model)]  # type: ignore[call-overload]
         names = ["noise", "seed", "chains", "tolerance", "max_steps"]
         settings = [getattr(self.settings, name) for name in names]
-        return json.dumps([__version__, model, self.method, self.top, settings], sort_keys=True)
+        settings += [] if self.settings.exact_help else ["no exact help"]
+        method = None if self.method == AUTO else self.method
+        return json.dumps([__version__, model, method, self.top, settings], sort_keys=True)
 
     def solve(self, images: Images, stop: threading.Event | None = None) -> Solution:
         def check_stop(task: str, done: float, total: float) -> None:

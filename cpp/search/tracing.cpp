@@ -1,4 +1,4 @@
-#include "inference/tracing.hpp"
+#include "search/tracing.hpp"
 
 #include <cmath>
 

@@ -1,0 +1,77 @@
+// A best-first search that grows programs stroke by stroke inside the ink of several examples.
+// It finds what no walk can reach: a program whose neighbours all have zero likelihood, such as a
+// trace whose copies overlap. It only suggests programs, so none of its guesses can bias a result.
+#pragma once
+
+#include <vector>
+
+#include "search/draft.hpp"
+#include "search/frontier.hpp"
+#include "search/stroke_table.hpp"
+
+namespace gridmcmc {
+
+class Grower {
+ public:
+  // Draws some of the examples to work on, and its own penalty for uncovered ink, so that two
+  // searches go different ways. `effort`, from 1 up, widens the search.
+  Grower(const Grammar& grammar, const std::vector<Approach>& approaches,
+         std::span<const Bitboard> examples, double noise, double effort, Random& random);
+
+  // Both return finished programs, each with a guess at its log score, until the next call.
+  // grow() extends a draft from the frontier. revise() takes a part off a program and extends
+  // what is left.
+  std::span<const WeightedProgram> grow();
+  std::span<const WeightedProgram> revise(Program program);
+
+  bool is_exhausted() const { return exhausted_; }
+  // A good draft, perhaps unfinished, that is worth revising.
+  Program promising_draft() const;
+  // A measure of cost that does not depend on the clock.
+  std::size_t work() const { return work_ + coverer_.work(); }
+
+ private:
+  struct Progress {
+    bool queued = false, scored = false, extended = false;
+  };
+  struct Scores {
+    double unfinished = 0, finished = 0;  // log likelihoods, scaled up to all the examples
+    std::uint64_t signature = 0;          // of the covers, so equal for most respellings
+  };
+
+  Scores score(Program draft);
+  void extend(Program draft, const Scores& scores);
+  void list_extensions(Program draft, const Scores& scores, StrokeTable ExampleTables::* table,
+                       std::size_t keep);
+  void queue_variants(Program draft, double score);
+  void queue(Program draft, double score);
+  void suggest(Program program, double log_likelihood);
+  double draft_prior(Program draft) const;
+  double unit() const;
+
+  const Grammar& grammar_;
+  const std::vector<Approach>& approaches_;
+  Random& random_;
+  const Drafting drafting_;
+  const Penalties penalties_;
+  const std::size_t beam_, children_;
+  std::vector<ExampleTables> examples_;
+  double example_weight_;  // how many of the examples each of these stands for
+  double log_no_flip_;
+  std::array<double, kCodeCount> log_code_prior_{};
+
+  Frontier frontier_;
+  FlatMap<std::uint64_t, Progress> progress_;  // by Drafting::key
+  FlatMap<std::uint64_t, bool> signatures_;
+  std::array<WeightedProgram, kMaxActions + 1> best_by_length_;
+  bool exhausted_ = false;
+  std::size_t work_ = 0;
+
+  Coverer coverer_;
+  std::vector<std::vector<Cover>> covers_;  // of the draft that was scored last, by example
+  std::vector<double> totals_, products_;
+  std::array<std::vector<WeightedProgram>, kMaxActions + 1> extensions_;  // by length
+  std::vector<WeightedProgram> suggestions_;
+};
+
+}  // namespace gridmcmc
