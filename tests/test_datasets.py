@@ -7,7 +7,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from gridmcmc.datasets import DATASETS
+from gridmcmc.files.datasets import DATASETS
 from support import run, run_json, shared_data
 
 CONTENT = b"made up for this test\n"

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from gridmcmc import InputError
-from gridmcmc.storage import make_folder, write_atomically
+from gridmcmc.files.storage import make_folder, write_atomically
 from processes import run_limited
 from support import POSTERIORS, run
 

@@ -12,8 +12,8 @@ from support import TESTS
 
 ROOT = TESTS.parent
 PYTHON_LAYERS = [
-    *["_core", "errors", "options", "storage", "extras", "figures", "datasets"],
-    *["tables", "grid", "number", "study", "plots", "cli", "sample", "__main__"],
+    *["_core", "errors", "options", "extras", "files"],
+    *["grid", "number", "study", "plots", "reproduce", "cli", "sample", "__main__"],
 ]
 CPP_LAYERS = ["support", "bitmap", "program", "models", "exact", "search", "inference", "bindings"]
 

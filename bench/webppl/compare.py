@@ -14,7 +14,7 @@ import peer
 import report
 from measures import BURN_IN_SHARE, NOISE, measure_gridmcmc, measure_webppl
 
-from gridmcmc.storage import strict_json, write_atomically
+from gridmcmc.files.storage import strict_json, write_atomically
 
 CASES = ("two-diagonals", "two-squares", "zigzag-twice")
 REFERENCE = peer.HERE.parents[1] / "tests" / "reference" / "grid.json"

@@ -9,7 +9,7 @@ from statistics import median
 from measures import TARGET, Run
 from peer import FORMS
 
-from gridmcmc.figures import new_figure, save_figure
+from gridmcmc.files.figures import new_figure, save_figure
 
 Results = dict[str, dict[str, list[Run]]]  # by case, then by sampler
 LABELS = {"gridmcmc": "gridmcmc", "summed": "WebPPL, summed out", "latent": "WebPPL, latent"}

@@ -5,8 +5,8 @@ import signal
 import numpy as np
 import pytest
 
+from gridmcmc.files.tensors import read_tensors, write_tensors
 from gridmcmc.number import load_model
-from gridmcmc.tables.tensors import read_tensors, write_tensors
 from processes import interrupt, run_limited
 from support import FIXTURES
 

@@ -5,9 +5,9 @@ import statistics
 
 import pytest
 
-from gridmcmc import datasets
 from gridmcmc.errors import InputError, Interrupted
-from gridmcmc.figures import save_figure
+from gridmcmc.files import datasets
+from gridmcmc.files.figures import save_figure
 from gridmcmc.number.neural.training import train_number_network
 from gridmcmc.number.survey import read_survey
 from gridmcmc.plots.number_reproduction import reproduce_number

@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gridmcmc import InputError, number
+from gridmcmc.files.tensors import read_tensors, write_tensors
 from gridmcmc.number import Family, HypothesisSpace, Intervals
-from gridmcmc.tables.tensors import read_tensors, write_tensors
 from support import FIXTURES
 
 pytestmark = pytest.mark.filterwarnings("ignore::gridmcmc.Notice", "error::RuntimeWarning")

@@ -6,10 +6,10 @@ from argparse import ArgumentParser, Namespace
 from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import Interrupted
+from gridmcmc.files.storage import strict_json
 from gridmcmc.grid.batch.run import Batch, batch
 from gridmcmc.grid.catalogue import MODEL_NAMES
 from gridmcmc.grid.settings import METHODS
-from gridmcmc.storage import strict_json
 
 _OPTIONS = """
     by image_column grammar method noise top seed threads scheduler tolerance max_steps exact_help

@@ -7,6 +7,7 @@ from gridmcmc.cli import flags
 from gridmcmc.cli.pictures import side_by_side
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import InputError, Interrupted
+from gridmcmc.files.storage import strict_json
 from gridmcmc.grid.classification import (
     METHODS,
     RULES,
@@ -17,7 +18,6 @@ from gridmcmc.grid.classification import (
 )
 from gridmcmc.grid.reading.sources import read_images
 from gridmcmc.grid.settings import EVIDENCE_MAX_STEPS, EVIDENCE_TOLERANCE
-from gridmcmc.storage import strict_json
 
 _SHARED = "model grammar method rule network seed threads tolerance max_steps exact_help"
 

@@ -12,6 +12,7 @@ from gridmcmc.cli.study_flags import (
     tell_how_to_resume,
     unfinished,
 )
+from gridmcmc.files.storage import check_writable, checked_path, make_folder, strict_json
 from gridmcmc.grid.trials import TrialSet
 from gridmcmc.plots.comparison_report import (
     PLAIN_NAMES,
@@ -21,7 +22,6 @@ from gridmcmc.plots.comparison_report import (
 )
 from gridmcmc.plots.comparison_text import SIMULATED, sample, verdict
 from gridmcmc.plots.folder import FORMATS
-from gridmcmc.storage import check_writable, checked_path, make_folder, strict_json
 from gridmcmc.study.comparison import (
     DEFAULT_RESAMPLES,
     Comparison,

@@ -5,8 +5,8 @@ import time
 from argparse import ArgumentParser, Namespace
 
 from gridmcmc.cli import flags
-from gridmcmc.datasets import DATASETS, fetch
-from gridmcmc.storage import strict_json
+from gridmcmc.files.datasets import DATASETS, fetch
+from gridmcmc.files.storage import strict_json
 
 
 def configure(parser: ArgumentParser) -> None:

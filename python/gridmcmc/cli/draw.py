@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 
 from gridmcmc.cli import flags
 from gridmcmc.cli.pictures import side_by_side
+from gridmcmc.files.storage import strict_json
 from gridmcmc.grid.scoring import draw
-from gridmcmc.storage import strict_json
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -7,8 +7,8 @@ from typing import Any
 from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import InputError
+from gridmcmc.files.storage import strict_json
 from gridmcmc.grid.trials_builder import DEFAULT_WAYS, build_trials
-from gridmcmc.storage import strict_json
 from gridmcmc.study.experiment import grid, jspsych, number
 from gridmcmc.study.experiment.site import SAVE_MODES, Experiment
 

@@ -7,8 +7,8 @@ from typing import Any
 from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import InputError
+from gridmcmc.files.storage import strict_json
 from gridmcmc.grid.trials import TrialSet
-from gridmcmc.storage import strict_json
 from gridmcmc.study.choices import Choices
 from gridmcmc.study.readers.choices import read_choices
 from gridmcmc.study.readers.tabulate import tabulate_responses

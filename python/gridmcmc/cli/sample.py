@@ -6,12 +6,12 @@ from gridmcmc.cli import flags
 from gridmcmc.cli.posterior_text import describe
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import Interrupted
-from gridmcmc.figures import check_figure_path
+from gridmcmc.files.figures import check_figure_path
+from gridmcmc.files.storage import check_writable, strict_json
 from gridmcmc.grid import settings
 from gridmcmc.grid.inference import infer
 from gridmcmc.grid.posterior import Posterior
 from gridmcmc.grid.reading.sources import read_images
-from gridmcmc.storage import check_writable, strict_json
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -6,9 +6,9 @@ from argparse import ArgumentParser, Namespace
 from gridmcmc.cli import flags
 from gridmcmc.cli.pictures import side_by_side
 from gridmcmc.cli.progress import show_progress
+from gridmcmc.files.storage import strict_json
 from gridmcmc.grid.reading.sources import read_images
 from gridmcmc.grid.scoring import score
-from gridmcmc.storage import strict_json
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -9,10 +9,10 @@ from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.cli.study_flags import add_model_flags, predictions_from, unfinished
 from gridmcmc.errors import InputError, Interrupted, brief
+from gridmcmc.files.storage import PathLike, strict_json
 from gridmcmc.grid.catalogue import MODEL_NAMES
 from gridmcmc.grid.trials import TrialSet
 from gridmcmc.plots.comparison_text import SIMULATED
-from gridmcmc.storage import PathLike, strict_json
 from gridmcmc.study import recovery, simulation
 from gridmcmc.study.outputs import check_replaceable
 from gridmcmc.study.predictions import UNIFORM, Predictions

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from gridmcmc.cli import flags
 from gridmcmc.errors import Interrupted, notify
+from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.catalogue import MODEL_NAMES
 from gridmcmc.grid.classification import METHODS, RULES
 from gridmcmc.grid.trials import TrialSet
 from gridmcmc.options import Progress
-from gridmcmc.storage import PathLike
 from gridmcmc.study.predictions import Predictions, predict_trials
 from gridmcmc.study.selection import HOLD_OUTS
 

@@ -3,13 +3,13 @@
 from typing import Any
 
 from gridmcmc.errors import InputError
+from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.grammar import Grammar, as_grammar
 from gridmcmc.grid.model import Model
 from gridmcmc.grid.patch_model import PatchModel
 from gridmcmc.grid.pixel_model import PixelModel
 from gridmcmc.grid.program_model import ChunkModel, ProgramModel
 from gridmcmc.options import one_of
-from gridmcmc.storage import PathLike
 
 _CLASSES: dict[str, type[Model]] = {
     kind.name: kind for kind in (ProgramModel, ChunkModel, PatchModel, PixelModel)

@@ -10,6 +10,7 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 
 from gridmcmc.errors import InputError, Interrupted, brief, located, notify
+from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.catalogue import as_model
 from gridmcmc.grid.grammar import Grammar
 from gridmcmc.grid.image import Images
@@ -26,7 +27,6 @@ from gridmcmc.grid.settings import (
 )
 from gridmcmc.grid.trials import TrialSet
 from gridmcmc.options import Progress, checked_progress, one_of
-from gridmcmc.storage import PathLike
 
 METHODS = ("exact", "mcmc", "network")
 RULES = ("ratio", "predictive")

@@ -7,10 +7,10 @@ from typing import Any
 
 from gridmcmc import _core
 from gridmcmc.errors import InputError, brief, located
+from gridmcmc.files.storage import PathLike, checked_path
+from gridmcmc.files.text import read_settings
 from gridmcmc.grid.image import MAX_SIDE
 from gridmcmc.options import one_of, real_number, whole_number
-from gridmcmc.storage import PathLike, checked_path
-from gridmcmc.tables.text import read_settings
 
 BEGIN = "BEGIN"
 DIRECTIONS = ("u", "d", "l", "r", "ul", "ur", "dl", "dr")

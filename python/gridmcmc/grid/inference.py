@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from gridmcmc.errors import Interrupted, notify
+from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.catalogue import as_model
 from gridmcmc.grid.findings import Diagnostics, Findings
 from gridmcmc.grid.grammar import Grammar
@@ -22,7 +23,6 @@ from gridmcmc.grid.settings import (
     checked_method,
 )
 from gridmcmc.options import Progress
-from gridmcmc.storage import PathLike
 
 
 def infer(

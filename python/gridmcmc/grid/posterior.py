@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gridmcmc.errors import InputError, located, notify
+from gridmcmc.files.storage import PathLike, checked_path, strict_json, write_atomically
+from gridmcmc.files.text import parse_json, read_text
 from gridmcmc.grid import posterior_file
 from gridmcmc.grid.findings import Findings
 from gridmcmc.grid.image import Images
@@ -17,8 +19,6 @@ from gridmcmc.grid.program_model import GrammarModel, exact_graph
 from gridmcmc.grid.reading.sources import ImageSource, read_images
 from gridmcmc.grid.settings import EVIDENCE_MAX_STEPS, EVIDENCE_TOLERANCE, Settings
 from gridmcmc.options import whole_number
-from gridmcmc.storage import PathLike, checked_path, strict_json, write_atomically
-from gridmcmc.tables.text import parse_json, read_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -4,11 +4,11 @@ import math
 
 from matplotlib.figure import Figure
 
-from gridmcmc.figures import save_figure
+from gridmcmc.files.figures import save_figure
+from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.findings import Findings
 from gridmcmc.grid.image import Images
 from gridmcmc.grid.sheet import IMAGE_PITCH, IMAGE_SIZE, Sheet
-from gridmcmc.storage import PathLike
 
 _MOST_EXAMPLES = 12
 _MOST_ROWS = 3

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from gridmcmc.errors import brief
+from gridmcmc.files.names import stored_text
+from gridmcmc.files.storage import envelope, opened
 from gridmcmc.grid.catalogue import model_from_settings
 from gridmcmc.grid.findings import Concept, Diagnostics, Draws, ScoredProgram
 from gridmcmc.grid.image import Images
 from gridmcmc.grid.model import Model
-from gridmcmc.grid.names import stored_text
 from gridmcmc.grid.program_model import GrammarModel
 from gridmcmc.grid.reading.sources import read_images, stored_images
 from gridmcmc.grid.settings import METHODS, checked_noise
 from gridmcmc.options import checked_seed, one_of, real_number
-from gridmcmc.storage import envelope, opened
 
 _VERSION = 2  # version 1 has fewer diagnostics
 

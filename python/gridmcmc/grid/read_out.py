@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.findings import LogEstimate
 from gridmcmc.grid.image import Grid, Image, Images
 from gridmcmc.grid.model import Model
 from gridmcmc.grid.settings import Settings
-from gridmcmc.storage import PathLike
 
 # A first, short run of the sampler shows which queries are worth a long one.
 _SCREENING_STEPS = 600_000

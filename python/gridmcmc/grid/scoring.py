@@ -8,6 +8,7 @@ from typing import Any
 
 from gridmcmc import _core
 from gridmcmc.errors import InputError
+from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.catalogue import as_model
 from gridmcmc.grid.grammar import Grammar, as_grammar
 from gridmcmc.grid.image import Images, checked_grid
@@ -17,7 +18,6 @@ from gridmcmc.grid.posterior import MAX_DRAWS
 from gridmcmc.grid.reading.sources import ImageSource, read_images
 from gridmcmc.grid.settings import checked_noise
 from gridmcmc.options import Progress, checked_progress, checked_seed, whole_number
-from gridmcmc.storage import PathLike
 
 
 @dataclass(frozen=True, kw_only=True)

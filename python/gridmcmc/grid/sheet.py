@@ -5,7 +5,7 @@ from typing import Any
 
 from matplotlib.collections import PolyCollection
 
-from gridmcmc.figures import new_figure
+from gridmcmc.files.figures import new_figure
 from gridmcmc.grid.image import Image
 
 IMAGE_SIZE = 0.5

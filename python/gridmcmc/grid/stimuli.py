@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gridmcmc.errors import InputError, brief, located, suggest
-from gridmcmc.grid.names import stored_text
+from gridmcmc.files.names import stored_text
+from gridmcmc.files.storage import PathLike, envelope, strict_json, write_atomically
 from gridmcmc.grid.stimuli_file import MAX_CONCEPTS, VERSION, StimulusConcept, read_stimuli
-from gridmcmc.storage import PathLike, envelope, strict_json, write_atomically
 
 
 @dataclass(frozen=True, repr=False)

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from gridmcmc.errors import InputError, brief, located
+from gridmcmc.files.damage import DigitRuns
+from gridmcmc.files.names import plain_name
+from gridmcmc.files.storage import PathLike, checked_path, opened
+from gridmcmc.files.table import read_table
+from gridmcmc.files.text import decode, parse_json, read_bytes
+from gridmcmc.files.workbook import is_workbook
 from gridmcmc.grid.image import Image, Images
-from gridmcmc.grid.names import plain_name
 from gridmcmc.grid.reading.sources import read_images, stored_images
 from gridmcmc.grid.reading.text import RETYPE, parse_images
 from gridmcmc.grid.trials import MAX_EXAMPLES
 from gridmcmc.options import one_of
-from gridmcmc.storage import PathLike, checked_path, opened
-from gridmcmc.tables.damage import DigitRuns
-from gridmcmc.tables.table import read_table
-from gridmcmc.tables.text import decode, parse_json, read_bytes
-from gridmcmc.tables.workbook import is_workbook
 
 VERSION = 1
 MAX_CONCEPTS = 1000

@@ -10,12 +10,19 @@ from dataclasses import asdict, dataclass
 from typing import Any, overload
 
 from gridmcmc.errors import InputError, brief, located, notify
+from gridmcmc.files.names import stored_text
+from gridmcmc.files.storage import (
+    PathLike,
+    checked_path,
+    envelope,
+    opened,
+    strict_json,
+    write_atomically,
+)
+from gridmcmc.files.text import parse_json, read_text
 from gridmcmc.grid.image import Images
-from gridmcmc.grid.names import stored_text
 from gridmcmc.grid.reading.sources import stored_images
 from gridmcmc.options import checked_seed, one_of, whole_number
-from gridmcmc.storage import PathLike, checked_path, envelope, opened, strict_json, write_atomically
-from gridmcmc.tables.text import parse_json, read_text
 
 MAX_WAYS = 20
 MAX_EXAMPLES = 12

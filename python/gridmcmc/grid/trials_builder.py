@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from gridmcmc.errors import InputError, Interrupted, brief
+from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.image import Images
 from gridmcmc.grid.stimuli import Stimuli, as_stimuli
 from gridmcmc.grid.stimuli_file import StimulusConcept
 from gridmcmc.grid.trials import ID_DIGITS, MAX_WAYS, Trial, TrialSet, digest_of, images_digest
 from gridmcmc.grid.trials_flags import best_program, flags_of
 from gridmcmc.options import Progress, checked_progress, checked_seed, whole_number
-from gridmcmc.storage import PathLike
 
 DEFAULT_WAYS = 9
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gridmcmc.errors import InputError, Interrupted, brief
+from gridmcmc.files.storage import PathLike
 from gridmcmc.number.bitsets import Integers, Reals
 from gridmcmc.number.fitting.model import FittedModel
 from gridmcmc.number.fitting.response_files import read_responses, responses_of
@@ -25,7 +26,6 @@ from gridmcmc.options import (
     thread_count,
     whole_number,
 )
-from gridmcmc.storage import PathLike
 
 if TYPE_CHECKING:
     from gridmcmc.number.fitting.figures_of_merit import Measure

@@ -6,10 +6,10 @@ from itertools import islice
 from typing import Any
 
 from gridmcmc.errors import InputError, brief, located, with_caret
-from gridmcmc.storage import PathLike
-from gridmcmc.tables.damage import is_damaged, name_damage
-from gridmcmc.tables.sheets import LABEL_HEADING, column_name, counts_up, likeliest_sheets
-from gridmcmc.tables.text import decode, read_bytes
+from gridmcmc.files.damage import is_damaged, name_damage
+from gridmcmc.files.sheets import LABEL_HEADING, column_name, counts_up, likeliest_sheets
+from gridmcmc.files.storage import PathLike
+from gridmcmc.files.text import decode, read_bytes
 
 MAX_EXAMPLES = 10_000
 MAX_SETS = 100_000

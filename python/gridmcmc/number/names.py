@@ -1,7 +1,7 @@
 """Checks on the names of hypotheses, families and model files."""
 
 from gridmcmc.errors import InputError, brief
-from gridmcmc.storage import PathLike, check_writable, checked_path
+from gridmcmc.files.storage import PathLike, check_writable, checked_path
 
 MODEL_SUFFIX = ".safetensors"
 

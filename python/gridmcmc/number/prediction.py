@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import TypeAlias
 
 from gridmcmc.errors import InputError, brief, located, notify, suggest
+from gridmcmc.files.storage import PathLike, checked_path, is_stored
+from gridmcmc.files.tensors import read_tensors
 from gridmcmc.number.bitsets import MAX_N
 from gridmcmc.number.fitting import model_file
 from gridmcmc.number.fitting.model import FittedModel
@@ -30,8 +32,6 @@ from gridmcmc.options import (
     thread_count,
     whole_number,
 )
-from gridmcmc.storage import PathLike, checked_path, is_stored
-from gridmcmc.tables.tensors import read_tensors
 
 FALLBACK_NOISE = 0.1
 DEFAULT_MODEL = "mixture"

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from gridmcmc.errors import InputError, located
+from gridmcmc.files.storage import PathLike
+from gridmcmc.files.text import read_settings
 from gridmcmc.number.families import Family, Intervals
 from gridmcmc.number.hypotheses import HypothesisSpace
 from gridmcmc.options import one_of, switch
-from gridmcmc.storage import PathLike
-from gridmcmc.tables.text import read_settings
 
 SPACE_NAMES = ("mao", "tenenbaum", "mixture")
 _FILE_VERSION = 1

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass, replace
 
 from gridmcmc.errors import InputError, brief, located
+from gridmcmc.files.storage import PathLike, checked_path
+from gridmcmc.files.table import Table, read_table
 from gridmcmc.number.bitsets import MAX_N
 from gridmcmc.number.lists import parse_examples, parse_numbers
 from gridmcmc.options import switch, whole_number
-from gridmcmc.storage import PathLike, checked_path
-from gridmcmc.tables.table import Table, read_table
 
 PAPER_N = 30
 # How people and their tools leave an answer out, in lower case.

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from gridmcmc.files.storage import PathLike, written_together
 from gridmcmc.options import Progress, checked_progress, one_of
 from gridmcmc.plots.comparison_page import report_page
 from gridmcmc.plots.comparison_text import GUESSING, SIMULATED, notes
 from gridmcmc.plots.folder import FORMATS, Folder, paged
-from gridmcmc.storage import PathLike, written_together
 from gridmcmc.study.arguments import require
 from gridmcmc.study.comparison import Comparison, group_label, observed_shares
 from gridmcmc.study.intervals import MEASURES, Estimate

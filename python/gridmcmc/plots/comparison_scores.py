@@ -4,7 +4,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from gridmcmc.figures import new_figure
+from gridmcmc.files.figures import new_figure
 from gridmcmc.plots.comparison_text import READINGS, SIMULATED, TITLES
 from gridmcmc.plots.galleries import short
 from gridmcmc.study.comparison import Comparison, ConditionResult, group_label

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from gridmcmc.figures import save_figure
-from gridmcmc.storage import PathLike, check_writable, make_folder, write_atomically
-from gridmcmc.tables.write import write_csv
+from gridmcmc.files.figures import save_figure
+from gridmcmc.files.storage import PathLike, check_writable, make_folder, write_atomically
+from gridmcmc.files.write import write_csv
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

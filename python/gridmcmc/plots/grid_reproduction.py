@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gridmcmc.errors import brief, located
+from gridmcmc.files.storage import PathLike, checked_path, written_together
 from gridmcmc.grid.catalogue import MODEL_NAMES
 from gridmcmc.grid.classification import RULES
 from gridmcmc.grid.scoring import draw_concepts
@@ -18,7 +19,6 @@ from gridmcmc.grid.trials_builder import DEFAULT_WAYS, build_trials
 from gridmcmc.grid.trials_flags import exact_posterior
 from gridmcmc.options import Progress, checked_progress, one_of, thread_count
 from gridmcmc.plots.folder import FORMATS, Folder, paged
-from gridmcmc.storage import PathLike, checked_path, written_together
 from gridmcmc.study.metrics import Average, Metric, average, hellinger, top_choice_agreement
 from gridmcmc.study.ranking import RankedTrial, rank_trials
 

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.figure import Figure
 
-from gridmcmc.figures import new_figure
+from gridmcmc.files.figures import new_figure
 from gridmcmc.number.bitsets import Reals
 
 _SHOWN, _OTHER = "tab:red", "tab:blue"

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from gridmcmc import datasets
 from gridmcmc.errors import InputError, Interrupted, Notice, located, notify
 from gridmcmc.extras import require_torch
+from gridmcmc.files import datasets
+from gridmcmc.files.storage import PathLike
 from gridmcmc.number.bitsets import Reals
 from gridmcmc.number.neural.agreement import SENSIBLE_SETS, mean_correlation
 from gridmcmc.number.neural.observations import Observations, ground_truth, human_answers
@@ -20,7 +21,6 @@ from gridmcmc.number.survey import read_survey
 from gridmcmc.options import Progress, checked_progress, checked_seed, one_of, whole_number
 from gridmcmc.plots.folder import FORMATS, Folder
 from gridmcmc.plots.number_results import NumberReproduction, spreads
-from gridmcmc.storage import PathLike
 
 DEFAULT_SEEDS = 10
 # The paper's Table 3 as printed, by dimension. It is shown beside ours, and used for nothing else.

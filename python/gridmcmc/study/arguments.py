@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from gridmcmc.errors import InputError, brief
+from gridmcmc.files.storage import PathLike, checked_path
 from gridmcmc.grid.trials import TrialSet
 from gridmcmc.options import whole_number
-from gridmcmc.storage import PathLike, checked_path
 
 PER_PARTICIPANT = 20
 

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from gridmcmc.storage import PathLike
+from gridmcmc.files.storage import PathLike
+from gridmcmc.files.write import write_csv
 from gridmcmc.study.outputs import check_replaceable
-from gridmcmc.tables.write import write_csv
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from gridmcmc.errors import InputError
-from gridmcmc.storage import PathLike, check_writable, checked_path
-from gridmcmc.tables.table import read_table
+from gridmcmc.files.storage import PathLike, check_writable, checked_path
+from gridmcmc.files.table import read_table
 
 
 def check_apart(out: PathLike, inputs: Iterable[PathLike]) -> None:

@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from gridmcmc.errors import InputError, brief, located
+from gridmcmc.files.storage import PathLike
+from gridmcmc.files.table import Row, read_table
+from gridmcmc.files.write import write_csv
 from gridmcmc.grid.trials import ID_DIGITS, Trial, TrialSet
 from gridmcmc.options import real_number
-from gridmcmc.storage import PathLike
 from gridmcmc.study.arguments import one_or_more
 from gridmcmc.study.metrics import Answers
-from gridmcmc.tables.table import Row, read_table
-from gridmcmc.tables.write import write_csv
 
 _COLUMNS = ("trial_id", "choice", "probability")
 _NO_ANSWER = ("", "na", "n/a", "nan", "null", "none")

@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 
 from gridmcmc.errors import InputError, Interrupted, located
+from gridmcmc.files.storage import PathLike
+from gridmcmc.files.write import write_csv
 from gridmcmc.options import Progress, checked_progress, checked_seed, one_of, whole_number
-from gridmcmc.storage import PathLike
 from gridmcmc.study import selection
 from gridmcmc.study.arguments import one_or_more
 from gridmcmc.study.metrics import Floats
 from gridmcmc.study.outputs import check_replaceable
 from gridmcmc.study.predictions import UNIFORM, Predictions, candidates, require_a_model
 from gridmcmc.study.simulation import LAPSE, Design
-from gridmcmc.tables.write import write_csv
 
 SIZES = (2, 4, 12, 36, 108)
 STUDIES = 100

@@ -5,10 +5,10 @@ from argparse import ArgumentParser, Namespace
 
 from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
+from gridmcmc.files.storage import strict_json
 from gridmcmc.number.evaluation import Evaluation, evaluate
 from gridmcmc.number.fitting.response_files import read_responses
 from gridmcmc.number.fitting.responses import MAX_FIT_N
-from gridmcmc.storage import strict_json
 
 
 def add_data_flags(parser: ArgumentParser) -> None:

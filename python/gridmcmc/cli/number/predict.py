@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import InputError
+from gridmcmc.files.storage import strict_json
 from gridmcmc.number.bitsets import MAX_N
 from gridmcmc.number.prediction import (
     DEFAULT_MODEL,
@@ -15,7 +16,6 @@ from gridmcmc.number.prediction import (
     predict_sets,
 )
 from gridmcmc.number.results import Prediction
-from gridmcmc.storage import strict_json
 
 _COLUMNS = 4
 _BAR_WIDTH = 8

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError, Interrupted, notify
+from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.amortized.predict import network_probabilities
 from gridmcmc.grid.amortized.recipe import EXAMPLES_PER_TRIAL
 from gridmcmc.grid.amortized.streams import held_out_trials
@@ -16,7 +17,6 @@ from gridmcmc.grid.catalogue import MODEL_NAMES
 from gridmcmc.grid.classification import TrialAnswers, classify_trials
 from gridmcmc.grid.image import Images, checked_grid
 from gridmcmc.options import Progress, checked_seed, one_of, thread_count, whole_number
-from gridmcmc.storage import PathLike
 
 DEFAULT_TRIALS = 1000
 MAX_TRIALS = 100_000

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridmcmc.errors import located
+from gridmcmc.files.storage import PathLike, checked_path, envelope, opened
+from gridmcmc.files.tensors import read_tensors, write_tensors
 from gridmcmc.grid.amortized.recipe import Recipe
 from gridmcmc.options import whole_number
-from gridmcmc.storage import PathLike, checked_path, envelope, opened
-from gridmcmc.tables.tensors import read_tensors, write_tensors
 
 Arrays = dict[str, NDArray[Any]]
 

@@ -5,10 +5,10 @@ from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError, located, notify
 from gridmcmc.extras import require_torch
+from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.amortized.network_file import SHIPPED, network_path, read_network
 from gridmcmc.grid.amortized.recipe import EXAMPLES_PER_TRIAL
 from gridmcmc.grid.image import Grid
-from gridmcmc.storage import PathLike
 
 
 def network_probabilities(

@@ -11,11 +11,11 @@ from typing import Any
 
 from gridmcmc.errors import InputError, Interrupted, located
 from gridmcmc.extras import one_torch_thread, require_torch
+from gridmcmc.files.storage import PathLike, check_writable
 from gridmcmc.grid.amortized.network_file import StoredNetwork, read_network, write_network
 from gridmcmc.grid.amortized.recipe import DEFAULT_STEPS, TRIALS_PER_STEP, Recipe
 from gridmcmc.grid.amortized.streams import training_trials
 from gridmcmc.options import Progress, checked_progress
-from gridmcmc.storage import PathLike, check_writable
 
 _CHECKPOINT_SECONDS = 60.0
 

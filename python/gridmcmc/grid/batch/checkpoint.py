@@ -7,8 +7,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from gridmcmc.errors import InputError, located
+from gridmcmc.files.storage import envelope, opened
 from gridmcmc.grid.batch.solving import Solution
-from gridmcmc.storage import envelope, opened
 
 _KIND = "checkpoint"
 _VERSION = 1

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from gridmcmc.errors import InputError, brief, located, notify
+from gridmcmc.files.damage import DigitRuns
+from gridmcmc.files.sheets import column_name
+from gridmcmc.files.storage import PathLike
+from gridmcmc.files.table import Row, read_table
 from gridmcmc.grid.image import MAX_IMAGES, Image, Images
 from gridmcmc.grid.reading.sources import ImageSource, read_images
 from gridmcmc.grid.reading.text import RETYPE, parse_images
-from gridmcmc.storage import PathLike
-from gridmcmc.tables.damage import DigitRuns
-from gridmcmc.tables.sheets import column_name
-from gridmcmc.tables.table import Row, read_table
 
 _DEFAULT_GROUP = "problem"
 

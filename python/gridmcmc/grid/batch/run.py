@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from gridmcmc.errors import InputError, Interrupted, brief
+from gridmcmc.files.storage import PathLike, check_writable, checked_path
+from gridmcmc.files.write import write_csv
 from gridmcmc.grid.batch.checkpoint import open_checkpoint
 from gridmcmc.grid.batch.problems import read_problems
 from gridmcmc.grid.batch.solving import Solver
@@ -34,8 +36,6 @@ from gridmcmc.options import (
     thread_count,
     whole_number,
 )
-from gridmcmc.storage import PathLike, check_writable, checked_path
-from gridmcmc.tables.write import write_csv
 
 
 @dataclass(frozen=True, kw_only=True)

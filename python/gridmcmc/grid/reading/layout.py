@@ -7,9 +7,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from gridmcmc.errors import InputError, brief, located
+from gridmcmc.files.sheets import LABEL_HEADING, Record, column_name, counts_up
 from gridmcmc.grid.image import MAX_IMAGES, MAX_SIDE
 from gridmcmc.grid.reading.text import is_word, looks_like_image
-from gridmcmc.tables.sheets import LABEL_HEADING, Record, column_name, counts_up
 
 _MOST_CELLS = 4 * MAX_IMAGES * MAX_SIDE**2
 _IMAGE_HEADINGS = ("image", "images", "example", "examples", "query", "queries")

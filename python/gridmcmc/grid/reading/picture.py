@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError
+from gridmcmc.files.arrays import read_png
 from gridmcmc.grid.image import MAX_SIDE, Image
 from gridmcmc.grid.reading.lattice import FAINT, Axis, Fit, Pixels, fit
 from gridmcmc.grid.reading.size import Unsized
-from gridmcmc.tables.arrays import read_png
 
 _SIZES = list(product(range(2, MAX_SIDE + 1), repeat=2))
 _NARROW = 0.8  # a margin of about a cell or more would pass for blank cells

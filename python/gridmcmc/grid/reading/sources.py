@@ -12,6 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError, brief, located, notify
+from gridmcmc.files.storage import PathLike
+from gridmcmc.files.text import decode, parse_json, read_bytes
+from gridmcmc.files.workbook import is_workbook
 from gridmcmc.grid.image import (
     MAX_IMAGES,
     Grid,
@@ -30,9 +33,6 @@ from gridmcmc.grid.reading.text import (
     parse_images,
 )
 from gridmcmc.options import one_of
-from gridmcmc.storage import PathLike
-from gridmcmc.tables.text import decode, parse_json, read_bytes
-from gridmcmc.tables.workbook import is_workbook
 
 ImageSource: TypeAlias = Image | PathLike | NDArray[Any] | Iterable[Any]
 
@@ -129,7 +129,7 @@ class _Reader:
 
     def _read_content(self, content: bytes) -> _Found:
         if content.startswith(b"\x93NUMPY"):
-            from gridmcmc.tables.arrays import read_npy
+            from gridmcmc.files.arrays import read_npy
 
             return self._read_array(read_npy(content))
         if content.startswith(b"\x89PNG"):

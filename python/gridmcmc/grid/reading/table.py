@@ -5,6 +5,8 @@ from contextlib import nullcontext
 from itertools import groupby
 
 from gridmcmc.errors import InputError, brief, located
+from gridmcmc.files.damage import DigitRuns, name_damage
+from gridmcmc.files.sheets import column_name, likeliest_sheets
 from gridmcmc.grid.image import MAX_SIDE, Grid, Image, check_image_count
 from gridmcmc.grid.reading.layout import Body, Line, find_body
 from gridmcmc.grid.reading.size import Unsized
@@ -17,8 +19,6 @@ from gridmcmc.grid.reading.text import (
     row_cells,
     square_image,
 )
-from gridmcmc.tables.damage import DigitRuns, name_damage
-from gridmcmc.tables.sheets import column_name, likeliest_sheets
 
 _SIDES = range(2, MAX_SIDE + 1)
 _LEFT_EMPTY = "blank cells are left empty"

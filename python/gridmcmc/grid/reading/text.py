@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 
 from gridmcmc.errors import InputError, located, with_caret
+from gridmcmc.files.damage import is_damaged, name_damage
 from gridmcmc.grid.image import MAX_IMAGES, MAX_SIDE, Image, check_image_count
 from gridmcmc.grid.reading.size import give_grid
-from gridmcmc.tables.damage import is_damaged, name_damage
 
 RETYPE = "as . and # with / between the rows"
 _CELLS = dict.fromkeys("0.·□", 0) | dict.fromkeys("1#xX■█", 1)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from gridmcmc.errors import InputError, brief
+from gridmcmc.files.table import Row, Table
 from gridmcmc.number.fitting.responses import MAX_FIT_EXAMPLES, MAX_FIT_SETS, Examples
-from gridmcmc.tables.table import Row, Table
 
 SET_NAMES = ("set", "examples", "prompt")
 VALUE_NAMES = ("response", "rating", "answer")

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from gridmcmc.errors import InputError, notify
+from gridmcmc.files.table import Table
 from gridmcmc.number.bitsets import example_counts
 from gridmcmc.number.fitting.columns import (
     GROUP_NAMES,
@@ -18,7 +19,6 @@ from gridmcmc.number.fitting.columns import (
 from gridmcmc.number.fitting.responses import Examples, Responses
 from gridmcmc.number.lists import parse_examples
 from gridmcmc.number.survey import Prompt, Survey, listed_numbers, prompt_with
-from gridmcmc.tables.table import Table
 
 Listed = list[tuple[Prompt, frozenset[int]]]
 

@@ -7,6 +7,7 @@ from functools import cache, partial
 import numpy as np
 
 from gridmcmc.errors import InputError, brief, notify
+from gridmcmc.files.table import Row, Table
 from gridmcmc.number.fitting.columns import (
     GROUP_NAMES,
     SET_NAMES,
@@ -19,7 +20,6 @@ from gridmcmc.number.fitting.responses import Examples, Responses
 from gridmcmc.number.lists import parse_examples
 from gridmcmc.number.survey import MISSING
 from gridmcmc.options import as_list, real_number
-from gridmcmc.tables.table import Row, Table
 
 _YES_NO = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}
 

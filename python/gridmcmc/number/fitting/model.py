@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gridmcmc.files.storage import PathLike
 from gridmcmc.number.bitsets import Bitsets, Reals
 from gridmcmc.number.fitting.answering import Answering, size_classes
 from gridmcmc.number.fitting.classic import classic_explanation
@@ -18,7 +19,6 @@ from gridmcmc.number.names import check_model_path
 from gridmcmc.number.results import Hypothesis, Prediction
 from gridmcmc.number.spaces import named_space
 from gridmcmc.options import Progress
-from gridmcmc.storage import PathLike
 
 _SETS_PER_CHUNK = 256
 _NEGLIGIBLE = 1e-6

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gridmcmc.files.storage import PathLike, envelope, opened
+from gridmcmc.files.tensors import write_tensors
 from gridmcmc.number import bitsets
 from gridmcmc.number.fitting.answering import SET_SIZES, Answering
 from gridmcmc.number.fitting.correction import Correction
@@ -14,8 +16,6 @@ from gridmcmc.number.fitting.model import FittedModel
 from gridmcmc.number.fitting.responses import MAX_FIT_N
 from gridmcmc.number.names import printable_name
 from gridmcmc.options import real_number, whole_number
-from gridmcmc.storage import PathLike, envelope, opened
-from gridmcmc.tables.tensors import write_tensors
 
 KIND = "fitted-model"
 _VERSION = 1

@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from gridmcmc.errors import InputError, located
+from gridmcmc.files.storage import PathLike, checked_path
+from gridmcmc.files.table import Table, read_table
 from gridmcmc.number.fitting.columns import (
     SET_NAMES,
     VALUE_NAMES,
@@ -18,8 +20,6 @@ from gridmcmc.number.survey import (
     survey_from,
 )
 from gridmcmc.options import whole_number
-from gridmcmc.storage import PathLike, checked_path
-from gridmcmc.tables.table import Table, read_table
 
 _EXPECTED = (
     "the columns set, target, yes, no (counts); set, target, response (trials or ratings); "

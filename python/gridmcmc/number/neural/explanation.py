@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from gridmcmc.errors import InputError, brief
+from gridmcmc.files.storage import PathLike
 from gridmcmc.number.lists import parse_examples
 from gridmcmc.number.neural.components import Component, components, principal_axes
 from gridmcmc.number.neural.concepts import (
@@ -22,7 +23,6 @@ from gridmcmc.number.neural.concepts import (
 from gridmcmc.number.neural.networks import AttentionNetwork, NumberNetwork, SlotNetwork
 from gridmcmc.number.neural.stored import load_network
 from gridmcmc.number.survey import read_survey
-from gridmcmc.storage import PathLike
 
 _LEAST_ATTENTION = 0.01
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from matplotlib.figure import Figure
 
-from gridmcmc.figures import new_figure
+from gridmcmc.files.figures import new_figure
 from gridmcmc.number.bitsets import Reals
 from gridmcmc.number.neural.components import principal_axes
 from gridmcmc.number.neural.networks import NumberNetwork, SlotNetwork

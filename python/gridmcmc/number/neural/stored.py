@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridmcmc.errors import located
+from gridmcmc.files.storage import PathLike, envelope, opened
+from gridmcmc.files.tensors import read_tensors, write_tensors
 from gridmcmc.number.neural.networks import ARCHITECTURES, MAX_N, MAX_WIDTH, NumberNetwork
 from gridmcmc.options import one_of, whole_number
-from gridmcmc.storage import PathLike, envelope, opened
-from gridmcmc.tables.tensors import read_tensors, write_tensors
 
 _KIND = "number-network"
 _VERSION = 1

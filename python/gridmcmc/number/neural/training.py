@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError, Interrupted, located
 from gridmcmc.extras import one_torch_thread, require_torch
+from gridmcmc.files.storage import PathLike
 from gridmcmc.number.names import check_model_path
 from gridmcmc.number.neural.agreement import held_out_correlation
 from gridmcmc.number.neural.networks import ARCHITECTURES, MAX_WIDTH, NumberNetwork
@@ -17,7 +18,6 @@ from gridmcmc.number.neural.recipe import Recipe, checked_recipe
 from gridmcmc.number.neural.stored import save_network
 from gridmcmc.number.survey import read_survey
 from gridmcmc.options import Progress, checked_progress, checked_seed, no_progress, switch
-from gridmcmc.storage import PathLike
 
 _CURVE_POINTS = 80
 

@@ -1,13 +1,13 @@
 """The number game as a browser experiment."""
 
 from gridmcmc.errors import InputError
+from gridmcmc.files.storage import PathLike, checked_path
+from gridmcmc.files.table import read_table
 from gridmcmc.number.bitsets import MAX_N
 from gridmcmc.number.lists import parse_examples
 from gridmcmc.number.survey import PROMPTS
 from gridmcmc.options import whole_number
-from gridmcmc.storage import PathLike, checked_path
 from gridmcmc.study.experiment.site import Experiment, Site
-from gridmcmc.tables.table import read_table
 
 TITLE = "The locksmith's boxes"
 LARGEST = 30

@@ -13,12 +13,18 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from gridmcmc.errors import InputError, brief, located
+from gridmcmc.files.storage import (
+    PathLike,
+    checked_path,
+    make_folder,
+    write_atomically,
+    written_together,
+)
+from gridmcmc.files.text import read_bytes, read_text
 from gridmcmc.grid.trials import TrialSet
 from gridmcmc.options import one_of
-from gridmcmc.storage import PathLike, checked_path, make_folder, write_atomically, written_together
 from gridmcmc.study.arguments import require
 from gridmcmc.study.experiment import jspsych
-from gridmcmc.tables.text import read_bytes, read_text
 
 TRIALS_FILE = "trials.json"
 SAVE_MODES = ("download", "jatos")

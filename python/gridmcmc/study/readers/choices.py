@@ -4,17 +4,17 @@ import re
 from collections.abc import Mapping
 
 from gridmcmc.errors import InputError, brief, notify
+from gridmcmc.files.sheets import column_name
+from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.reading.text import parse_images
 from gridmcmc.grid.trials import Trial, TrialSet
 from gridmcmc.options import Progress, whole_number
-from gridmcmc.storage import PathLike
 from gridmcmc.study.arguments import as_trials, require
 from gridmcmc.study.choices import Choice, Choices
 from gridmcmc.study.readers.account import Account
 from gridmcmc.study.readers.files import Source
 from gridmcmc.study.readers.layout import Entry, Layout, Task
 from gridmcmc.study.readers.participants import read_participants
-from gridmcmc.tables.sheets import column_name
 
 UNKNOWN_TRIAL = "the trial is not among the trials given"
 _ONE_CONDITION = "all"

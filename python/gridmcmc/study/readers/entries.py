@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from gridmcmc.errors import InputError, brief, notify
+from gridmcmc.files.table import Row
 from gridmcmc.options import Progress
 from gridmcmc.study.readers import forms, jatos
 from gridmcmc.study.readers.account import Tally, counted
 from gridmcmc.study.readers.files import Source, files_in
 from gridmcmc.study.readers.layout import Entry, Layout, said
 from gridmcmc.study.readers.results import Result, results_in
-from gridmcmc.tables.table import Row
 
 NO_ANSWER = "no answer was given"
 EMPTY_CELL = "the question was skipped, or not shown"

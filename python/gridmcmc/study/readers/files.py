@@ -16,12 +16,12 @@ from typing import Any, Protocol
 import numpy as np
 
 from gridmcmc.errors import InputError, brief, located
+from gridmcmc.files.storage import PathLike, checked_path
+from gridmcmc.files.text import MAX_FILE_BYTES, read_bytes
+from gridmcmc.files.workbook import ZIP_MARK
 from gridmcmc.options import Progress
-from gridmcmc.storage import PathLike, checked_path
 from gridmcmc.study.arguments import one_or_more
 from gridmcmc.study.readers import jatos
-from gridmcmc.tables.text import MAX_FILE_BYTES, read_bytes
-from gridmcmc.tables.workbook import ZIP_MARK
 
 MAX_MEMBERS = 20_000
 MAX_UNPACKED_BYTES = 256 * 2**20

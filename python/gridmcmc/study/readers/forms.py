@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from gridmcmc.files.sheets import column_name
+from gridmcmc.files.table import Row, Table
 from gridmcmc.study.readers.layout import Layout, said, truth
-from gridmcmc.tables.sheets import column_name
-from gridmcmc.tables.table import Row, Table
 
 PREVIEW = "a preview or test of the survey"
 SPAM = "Qualtrics marked it as spam"

@@ -1,7 +1,7 @@
 """What JATOS's metadata.json says about the results beside it."""
 
 from gridmcmc.errors import InputError
-from gridmcmc.tables.text import decode, parse_json
+from gridmcmc.files.text import decode, parse_json
 
 METADATA = "metadata.json"
 TEST_RUN = f"a run started from JATOS's own pages, by its {METADATA}"

@@ -7,9 +7,9 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 
 from gridmcmc.errors import InputError, brief, suggest
+from gridmcmc.files.sheets import column_name
+from gridmcmc.files.table import Row
 from gridmcmc.study.arguments import require
-from gridmcmc.tables.sheets import column_name
-from gridmcmc.tables.table import Row
 
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "undefined", "[]", "-99")
 _TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}

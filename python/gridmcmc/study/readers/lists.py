@@ -5,17 +5,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from gridmcmc.errors import InputError
+from gridmcmc.files.storage import PathLike
+from gridmcmc.files.write import write_csv
 from gridmcmc.number.bitsets import MAX_N
 from gridmcmc.number.lists import parse_examples, parse_numbers
 from gridmcmc.number.survey import Answer, Prompt, Survey, has_questions, prompt_with
 from gridmcmc.options import Progress, whole_number
-from gridmcmc.storage import PathLike
 from gridmcmc.study.readers.account import Account
 from gridmcmc.study.readers.entries import NO_ANSWER
 from gridmcmc.study.readers.files import Paths
 from gridmcmc.study.readers.layout import Entry, Layout, Task
 from gridmcmc.study.readers.participants import read_participants
-from gridmcmc.tables.write import write_csv
 
 NOT_A_LIST = "the answer is not a list of whole numbers, or a spreadsheet made a date of it"
 _SURVEY_N = 30

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from gridmcmc.errors import InputError, located
-from gridmcmc.storage import is_stored, opened
+from gridmcmc.files.sheets import column_name
+from gridmcmc.files.storage import is_stored, opened
+from gridmcmc.files.table import Table, find_table
+from gridmcmc.files.text import decode, parse_json_values
+from gridmcmc.files.workbook import is_workbook
 from gridmcmc.study.readers.files import File
-from gridmcmc.tables.sheets import column_name
-from gridmcmc.tables.table import Table, find_table
-from gridmcmc.tables.text import decode, parse_json_values
-from gridmcmc.tables.workbook import is_workbook
 
 _VERSION = 1
 _MOST_CELLS = 10_000_000

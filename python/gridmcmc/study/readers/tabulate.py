@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from gridmcmc.errors import InputError
+from gridmcmc.files.storage import PathLike, check_writable
 from gridmcmc.grid.trials import TrialSet
 from gridmcmc.options import Progress
-from gridmcmc.storage import PathLike, check_writable
 from gridmcmc.study.outputs import check_apart
 from gridmcmc.study.readers.account import Account
 from gridmcmc.study.readers.choices import choices_with_account

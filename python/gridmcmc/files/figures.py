@@ -4,7 +4,7 @@ import io
 from typing import TYPE_CHECKING
 
 from gridmcmc.errors import InputError
-from gridmcmc.storage import PathLike, check_writable, checked_path, write_atomically
+from gridmcmc.files.storage import PathLike, check_writable, checked_path, write_atomically
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -9,8 +9,8 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError
-from gridmcmc.storage import PathLike, strict_json, write_atomically
-from gridmcmc.tables.text import MAX_FILE_BYTES, parse_json, read_bytes
+from gridmcmc.files.storage import PathLike, strict_json, write_atomically
+from gridmcmc.files.text import MAX_FILE_BYTES, parse_json, read_bytes
 
 _METADATA_KEY = "gridmcmc"
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gridmcmc.errors import InputError
+from gridmcmc.files.storage import PathLike
 from gridmcmc.options import one_of
-from gridmcmc.storage import PathLike
 
 _TIMEOUT_SECONDS = 20
 

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from gridmcmc.errors import InputError, brief
+from gridmcmc.files.storage import PathLike, check_version, checked_path
 from gridmcmc.options import one_of
-from gridmcmc.storage import PathLike, check_version, checked_path
 
 MAX_FILE_BYTES = 64 * 2**20
 

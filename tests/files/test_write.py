@@ -3,7 +3,7 @@ import csv
 import numpy as np
 import pytest
 
-from gridmcmc.tables.write import write_csv
+from gridmcmc.files.write import write_csv
 
 
 def read_back(path):

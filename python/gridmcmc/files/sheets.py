@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gridmcmc.errors import InputError
-from gridmcmc.tables.text import decode
-from gridmcmc.tables.workbook import is_workbook, read_workbook
+from gridmcmc.files.text import decode
+from gridmcmc.files.workbook import is_workbook, read_workbook
 
 # A row's number in the file, counted from 1, and its cells as stripped text.
 Record = tuple[int, list[str]]

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import islice
 
 from gridmcmc.errors import InputError, brief, located
-from gridmcmc.storage import PathLike
-from gridmcmc.tables.sheets import Record, column_name, read_sheets
-from gridmcmc.tables.text import read_bytes
-from gridmcmc.tables.workbook import is_workbook
+from gridmcmc.files.sheets import Record, column_name, read_sheets
+from gridmcmc.files.storage import PathLike
+from gridmcmc.files.text import read_bytes
+from gridmcmc.files.workbook import is_workbook
 
 _MOST_TITLE_ROWS = 30
 

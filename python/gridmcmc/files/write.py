@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 
-from gridmcmc.storage import PathLike, atomic_file
+from gridmcmc.files.storage import PathLike, atomic_file
 
 _MOST_BYTES_IN_MEMORY = 2**20
 _FORMULA_STARTS = ("=", "+", "-", "@")

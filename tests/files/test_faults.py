@@ -14,10 +14,10 @@ from hypothesis.extra import numpy as numpy_strategies
 from PIL import Image as Pillow
 
 from gridmcmc import InputError, read_images
+from gridmcmc.files.table import read_table
+from gridmcmc.files.tensors import read_tensors
+from gridmcmc.files.text import read_settings
 from gridmcmc.number.lists import parse_numbers, read_sets
-from gridmcmc.tables.table import read_table
-from gridmcmc.tables.tensors import read_tensors
-from gridmcmc.tables.text import read_settings
 from processes import run_limited
 
 pytestmark = pytest.mark.filterwarnings("ignore::gridmcmc.Notice")

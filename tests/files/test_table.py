@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from gridmcmc import InputError
-from gridmcmc.tables.table import read_table
+from gridmcmc.files.table import read_table
 
 CLEAN = [("café", "1, 2"), ("b", "3")]
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from gridmcmc.errors import InputError
-from gridmcmc.tables.text import plain_text
+from gridmcmc.files.text import plain_text
 
 ZIP_MARK = b"PK\x03\x04"
 _OLD_MARK = b"\xd0\xcf\x11\xe0"
