@@ -3,8 +3,8 @@
 import pytest
 
 from gridmcmc import Grammar, _core, infer, read_images
-from gridmcmc.grid.image import Grid
-from gridmcmc.grid.language import Language
+from gridmcmc.grid.images.image import Grid
+from gridmcmc.grid.models.program.language import Language
 from support import NAMED, POSTERIORS, TWO_DIAGONALS
 
 LANGUAGE = Language(Grammar(), Grid(5, 5))

@@ -5,8 +5,8 @@ from statistics import median
 import pytest
 
 from gridmcmc import classify
-from gridmcmc.grid.catalogue import MODEL_NAMES, as_model
-from gridmcmc.grid.image import Grid
+from gridmcmc.grid.images.image import Grid
+from gridmcmc.grid.models.catalogue import MODEL_NAMES, as_model
 from support import GRID
 
 

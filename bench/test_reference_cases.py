@@ -5,7 +5,7 @@ import warnings
 from statistics import median
 
 from gridmcmc import Grammar, Notice, _core, infer, read_images
-from gridmcmc.grid.language import Language
+from gridmcmc.grid.models.program.language import Language
 from support import DRAWN, NAMED, POSTERIORS, total_variation
 
 

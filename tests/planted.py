@@ -7,8 +7,8 @@ from functools import cache
 import numpy as np
 
 from gridmcmc import Grammar, InputError, draw
-from gridmcmc.grid.image import Grid, Images
-from gridmcmc.grid.language import Language
+from gridmcmc.grid.images.image import Grid, Images
+from gridmcmc.grid.models.program.language import Language
 
 HARD_KINDS = ("overlapping copies", "any template", "dense", "long")
 KINDS = [kind for hard in HARD_KINDS for kind in ("prior", hard)]

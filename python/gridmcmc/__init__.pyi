@@ -1,20 +1,20 @@
 from . import number
 from .errors import InputError, Interrupted, Notice
-from .grid.amortized.gap import amortization_gap
-from .grid.amortized.training import train_network
 from .grid.batch.run import batch
-from .grid.classification import classify, classify_trials
-from .grid.grammar import Grammar
-from .grid.inference import infer
-from .grid.patch_model import PatchModel
-from .grid.pixel_model import PixelModel
-from .grid.posterior import Posterior
-from .grid.program_model import ChunkModel, ProgramModel
-from .grid.reading.sources import read_images
-from .grid.scoring import draw, draw_concepts, score
-from .grid.stimuli import Stimuli
-from .grid.trials import TrialSet
-from .grid.trials_builder import build_trials
+from .grid.images.reading.sources import read_images
+from .grid.models.patch import PatchModel
+from .grid.models.pixel import PixelModel
+from .grid.models.program.grammar import Grammar
+from .grid.models.program.model import ChunkModel, ProgramModel
+from .grid.models.scoring import draw, draw_concepts, score
+from .grid.networks.gap import amortization_gap
+from .grid.networks.training import train_network
+from .grid.posteriors.inference import infer
+from .grid.posteriors.posterior import Posterior
+from .grid.trials.builder import build_trials
+from .grid.trials.classification import classify, classify_trials
+from .grid.trials.stimuli import Stimuli
+from .grid.trials.trial_set import TrialSet
 from .plots.comparison_report import write_report
 from .plots.grid_reproduction import reproduce_grid
 from .plots.number_reproduction import reproduce_number

@@ -6,9 +6,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from gridmcmc.grid.stimuli import Stimuli
-from gridmcmc.grid.trials import TrialSet
-from gridmcmc.grid.trials_builder import build_trials
+from gridmcmc.grid.trials.builder import build_trials
+from gridmcmc.grid.trials.stimuli import Stimuli
+from gridmcmc.grid.trials.trial_set import TrialSet
 from support import FIXTURES, run, run_json
 
 SMALL = ["--stimuli", FIXTURES / "stimuli-v1.json", "--ways", 3, "--threads", 1]

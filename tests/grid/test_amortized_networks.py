@@ -12,15 +12,15 @@ from scipy.special import logit, softmax
 from torch.nn import functional
 
 from gridmcmc import InputError, Interrupted
-from gridmcmc.grid.amortized.gap import amortization_gap, compare
-from gridmcmc.grid.amortized.networks import Convolution
-from gridmcmc.grid.amortized.predict import network_probabilities
-from gridmcmc.grid.amortized.ratios import Summary, log_ratios, paired_log_ratios
-from gridmcmc.grid.amortized.streams import held_out_trials
-from gridmcmc.grid.boards import cells_of, to_corner
-from gridmcmc.grid.catalogue import MODEL_NAMES
-from gridmcmc.grid.image import Grid
-from gridmcmc.grid.reading.sources import read_images
+from gridmcmc.grid.images.boards import cells_of, to_corner
+from gridmcmc.grid.images.image import Grid
+from gridmcmc.grid.images.reading.sources import read_images
+from gridmcmc.grid.models.catalogue import MODEL_NAMES
+from gridmcmc.grid.networks.gap import amortization_gap, compare
+from gridmcmc.grid.networks.networks import Convolution
+from gridmcmc.grid.networks.predict import network_probabilities
+from gridmcmc.grid.networks.ratios import Summary, log_ratios, paired_log_ratios
+from gridmcmc.grid.networks.streams import held_out_trials
 from support import FIXTURES, GRID, TWO_DIAGONALS, run, run_json
 
 FIVE, TWO = Grid(5, 5), Grid(2, 2)

@@ -7,11 +7,11 @@ from torch.overrides import TorchFunctionMode
 
 from gridmcmc import InputError, Notice
 from gridmcmc.errors import Interrupted
-from gridmcmc.grid.amortized.gap import amortization_gap
-from gridmcmc.grid.amortized.network_file import read_network
-from gridmcmc.grid.amortized.recipe import Recipe
-from gridmcmc.grid.amortized.streams import held_out_trials, training_trials
-from gridmcmc.grid.amortized.training import train_network
+from gridmcmc.grid.networks.gap import amortization_gap
+from gridmcmc.grid.networks.network_file import read_network
+from gridmcmc.grid.networks.recipe import Recipe
+from gridmcmc.grid.networks.streams import held_out_trials, training_trials
+from gridmcmc.grid.networks.training import train_network
 from support import run, run_json
 
 TINY = {"grid": 2, "steps": 3}
@@ -39,7 +39,7 @@ def test_a_run_resumed_after_ctrl_c_equals_an_unbroken_one(tmp_path, architectur
 
 
 def test_a_crash_leaves_the_last_checkpoint_which_answers_with_a_notice(tmp_path, monkeypatch):
-    monkeypatch.setattr("gridmcmc.grid.amortized.training._CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("gridmcmc.grid.networks.training._CHECKPOINT_SECONDS", 0)
     out = tmp_path / "out"
     with pytest.raises(ZeroDivisionError):
         train_network("pixel", out, progress=at_step(2, lambda: 1 / 0), **TINY)

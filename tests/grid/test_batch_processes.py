@@ -14,7 +14,7 @@ import pytest
 import gridmcmc
 from gridmcmc.grid.batch.run import batch
 from gridmcmc.grid.batch.solving import Solver, _AbandonedError
-from gridmcmc.grid.settings import Settings
+from gridmcmc.grid.models.settings import Settings
 from support import run_json
 
 pytestmark = pytest.mark.slow

@@ -6,8 +6,8 @@ import pytest
 
 from brute_force import BruteForce, cells_of, masses_by, read, spell, template_of
 from gridmcmc import Grammar, InputError, Notice, _core, draw, infer, score
-from gridmcmc.grid.image import Grid, Images
-from gridmcmc.grid.language import Language
+from gridmcmc.grid.images.image import Grid, Images
+from gridmcmc.grid.models.program.language import Language
 from support import POSTERIORS, TWO_DIAGONALS, goodness_of_fit
 
 SMALL = {"sizes": {"GROW": [2, 3], "JUMP": [1]}, "directions": ["r", "l", "d"], "max_length": 3}

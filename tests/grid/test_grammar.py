@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from brute_force import BruteForce, spell
 from gridmcmc import ChunkModel, Grammar, InputError, PatchModel, draw
-from gridmcmc.grid.image import Grid
-from gridmcmc.grid.language import Language
+from gridmcmc.grid.images.image import Grid
+from gridmcmc.grid.models.program.language import Language
 from support import FIXTURES
 
 DEFAULT = Language(Grammar(), Grid(5, 5))

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from gridmcmc import InputError, Notice, read_images
-from gridmcmc.grid.image import Image
+from gridmcmc.grid.images.image import Image
 
 CLEAN = ["#../.#./.##", ".../###/..."]
 CELLS = [[[1, 0, 0], [0, 1, 0], [0, 1, 1]], [[0, 0, 0], [1, 1, 1], [0, 0, 0]]]

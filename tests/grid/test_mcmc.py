@@ -8,7 +8,7 @@ import pytest
 
 from brute_force import BruteForce, masses_by, read, template_of
 from gridmcmc import Grammar, Interrupted, Notice, _core, draw, infer, read_images
-from gridmcmc.grid.language import Language
+from gridmcmc.grid.models.program.language import Language
 from support import DRAWN, NAMED, POSTERIORS, TWO_DIAGONALS, total_variation
 
 SMALL = {

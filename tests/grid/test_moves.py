@@ -8,7 +8,7 @@ import pytest
 
 from brute_force import BruteForce, spell
 from gridmcmc import Grammar, _core, read_images
-from gridmcmc.grid.language import Language
+from gridmcmc.grid.models.program.language import Language
 from support import goodness_of_fit
 
 SETTINGS = {

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from brute_force import BruteForce, cells_of, read
 from gridmcmc import Grammar, InputError, _core, draw, read_images, score
-from gridmcmc.grid.image import Grid
-from gridmcmc.grid.language import Language
+from gridmcmc.grid.images.image import Grid
+from gridmcmc.grid.models.program.language import Language
 from support import GRID, TWO_DIAGONALS, goodness_of_fit
 
 DEFAULT = Language(Grammar(), Grid(5, 5))

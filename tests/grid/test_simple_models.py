@@ -18,8 +18,8 @@ from gridmcmc import (
     infer,
     read_images,
 )
-from gridmcmc.grid.image import Grid, Image, Images
-from gridmcmc.grid.settings import Settings
+from gridmcmc.grid.images.image import Grid, Image, Images
+from gridmcmc.grid.models.settings import Settings
 from support import GRID, TWO_DIAGONALS, goodness_of_fit
 
 SIMPLE = ["pixel", "patch", "chunk"]

@@ -4,8 +4,8 @@ import math
 import pytest
 
 from gridmcmc import InputError, score
-from gridmcmc.grid.stimuli import Stimuli
-from gridmcmc.grid.trials_flags import exact_posterior
+from gridmcmc.grid.trials.flags import exact_posterior
+from gridmcmc.grid.trials.stimuli import Stimuli
 from support import FIXTURES
 
 BUILTIN = Stimuli.builtin()

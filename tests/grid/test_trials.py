@@ -4,9 +4,9 @@ from collections import Counter
 import pytest
 
 from gridmcmc import InputError, Interrupted
-from gridmcmc.grid.stimuli import Stimuli
-from gridmcmc.grid.trials import TrialSet
-from gridmcmc.grid.trials_builder import build_trials
+from gridmcmc.grid.trials.builder import build_trials
+from gridmcmc.grid.trials.stimuli import Stimuli
+from gridmcmc.grid.trials.trial_set import TrialSet
 from support import FIXTURES, goodness_of_fit
 
 STIMULI = Stimuli.builtin()

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from gridmcmc import Grammar, infer
-from gridmcmc.grid.verdict import judge
+from gridmcmc.grid.models.program.verdict import judge
 from support import TWO_DIAGONALS, run, run_json
 
 TOLERANCE = 0.008

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from gridmcmc.grid.trials import TrialSet
+from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.plots.trial_bars import trial_bars
 from support import FIXTURES
 

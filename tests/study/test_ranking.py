@@ -1,7 +1,7 @@
 import pytest
 
 from gridmcmc import Interrupted
-from gridmcmc.grid.trials import TrialSet
+from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.study.ranking import rank_trials
 from support import FIXTURES
 

@@ -8,8 +8,8 @@ from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import Interrupted
 from gridmcmc.files.storage import strict_json
 from gridmcmc.grid.batch.run import Batch, batch
-from gridmcmc.grid.catalogue import MODEL_NAMES
-from gridmcmc.grid.settings import METHODS
+from gridmcmc.grid.models.catalogue import MODEL_NAMES
+from gridmcmc.grid.models.settings import METHODS
 
 _OPTIONS = """
     by image_column grammar method noise top seed threads scheduler tolerance max_steps exact_help

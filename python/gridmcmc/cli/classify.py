@@ -8,7 +8,9 @@ from gridmcmc.cli.pictures import side_by_side
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import InputError, Interrupted
 from gridmcmc.files.storage import strict_json
-from gridmcmc.grid.classification import (
+from gridmcmc.grid.images.reading.sources import read_images
+from gridmcmc.grid.models.settings import EVIDENCE_MAX_STEPS, EVIDENCE_TOLERANCE
+from gridmcmc.grid.trials.classification import (
     METHODS,
     RULES,
     Classification,
@@ -16,8 +18,6 @@ from gridmcmc.grid.classification import (
     classify,
     classify_trials,
 )
-from gridmcmc.grid.reading.sources import read_images
-from gridmcmc.grid.settings import EVIDENCE_MAX_STEPS, EVIDENCE_TOLERANCE
 
 _SHARED = "model grammar method rule network seed threads tolerance max_steps exact_help"
 
@@ -73,7 +73,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _run_trials(arguments: Namespace, options: dict[str, Any]) -> None:
-    from gridmcmc.grid.trials import TrialSet
+    from gridmcmc.grid.trials.trial_set import TrialSet
 
     trials = TrialSet.load(arguments.trials)
 

@@ -13,7 +13,7 @@ from gridmcmc.cli.study_flags import (
     unfinished,
 )
 from gridmcmc.files.storage import check_writable, checked_path, make_folder, strict_json
-from gridmcmc.grid.trials import TrialSet
+from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.plots.comparison_report import (
     PLAIN_NAMES,
     PREDICTIONS_FILE,

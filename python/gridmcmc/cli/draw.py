@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from gridmcmc.cli import flags
 from gridmcmc.cli.pictures import side_by_side
 from gridmcmc.files.storage import strict_json
-from gridmcmc.grid.scoring import draw
+from gridmcmc.grid.models.scoring import draw
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import InputError
 from gridmcmc.files.storage import strict_json
-from gridmcmc.grid.trials_builder import DEFAULT_WAYS, build_trials
+from gridmcmc.grid.trials.builder import DEFAULT_WAYS, build_trials
 from gridmcmc.study.experiment import grid, jspsych, number
 from gridmcmc.study.experiment.site import SAVE_MODES, Experiment
 

@@ -5,9 +5,9 @@ import re
 from argparse import ArgumentParser
 from collections.abc import Sequence
 
-from gridmcmc.grid.catalogue import MODEL_NAMES
-from gridmcmc.grid.reading.sources import INKS
-from gridmcmc.grid.settings import AUTO
+from gridmcmc.grid.images.reading.sources import INKS
+from gridmcmc.grid.models.catalogue import MODEL_NAMES
+from gridmcmc.grid.models.settings import AUTO
 
 
 def add_images(parser: ArgumentParser, flag: str, what: str, required: bool = True) -> None:

@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Sequence
 
-from gridmcmc.grid.image import Image
+from gridmcmc.grid.images.image import Image
 
 _GAP = "    "
 

@@ -3,8 +3,8 @@
 import math
 
 from gridmcmc.cli.pictures import side_by_side
-from gridmcmc.grid.findings import Diagnostics
-from gridmcmc.grid.posterior import Posterior
+from gridmcmc.grid.models.findings import Diagnostics
+from gridmcmc.grid.posteriors.posterior import Posterior
 
 _PICTURED_CONCEPTS = 3
 

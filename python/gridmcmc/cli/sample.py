@@ -8,10 +8,10 @@ from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import Interrupted
 from gridmcmc.files.figures import check_figure_path
 from gridmcmc.files.storage import check_writable, strict_json
-from gridmcmc.grid import settings
-from gridmcmc.grid.inference import infer
-from gridmcmc.grid.posterior import Posterior
-from gridmcmc.grid.reading.sources import read_images
+from gridmcmc.grid.images.reading.sources import read_images
+from gridmcmc.grid.models import settings
+from gridmcmc.grid.posteriors.inference import infer
+from gridmcmc.grid.posteriors.posterior import Posterior
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -7,8 +7,8 @@ from gridmcmc.cli import flags
 from gridmcmc.cli.pictures import side_by_side
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.files.storage import strict_json
-from gridmcmc.grid.reading.sources import read_images
-from gridmcmc.grid.scoring import score
+from gridmcmc.grid.images.reading.sources import read_images
+from gridmcmc.grid.models.scoring import score
 
 
 def configure(parser: ArgumentParser) -> None:

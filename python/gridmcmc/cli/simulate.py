@@ -10,8 +10,8 @@ from gridmcmc.cli.progress import show_progress
 from gridmcmc.cli.study_flags import add_model_flags, predictions_from, unfinished
 from gridmcmc.errors import InputError, Interrupted, brief
 from gridmcmc.files.storage import PathLike, strict_json
-from gridmcmc.grid.catalogue import MODEL_NAMES
-from gridmcmc.grid.trials import TrialSet
+from gridmcmc.grid.models.catalogue import MODEL_NAMES
+from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.plots.comparison_text import SIMULATED
 from gridmcmc.study import recovery, simulation
 from gridmcmc.study.outputs import check_replaceable

@@ -7,9 +7,9 @@ from pathlib import Path
 from gridmcmc.cli import flags
 from gridmcmc.errors import Interrupted, notify
 from gridmcmc.files.storage import PathLike
-from gridmcmc.grid.catalogue import MODEL_NAMES
-from gridmcmc.grid.classification import METHODS, RULES
-from gridmcmc.grid.trials import TrialSet
+from gridmcmc.grid.models.catalogue import MODEL_NAMES
+from gridmcmc.grid.trials.classification import METHODS, RULES
+from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.options import Progress
 from gridmcmc.study.predictions import Predictions, predict_trials
 from gridmcmc.study.selection import HOLD_OUTS

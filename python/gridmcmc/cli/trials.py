@@ -10,11 +10,11 @@ from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import InputError
 from gridmcmc.files.figures import check_figure_path, save_figure
 from gridmcmc.files.storage import check_writable, strict_json
-from gridmcmc.grid.catalogue import MODEL_NAMES
-from gridmcmc.grid.classification import RULES
-from gridmcmc.grid.stimuli import as_stimuli, check_not_stimuli
-from gridmcmc.grid.trials import TrialSet
-from gridmcmc.grid.trials_builder import DEFAULT_WAYS, build_trials
+from gridmcmc.grid.models.catalogue import MODEL_NAMES
+from gridmcmc.grid.trials.builder import DEFAULT_WAYS, build_trials
+from gridmcmc.grid.trials.classification import RULES
+from gridmcmc.grid.trials.stimuli import as_stimuli, check_not_stimuli
+from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.study.ranking import RankedTrial, rank_trials
 
 _MOST_CONCEPTS_ON_A_SHEET = 100

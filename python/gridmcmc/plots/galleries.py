@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 
 from matplotlib.figure import Figure
 
-from gridmcmc.grid.image import Images
-from gridmcmc.grid.posterior import Posterior
-from gridmcmc.grid.sheet import IMAGE_PITCH, IMAGE_SIZE, Sheet
-from gridmcmc.grid.stimuli import Stimuli
+from gridmcmc.grid.images.image import Images
+from gridmcmc.grid.images.sheet import IMAGE_PITCH, IMAGE_SIZE, Sheet
+from gridmcmc.grid.posteriors.posterior import Posterior
+from gridmcmc.grid.trials.stimuli import Stimuli
 
 _MARGIN = 0.2
 _LABEL = 0.2

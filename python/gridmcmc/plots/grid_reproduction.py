@@ -9,14 +9,14 @@ from typing import Any
 
 from gridmcmc.errors import brief, located
 from gridmcmc.files.storage import PathLike, checked_path, written_together
-from gridmcmc.grid.catalogue import MODEL_NAMES
-from gridmcmc.grid.classification import RULES
-from gridmcmc.grid.scoring import draw_concepts
-from gridmcmc.grid.settings import checked_noise
-from gridmcmc.grid.stimuli import Stimuli, as_stimuli, check_not_stimuli
-from gridmcmc.grid.trials import TrialSet
-from gridmcmc.grid.trials_builder import DEFAULT_WAYS, build_trials
-from gridmcmc.grid.trials_flags import exact_posterior
+from gridmcmc.grid.models.catalogue import MODEL_NAMES
+from gridmcmc.grid.models.scoring import draw_concepts
+from gridmcmc.grid.models.settings import checked_noise
+from gridmcmc.grid.trials.builder import DEFAULT_WAYS, build_trials
+from gridmcmc.grid.trials.classification import RULES
+from gridmcmc.grid.trials.flags import exact_posterior
+from gridmcmc.grid.trials.stimuli import Stimuli, as_stimuli, check_not_stimuli
+from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.options import Progress, checked_progress, one_of, thread_count
 from gridmcmc.plots.folder import FORMATS, Folder, paged
 from gridmcmc.study.metrics import Average, Metric, average, hellinger, top_choice_agreement

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from gridmcmc.grid.sheet import Sheet
+from gridmcmc.grid.images.sheet import Sheet
 from gridmcmc.plots.galleries import short
 from gridmcmc.study.metrics import Average
 

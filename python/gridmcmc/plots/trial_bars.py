@@ -6,8 +6,8 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from gridmcmc.grid.sheet import IMAGE_PITCH, IMAGE_SIZE, Sheet
-from gridmcmc.grid.trials import Trial
+from gridmcmc.grid.images.sheet import IMAGE_PITCH, IMAGE_SIZE, Sheet
+from gridmcmc.grid.trials.trial_set import Trial
 from gridmcmc.plots.galleries import short
 
 # From the Okabe-Ito palette, which readers with colour blindness can tell apart.

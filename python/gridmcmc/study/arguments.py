@@ -5,7 +5,7 @@ from typing import Any
 
 from gridmcmc.errors import InputError, brief
 from gridmcmc.files.storage import PathLike, checked_path
-from gridmcmc.grid.trials import TrialSet
+from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.options import whole_number
 
 PER_PARTICIPANT = 20

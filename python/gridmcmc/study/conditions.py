@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gridmcmc.errors import InputError, brief, located
-from gridmcmc.grid.trials import TrialSet
+from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.options import whole_number
 from gridmcmc.study import selection
 from gridmcmc.study.arguments import require

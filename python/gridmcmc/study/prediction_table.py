@@ -9,7 +9,7 @@ from gridmcmc.errors import InputError, brief, located
 from gridmcmc.files.storage import PathLike
 from gridmcmc.files.table import Row, read_table
 from gridmcmc.files.write import write_csv
-from gridmcmc.grid.trials import ID_DIGITS, Trial, TrialSet
+from gridmcmc.grid.trials.trial_set import ID_DIGITS, Trial, TrialSet
 from gridmcmc.options import real_number
 from gridmcmc.study.arguments import one_or_more
 from gridmcmc.study.metrics import Answers

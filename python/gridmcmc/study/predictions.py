@@ -7,11 +7,11 @@ import numpy as np
 
 from gridmcmc.errors import InputError, Interrupted, brief, located
 from gridmcmc.files.storage import PathLike, checked_path
-from gridmcmc.grid.catalogue import MODEL_NAMES
-from gridmcmc.grid.classification import RULES, TrialAnswers, classify_trials
-from gridmcmc.grid.grammar import Grammar
-from gridmcmc.grid.settings import checked_noise
-from gridmcmc.grid.trials import TrialSet
+from gridmcmc.grid.models.catalogue import MODEL_NAMES
+from gridmcmc.grid.models.program.grammar import Grammar
+from gridmcmc.grid.models.settings import checked_noise
+from gridmcmc.grid.trials.classification import RULES, TrialAnswers, classify_trials
+from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.options import Progress, checked_progress, one_of
 from gridmcmc.study.arguments import as_trials, one_or_more, require
 from gridmcmc.study.metrics import Answers, Floats

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from gridmcmc.errors import InputError, Interrupted
-from gridmcmc.grid.catalogue import MODEL_NAMES
-from gridmcmc.grid.trials import Trial, TrialSet
+from gridmcmc.grid.models.catalogue import MODEL_NAMES
+from gridmcmc.grid.trials.trial_set import Trial, TrialSet
 from gridmcmc.options import Progress, one_of
 from gridmcmc.study.arguments import one_or_more, require
 from gridmcmc.study.metrics import hellinger

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError
-from gridmcmc.grid.trials import TrialSet
+from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.study.metrics import Floats
 from gridmcmc.study.predictions import UNIFORM
 

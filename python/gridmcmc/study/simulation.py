@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gridmcmc.errors import InputError, brief
-from gridmcmc.grid.trials import TrialSet
+from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.options import checked_seed, one_of, real_number, whole_number
 from gridmcmc.study.arguments import checked_per_participant, require
 from gridmcmc.study.choices import Choice, Choices

@@ -9,9 +9,9 @@ from gridmcmc.files.damage import DigitRuns
 from gridmcmc.files.sheets import column_name
 from gridmcmc.files.storage import PathLike
 from gridmcmc.files.table import Row, read_table
-from gridmcmc.grid.image import MAX_IMAGES, Image, Images
-from gridmcmc.grid.reading.sources import ImageSource, read_images
-from gridmcmc.grid.reading.text import RETYPE, parse_images
+from gridmcmc.grid.images.image import MAX_IMAGES, Image, Images
+from gridmcmc.grid.images.reading.sources import ImageSource, read_images
+from gridmcmc.grid.images.reading.text import RETYPE, parse_images
 
 _DEFAULT_GROUP = "problem"
 

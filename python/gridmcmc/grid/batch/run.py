@@ -18,11 +18,11 @@ from gridmcmc.grid.batch.problems import read_problems
 from gridmcmc.grid.batch.solving import Solver
 from gridmcmc.grid.batch.work import COLUMNS, Work
 from gridmcmc.grid.batch.workers import dask_executor, run_jobs
-from gridmcmc.grid.catalogue import as_model
-from gridmcmc.grid.grammar import Grammar
-from gridmcmc.grid.model import BeyondExact, Model
-from gridmcmc.grid.reading.sources import ImageSource
-from gridmcmc.grid.settings import (
+from gridmcmc.grid.images.reading.sources import ImageSource
+from gridmcmc.grid.models.catalogue import as_model
+from gridmcmc.grid.models.model import BeyondExact, Model
+from gridmcmc.grid.models.program.grammar import Grammar
+from gridmcmc.grid.models.settings import (
     DEFAULT_MAX_STEPS,
     DEFAULT_TOLERANCE,
     EVIDENCE_MAX_STEPS,

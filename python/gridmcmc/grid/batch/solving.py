@@ -7,9 +7,9 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from gridmcmc.grid.image import Images
-from gridmcmc.grid.model import Model
-from gridmcmc.grid.settings import AUTO, Settings
+from gridmcmc.grid.images.image import Images
+from gridmcmc.grid.models.model import Model
+from gridmcmc.grid.models.settings import AUTO, Settings
 
 
 class Solution(NamedTuple):

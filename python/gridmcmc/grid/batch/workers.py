@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 from gridmcmc.errors import InputError, brief, notify
 from gridmcmc.grid.batch.solving import Solution, Solver
-from gridmcmc.grid.image import Images
+from gridmcmc.grid.images.image import Images
 
 _JOBS_PER_THREAD = 4
 _JOBS_ON_AN_EXECUTOR = 512

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from gridmcmc.errors import InputError, notify
 from gridmcmc.files.storage import PathLike
-from gridmcmc.grid.trials import TrialSet
-from gridmcmc.grid.trials_builder import build_trials
+from gridmcmc.grid.trials.builder import build_trials
+from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.options import one_of, real_number
 from gridmcmc.study.arguments import as_trials, checked_per_participant, one_or_more
 from gridmcmc.study.experiment.site import TRIALS_FILE, Experiment, Site

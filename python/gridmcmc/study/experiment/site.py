@@ -21,7 +21,7 @@ from gridmcmc.files.storage import (
     written_together,
 )
 from gridmcmc.files.text import read_bytes, read_text
-from gridmcmc.grid.trials import TrialSet
+from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.options import one_of
 from gridmcmc.study.arguments import require
 from gridmcmc.study.experiment import jspsych

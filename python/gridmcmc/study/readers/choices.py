@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from gridmcmc.errors import InputError, brief, notify
 from gridmcmc.files.sheets import column_name
 from gridmcmc.files.storage import PathLike
-from gridmcmc.grid.reading.text import parse_images
-from gridmcmc.grid.trials import Trial, TrialSet
+from gridmcmc.grid.images.reading.text import parse_images
+from gridmcmc.grid.trials.trial_set import Trial, TrialSet
 from gridmcmc.options import Progress, whole_number
 from gridmcmc.study.arguments import as_trials, require
 from gridmcmc.study.choices import Choice, Choices

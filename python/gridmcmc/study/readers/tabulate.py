@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from gridmcmc.errors import InputError
 from gridmcmc.files.storage import PathLike, check_writable
-from gridmcmc.grid.trials import TrialSet
+from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.options import Progress
 from gridmcmc.study.outputs import check_apart
 from gridmcmc.study.readers.account import Account

@@ -1,0 +1,1 @@
+"""Images, and the forms in which people have them."""

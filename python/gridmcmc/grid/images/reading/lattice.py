@@ -1,0 +1,134 @@
+"""Whether a picture shows two-coloured cells on a given lattice."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridmcmc.grid.images.image import Grid
+
+Pixels = NDArray[np.uint8]
+
+FAINT = 10  # grey levels that differ by no more than this count as one colour
+_MOST_SAMPLES = 200
+
+
+class Axis(NamedTuple):
+    """Equal cells, centred along one side of a picture. Pixel i spans i to i + 1."""
+
+    pixels: int
+    cells: int
+    pitch: float
+
+    @property
+    def margin(self) -> float:
+        return (self.pixels - self.cells * self.pitch) / 2
+
+    def at(self, places: NDArray[np.float64]) -> NDArray[np.intp]:
+        """The pixels at these places, which are counted in cells."""
+        return (self.margin + places * self.pitch).astype(np.intp).clip(0, self.pixels - 1)
+
+    def centres(self, shift: float = 0) -> NDArray[np.intp]:
+        return self.at(np.arange(self.cells) + 0.5 + shift)
+
+    @property
+    def line_reach(self) -> float:
+        """How far a line may reach into a cell. It stays thinner than any picture's cell."""
+        return min(0.12 * self.pitch + 1, self.pixels / 20, self.pitch / 3)
+
+    def inner(self, is_loose: bool) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The pixels that are clear of the cells' edges, and the cell of each."""
+        places = np.arange(self.pixels) + 0.5 - self.margin
+        cells, within = np.divmod(places, self.pitch)
+        rounding = min(1 + 0.01 * self.pitch, 0.15 * self.pitch)
+        frame = max(rounding, self.line_reach)
+        clear = np.minimum(within, self.pitch - within) > (frame if is_loose else rounding)
+        clear &= (places > frame) & (places < self.cells * self.pitch - frame)
+        return np.flatnonzero(clear), cells[clear].astype(np.intp)
+
+
+class Fit(NamedTuple):
+    is_dark: NDArray[np.bool_]
+    levels: NDArray[np.int16]
+    is_lined: bool
+    is_square: bool
+    margin: float  # in cells
+
+    @property
+    def grid(self) -> Grid:
+        return Grid(*self.is_dark.shape)
+
+
+def fit(picture: Pixels, down: Axis, across: Axis) -> Fit | None:
+    """The cells' colours, if the whole picture agrees with them."""
+    levels = picture[np.ix_(down.centres(), across.centres())].astype(np.int16)
+    low, high = int(levels.min()), int(levels.max())
+    if high - low > FAINT:
+        middle, reach = (low + high) / 2, (high - low) / 2
+        is_dark = levels < middle
+        if (abs(levels - middle) < 0.4 * reach).any():
+            return None
+    else:  # all cells are alike, and any other colour is wrong
+        is_dark = np.full(levels.shape, low < 128)
+        middle, reach = (high + FAINT if low < 128 else low - FAINT), 0
+    views = [(picture, down, across, is_dark), (picture.T, across, down, is_dark.T)]
+    is_lined, is_crisp = False, _has_flat_cells(picture, down, across)
+    # Smoothing tints the cells and ripples between them, which must not pass for colours or lines.
+    if is_crisp:
+        dark, is_line = np.concatenate([_lines(*view) for view in views], axis=1)
+        for colour in (False, True):
+            # Lines of the cells' own colour are unseen, but else they part all like cells or none.
+            parted, shades = is_line[dark == colour], levels[is_dark == colour]
+            if (parted.any() and not parted.all()) or (len(shades) and np.ptp(shades) > FAINT):
+                return None
+        is_lined = bool(is_line.any())
+        if is_lined and min(down.pitch, across.pitch) < 3:
+            return None
+    for pixels, rows, columns, dark in views:
+        # Smoothing rounds corners, but leaves the edges near their places along the cells' middles.
+        inner, cells = columns.inner(is_lined or (not is_crisp and columns.pitch >= 3))
+        if ((pixels[np.ix_(rows.centres(), inner)] < middle) != dark[:, cells]).any():
+            return None
+    (ys, rows_of), (xs, columns_of) = (_thinned(*axis.inner(is_lined)) for axis in (down, across))
+    darkness = middle - picture[np.ix_(ys, xs)].astype(np.int16)
+    if (np.where(is_dark[np.ix_(rows_of, columns_of)], -darkness, darkness) > 0.8 * reach).any():
+        return None
+    if not all(_has_plain_margins(*view[:3]) for view in views):
+        return None
+    is_square = abs(down.pitch - across.pitch) <= 1 / down.cells + 0.02 * down.pitch
+    return Fit(is_dark, levels, is_lined, is_square, across.margin / across.pitch)
+
+
+def _thinned(*arrays: NDArray[np.intp]) -> list[NDArray[np.intp]]:
+    return [array[:: 1 + len(array) // _MOST_SAMPLES] for array in arrays]
+
+
+def _lines(
+    picture: Pixels, rows: Axis, columns: Axis, is_dark: NDArray[np.bool_]
+) -> NDArray[np.bool_]:
+    """For each pair of like neighbours: whether they are dark, and whether a line parts them."""
+    scans = picture[rows.centres()].astype(np.int16)
+    edges = np.arange(1.0, columns.cells)
+    reach = columns.line_reach / columns.pitch
+    near = scans[:, columns.at(edges[:, np.newaxis] + np.linspace(-reach, reach, _MOST_SAMPLES))]
+    aside = max(0.25, min(0.5, reach + 1 / columns.pitch))
+    left, right = scans[:, columns.at(edges - aside)], scans[:, columns.at(edges + aside)]
+    is_line = near.min(axis=2) < np.minimum(left, right) - FAINT
+    is_line |= near.max(axis=2) > np.maximum(left, right) + FAINT
+    alike = is_dark[:, 1:] == is_dark[:, :-1]
+    return np.array([is_dark[:, 1:][alike], is_line[alike]])
+
+
+def _has_flat_cells(picture: Pixels, down: Axis, across: Axis) -> bool:
+    shifts = (-0.25, 0, 0.24)
+    around = [picture[np.ix_(down.centres(y), across.centres(x))] for y in shifts for x in shifts]
+    return bool(np.ptp(around, axis=0).max() <= FAINT)
+
+
+def _has_plain_margins(picture: Pixels, rows: Axis, columns: Axis) -> bool:
+    """Whether each column of pixels beside the cells has one colour."""
+    width = int(columns.margin - columns.line_reach)
+    beside = picture[np.concatenate([rows.centres(shift) for shift in (-0.25, 0, 0.24)])]
+    return (
+        width < 1 or np.ptp(np.hstack([beside[:, :width], beside[:, -width:]]), axis=0).max() < 64
+    )

@@ -1,0 +1,162 @@
+"""Telling the images in a sheet from its titles, headings and labels."""
+
+import re
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from itertools import pairwise
+from typing import NamedTuple
+
+from gridmcmc.errors import InputError, brief, located
+from gridmcmc.files.sheets import LABEL_HEADING, Record, column_name, counts_up
+from gridmcmc.grid.images.image import MAX_IMAGES, MAX_SIDE
+from gridmcmc.grid.images.reading.text import is_word, looks_like_image
+
+_MOST_CELLS = 4 * MAX_IMAGES * MAX_SIDE**2
+_IMAGE_HEADINGS = ("image", "images", "example", "examples", "query", "queries")
+_GROUP_HEADINGS = ("problem", "concept", "role")
+
+
+class Line(NamedTuple):
+    number: int
+    cells: dict[int, str]  # by column, from 0; empty cells and labels are left out
+    label: str
+
+    def at(self, column: int) -> AbstractContextManager[None]:
+        return located(f"row {self.number}, column {column + 1}")
+
+
+class Body(NamedTuple):
+    lines: list[Line]
+    top: int  # the first row under the headings
+    left: int  # the first column after the labels
+    width: int  # the number of headings over cells, or 0
+    saved_width: int  # that of the widest row, with its empty cells
+    has_row_labels: bool
+
+    def blocks(self) -> list[list[Line]]:
+        """The rows of each image. An empty row ends one, and so may the labels."""
+        pairs = list(pairwise(self.lines))
+        # Python's csv module, opened the wrong way on Windows, puts an empty row after each.
+        step = min((line.number - before.number for before, line in pairs), default=1)
+        names_images = all(line.label for line in self.lines) and any(
+            before.label == line.label for before, line in pairs
+        )
+        blocks = [self.lines[:1]]
+        for before, line in pairs:
+            restarts = line.label and line.label == self.lines[0].label
+            is_new = line.label != before.label if names_images else restarts
+            if is_new or line.number - before.number > step:
+                blocks.append([])
+            blocks[-1].append(line)
+        return blocks
+
+
+def find_body(records: Iterable[Record], unwanted: str) -> Body:
+    rows, header, top = _split(records)
+    saved_width = max((len(cells) for _, cells in rows), default=0)
+    columns: dict[int, list[str]] = {}
+    for _, cells in rows:
+        for index, text in enumerate(cells):
+            if text:
+                columns.setdefault(index, []).append(text)
+    names = {index: column_name(text) for index, text in enumerate(header) if text}
+    if len(names) == 1 and len(columns) > 1:
+        names = {}  # a title
+    labels = sorted(
+        index
+        for index, texts in columns.items()
+        if _is_label(index, texts, names, len(rows)) or names.get(index) == unwanted
+    )
+    for index in columns:
+        if names.get(index) in _GROUP_HEADINGS and len(set(columns[index])) > 1:
+            raise InputError(
+                f"the column {brief(names[index])} puts these images in several groups. Give one "
+                "group a file, or for many problems use `gridmcmc batch`."
+            )
+    whole = [i for i in columns if names.get(i) in _IMAGE_HEADINGS and i not in labels]
+    kept = set(whole or columns) - set(labels)
+    if not whole:  # a word among the cells is a mistake, and not a label
+        kept |= {index for index in labels if kept and min(kept) < index < max(kept)}
+    leading = [index for index in labels if index < min(kept, default=0)]
+    _check_order([names[index] for index in sorted(kept) if index in names])
+    lines = [
+        Line(
+            number,
+            {index: text for index, text in enumerate(cells) if text and index in kept},
+            "".join(cells[leading[0] : leading[0] + 1]) if leading else "",
+        )
+        for number, cells in rows
+    ]
+    left = leading[-1] + 1 if leading else 0
+    headed = [index for index in names if index >= left and index not in labels]
+    if len(headed) > 1:
+        left = min(headed)
+        if stray := next((line for line in lines if min(line.cells, default=left) < left), None):
+            with stray.at(min(stray.cells)):
+                raise InputError("this cell has no heading. Give it one, or remove it.")
+    width = len(headed) if len(headed) > 1 else 0
+    return Body(lines, top, left, width, saved_width - left, bool(leading))
+
+
+def _check_order(names: list[str]) -> None:
+    """Sorting by name puts c10 before c2, which would scramble the cells."""
+    parts = [re.fullmatch(r"(\D*)(\d{1,9})", name) for name in names]
+    for before, after in pairwise(parts):
+        if before and after and before[1] == after[1] and int(before[2]) > int(after[2]):
+            raise InputError(
+                f"the column {brief(before[0])} stands before {brief(after[0])}. Put the cells' "
+                "columns in order, from the top left, row after row."
+            )
+
+
+def _split(records: Iterable[Record]) -> tuple[list[Record], list[str], int]:
+    """The rows with images, the last heading row above them, and the number of the next row."""
+    rows: list[Record] = []
+    header: list[str] = []
+    top, size, headings = 1, 0, set()
+    for number, cells in records:
+        size += 1 + len(cells)
+        if size > _MOST_CELLS:
+            raise InputError(
+                f"the sheet has more than the limit of {_MOST_CELLS:,} cells. Copy up to "
+                f"{MAX_IMAGES:,} images to a new one."
+            )
+        if not (texts := [text for text in cells if text]):
+            continue
+        # Right under an image, a word is a mistake unless its like has been a heading before.
+        pattern = re.sub(r"\d", "", " ".join(texts))
+        may_head = not rows or rows[-1][0] < number - 1 or pattern in headings
+        if may_head and _is_heading(texts):
+            headings.add(pattern)
+            if not rows:
+                header, top = cells, number + 1
+        else:
+            rows.append((number, cells))
+    return rows, header, top
+
+
+def _is_heading(texts: list[str]) -> bool:
+    words = [is_word(text) for text in texts]
+    others = [text for text, word in zip(texts, words, strict=True) if not word]
+    if counts_up(others, 0) or counts_up(others, 1):
+        return True
+    holds_image = any(len(text) > 4 and looks_like_image(text) for text in others)
+    return 2 * sum(words) > len(texts) and not holds_image
+
+
+def _is_label(index: int, texts: list[str], names: dict[int, str], height: int) -> bool:
+    name = names.get(index, "")
+    is_full = len(texts) == height
+    if name in _IMAGE_HEADINGS:  # it may number the images whose cells stand beside it
+        is_short = all(len(text) < 4 and text.isdecimal() for text in texts)
+        return len(names) > 2 and (is_short or all(map(is_word, texts)))
+    if LABEL_HEADING.fullmatch(name) or name in _GROUP_HEADINGS:
+        return True
+    if (
+        index == 0
+        and is_full
+        and ((names and not name) or any(counts_up(texts, n) for n in (0, 1)))
+    ):
+        return True
+    has_letters = all(any(map(str.isalpha, text)) and "/" not in text for text in texts)
+    return has_letters and any(is_word(text) and (is_full or len(text) > 2) for text in texts)

@@ -1,0 +1,162 @@
+"""Images from a sheet: a cell a cell, a row an image, or an image a cell."""
+
+from collections.abc import Iterator
+from contextlib import nullcontext
+from itertools import groupby
+
+from gridmcmc.errors import InputError, brief, located
+from gridmcmc.files.damage import DigitRuns, name_damage
+from gridmcmc.files.sheets import column_name, likeliest_sheets
+from gridmcmc.grid.images.image import MAX_SIDE, Grid, Image, check_image_count
+from gridmcmc.grid.images.reading.layout import Body, Line, find_body
+from gridmcmc.grid.images.reading.size import Unsized
+from gridmcmc.grid.images.reading.text import (
+    RETYPE,
+    cell_value,
+    check_not_one_large_image,
+    is_row,
+    parse_images,
+    row_cells,
+    square_image,
+)
+
+_SIDES = range(2, MAX_SIDE + 1)
+_LEFT_EMPTY = "blank cells are left empty"
+
+
+def read_image_table(content: bytes, unwanted: str, grid: Grid | None) -> list[Image | Unsized]:
+    """Sheets and columns named `unwanted` are left out."""
+    found: list[Image | Unsized] = []
+    for name, records in likeliest_sheets(content):
+        if column_name(name) != unwanted:
+            with located(f"sheet {brief(name)}") if name else nullcontext():
+                found += _images(find_body(records, unwanted), grid)
+            check_image_count(len(found))
+    return found
+
+
+def _images(body: Body, grid: Grid | None) -> list[Image] | list[Unsized]:
+    texts = [text for line in body.lines for text in line.cells.values()]
+    values = [cell_value(text) for text in texts]
+    if not texts:
+        return []
+    # The majority decides the layout, so that a message can point at the odd cell.
+    is_long = [value is None and len(text) > 1 for text, value in zip(texts, values, strict=True)]
+    is_column = all(len(line.cells) <= 1 for line in body.lines)
+    if 2 * sum(is_long) > len(texts) or (is_column and any(is_long)):
+        return list(_from_texts(body, DigitRuns(texts, RETYPE)))
+    if None in values:
+        _explain_odd_cell(body)
+    if 0 not in values:
+        return _from_ink_alone(body)
+    parts = [part for block in body.blocks() for part in _side_by_side(block)]
+    if all(len(columns) > MAX_SIDE for _, columns in parts):
+        images = [_flat_image(line, columns) for block, columns in parts for line in block]
+        if grid is None:
+            check_not_one_large_image(images)
+        return images
+    return [_image(block, [_values(line, columns) for line in block]) for block, columns in parts]
+
+
+def _explain_odd_cell(body: Body) -> None:
+    line, column, text = next(
+        (line, column, text)
+        for line in body.lines
+        for column, text in line.cells.items()
+        if cell_value(text) is None
+    )
+    with line.at(column):
+        name_damage(text, RETYPE)
+        raise InputError(
+            f"{brief(text)} is not a cell. Use 1, # or X for ink, and 0 or . for blank."
+        )
+
+
+def _side_by_side(block: list[Line]) -> Iterator[tuple[list[Line], list[int]]]:
+    """An empty column parts two images, as an empty row does."""
+    used = sorted({column for line in block for column in line.cells})
+    for _, run in groupby(enumerate(used), lambda item: item[1] - item[0]):
+        yield block, [column for _, column in run]
+
+
+def _values(line: Line, columns: list[int]) -> list[int]:
+    for column in columns:
+        if column not in line.cells:
+            with line.at(column):
+                raise InputError("this cell is empty, though other blanks are not. Write it as 0.")
+    return [cell_value(line.cells[column]) or 0 for column in columns]
+
+
+def _flat_image(line: Line, columns: list[int]) -> Image:
+    cells = _values(line, columns)
+    with located(f"row {line.number}"):
+        return square_image(cells)
+
+
+def _image(block: list[Line], rows: list[list[int]]) -> Image:
+    with located(f"the image from row {block[0].number}"):
+        return Image.from_rows(rows)
+
+
+def _from_texts(body: Body, runs: DigitRuns) -> Iterator[Image]:
+    """Each cell holds whole images, or one row of an image."""
+
+    def row(line: Line, column: int, height: int) -> list[int]:
+        with line.at(column):
+            runs.check(line.cells[column], least=min(height, MAX_SIDE))
+            return row_cells(line.cells[column])
+
+    texts = [text for line in body.lines for text in line.cells.values()]
+    if not all(map(is_row, texts)):
+        for line in body.lines:
+            if not line.cells:
+                raise InputError(f"row {line.number} has no image. Give one, or remove the row.")
+            for column, text in line.cells.items():
+                with line.at(column):
+                    runs.check(text)
+                    yield from parse_images(text)
+    elif all(len(line.cells) == 1 for line in body.lines):
+        for block in body.blocks():
+            yield _image(block, [row(line, min(line.cells), len(block)) for line in block])
+    else:
+        for line in body.lines:
+            yield _image([line], [row(line, column, len(line.cells)) for column in line.cells])
+
+
+def _from_ink_alone(body: Body) -> list[Unsized]:
+    """Empty cells have no end, so only headings and the grid can give the size."""
+    inked = [[column - body.left for column in line.cells] for line in body.lines]
+    width = max(body.width, *(column + 1 for columns in inked for column in columns))
+    if width > MAX_SIDE or body.saved_width in (16, 25, 36, 49, 64):
+        sides = [s for s in _SIDES if s * s >= width and body.width in (0, s * s)]
+        if not sides:
+            square_image([0] * width)  # which says what is wrong with this width
+        return [
+            _unsized([(Grid(s, s), [divmod(c, s) for c in columns]) for s in sides])
+            for columns in inked
+        ]
+    cells = [
+        (line.number - body.top, column)
+        for line, columns in zip(body.lines, inked, strict=True)
+        for column in columns
+    ]
+    height = body.lines[-1].number - body.top + 1
+    if height > MAX_SIDE:
+        raise InputError(
+            f"{_LEFT_EMPTY}, so it is not clear where an image ends. Write each blank as 0, or "
+            "give each image a sheet of its own and begin it at the top left."
+        )
+    grids = [
+        Grid(rows, columns)
+        for rows in ([height] if body.has_row_labels else _SIDES)
+        for columns in ([width] if body.width else _SIDES)
+        if rows >= max(height, 2) and columns >= max(width, 2)
+    ]
+    if not grids:
+        Image.from_rows([[0] * width] * height)  # which says what is wrong with this size
+    return [_unsized([(grid, cells) for grid in grids])]
+
+
+def _unsized(options: list[tuple[Grid, list[tuple[int, int]]]]) -> Unsized:
+    images = (Image(grid, sum(1 << MAX_SIDE * r + c for r, c in ink)) for grid, ink in options)
+    return Unsized(frozenset(images), _LEFT_EMPTY)

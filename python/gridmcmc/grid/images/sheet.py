@@ -1,0 +1,46 @@
+"""A page on which images and text are laid out by position, in inches from the top left."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from matplotlib.collections import PolyCollection
+
+from gridmcmc.files.figures import new_figure
+from gridmcmc.grid.images.image import Image
+
+IMAGE_SIZE = 0.5
+IMAGE_PITCH = 0.58
+
+
+class Sheet:
+    def __init__(self, width: float, height: float) -> None:
+        self.figure = new_figure(width, height)
+        self.axes = self.figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
+        self.axes.set_axis_off()
+
+    def image(self, image: Image, left: float, top: float, marked: Image | None = None) -> None:
+        """Cells that are inked in `marked` are drawn in red."""
+        side = IMAGE_SIZE / max(image.grid)
+        marks = marked.cells() if marked else None
+        squares, colours = [], []
+        for r, row in enumerate(image.cells()):
+            for c, ink in enumerate(row):
+                x, y = left + c * side, top + r * side
+                squares.append([(x, y), (x + side, y), (x + side, y + side), (x, y + side)])
+                palette = ("#f6c5c0", "#b3261e") if marks and marks[r][c] else ("white", "#222")
+                colours.append(palette[ink])
+        self.axes.add_collection(
+            PolyCollection(squares, facecolors=colours, edgecolors="#bbb", linewidths=0.4),
+            autolim=False,
+        )
+
+    def images(self, images: Iterable[Image], left: float, top: float) -> None:
+        for index, image in enumerate(images):
+            self.image(image, left + index * IMAGE_PITCH, top)
+
+    def text(self, text: str, left: float, middle: float, **style: Any) -> None:
+        style = {"fontsize": 8, "va": "center", **style}
+        self.axes.text(left, middle, text, parse_math=False, **style)
+
+    def rule(self, top: float) -> None:
+        self.axes.axhline(top, xmin=0.01, xmax=0.99, color="#888", linewidth=0.6)

@@ -1,0 +1,1 @@
+"""The grid models, and the interface that they share."""

@@ -1,0 +1,109 @@
+"""What a model finds in a set of examples."""
+
+import html
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridmcmc.grid.images.image import Images
+
+
+class LogEstimate(NamedTuple):
+    """A logarithm; its standard error is 0 if it is exact."""
+
+    value: float
+    standard_error: float = 0.0
+    capped: int = 0  # how many of the runs behind it stopped at their cap
+
+
+@dataclass(frozen=True)
+class ScoredProgram:
+    """One spelling of a concept, with the natural logarithm of its own posterior."""
+
+    program: str
+    log_posterior: float
+
+
+@dataclass(frozen=True)
+class Concept:
+    """All programs that place the same shapes with the same probabilities."""
+
+    program: str  # the spelling with the highest prior
+    mass: float  # of all spellings together
+    pictures: Images
+
+    def _repr_html_(self) -> str:
+        name = html.escape(self.program)
+        return f"{self.pictures._repr_html_()} {self.mass:.3f} <code>{name}</code>"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Diagnostics:
+    """How far to trust a result. Whatever does not apply to its method is None.
+
+    Attributes:
+        converged: The result is exact, or the chains met the stopping rule.
+        stopped: "exact", "converged", "cap", "interrupted" or "no program".
+        rhat: The worst split R-hat over the log score and the three leading templates.
+        ess: The smallest effective sample size of those, among the kept draws.
+        template_error: Half the summed standard errors of the template masses.
+        log_evidence_error: The standard error of the log evidence.
+        chains: How many were run.
+        steps: Over all chains, searching included.
+        programs_with_mass: How many programs can draw the examples.
+        exact_help: "checked" if the exact posterior fed the chains and checked their result;
+            "floor" if the one without noise gave starts and a lower bound; otherwise "none".
+        log_evidence_floor: That lower bound. In a checked run it is the exact log evidence.
+        lost_chains: How many chains missed most of the mass that another found.
+        lone_mass: The posterior mass of the modes that only one chain found.
+        late_mass: That of the modes that a chain found in the second half of its work.
+    """
+
+    converged: bool = True
+    stopped: str = "exact"
+    rhat: float | None = None
+    ess: float | None = None
+    template_error: float | None = None
+    log_evidence_error: float | None = None
+    chains: int | None = None
+    steps: int | None = None
+    programs_with_mass: int | None = None
+    exact_help: str | None = None
+    log_evidence_floor: float | None = None
+    lost_chains: int | None = None
+    lone_mass: float | None = None
+    late_mass: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Draws:
+    """Evenly spaced states of the chains' last round, as arrays of (chain, draw)."""
+
+    programs: NDArray[np.uint64]  # as the core numbers them
+    log_scores: NDArray[np.float64]  # log prior + log likelihood
+
+
+@dataclass(frozen=True, kw_only=True)
+class Findings:
+    """With zero evidence, `log_evidence` is minus infinity and every list is empty."""
+
+    method: str
+    log_evidence: float
+    diagnostics: Diagnostics
+    concepts: tuple[Concept, ...] = ()
+    programs: tuple[ScoredProgram, ...] = ()
+    templates: Mapping[str, float] = field(default_factory=dict)
+    samples: Images = field(default_factory=Images)
+    slips: Images = field(default_factory=Images)
+    cell_probabilities: tuple[tuple[float, ...], ...] | None = None
+    _draws: Draws | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def unlisted_mass(self) -> float:
+        """The posterior mass of the concepts that are not in `concepts`."""
+        if self.log_evidence == -np.inf:
+            return 0.0
+        return max(0.0, 1.0 - sum(concept.mass for concept in self.concepts))

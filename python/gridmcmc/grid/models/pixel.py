@@ -1,0 +1,75 @@
+"""The pixel model: a concept is a probability for each cell."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridmcmc import _core
+from gridmcmc.grid.images.image import Grid, Images
+from gridmcmc.grid.models.findings import Concept, Diagnostics, Findings, LogEstimate
+from gridmcmc.grid.models.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, Model
+from gridmcmc.grid.models.settings import Settings
+from gridmcmc.options import real_number
+
+
+@dataclass(frozen=True, kw_only=True)
+class PixelModel(Model):
+    """Each cell's probability comes from Beta(alpha, beta). Inference is always exact."""
+
+    name: ClassVar[str] = "pixel"
+    alpha: float = 0.2
+    beta: float = 0.2
+
+    def __post_init__(self) -> None:
+        for name in ("alpha", "beta"):
+            object.__setattr__(self, name, real_number(name, getattr(self, name), 1e-6, 1e6))
+
+    def _on(self, grid: Grid) -> _core.PixelModel:
+        return _core.PixelModel(*grid, self.alpha, self.beta)
+
+    def _fit(self, examples: Images, settings: Settings) -> Findings:
+        grid = examples[0].grid
+        core = self._on(grid)
+        means = core.posterior_mean(examples.bits, settings.noise)
+        drawn = Images.from_bits(
+            grid, core.draw_images([means], SAMPLE_COUNT + PICTURES_PER_CONCEPT, settings.seed)
+        )
+        return Findings(
+            method="exact",
+            log_evidence=core.log_evidence(examples.bits, settings.noise),
+            diagnostics=Diagnostics(),
+            concepts=(Concept("independent cells", 1.0, Images(drawn[SAMPLE_COUNT:])),),
+            samples=Images(drawn[:SAMPLE_COUNT]),
+            cell_probabilities=_rows(means, grid),
+        )
+
+    def _log_evidences(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
+        core = self._on(sets[0][0].grid)
+        return [LogEstimate(core.log_evidence(images.bits, settings.noise)) for images in sets]
+
+    def _draw_posterior(
+        self, examples: Images, findings: Findings, count: int, settings: Settings
+    ) -> Images:
+        core = self._on(examples[0].grid)
+        means = core.posterior_mean(examples.bits, settings.noise)
+        return Images.from_bits(examples[0].grid, core.draw_images([means], count, settings.seed))
+
+    def _draw_concepts(
+        self, grid: Grid, count: int, images_each: int, seed: int
+    ) -> list[tuple[str, list[int]]]:
+        return [
+            (" / ".join(" ".join(f"{p:.2f}" for p in row) for row in _rows(cells, grid)), boards)
+            for cells, boards in self._on(grid).draw_concepts(count, images_each, seed)
+        ]
+
+    def _draw_trials(self, grid: Grid, count: int, seed: int) -> NDArray[np.uint64]:
+        return self._on(grid).draw_trials(count, seed)
+
+
+def _rows(cells: list[float], grid: Grid) -> tuple[tuple[float, ...], ...]:
+    starts = range(0, len(cells) + 1, grid.columns)
+    return tuple(tuple(cells[start:end]) for start, end in itertools.pairwise(starts))

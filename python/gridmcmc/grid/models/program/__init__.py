@@ -1,0 +1,1 @@
+"""The models whose concepts are the programs of a grammar."""

@@ -1,0 +1,233 @@
+"""The program and chunk models, whose concepts are the programs of a grammar."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridmcmc import _core
+from gridmcmc.grid.images.image import Grid, Images
+from gridmcmc.grid.models.findings import (
+    Concept,
+    Diagnostics,
+    Draws,
+    Findings,
+    LogEstimate,
+    ScoredProgram,
+)
+from gridmcmc.grid.models.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, BeyondExact, Model
+from gridmcmc.grid.models.program.grammar import BEGIN, Grammar, as_grammar, checked_sizes
+from gridmcmc.grid.models.program.language import Language, core_errors
+from gridmcmc.grid.models.program.mcmc import estimate_log_evidence, run_chains
+from gridmcmc.grid.models.settings import Settings
+
+_MOST_CONCEPTS = 1000
+_FEWEST_PROGRAMS_TO_DRAW_FROM = 256
+
+
+class GrammarModel(Model):
+    """A model whose concepts are the programs of a grammar."""
+
+    _always_exact = False
+
+    @abstractmethod
+    def _language(self, grid: Grid) -> Language: ...
+
+    def _fit(self, examples: Images, settings: Settings) -> Findings:
+        language = self._language(examples[0].grid)
+        fit = _fit_exactly if settings.method == "exact" else _fit_by_sampling
+        return fit(language, examples, settings)
+
+    def _log_evidences(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
+        language = self._language(sets[0][0].grid)
+        if settings.method == "exact":
+            with _exact_limits(settings.noise):
+                boards = [images.bits for images in sets]
+                values = _core.exact_log_evidences(
+                    language.core, boards, settings.threads, settings.report_solving
+                )
+            return [LogEstimate(value) for value in values]
+        estimates: list[LogEstimate] = []
+
+        def report(*_: object) -> None:
+            settings.progress("estimating evidence", len(estimates), len(sets))
+
+        for images in sets:
+            estimates.append(
+                estimate_log_evidence(language, images, replace(settings, progress=report))
+            )
+        return estimates
+
+    def _draw_posterior(
+        self, examples: Images, findings: Findings, count: int, settings: Settings
+    ) -> Images:
+        language = self._language(examples[0].grid)
+        if findings._draws is not None:
+            return _images(
+                language, findings._draws.programs.ravel().tolist(), count, settings.seed
+            )
+        graph = exact_graph(language, examples, settings)
+        return _images_from_graph(language, graph, count, settings.seed)
+
+    def _draw_concepts(
+        self, grid: Grid, count: int, images_each: int, seed: int
+    ) -> list[tuple[str, list[int]]]:
+        language = self._language(grid)
+        with core_errors():
+            drawn = _core.draw_program_concepts(language.core, count, images_each, seed)
+        return [(language.text(program), boards) for program, boards in drawn]
+
+    def _draw_trials(self, grid: Grid, count: int, seed: int) -> NDArray[np.uint64]:
+        with core_errors():
+            return _core.draw_program_trials(self._language(grid).core, count, seed)
+
+
+@dataclass(frozen=True)
+class ProgramModel(GrammarModel):
+    """Concepts are programs of GROW, JUMP, ADD, COPY and START, from this `grammar`."""
+
+    name: ClassVar[str] = "program"
+    grammar: Grammar = field(default_factory=Grammar)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "grammar", as_grammar(self.grammar))
+
+    def _language(self, grid: Grid) -> Language:
+        return Language(self.grammar, grid)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChunkModel(GrammarModel):
+    """Concepts are lists of lines, each placed by itself. LINE(r,1) is the dot.
+
+    Attributes:
+        sizes: The lengths that a line may have. By default, all that fit the grid.
+        max_length: The most lines in a concept.
+        length_decay: A concept of n lines has prior weight length_decay ** n.
+    """
+
+    name: ClassVar[str] = "chunk"
+    sizes: Sequence[int] | None = None
+    max_length: int = 5
+    length_decay: float = 0.9
+
+    def __post_init__(self) -> None:
+        if self.sizes is not None:
+            object.__setattr__(self, "sizes", checked_sizes("sizes", self.sizes))
+        grammar = self._grammar()
+        object.__setattr__(self, "max_length", grammar.max_length)
+        object.__setattr__(self, "length_decay", grammar.length_decay)
+
+    def _grammar(self) -> Grammar:
+        return Grammar(
+            successors={BEGIN: ["LINE"], "LINE": ["LINE"]},
+            last=["LINE"],
+            sizes={} if self.sizes is None else {"LINE": self.sizes},
+            max_length=self.max_length,
+            length_decay=self.length_decay,
+        )
+
+    def _language(self, grid: Grid) -> Language:
+        return Language(self._grammar(), grid)
+
+
+@contextmanager
+def _exact_limits(noise: float) -> Iterator[None]:
+    if noise > 0:
+        raise BeyondExact("this model has no exact method with noise. Use MCMC: --method mcmc.")
+    try:
+        yield
+    except _core.TooLarge as error:
+        raise BeyondExact(
+            f"this is too large for the exact method: {error}. Use MCMC: --method mcmc."
+        ) from None
+
+
+def exact_graph(language: Language, examples: Images, settings: Settings) -> _core.ProgramGraph:
+    with _exact_limits(settings.noise):
+        return _core.ProgramGraph(
+            language.core, examples.bits, settings.threads, settings.report_solving
+        )
+
+
+def _fit_exactly(language: Language, examples: Images, settings: Settings) -> Findings:
+    graph = exact_graph(language, examples, settings)
+    findings = Findings(
+        method="exact",
+        log_evidence=graph.log_evidence(),
+        diagnostics=Diagnostics(programs_with_mass=round(graph.count_programs())),
+    )
+    if findings.log_evidence == -math.inf:
+        return findings
+    return replace(
+        _with_rankings(findings, language, graph, settings),
+        samples=_images_from_graph(language, graph, SAMPLE_COUNT, settings.seed),
+    )
+
+
+def _fit_by_sampling(language: Language, examples: Images, settings: Settings) -> Findings:
+    run = run_chains(language, examples, settings)
+    findings = Findings(method="mcmc", log_evidence=-math.inf, diagnostics=run.diagnostics)
+    if run.summary is None:
+        return findings
+    draws = Draws(*run.summary.draws())
+    findings = replace(
+        _with_rankings(findings, language, run.summary, settings),
+        log_evidence=run.summary.log_evidence()[0],
+        samples=_images(language, draws.programs.ravel().tolist(), SAMPLE_COUNT, settings.seed),
+        _draws=draws,
+    )
+    if settings.noise == 0:
+        return findings
+    best = language.parse(findings.programs[0].program)
+    clean = _core.likeliest_clean_images(language.core, best, examples.bits, settings.noise)
+    slips = (seen ^ meant for seen, meant in zip(examples.bits, clean, strict=True))
+    return replace(findings, slips=Images.from_bits(language.grid, slips))
+
+
+def _with_rankings(
+    findings: Findings,
+    language: Language,
+    source: _core.ProgramGraph | _core.Summary,
+    settings: Settings,
+) -> Findings:
+    return replace(
+        findings,
+        concepts=tuple(
+            Concept(
+                language.text(program),
+                min(mass, 1.0),
+                _images(language, [program], PICTURES_PER_CONCEPT, settings.seed ^ program),
+            )
+            for program, mass in source.best_concepts(
+                min(settings.top, _MOST_CONCEPTS), settings.report_solving
+            )
+        ),
+        programs=tuple(
+            ScoredProgram(language.text(program), log_posterior)
+            for program, log_posterior in source.best_programs(settings.top)
+        ),
+        templates={
+            language.template(program): math.exp(log_mass)
+            for program, log_mass in source.templates()
+        },
+    )
+
+
+def _images(language: Language, programs: list[int], count: int, seed: int) -> Images:
+    with core_errors():
+        boards = _core.draw_images(language.core, programs, count, 0.0, seed)
+    return Images.from_bits(language.grid, boards)
+
+
+def _images_from_graph(
+    language: Language, graph: _core.ProgramGraph, count: int, seed: int
+) -> Images:
+    # Images pick among these, so there are enough that few pick the same draw.
+    programs = graph.draw_programs(min(max(10 * count, _FEWEST_PROGRAMS_TO_DRAW_FROM), 10**6), seed)
+    return _images(language, programs.tolist(), count, (seed + 1) % 2**64)

@@ -1,0 +1,119 @@
+"""Running models forward: what a program or a prior draws, and how well a program fits."""
+
+import math
+import time
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from gridmcmc import _core
+from gridmcmc.errors import InputError
+from gridmcmc.files.storage import PathLike
+from gridmcmc.grid.images.image import Images, checked_grid
+from gridmcmc.grid.images.reading.sources import ImageSource, read_images
+from gridmcmc.grid.models.catalogue import as_model
+from gridmcmc.grid.models.model import Model
+from gridmcmc.grid.models.program.grammar import Grammar, as_grammar
+from gridmcmc.grid.models.program.language import Language, core_errors
+from gridmcmc.grid.models.settings import checked_noise
+from gridmcmc.grid.posteriors.posterior import MAX_DRAWS
+from gridmcmc.options import Progress, checked_progress, checked_seed, whole_number
+
+
+@dataclass(frozen=True, kw_only=True)
+class Score:
+    """`standard_error` is that of the log likelihood, and 0 where it is exact."""
+
+    program: str
+    examples: Images
+    noise: float
+    log_prior: float
+    log_likelihood: float
+    standard_error: float
+    seconds: float
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `gridmcmc score --json` prints."""
+        fields = {**vars(self), "examples": self.examples.texts()}
+        return {name: None if value == -math.inf else value for name, value in fields.items()}
+
+    def _repr_html_(self) -> str:
+        return (
+            f"{self.examples._repr_html_()}<br>log prior {self.log_prior:.4f}, "
+            f"log likelihood {self.log_likelihood:.4f}"
+        )
+
+
+def score(
+    program: str,
+    examples: ImageSource,
+    *,
+    noise: float = 0.0,
+    grammar: Grammar | PathLike | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Score:
+    """The log prior of a program, and the log likelihood of the examples under it.
+
+    The likelihood sums over all `any` draws and placements. Where that is too many terms it is
+    estimated without bias from `seed`, and comes with a standard error.
+    """
+    images = read_images(examples, noun="example")
+    noise, seed = checked_noise(noise), checked_seed(seed)
+    tick = partial(checked_progress(progress), "scoring", 0, 0)
+    started = time.perf_counter()
+    language = Language(as_grammar(grammar), images[0].grid)
+    code = language.parse(program)
+    try:
+        with core_errors():
+            value, error = _core.log_likelihood(language.core, code, images.bits, noise, seed, tick)
+    except _core.TooLarge as refusal:
+        raise InputError(f"{refusal}. Use fewer `any` values or copies, or some noise.") from None
+    return Score(
+        program=language.text(code),
+        examples=images,
+        noise=noise,
+        log_prior=language.core.log_prior(code),
+        log_likelihood=value,
+        standard_error=error,
+        seconds=time.perf_counter() - started,
+    )
+
+
+def draw(
+    program: str,
+    count: int = 6,
+    *,
+    grid: int | tuple[int, int] = 5,
+    noise: float = 0.0,
+    grammar: Grammar | PathLike | None = None,
+    seed: int = 0,
+) -> Images:
+    """Run a program `count` times on a grid of (rows, columns), discarding runs that overflow."""
+    language = Language(as_grammar(grammar), checked_grid(grid))
+    programs = [language.parse(program)]
+    count = whole_number("count", count, 0, MAX_DRAWS)
+    with core_errors():
+        boards = _core.draw_images(
+            language.core, programs, count, checked_noise(noise), checked_seed(seed)
+        )
+    return Images.from_bits(language.grid, boards)
+
+
+def draw_concepts(
+    model: str | Model = "program",
+    count: int = 1,
+    images_each: int = 3,
+    *,
+    grid: int | tuple[int, int] = 5,
+    seed: int = 0,
+) -> list[tuple[str, Images]]:
+    """Concepts from a model's prior, each in words and with its own images.
+
+    A program is replaced by a new one if any of its images overflows.
+    """
+    size = checked_grid(grid)
+    count = whole_number("count", count, 0, MAX_DRAWS)
+    images_each = whole_number("images_each", images_each, 1, MAX_DRAWS // max(count, 1))
+    drawn = as_model(model)._draw_concepts(size, count, images_each, checked_seed(seed))
+    return [(text, Images.from_bits(size, boards)) for text, boards in drawn]

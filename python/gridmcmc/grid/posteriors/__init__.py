@@ -1,0 +1,1 @@
+"""From examples to a posterior, and what can be done with it."""

@@ -1,0 +1,144 @@
+"""From examples to a posterior over concepts."""
+
+import math
+import time
+from dataclasses import replace
+from functools import partial
+
+from gridmcmc.errors import Interrupted, notify
+from gridmcmc.files.storage import PathLike
+from gridmcmc.grid.images.reading.sources import ImageSource, read_images
+from gridmcmc.grid.models.catalogue import as_model
+from gridmcmc.grid.models.findings import Diagnostics, Findings
+from gridmcmc.grid.models.model import Model
+from gridmcmc.grid.models.program.grammar import Grammar
+from gridmcmc.grid.models.settings import (
+    DEFAULT_CHAINS,
+    DEFAULT_MAX_STEPS,
+    DEFAULT_TOLERANCE,
+    DEFAULT_TOP,
+    FALLBACK_NOISE,
+    Settings,
+    checked_method,
+)
+from gridmcmc.grid.posteriors.posterior import Posterior
+from gridmcmc.options import Progress
+
+
+def infer(
+    examples: ImageSource,
+    *,
+    model: str | Model = "program",
+    grammar: Grammar | PathLike | None = None,
+    method: str = "mcmc",
+    noise: float | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    top: int = DEFAULT_TOP,
+    chains: int = DEFAULT_CHAINS,
+    tolerance: float = DEFAULT_TOLERANCE,
+    max_steps: int = DEFAULT_MAX_STEPS,
+    exact_help: bool = True,
+    progress: Progress | None = None,
+) -> Posterior:
+    """Infer the concept behind some example images.
+
+    Args:
+        examples: Anything that `read_images` takes. They set the size of the grid.
+        model: "program", "chunk", "patch", "pixel", or a model with its own settings.
+        grammar: The program model's prior: a Grammar, or a TOML file.
+        method: "mcmc", "exact", or "auto": exact where that can be done, and MCMC elsewhere.
+            The pixel and patch models are always exact.
+        noise: The chance that a cell flips. None means 0, unless nothing draws the examples:
+            then a Notice says so, and inference goes on with 0.02.
+        seed: The same seed gives the same result on any number of threads.
+        threads: By default, all cores.
+        top: How many concepts and programs to list.
+        chains: Independent MCMC chains.
+        tolerance: MCMC stops once the error of the template masses is below this.
+        max_steps: MCMC stops here at the latest, with a Notice.
+        exact_help: Where the exact method takes little work, it feeds and checks MCMC.
+        progress: Called now and then with (task, done, total).
+
+    Raises:
+        InputError: For input that cannot be used.
+        Interrupted: On Ctrl-C after a whole round of MCMC, with the posterior so far as its
+            `partial`.
+    """
+    images = read_images(examples, noun="example")
+    model = as_model(model, grammar)
+    method = checked_method(method)
+    settings = Settings.checked(
+        method="exact",
+        noise=noise,
+        seed=seed,
+        threads=threads,
+        top=top,
+        chains=chains,
+        tolerance=tolerance,
+        max_steps=max_steps,
+        exact_help=exact_help,
+        progress=progress,
+    )
+    started = time.perf_counter()
+    notices = []
+    findings = model._by_method(method, settings, partial(model._fit, images))
+    if findings.log_evidence == -math.inf and noise is None:
+        notices.append(
+            notify(
+                f"{_no_evidence(findings, model.name)} Going on with noise {FALLBACK_NOISE}"
+                f"{' and MCMC' if findings.method == 'exact' and not model._always_exact else ''}; "
+                "give --noise to choose another level."
+            )
+        )
+        settings = replace(settings, method="mcmc", noise=FALLBACK_NOISE)
+        findings = model._fit(images, settings)
+    if warning := _warning(findings, model.name):
+        notices.append(notify(warning))
+    posterior = Posterior(
+        **vars(findings),
+        examples=images,
+        model=model,
+        noise=settings.noise,
+        seed=settings.seed,
+        notices=tuple(notices),
+        seconds=time.perf_counter() - started,
+    )
+    if findings.diagnostics.stopped == "interrupted":
+        raise Interrupted(posterior)
+    return posterior
+
+
+def _no_evidence(findings: Findings, model: str) -> str:
+    noun = "program" if model == "program" else f"concept of the {model} model"
+    if findings.diagnostics.converged:
+        return f"No {noun} can draw these examples: their likelihood is zero."
+    return (
+        f"No {noun} that draws these examples was found in {findings.diagnostics.steps:,} steps, "
+        "though one may exist."
+    )
+
+
+def _warning(findings: Findings, model: str) -> str | None:
+    if findings.log_evidence == -math.inf:
+        return f"{_no_evidence(findings, model)} To allow for slips, try --noise {FALLBACK_NOISE}."
+    if findings.diagnostics.stopped == "cap":
+        return (
+            "The chains reached the cap on steps before they converged, so these figures are "
+            f"rough ({_doubt(findings.diagnostics)}). "
+            "Raise the cap with --max-steps or, without noise, try --method exact."
+        )
+    if findings.diagnostics.stopped == "interrupted":
+        return "Interrupted before the chains converged. These figures are from their last round."
+    return None
+
+
+def _doubt(facts: Diagnostics) -> str:
+    """What most speaks against a run that did not converge."""
+    if facts.lost_chains:
+        return f"{facts.lost_chains} of {facts.chains} chains missed most of the mass"
+    doubts = {"template error {:.3f}": facts.template_error or 0.0}
+    if facts.exact_help != "checked":
+        doubts["only one chain found {:.0%} of the mass"] = facts.lone_mass or 0.0
+        doubts["{:.0%} of the mass was found late"] = facts.late_mass or 0.0
+    return max(doubts, key=doubts.__getitem__).format(max(doubts.values()))

@@ -1,0 +1,171 @@
+"""The result of inference, and what can be done with it."""
+
+import html
+import math
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gridmcmc.errors import InputError, located, notify
+from gridmcmc.files.storage import PathLike, checked_path, strict_json, write_atomically
+from gridmcmc.files.text import parse_json, read_text
+from gridmcmc.grid.images.image import Images
+from gridmcmc.grid.images.reading.sources import ImageSource, read_images
+from gridmcmc.grid.models.findings import Findings
+from gridmcmc.grid.models.model import Model
+from gridmcmc.grid.models.program.language import Language, core_errors
+from gridmcmc.grid.models.program.model import GrammarModel, exact_graph
+from gridmcmc.grid.models.settings import EVIDENCE_MAX_STEPS, EVIDENCE_TOLERANCE, Settings
+from gridmcmc.grid.posteriors import posterior_file
+from gridmcmc.options import whole_number
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MAX_DRAWS = 1_000_000
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Posterior(Findings):
+    """What a model makes of some examples.
+
+    Attributes:
+        examples: As they were read.
+        model: The model, with its settings.
+        method: "mcmc" or "exact": the one that was really used.
+        noise: The chance that a cell flips, after any fallback.
+        seed: The one that was given.
+        log_evidence: log P(examples); an estimate under MCMC.
+        concepts: The leading concepts. `unlisted_mass` is the mass of the rest.
+        programs: The leading programs; their log posteriors are estimates under MCMC.
+        templates: The mass of each sequence of action names, such as "GROW START GROW".
+        samples: New images from the posterior, before noise.
+        slips: With noise, for each example the cells that the best program treats as flipped.
+        cell_probabilities: Under the pixel model, each cell's posterior mean, row by row.
+        diagnostics: How far to trust all this.
+        notices: The warnings that were issued.
+        seconds: The time spent computing.
+    """
+
+    examples: Images
+    model: Model
+    noise: float
+    seed: int
+    notices: tuple[str, ...]
+    seconds: float
+
+    def draw(self, count: int = 6, *, seed: int = 0) -> Images:
+        """New images from the posterior predictive, before noise."""
+        settings, count = self._settings(seed), whole_number("count", count, 0, MAX_DRAWS)
+        with core_errors():
+            return self.model._draw_posterior(self.examples, self, count, settings)
+
+    def draw_programs(self, count: int = 6, *, seed: int = 0) -> list[str]:
+        """Programs from the posterior: independent and exact, or picked from the chains."""
+        settings, count = self._settings(seed), whole_number("count", count, 0, MAX_DRAWS)
+        language = self._language()
+        if self._draws is None:
+            with core_errors():
+                graph = exact_graph(language, self.examples, settings)
+                programs = graph.draw_programs(count, settings.seed)
+        else:
+            random = np.random.default_rng(settings.seed)
+            programs = random.choice(self._draws.programs.ravel(), count)
+        return [language.text(program) for program in programs.tolist()]
+
+    def log_predictive(self, queries: ImageSource, *, threads: int | None = None) -> list[float]:
+        """log P(query | examples) for each query, by this posterior's method and noise."""
+        settings = self._settings(self.seed, threads)
+        images = read_images(queries, grid=self.examples[0].grid, noun="query")
+        sets = [Images((*self.examples, image)) for image in images]
+        joints = self.model._log_evidences(sets, settings)
+        if rough := [joint.standard_error for joint in joints if joint.capped]:
+            notify(f"Some estimates are rough, with standard errors up to {max(rough):.2f}.")
+        return [joint.value - self.log_evidence for joint in joints]
+
+    def plot(self, path: PathLike | None = None) -> "Figure":
+        """A figure of the examples, concepts, programs and samples; saved if `path` is given."""
+        from gridmcmc.grid.posteriors.posterior_figure import posterior_figure
+
+        return posterior_figure(self.examples, self, path)
+
+    def to_arviz(self) -> Any:
+        """The chains as ArviZ data: log_score, length, and an indicator for each template."""
+        if self._draws is None:
+            raise InputError('this posterior has no chains. Infer with method="mcmc" to get some.')
+        from gridmcmc.grid.posteriors.arviz_export import to_arviz
+
+        return to_arviz(self._language(), self._draws, list(self.templates))
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `gridmcmc sample --json` prints."""
+        return {
+            "examples": self.examples.texts(),
+            "model": self.model.name,
+            "method": self.method,
+            "noise": self.noise,
+            "seed": self.seed,
+            "log_evidence": self.log_evidence if self.log_evidence > -math.inf else None,
+            "concepts": [
+                {"program": c.program, "mass": c.mass, "pictures": c.pictures.texts()}
+                for c in self.concepts
+            ],
+            "unlisted_mass": self.unlisted_mass,
+            "programs": [asdict(program) for program in self.programs],
+            "templates": dict(self.templates),
+            "samples": self.samples.texts(),
+            "slips": self.slips.texts(),
+            "cell_probabilities": [list(row) for row in self.cell_probabilities or ()] or None,
+            "diagnostics": asdict(self.diagnostics),
+            "notices": list(self.notices),
+            "seconds": self.seconds,
+        }
+
+    def save(self, path: PathLike) -> None:
+        """Write a versioned JSON file that `Posterior.load` reads back whole."""
+        document = posterior_file.to_document(
+            self.to_dict(), self.model, self.examples, self._draws
+        )
+        write_atomically(path, strict_json(document) + "\n")
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Posterior":
+        """Read a file from `save`, or from `gridmcmc sample --out`."""
+        with located(checked_path(path)):
+            return cls(**posterior_file.from_document(parse_json(read_text(path))))
+
+    def _language(self) -> Language:
+        if not isinstance(self.model, GrammarModel):
+            raise InputError(f"the {self.model.name} model has no drawing programs; see .concepts.")
+        return self.model._language(self.examples[0].grid)
+
+    def _settings(self, seed: int, threads: int | None = None) -> Settings:
+        """For further work with this posterior, if there is one."""
+        if self.log_evidence == -math.inf:
+            raise InputError(
+                "there is no posterior, because nothing draws the examples. Infer with noise."
+            )
+        return Settings.checked(
+            method=self.method,
+            noise=self.noise,
+            seed=seed,
+            threads=threads,
+            tolerance=EVIDENCE_TOLERANCE,
+            max_steps=EVIDENCE_MAX_STEPS,
+        )
+
+    def __repr__(self) -> str:
+        best = f"{self.concepts[0].program} ({self.concepts[0].mass:.3f})" if self.concepts else ""
+        return f"<Posterior of {len(self.examples)} examples by {self.method}: {best or 'empty'}>"
+
+    def _repr_html_(self) -> str:
+        rows = [("Examples", self.examples._repr_html_())]
+        rows += [("Concept", concept._repr_html_()) for concept in self.concepts[:5]]
+        rows += [("Samples", self.samples._repr_html_())]
+        rows += [("Note", html.escape(notice)) for notice in self.notices]
+        cells = "".join(
+            f'<tr><th>{name}</th><td style="text-align:left">{body}</td></tr>'
+            for name, body in rows
+        )
+        return f"<table>{cells}</table>"

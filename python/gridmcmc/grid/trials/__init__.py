@@ -1,0 +1,1 @@
+"""Stimuli, trials of the 9-way task, and their answers."""

@@ -1,0 +1,283 @@
+"""Which of several queries shows the concept of the examples."""
+
+import html
+import os
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+
+from gridmcmc.errors import InputError, Interrupted, brief, located, notify
+from gridmcmc.files.storage import PathLike
+from gridmcmc.grid.images.image import Images
+from gridmcmc.grid.images.reading.sources import ImageSource, read_images
+from gridmcmc.grid.models.catalogue import as_model
+from gridmcmc.grid.models.model import Model
+from gridmcmc.grid.models.program.grammar import Grammar
+from gridmcmc.grid.models.settings import (
+    AUTO,
+    EVIDENCE_MAX_STEPS,
+    EVIDENCE_TOLERANCE,
+    FALLBACK_NOISE,
+    Settings,
+    checked_method,
+)
+from gridmcmc.grid.trials.read_out import Answer, ReadOut
+from gridmcmc.grid.trials.trial_set import TrialSet
+from gridmcmc.options import Progress, checked_progress, one_of
+
+METHODS = ("exact", "mcmc", "network")
+RULES = ("ratio", "predictive")
+
+
+@runtime_checkable
+class Question(Protocol):
+    @property
+    def examples(self) -> Any: ...
+    @property
+    def queries(self) -> Any: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Result:
+    model: str
+    method: str
+    rule: str
+    noise: float
+    notices: tuple[str, ...]
+    seconds: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Classification(_Result):
+    """`probabilities` is None if every query has none. Only MCMC has `standard_errors`."""
+
+    examples: Images
+    queries: Images
+    probabilities: tuple[float, ...] | None
+    standard_errors: tuple[float, ...] | None
+
+    @property
+    def choice(self) -> int | None:
+        """The index of the most probable query."""
+        return None if self.probabilities is None else int(np.argmax(self.probabilities))
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `gridmcmc classify --json` prints."""
+        images = {"examples": self.examples.texts(), "queries": self.queries.texts()}
+        return {**vars(self), **images, "choice": self.choice}
+
+    def _repr_html_(self) -> str:
+        pictures = "".join(f"<td>{query._repr_svg_()}</td>" for query in self.queries)
+        values = "".join(f"<td>{value:.3f}</td>" for value in self.probabilities or ())
+        return (
+            f"{self.examples._repr_html_()}<table><tr>{pictures}</tr><tr>{values}</tr></table>"
+            + html.escape(" ".join(self.notices))
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrialAnswers(_Result):
+    """An entry for each trial, None where the model gives every query zero probability."""
+
+    probabilities: tuple[tuple[float, ...] | None, ...]
+    standard_errors: tuple[tuple[float, ...] | None, ...]
+
+    @property
+    def unanswered(self) -> tuple[int, ...]:
+        """The indices of the trials without an answer."""
+        return tuple(i for i, answer in enumerate(self.probabilities) if answer is None)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `gridmcmc classify --trials FILE --json` prints."""
+        return {**vars(self), "unanswered": self.unanswered}
+
+
+def classify(
+    examples: ImageSource,
+    queries: ImageSource,
+    *,
+    model: str | Model = "program",
+    grammar: Grammar | PathLike | None = None,
+    method: str | None = None,
+    rule: str = "ratio",
+    noise: float | None = None,
+    network: PathLike | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    tolerance: float = EVIDENCE_TOLERANCE,
+    max_steps: int = EVIDENCE_MAX_STEPS,
+    exact_help: bool = True,
+    progress: Progress | None = None,
+) -> Classification:
+    """The probability that each query is the one that shows the concept of the examples.
+
+    Args:
+        examples: Anything that `read_images` takes.
+        queries: Likewise; nine in the paper, but any number will do.
+        model: "program", "chunk", "patch", "pixel", or a model with its own settings.
+        grammar: For the program model, a Grammar or a TOML file.
+        method: "exact", "mcmc" or "network". By default "auto": exact wherever that can be done.
+        rule: "ratio" is P(query | examples) / P(query), and "predictive" P(query | examples).
+            Both are normalised over the queries.
+        noise: The chance that a cell flips. None means 0, unless every query then has zero
+            probability: a Notice says so, and the answer uses 0.02.
+        network: For method "network": "paper", or a file from `train_network`. By default the
+            shipped network that is closest to exact.
+        seed: The same seed gives the same result on any number of threads.
+        threads: By default, all cores.
+        tolerance: MCMC estimates each log evidence to about this standard error.
+        max_steps: The cap on each of those runs.
+        exact_help: Where the exact method takes little work, it feeds and checks MCMC.
+        progress: Called now and then with (task, done, total).
+    """
+    shown, offered = _read_question(examples, queries)
+    options = {"seed": seed, "threads": threads, "tolerance": tolerance, "max_steps": max_steps}
+    options["exact_help"] = exact_help
+    read_out = _read_out(as_model(model, grammar), method, rule, noise, network, progress, options)
+    started = time.perf_counter()
+    notices = []
+    answer = read_out.answer(shown, offered)
+    if answer.probabilities is None:
+        zero = f"Under the {read_out.model.name} model, every query has zero probability."
+        if noise is None:
+            advice = f"Going on with noise {FALLBACK_NOISE}; give --noise to choose another level."
+            read_out = replace(
+                read_out,
+                method="mcmc" if read_out.method == "mcmc" else AUTO,
+                settings=replace(read_out.settings, noise=FALLBACK_NOISE),
+            )
+        else:
+            advice = f"To allow for slips, try --noise {FALLBACK_NOISE}."
+        notices.append(notify(f"{zero} {advice}"))
+        answer = read_out.answer(shown, offered) if noise is None else answer
+    return Classification(
+        **_common_fields(read_out, [answer], notices, started),
+        examples=shown,
+        queries=offered,
+        probabilities=answer.probabilities,
+        standard_errors=answer.standard_errors,
+    )
+
+
+def classify_trials(
+    trials: Sequence[Question] | PathLike,
+    *,
+    model: str | Model = "program",
+    grammar: Grammar | PathLike | None = None,
+    method: str | None = None,
+    rule: str = "ratio",
+    noise: float = 0.0,
+    network: PathLike | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    tolerance: float = EVIDENCE_TOLERANCE,
+    max_steps: int = EVIDENCE_MAX_STEPS,
+    exact_help: bool = True,
+    progress: Progress | None = None,
+) -> TrialAnswers:
+    """`classify` for each trial, at one noise level and so with no fallback.
+
+    `trials` is a TrialSet, a file of one, or a list of anything with `examples` and `queries`.
+    On Ctrl-C it raises Interrupted, whose `partial` answers the trials done so far.
+    """
+    questions = _read_trials(trials)
+    chosen = as_model(model, grammar)
+    answers: list[Answer] = []
+
+    def report(*_: object) -> None:
+        checked_progress(progress)(f"{chosen.name} model", len(answers), len(questions))
+
+    options = {"seed": seed, "threads": threads, "tolerance": tolerance, "max_steps": max_steps}
+    options["exact_help"] = exact_help
+    read_out = _read_out(chosen, method, rule, noise, network, report, options)
+    started = time.perf_counter()
+
+    def result() -> TrialAnswers:
+        notices = []
+        if missing := [str(i) for i, a in enumerate(answers, 1) if a.probabilities is None]:
+            notices.append(
+                notify(
+                    f"At noise {read_out.settings.noise:g}, the {read_out.model.name} model gives "
+                    f"every query zero probability in {len(missing)} of {len(answers)} trials "
+                    f"(counting from 1: {', '.join(missing[:60])}{'...' * (len(missing) > 60)})."
+                )
+            )
+        return TrialAnswers(
+            **_common_fields(read_out, answers, notices, started),
+            probabilities=tuple(answer.probabilities for answer in answers),
+            standard_errors=tuple(answer.standard_errors for answer in answers),
+        )
+
+    try:
+        for answer in read_out.answers(questions):
+            answers.append(answer)
+            report()
+    except KeyboardInterrupt:
+        raise Interrupted(result()) from None
+    return result()
+
+
+def _read_trials(trials: object) -> list[tuple[Images, Images]]:
+    if isinstance(trials, str | os.PathLike):
+        trials = TrialSet.load(trials)
+    questions = []
+    for number, trial in enumerate(trials if isinstance(trials, Sequence) else [trials], 1):
+        with located(f"trial {number}"):
+            if not isinstance(trial, Question):
+                raise InputError(f"{brief(trial)} is not a trial. Give a TrialSet, or a list.")
+            questions.append(_read_question(trial.examples, trial.queries))
+    return questions
+
+
+def _read_question(examples: ImageSource, queries: ImageSource) -> tuple[Images, Images]:
+    shown = read_images(examples, noun="example")
+    return shown, read_images(queries, grid=shown[0].grid, noun="query")
+
+
+def _read_out(
+    model: Model,
+    method: str | None,
+    rule: str,
+    noise: float | None,
+    network: PathLike | None,
+    progress: Progress | None,
+    options: dict[str, Any],
+) -> ReadOut:
+    if method is None and network is not None:
+        method = "network"
+    method = checked_method(method, METHODS)
+    rule = one_of("rule", rule, RULES)
+    settings = Settings.checked(method="exact", noise=noise, progress=progress, **options)
+    if method != "network" and network is not None:
+        raise InputError(f"a network was given, but the method is {method}. Leave one out.")
+    if method == "network" and (rule != "ratio" or settings.noise or model != as_model(model.name)):
+        raise InputError(
+            "networks are trained toward the ratio rule, without noise, on a model's default "
+            "settings. For anything else use --method exact or mcmc."
+        )
+    return ReadOut(model, method, rule, settings, network)
+
+
+def _common_fields(
+    read_out: ReadOut, answers: list[Answer], notices: list[str], started: float
+) -> dict[str, Any]:
+    if capped := sum(answer.capped for answer in answers):
+        worst = max(max(answer.standard_errors or [0.0]) for answer in answers)
+        notices.append(
+            notify(
+                f"The sampler reached its cap on steps in {capped} of its runs. The largest "
+                f"standard error is {worst:.3f}; raise --max-steps to lower it."
+            )
+        )
+    methods = {answer.method for answer in answers} or {read_out.method}
+    return {
+        "model": read_out.model.name,
+        "method": next((m for m in reversed(METHODS) if m in methods), "exact"),
+        "rule": read_out.rule,
+        "noise": read_out.settings.noise,
+        "notices": tuple(notices),
+        "seconds": time.perf_counter() - started,
+    }
