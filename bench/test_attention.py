@@ -5,11 +5,11 @@ import time
 import numpy as np
 import pytest
 
-from gridmcmc.number.neural.agreement import SENSIBLE_SETS, mean_correlation
-from gridmcmc.number.neural.concepts import found_concepts
-from gridmcmc.number.neural.observations import ground_truth
-from gridmcmc.number.neural.recipe import PAPER_DIMENSIONS, checked_recipe
-from gridmcmc.number.neural.training import train_number_network, train_side_by_side
+from gridmcmc.number.networks.agreement import SENSIBLE_SETS, mean_correlation
+from gridmcmc.number.networks.concepts import found_concepts
+from gridmcmc.number.networks.observations import ground_truth
+from gridmcmc.number.networks.recipe import PAPER_DIMENSIONS, checked_recipe
+from gridmcmc.number.networks.training import train_number_network, train_side_by_side
 
 SWEEP = checked_recipe("paper", widths=PAPER_DIMENSIONS)
 

@@ -10,7 +10,7 @@ from gridmcmc.files.tensors import read_tensors, write_tensors
 from gridmcmc.number import evaluate, fit, load_model, predict, predict_sets, read_responses
 from gridmcmc.number.fitting.objective import Objective
 from gridmcmc.number.fitting.prior_features import design_for
-from gridmcmc.number.survey import Answer, Prompt, Survey
+from gridmcmc.number.fitting.survey import Answer, Prompt, Survey
 from support import FIXTURES, run, run_json, shared_data
 
 N = 20

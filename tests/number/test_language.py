@@ -5,8 +5,8 @@ import pytest
 
 from gridmcmc import InputError
 from gridmcmc.number import language_space, predict
-from gridmcmc.number.bitsets import membership
-from gridmcmc.number.language import Language
+from gridmcmc.number.hypotheses.bitsets import membership
+from gridmcmc.number.hypotheses.language import Language
 
 N = 70
 ALL = set(range(1, N + 1))
@@ -101,5 +101,5 @@ def test_limits():
 
 
 def test_pairs_in_small_portions_give_the_same_language(language, monkeypatch):
-    monkeypatch.setattr("gridmcmc.number.language._PAIRS_PER_CALL", 1)
+    monkeypatch.setattr("gridmcmc.number.hypotheses.language._PAIRS_PER_CALL", 1)
     assert np.array_equal(Language(N, 20_000).bitsets, language.bitsets[:20_000])

@@ -11,18 +11,18 @@ import torch
 
 from gridmcmc.errors import InputError, Interrupted
 from gridmcmc.number import Family, HypothesisSpace, predict
-from gridmcmc.number.neural.agreement import SENSIBLE_SETS, mean_correlation
-from gridmcmc.number.neural.networks import AttentionNetwork, SlotNetwork
-from gridmcmc.number.neural.observations import Observations, ground_truth, human_answers
-from gridmcmc.number.neural.recipe import checked_recipe
-from gridmcmc.number.neural.stored import load_network
-from gridmcmc.number.neural.training import (
+from gridmcmc.number.fitting.survey import read_survey
+from gridmcmc.number.networks.agreement import SENSIBLE_SETS, mean_correlation
+from gridmcmc.number.networks.networks import AttentionNetwork, SlotNetwork
+from gridmcmc.number.networks.observations import Observations, ground_truth, human_answers
+from gridmcmc.number.networks.recipe import checked_recipe
+from gridmcmc.number.networks.stored import load_network
+from gridmcmc.number.networks.training import (
     batch_stream,
     initial_weights,
     train_number_network,
     train_side_by_side,
 )
-from gridmcmc.number.survey import read_survey
 from support import shared_data
 
 ROWS = [((1, 2), (1, 2, 3)), ((2, 1), (2, 6)), ((5,), (4, 5, 6, 1)), ((3, 3, 4), (3,))]

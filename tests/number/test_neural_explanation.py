@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from gridmcmc.number.neural.agreement import held_out_sets
-from gridmcmc.number.neural.explanation import explain_number_network
-from gridmcmc.number.neural.networks import AttentionNetwork, SlotNetwork
-from gridmcmc.number.neural.observations import ground_truth
-from gridmcmc.number.neural.recipe import checked_recipe
-from gridmcmc.number.neural.stored import load_network
-from gridmcmc.number.neural.training import train_number_network, train_side_by_side
-from gridmcmc.number.survey import read_survey
+from gridmcmc.number.fitting.survey import read_survey
+from gridmcmc.number.networks.agreement import held_out_sets
+from gridmcmc.number.networks.explanation import explain_number_network
+from gridmcmc.number.networks.networks import AttentionNetwork, SlotNetwork
+from gridmcmc.number.networks.observations import ground_truth
+from gridmcmc.number.networks.recipe import checked_recipe
+from gridmcmc.number.networks.stored import load_network
+from gridmcmc.number.networks.training import train_number_network, train_side_by_side
 from support import FIXTURES, run, run_json, shared_data
 
 PAPER, SLOTS = (FIXTURES / f"number-network-{kind}-v1.safetensors" for kind in ("paper", "slots"))

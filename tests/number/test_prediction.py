@@ -12,7 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gridmcmc import InputError, Notice
-from gridmcmc.number import Family, HypothesisSpace, Intervals, hypotheses, predict, predict_sets
+from gridmcmc.number import Family, HypothesisSpace, Intervals, predict, predict_sets
+from gridmcmc.number.hypotheses import space as hypotheses
 from plain_numbers import plain_scores, plain_space
 from support import FIXTURES, TESTS, run, run_json
 

@@ -8,8 +8,8 @@ import pytest
 from gridmcmc.errors import InputError, Interrupted
 from gridmcmc.files import datasets
 from gridmcmc.files.figures import save_figure
-from gridmcmc.number.neural.training import train_number_network
-from gridmcmc.number.survey import read_survey
+from gridmcmc.number.fitting.survey import read_survey
+from gridmcmc.number.networks.training import train_number_network
 from gridmcmc.plots.number_reproduction import reproduce_number
 from support import run, run_json, shared_data
 

@@ -18,7 +18,7 @@ import pytest
 from scipy import stats
 
 from gridmcmc import build_trials
-from gridmcmc.number.survey import PROMPTS
+from gridmcmc.number.fitting.survey import PROMPTS
 from gridmcmc.study.experiment import jspsych
 from gridmcmc.study.experiment.grid import write_grid_experiment
 from gridmcmc.study.experiment.number import write_number_experiment

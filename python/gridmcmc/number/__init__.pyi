@@ -1,12 +1,12 @@
-from .evaluation import evaluate, fit
-from .families import Family, Intervals
+from .fitting.evaluation import evaluate, fit
 from .fitting.response_files import read_responses
-from .hypotheses import HypothesisSpace
-from .language import language_space
-from .neural.explanation import explain_number_network
-from .neural.training import train_number_network
-from .prediction import load_model, predict, predict_sets
-from .survey import PROMPTS, read_survey
+from .fitting.survey import PROMPTS, read_survey
+from .hypotheses.families import Family, Intervals
+from .hypotheses.language import language_space
+from .hypotheses.space import HypothesisSpace
+from .models.prediction import load_model, predict, predict_sets
+from .networks.explanation import explain_number_network
+from .networks.training import train_number_network
 
 __all__ = [
     "PROMPTS",

@@ -7,7 +7,7 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 
 from gridmcmc.files.figures import new_figure
-from gridmcmc.number.bitsets import Reals
+from gridmcmc.number.hypotheses.bitsets import Reals
 
 _SHOWN, _OTHER = "tab:red", "tab:blue"
 SPREAD = "mean and standard deviation over seeds"

@@ -11,13 +11,13 @@ from gridmcmc.errors import InputError, Interrupted, Notice, located, notify
 from gridmcmc.extras import require_torch
 from gridmcmc.files import datasets
 from gridmcmc.files.storage import PathLike
-from gridmcmc.number.bitsets import Reals
-from gridmcmc.number.neural.agreement import SENSIBLE_SETS, mean_correlation
-from gridmcmc.number.neural.observations import Observations, ground_truth, human_answers
-from gridmcmc.number.neural.recipe import PAPER_DIMENSIONS, RECIPES, Recipe, checked_recipe
-from gridmcmc.number.neural.training import NumberTraining, train_side_by_side
-from gridmcmc.number.prediction import predict
-from gridmcmc.number.survey import read_survey
+from gridmcmc.number.fitting.survey import read_survey
+from gridmcmc.number.hypotheses.bitsets import Reals
+from gridmcmc.number.models.prediction import predict
+from gridmcmc.number.networks.agreement import SENSIBLE_SETS, mean_correlation
+from gridmcmc.number.networks.observations import Observations, ground_truth, human_answers
+from gridmcmc.number.networks.recipe import PAPER_DIMENSIONS, RECIPES, Recipe, checked_recipe
+from gridmcmc.number.networks.training import NumberTraining, train_side_by_side
 from gridmcmc.options import Progress, checked_progress, checked_seed, one_of, whole_number
 from gridmcmc.plots.folder import FORMATS, Folder
 from gridmcmc.plots.number_results import NumberReproduction, spreads
@@ -155,7 +155,7 @@ def _write_spreads(
 
 
 def _write_ground_truth(folder: Folder, sweeps: _Sweeps, seeds: range) -> dict[str, Reals]:
-    from gridmcmc.number.neural.pictures import heat_maps
+    from gridmcmc.number.networks.pictures import heat_maps
     from gridmcmc.plots.number_figures import by_dimension, learning_curves
 
     # Step 0 has no place on a logarithmic axis.

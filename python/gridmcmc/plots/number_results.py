@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gridmcmc.number.bitsets import Reals
+from gridmcmc.number.hypotheses.bitsets import Reals
 
 
 class Spread(NamedTuple):

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.files.storage import strict_json
-from gridmcmc.number.evaluation import Evaluation, evaluate
+from gridmcmc.number.fitting.evaluation import Evaluation, evaluate
 from gridmcmc.number.fitting.response_files import read_responses
 from gridmcmc.number.fitting.responses import MAX_FIT_N
 

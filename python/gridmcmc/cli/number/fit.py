@@ -7,10 +7,10 @@ from gridmcmc.cli.number.evaluate import add_data_flags, describe
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import Interrupted
 from gridmcmc.files.storage import strict_json
-from gridmcmc.number.evaluation import Fit, fit
+from gridmcmc.number.fitting.evaluation import Fit, fit
 from gridmcmc.number.fitting.response_files import read_responses
-from gridmcmc.number.names import check_model_path
-from gridmcmc.number.prediction import FITTED_NAMES
+from gridmcmc.number.hypotheses.names import check_model_path
+from gridmcmc.number.models.prediction import FITTED_NAMES
 
 
 def configure(parser: ArgumentParser) -> None:

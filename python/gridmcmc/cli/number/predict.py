@@ -6,8 +6,8 @@ from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import InputError
 from gridmcmc.files.storage import strict_json
-from gridmcmc.number.bitsets import MAX_N
-from gridmcmc.number.prediction import (
+from gridmcmc.number.hypotheses.bitsets import MAX_N
+from gridmcmc.number.models.prediction import (
     DEFAULT_MODEL,
     DEFAULT_TOP,
     FALLBACK_NOISE,
@@ -15,7 +15,7 @@ from gridmcmc.number.prediction import (
     predict,
     predict_sets,
 )
-from gridmcmc.number.results import Prediction
+from gridmcmc.number.models.results import Prediction
 
 _COLUMNS = 4
 _BAR_WIDTH = 8

@@ -8,8 +8,8 @@ from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import Interrupted
 from gridmcmc.files.storage import strict_json
-from gridmcmc.number.neural.recipe import RECIPES, Recipe
-from gridmcmc.number.neural.training import train_number_network
+from gridmcmc.number.networks.recipe import RECIPES, Recipe
+from gridmcmc.number.networks.training import train_number_network
 
 
 def _defaults(setting: Callable[[Recipe], float]) -> str:

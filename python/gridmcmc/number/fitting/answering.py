@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gridmcmc.number.bitsets import Integers, Reals
+from gridmcmc.number.hypotheses.bitsets import Integers, Reals
 
 # People answer differently after 1, 2, 3, and 4 or more examples.
 SET_SIZES = 4

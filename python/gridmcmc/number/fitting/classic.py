@@ -12,8 +12,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gridmcmc.number.bitsets import Reals
-from gridmcmc.number.hypotheses import HypothesisSpace, Scores
+from gridmcmc.number.hypotheses.bitsets import Reals
+from gridmcmc.number.hypotheses.space import HypothesisSpace, Scores
 
 CLASSIC_PRIOR = 0.001
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gridmcmc.number.bitsets import Reals
+from gridmcmc.number.hypotheses.bitsets import Reals
 
 
 @dataclass(frozen=True, eq=False)

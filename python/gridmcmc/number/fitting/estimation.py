@@ -17,7 +17,7 @@ from gridmcmc.number.fitting.model import FittedModel
 from gridmcmc.number.fitting.objective import Objective
 from gridmcmc.number.fitting.prior_features import Design, design_for
 from gridmcmc.number.fitting.responses import Responses
-from gridmcmc.number.spaces import named_space
+from gridmcmc.number.hypotheses.published import named_space
 from gridmcmc.options import Progress
 
 _ITERATIONS = 60

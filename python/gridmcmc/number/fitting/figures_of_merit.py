@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import digamma, xlogy
 
 from gridmcmc.errors import notify
-from gridmcmc.number.bitsets import Reals, example_counts
 from gridmcmc.number.fitting.responses import Responses
+from gridmcmc.number.hypotheses.bitsets import Reals, example_counts
 
 _RESAMPLES = 2000
 _TELLING_R2 = 0.05

@@ -7,7 +7,6 @@ import numpy as np
 
 from gridmcmc.errors import InputError, notify
 from gridmcmc.files.table import Table
-from gridmcmc.number.bitsets import example_counts
 from gridmcmc.number.fitting.columns import (
     GROUP_NAMES,
     SET_NAMES,
@@ -17,8 +16,9 @@ from gridmcmc.number.fitting.columns import (
     note_group,
 )
 from gridmcmc.number.fitting.responses import Examples, Responses
+from gridmcmc.number.fitting.survey import Prompt, Survey, listed_numbers, prompt_with
+from gridmcmc.number.hypotheses.bitsets import example_counts
 from gridmcmc.number.lists import parse_examples
-from gridmcmc.number.survey import Prompt, Survey, listed_numbers, prompt_with
 
 Listed = list[tuple[Prompt, frozenset[int]]]
 

@@ -17,8 +17,8 @@ from gridmcmc.number.fitting.columns import (
     note_group,
 )
 from gridmcmc.number.fitting.responses import Examples, Responses
+from gridmcmc.number.fitting.survey import MISSING
 from gridmcmc.number.lists import parse_examples
-from gridmcmc.number.survey import MISSING
 from gridmcmc.options import as_list, real_number
 
 _YES_NO = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}

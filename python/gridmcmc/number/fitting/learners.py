@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from gridmcmc.number import bitsets
-from gridmcmc.number.bitsets import Bitsets, Reals, example_counts
+from gridmcmc.number.hypotheses import bitsets
+from gridmcmc.number.hypotheses.bitsets import Bitsets, Reals, example_counts
 
 Singles = NDArray[np.float32]
 

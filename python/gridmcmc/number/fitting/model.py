@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridmcmc.files.storage import PathLike
-from gridmcmc.number.bitsets import Bitsets, Reals
 from gridmcmc.number.fitting.answering import Answering, size_classes
 from gridmcmc.number.fitting.classic import classic_explanation
 from gridmcmc.number.fitting.correction import Correction, cell_features
 from gridmcmc.number.fitting.learners import Hypotheses, Learners, Singles
-from gridmcmc.number.hypotheses import HypothesisSpace, Scores
-from gridmcmc.number.names import check_model_path
-from gridmcmc.number.results import Hypothesis, Prediction
-from gridmcmc.number.spaces import named_space
+from gridmcmc.number.hypotheses.bitsets import Bitsets, Reals
+from gridmcmc.number.hypotheses.names import check_model_path
+from gridmcmc.number.hypotheses.published import named_space
+from gridmcmc.number.hypotheses.space import HypothesisSpace, Scores
+from gridmcmc.number.models.results import Hypothesis, Prediction
 from gridmcmc.options import Progress
 
 _SETS_PER_CHUNK = 256

@@ -12,7 +12,7 @@ from gridmcmc.number.fitting.columns import (
 from gridmcmc.number.fitting.free_lists import listed_by_row, listed_in, responses_from
 from gridmcmc.number.fitting.judgments import judgments_from
 from gridmcmc.number.fitting.responses import MAX_FIT_N, Responses
-from gridmcmc.number.survey import (
+from gridmcmc.number.fitting.survey import (
     PAPER_N,
     PROMPTS,
     Survey,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from gridmcmc.number.bitsets import Reals
+from gridmcmc.number.hypotheses.bitsets import Reals
 
 Examples = tuple[int, ...]
 

@@ -3,9 +3,9 @@
 from gridmcmc.errors import InputError
 from gridmcmc.files.storage import PathLike, checked_path
 from gridmcmc.files.table import read_table
-from gridmcmc.number.bitsets import MAX_N
+from gridmcmc.number.fitting.survey import PROMPTS
+from gridmcmc.number.hypotheses.bitsets import MAX_N
 from gridmcmc.number.lists import parse_examples
-from gridmcmc.number.survey import PROMPTS
 from gridmcmc.options import whole_number
 from gridmcmc.study.experiment.site import Experiment, Site
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from gridmcmc.errors import InputError
 from gridmcmc.files.storage import PathLike
 from gridmcmc.files.write import write_csv
-from gridmcmc.number.bitsets import MAX_N
+from gridmcmc.number.fitting.survey import Answer, Prompt, Survey, has_questions, prompt_with
+from gridmcmc.number.hypotheses.bitsets import MAX_N
 from gridmcmc.number.lists import parse_examples, parse_numbers
-from gridmcmc.number.survey import Answer, Prompt, Survey, has_questions, prompt_with
 from gridmcmc.options import Progress, whole_number
 from gridmcmc.study.readers.account import Account
 from gridmcmc.study.readers.entries import NO_ANSWER

@@ -12,10 +12,10 @@ from typing import overload
 import numpy as np
 
 from gridmcmc.errors import InputError
-from gridmcmc.number import bitsets, rules
-from gridmcmc.number.base_sets import BaseSet, base_sets
-from gridmcmc.number.bitsets import Bitsets
-from gridmcmc.number.hypotheses import HypothesisSpace
+from gridmcmc.number.hypotheses import bitsets, rules
+from gridmcmc.number.hypotheses.base_sets import BaseSet, base_sets
+from gridmcmc.number.hypotheses.bitsets import Bitsets
+from gridmcmc.number.hypotheses.space import HypothesisSpace
 from gridmcmc.options import whole_number
 
 MAX_LANGUAGE_N = 300
@@ -48,7 +48,7 @@ class Language(Sequence[str]):
     def __init__(
         self, n: int, size: int, max_cost: int = _HIGHEST_COST, all_base_sets: bool = False
     ) -> None:
-        from gridmcmc.number.rule_kernels import enumerate_rules
+        from gridmcmc.number.hypotheses.rule_kernels import enumerate_rules
 
         self.n = whole_number("n, for the concept language,", n, 2, MAX_LANGUAGE_N)
         size = min(whole_number("size", size, 1, MAX_SIZE), 2**self.n - 1)
@@ -84,14 +84,14 @@ class Language(Sequence[str]):
         del self._store
 
     def _add(self, sets: Bitsets, operator: int, lefts: Sequence[int], right: int) -> None:
-        from gridmcmc.number.language_kernels import add_sets
+        from gridmcmc.number.hypotheses.language_kernels import add_sets
 
         origins = np.empty((len(sets), 3), dtype=np.int32)
         origins[:, 0], origins[:, 1], origins[:, 2] = operator, lefts, right
         self._used = add_sets(self._store, self._used, sets, origins)
 
     def _add_compounds(self, cost: int) -> None:
-        from gridmcmc.number.language_kernels import map_affinely
+        from gridmcmc.number.hypotheses.language_kernels import map_affinely
 
         for index, (affine_map, map_cost) in enumerate(_MAPS):
             cheap = self._bases_by_cost[cost - map_cost]
@@ -110,7 +110,7 @@ class Language(Sequence[str]):
                 )
 
     def _add_pairs(self, operator: int, lefts: tuple[int, int], rights: tuple[int, int]) -> None:
-        from gridmcmc.number.language_kernels import add_pairs
+        from gridmcmc.number.hypotheses.language_kernels import add_pairs
 
         stride = max(1, _PAIRS_PER_CALL // (1 + rights[1] - rights[0]))
         for first in range(*lefts, stride):

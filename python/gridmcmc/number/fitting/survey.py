@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.files.storage import PathLike, checked_path
 from gridmcmc.files.table import Table, read_table
-from gridmcmc.number.bitsets import MAX_N
+from gridmcmc.number.hypotheses.bitsets import MAX_N
 from gridmcmc.number.lists import parse_examples, parse_numbers
 from gridmcmc.options import switch, whole_number
 

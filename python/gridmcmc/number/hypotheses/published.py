@@ -8,8 +8,8 @@ from typing import Any
 from gridmcmc.errors import InputError, located
 from gridmcmc.files.storage import PathLike
 from gridmcmc.files.text import read_settings
-from gridmcmc.number.families import Family, Intervals
-from gridmcmc.number.hypotheses import HypothesisSpace
+from gridmcmc.number.hypotheses.families import Family, Intervals
+from gridmcmc.number.hypotheses.space import HypothesisSpace
 from gridmcmc.options import one_of, switch
 
 SPACE_NAMES = ("mao", "tenenbaum", "mixture")

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from gridmcmc.errors import InputError, brief, located
-from gridmcmc.number import rules
-from gridmcmc.number.bitsets import MAX_N
+from gridmcmc.number.hypotheses import rules
+from gridmcmc.number.hypotheses.bitsets import MAX_N
+from gridmcmc.number.hypotheses.names import printable_name
+from gridmcmc.number.hypotheses.rules import Rule
 from gridmcmc.number.lists import Numbers, parse_examples
-from gridmcmc.number.names import printable_name
-from gridmcmc.number.rules import Rule
 from gridmcmc.options import as_list, real_number, whole_number
 
 MAX_LISTED = 100_000

@@ -9,12 +9,12 @@ from functools import cached_property
 import numpy as np
 
 from gridmcmc.errors import InputError, brief
-from gridmcmc.number import bitsets
 from gridmcmc.number.background import in_background
-from gridmcmc.number.bitsets import MAX_N, Bitsets, Integers, Reals
-from gridmcmc.number.families import MAX_LISTED, Family, Intervals
-from gridmcmc.number.names import printable_name
-from gridmcmc.number.rules import interval_name
+from gridmcmc.number.hypotheses import bitsets
+from gridmcmc.number.hypotheses.bitsets import MAX_N, Bitsets, Integers, Reals
+from gridmcmc.number.hypotheses.families import MAX_LISTED, Family, Intervals
+from gridmcmc.number.hypotheses.names import printable_name
+from gridmcmc.number.hypotheses.rules import interval_name
 from gridmcmc.options import Progress, as_list, no_progress, real_number, whole_number
 
 # About a tenth of a second of scoring. Progress is shown between chunks.
@@ -130,7 +130,7 @@ class HypothesisSpace:
         progress: Progress = no_progress,
     ) -> Scores:
         """The sets must hold checked examples, since the kernel trusts them."""
-        from gridmcmc.number.scoring_kernels import score_sets
+        from gridmcmc.number.hypotheses.scoring_kernels import score_sets
 
         outside = noise / self.n
         log_inside = np.log((1 - noise) / np.arange(self.n + 1.0).clip(1) + outside)
@@ -164,7 +164,7 @@ def _interval_log_prior(n: int, scale: float | None) -> Reals:
 
 
 def _enumerate(family: Family, n: int) -> tuple[Bitsets, list[str]]:
-    from gridmcmc.number.rule_kernels import enumerate_rules
+    from gridmcmc.number.hypotheses.rule_kernels import enumerate_rules
 
     for name, members in family._sets:
         if max(members) > n:

@@ -10,9 +10,10 @@ import numpy as np
 
 from gridmcmc.errors import InputError, brief
 from gridmcmc.files.storage import PathLike
+from gridmcmc.number.fitting.survey import read_survey
 from gridmcmc.number.lists import parse_examples
-from gridmcmc.number.neural.components import Component, components, principal_axes
-from gridmcmc.number.neural.concepts import (
+from gridmcmc.number.networks.components import Component, components, principal_axes
+from gridmcmc.number.networks.concepts import (
     FoundConcept,
     Members,
     described,
@@ -20,9 +21,8 @@ from gridmcmc.number.neural.concepts import (
     leading_numbers,
     slot_members,
 )
-from gridmcmc.number.neural.networks import AttentionNetwork, NumberNetwork, SlotNetwork
-from gridmcmc.number.neural.stored import load_network
-from gridmcmc.number.survey import read_survey
+from gridmcmc.number.networks.networks import AttentionNetwork, NumberNetwork, SlotNetwork
+from gridmcmc.number.networks.stored import load_network
 
 _LEAST_ATTENTION = 0.01
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gridmcmc.number.bitsets import Reals, example_counts
-from gridmcmc.number.neural.agreement import correlations
-from gridmcmc.number.neural.networks import AttentionNetwork, NumberNetwork
-from gridmcmc.number.neural.observations import paper_concepts
-from gridmcmc.number.survey import PAPER_N
+from gridmcmc.number.fitting.survey import PAPER_N
+from gridmcmc.number.hypotheses.bitsets import Reals, example_counts
+from gridmcmc.number.networks.agreement import correlations
+from gridmcmc.number.networks.networks import AttentionNetwork, NumberNetwork
+from gridmcmc.number.networks.observations import paper_concepts
 
 _NEGLIGIBLE = 1e-6
 

@@ -9,8 +9,8 @@ from abc import ABC, abstractmethod
 
 import torch
 
-from gridmcmc.number.bitsets import Reals, example_counts
-from gridmcmc.number.neural.observations import Observations
+from gridmcmc.number.hypotheses.bitsets import Reals, example_counts
+from gridmcmc.number.networks.observations import Observations
 
 
 def as_tensor(by_set: Reals) -> torch.Tensor:

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from gridmcmc.number.bitsets import Bitsets, Integers, Reals
+from gridmcmc.number.hypotheses.bitsets import Bitsets, Integers, Reals
 from gridmcmc.number.jit import entry_kernel, kernel
 
 _NEGLIGIBLE = -700.0  # a log weight this far below the best would underflow

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from gridmcmc.number.bitsets import Bitsets, Integers
-from gridmcmc.number.jit import entry_kernel, kernel
-from gridmcmc.number.rules import (
+from gridmcmc.number.hypotheses.bitsets import Bitsets, Integers
+from gridmcmc.number.hypotheses.rules import (
     BETWEEN,
     CONTAINS_DIGIT,
     DIGIT_SUM,
@@ -14,6 +13,7 @@ from gridmcmc.number.rules import (
     REPEATED_DIGIT,
     RESIDUE,
 )
+from gridmcmc.number.jit import entry_kernel, kernel
 
 
 @kernel

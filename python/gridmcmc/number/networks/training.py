@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from gridmcmc.errors import InputError, Interrupted, located
 from gridmcmc.extras import one_torch_thread, require_torch
 from gridmcmc.files.storage import PathLike
-from gridmcmc.number.names import check_model_path
-from gridmcmc.number.neural.agreement import held_out_correlation
-from gridmcmc.number.neural.networks import ARCHITECTURES, MAX_WIDTH, NumberNetwork
-from gridmcmc.number.neural.observations import Observations, ground_truth, human_answers
-from gridmcmc.number.neural.recipe import Recipe, checked_recipe
-from gridmcmc.number.neural.stored import save_network
-from gridmcmc.number.survey import read_survey
+from gridmcmc.number.fitting.survey import read_survey
+from gridmcmc.number.hypotheses.names import check_model_path
+from gridmcmc.number.networks.agreement import held_out_correlation
+from gridmcmc.number.networks.networks import ARCHITECTURES, MAX_WIDTH, NumberNetwork
+from gridmcmc.number.networks.observations import Observations, ground_truth, human_answers
+from gridmcmc.number.networks.recipe import Recipe, checked_recipe
+from gridmcmc.number.networks.stored import save_network
 from gridmcmc.options import Progress, checked_progress, checked_seed, no_progress, switch
 
 _CURVE_POINTS = 80
@@ -120,7 +120,7 @@ def train_side_by_side(
     """One network for each of the recipe's widths. Adam treats every weight on its own."""
     import torch
 
-    from gridmcmc.number.neural.objectives import OBJECTIVES, as_tensor
+    from gridmcmc.number.networks.objectives import OBJECTIVES, as_tensor
 
     weights = torch.from_numpy(initial_weights(recipe, data.n, seed))
     optimizer = torch.optim.Adam([weights], lr=recipe.learning_rate, fused=True)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gridmcmc.number import rules
-from gridmcmc.number.rules import Rule
+from gridmcmc.number.hypotheses import rules
+from gridmcmc.number.hypotheses.rules import Rule
 
 
 class BaseSet(NamedTuple):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from gridmcmc.number.bitsets import Reals, example_counts
+from gridmcmc.number.hypotheses.bitsets import Reals, example_counts
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -60,7 +60,7 @@ class NumberNetwork(ABC):
 
     def plot(self) -> "Figure":
         """Heat maps of its slots, or else of its principal components."""
-        from gridmcmc.number.neural.pictures import network_picture
+        from gridmcmc.number.networks.pictures import network_picture
 
         return network_picture(self)
 

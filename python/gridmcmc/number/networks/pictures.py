@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from gridmcmc.files.figures import new_figure
-from gridmcmc.number.bitsets import Reals
-from gridmcmc.number.neural.components import principal_axes
-from gridmcmc.number.neural.networks import NumberNetwork, SlotNetwork
+from gridmcmc.number.hypotheses.bitsets import Reals
+from gridmcmc.number.networks.components import principal_axes
+from gridmcmc.number.networks.networks import NumberNetwork, SlotNetwork
 
 
 def heat_maps(tables: Mapping[str, Reals], column: str, title: str) -> Figure:

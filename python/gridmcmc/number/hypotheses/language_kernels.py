@@ -8,7 +8,7 @@ and returns the new number; it stops when the store is full.
 import numpy as np
 from numpy.typing import NDArray
 
-from gridmcmc.number.bitsets import Bitsets
+from gridmcmc.number.hypotheses.bitsets import Bitsets
 from gridmcmc.number.jit import entry_kernel, kernel
 
 Store = tuple[Bitsets, NDArray[np.int32], NDArray[np.int32]]

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gridmcmc.number.bitsets import Reals, example_counts
-from gridmcmc.number.neural.networks import NumberNetwork, SlotNetwork
-from gridmcmc.number.neural.observations import paper_concepts
-from gridmcmc.number.survey import PAPER_N
+from gridmcmc.number.fitting.survey import PAPER_N
+from gridmcmc.number.hypotheses.bitsets import Reals, example_counts
+from gridmcmc.number.networks.networks import NumberNetwork, SlotNetwork
+from gridmcmc.number.networks.observations import paper_concepts
 
 _EXAMPLES_SHOWN = 4
 _MAX_ROUNDS = 100

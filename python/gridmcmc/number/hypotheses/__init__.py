@@ -1,0 +1,1 @@
+"""Spaces of number concepts, and the kernels that list and score them."""

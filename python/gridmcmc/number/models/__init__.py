@@ -1,0 +1,1 @@
+"""What the number models share, and their predictions."""
