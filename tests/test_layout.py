@@ -13,7 +13,7 @@ from support import TESTS
 ROOT = TESTS.parent
 PYTHON_LAYERS = [
     *["_core", "errors", "options", "extras", "files"],
-    *["grid", "number", "study", "plots", "reproduce", "cli", "sample", "__main__"],
+    *["grid", "number", "study", "reproduce", "cli", "sample", "__main__"],
 ]
 CPP_LAYERS = ["support", "bitmap", "program", "models", "exact", "search", "inference", "bindings"]
 

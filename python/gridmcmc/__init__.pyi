@@ -15,9 +15,8 @@ from .grid.trials.builder import build_trials
 from .grid.trials.classification import classify, classify_trials
 from .grid.trials.stimuli import Stimuli
 from .grid.trials.trial_set import TrialSet
-from .plots.comparison_report import write_report
-from .plots.grid_reproduction import reproduce_grid
-from .plots.number_reproduction import reproduce_number
+from .reproduce.grid import reproduce_grid
+from .reproduce.number import reproduce_number
 from .study.comparison import compare_models
 from .study.experiment.grid import write_grid_experiment
 from .study.experiment.number import write_number_experiment
@@ -26,6 +25,7 @@ from .study.ranking import rank_trials
 from .study.readers.choices import read_choices
 from .study.readers.tabulate import tabulate_responses
 from .study.recovery import recover_models
+from .study.report.writing import write_report
 from .study.simulation import simulate_choices
 
 __version__: str

@@ -10,7 +10,7 @@ from gridmcmc.files import datasets
 from gridmcmc.files.figures import save_figure
 from gridmcmc.number.fitting.survey import read_survey
 from gridmcmc.number.networks.training import train_number_network
-from gridmcmc.plots.number_reproduction import reproduce_number
+from gridmcmc.reproduce.number import reproduce_number
 from support import run, run_json, shared_data
 
 WITHOUT_PEOPLE = [
@@ -43,7 +43,7 @@ def test_the_tables_hold_what_separately_trained_networks_give(capsys, tmp_path,
     monkeypatch.setattr(datasets, "fetch", {"mao-survey": survey}.get)
     # Drawing is slow, and the next test draws the others.
     monkeypatch.setattr(
-        "gridmcmc.plots.folder.save_figure",
+        "gridmcmc.study.report.folder.save_figure",
         lambda figure, path: (
             save_figure(figure, path) if path.stem in WITH_PEOPLE else path.touch()
         ),

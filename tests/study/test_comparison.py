@@ -8,7 +8,6 @@ import pytest
 from scipy import optimize, stats
 
 from gridmcmc import InputError, Interrupted, TrialSet, build_trials
-from gridmcmc.plots.comparison_text import verdict
 from gridmcmc.study import selection
 from gridmcmc.study.ceiling import noise_ceiling
 from gridmcmc.study.choices import Choice, Choices
@@ -16,6 +15,7 @@ from gridmcmc.study.comparison import compare_models
 from gridmcmc.study.conditions import checked_studies
 from gridmcmc.study.predictions import candidates, predict_trials
 from gridmcmc.study.recovery import recover_models, winners
+from gridmcmc.study.report.text import verdict
 from gridmcmc.study.simulation import simulate_choices
 from support import goodness_of_fit
 

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import gridmcmc
 from gridmcmc import InputError, TrialSet
-from gridmcmc.plots import comparison_report
+from gridmcmc.study.report import writing as comparison_report
 from processes import interrupt, run_limited
 from support import FIXTURES, run
 

@@ -14,14 +14,6 @@ from gridmcmc.cli.study_flags import (
 )
 from gridmcmc.files.storage import check_writable, checked_path, make_folder, strict_json
 from gridmcmc.grid.trials.trial_set import TrialSet
-from gridmcmc.plots.comparison_report import (
-    PLAIN_NAMES,
-    PREDICTIONS_FILE,
-    REPORT_FILE,
-    write_report,
-)
-from gridmcmc.plots.comparison_text import SIMULATED, sample, verdict
-from gridmcmc.plots.folder import FORMATS
 from gridmcmc.study.comparison import (
     DEFAULT_RESAMPLES,
     Comparison,
@@ -33,6 +25,14 @@ from gridmcmc.study.conditions import checked_studies
 from gridmcmc.study.outputs import check_apart
 from gridmcmc.study.predictions import CEILING, require_a_model
 from gridmcmc.study.readers.account import counted
+from gridmcmc.study.report.folder import FORMATS
+from gridmcmc.study.report.text import SIMULATED, sample, verdict
+from gridmcmc.study.report.writing import (
+    PLAIN_NAMES,
+    PREDICTIONS_FILE,
+    REPORT_FILE,
+    write_report,
+)
 
 
 def configure(parser: ArgumentParser) -> None:

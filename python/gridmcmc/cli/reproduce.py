@@ -6,9 +6,9 @@ from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.cli.trials import add_trial_flags
 from gridmcmc.files.storage import strict_json
-from gridmcmc.plots.folder import FORMATS
-from gridmcmc.plots.grid_reproduction import reproduce_grid
-from gridmcmc.plots.number_reproduction import DEFAULT_SEEDS, reproduce_number
+from gridmcmc.reproduce.grid import reproduce_grid
+from gridmcmc.reproduce.number import DEFAULT_SEEDS, reproduce_number
+from gridmcmc.study.report.folder import FORMATS
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -12,10 +12,10 @@ from gridmcmc.errors import InputError, Interrupted, brief
 from gridmcmc.files.storage import PathLike, strict_json
 from gridmcmc.grid.models.catalogue import MODEL_NAMES
 from gridmcmc.grid.trials.trial_set import TrialSet
-from gridmcmc.plots.comparison_text import SIMULATED
 from gridmcmc.study import recovery, simulation
 from gridmcmc.study.outputs import check_replaceable
 from gridmcmc.study.predictions import UNIFORM, Predictions
+from gridmcmc.study.report.text import SIMULATED
 from gridmcmc.study.selection import HOLD_OUTS
 
 _DEFAULT = "(default: %(default)s)"

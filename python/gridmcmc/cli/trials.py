@@ -107,7 +107,7 @@ def run(arguments: Namespace) -> None:
             )
     seconds = time.perf_counter() - started
     if arguments.plot is not None:
-        from gridmcmc.plots.galleries import stimulus_sheet
+        from gridmcmc.reproduce.galleries import stimulus_sheet
 
         save_figure(stimulus_sheet(stimuli), arguments.plot)
     if arguments.json:

@@ -10,14 +10,14 @@ import numpy as np
 
 from gridmcmc.files.storage import PathLike, written_together
 from gridmcmc.options import Progress, checked_progress, one_of
-from gridmcmc.plots.comparison_page import report_page
-from gridmcmc.plots.comparison_text import GUESSING, SIMULATED, notes
-from gridmcmc.plots.folder import FORMATS, Folder, paged
 from gridmcmc.study.arguments import require
 from gridmcmc.study.comparison import Comparison, group_label, observed_shares
 from gridmcmc.study.intervals import MEASURES, Estimate
 from gridmcmc.study.metrics import hellinger
 from gridmcmc.study.predictions import CEILING, Predictions, candidates
+from gridmcmc.study.report.folder import FORMATS, Folder, paged
+from gridmcmc.study.report.page import report_page
+from gridmcmc.study.report.text import GUESSING, SIMULATED, notes
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -121,8 +121,8 @@ def _trial_rows(comparison: Comparison) -> Iterator[Sequence[object]]:
 
 
 def _figures(comparison: Comparison) -> Iterator[tuple[str, "Figure"]]:
-    from gridmcmc.plots.comparison_scores import score_figure
-    from gridmcmc.plots.pair_table import pair_table
+    from gridmcmc.study.report.pair_table import pair_table
+    from gridmcmc.study.report.scores_figure import score_figure
 
     title, caption = "Share of trials with the same top choice", _caption(comparison)
     yield "scores", score_figure(comparison)
@@ -137,7 +137,7 @@ def _caption(comparison: Comparison) -> str:
 
 
 def _bars(comparison: Comparison, indices: Sequence[int]) -> "Figure":
-    from gridmcmc.plots.trial_bars import trial_bars
+    from gridmcmc.study.report.trial_bars import trial_bars
 
     everything = {**observed_shares(comparison), **comparison.predictions.probabilities}
     series = {name: [rows[i] for i in indices] for name, rows in everything.items()}
@@ -158,7 +158,7 @@ def _most_disputed(predictions: Predictions) -> list[int]:
 
 def _save(folder: Folder, comparison: Comparison, name: str, figure: "Figure") -> bytes:
     """Write the figure, and return it as SVG for the page."""
-    from gridmcmc.plots.comparison_scores import mark_simulated
+    from gridmcmc.study.report.scores_figure import mark_simulated
 
     if comparison.simulated:
         mark_simulated(figure)

@@ -4,10 +4,10 @@ import base64
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
-from gridmcmc.plots.comparison_text import READINGS, SIMULATED, TITLES, notes, sample, verdict
 from gridmcmc.study.comparison import Comparison, group_label
 from gridmcmc.study.intervals import MEASURES, Estimate, Interval
 from gridmcmc.study.predictions import CEILING
+from gridmcmc.study.report.text import READINGS, SIMULATED, TITLES, notes, sample, verdict
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _STYLE = """

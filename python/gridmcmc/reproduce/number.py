@@ -19,8 +19,8 @@ from gridmcmc.number.networks.observations import Observations, ground_truth, hu
 from gridmcmc.number.networks.recipe import PAPER_DIMENSIONS, RECIPES, Recipe, checked_recipe
 from gridmcmc.number.networks.training import NumberTraining, train_side_by_side
 from gridmcmc.options import Progress, checked_progress, checked_seed, one_of, whole_number
-from gridmcmc.plots.folder import FORMATS, Folder
-from gridmcmc.plots.number_results import NumberReproduction, spreads
+from gridmcmc.reproduce.number_results import NumberReproduction, spreads
+from gridmcmc.study.report.folder import FORMATS, Folder
 
 DEFAULT_SEEDS = 10
 # The paper's Table 3 as printed, by dimension. It is shown beside ours, and used for nothing else.
@@ -156,7 +156,7 @@ def _write_spreads(
 
 def _write_ground_truth(folder: Folder, sweeps: _Sweeps, seeds: range) -> dict[str, Reals]:
     from gridmcmc.number.networks.pictures import heat_maps
-    from gridmcmc.plots.number_figures import by_dimension, learning_curves
+    from gridmcmc.reproduce.number_figures import by_dimension, learning_curves
 
     # Step 0 has no place on a logarithmic axis.
     steps = [step for step, _ in sweeps[0][0].curve[1:]]
@@ -194,7 +194,7 @@ def _write_ground_truth(folder: Folder, sweeps: _Sweeps, seeds: range) -> dict[s
 def _write_predictions(
     folder: Folder, name: str, examples: tuple[int, ...], sweeps: _Sweeps, trained_on: str
 ) -> None:
-    from gridmcmc.plots.number_figures import prediction_bars
+    from gridmcmc.reproduce.number_figures import prediction_bars
 
     f = _each(sweeps, lambda network: network._distributions([examples])[0])
     relative = f / f.max(axis=-1, keepdims=True)
@@ -212,7 +212,7 @@ def _write_predictions(
 def _write_table3(
     folder: Folder, sweeps: _Sweeps, answers: Mapping[str, Observations]
 ) -> dict[str, Reals]:
-    from gridmcmc.plots.number_figures import by_dimension
+    from gridmcmc.reproduce.number_figures import by_dimension
 
     losses = {kind: _each(sweeps, data.loss) for kind, data in answers.items()}
     panels = {

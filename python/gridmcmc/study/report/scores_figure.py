@@ -5,10 +5,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from gridmcmc.files.figures import new_figure
-from gridmcmc.plots.comparison_text import READINGS, SIMULATED, TITLES
-from gridmcmc.plots.galleries import short
+from gridmcmc.reproduce.galleries import short
 from gridmcmc.study.comparison import Comparison, ConditionResult, group_label
 from gridmcmc.study.intervals import MEASURES
+from gridmcmc.study.report.text import READINGS, SIMULATED, TITLES
 
 _PARTICIPANTS, _CONCEPTS, _CEILING = "#0072b2", "#e69f00", "#555"
 _BANNER = 0.4

@@ -18,9 +18,9 @@ from gridmcmc.grid.trials.flags import exact_posterior
 from gridmcmc.grid.trials.stimuli import Stimuli, as_stimuli, check_not_stimuli
 from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.options import Progress, checked_progress, one_of, thread_count
-from gridmcmc.plots.folder import FORMATS, Folder, paged
 from gridmcmc.study.metrics import Average, Metric, average, hellinger, top_choice_agreement
 from gridmcmc.study.ranking import RankedTrial, rank_trials
+from gridmcmc.study.report.folder import FORMATS, Folder, paged
 
 NO_PEOPLE = "There are no human columns: the paper's responses are not public."
 _TRIALS_PER_PAGE = 6
@@ -133,7 +133,7 @@ def reproduce_grid(
 
 
 def _write_stimuli(folder: Folder, stimuli: Stimuli, seed: int) -> None:
-    from gridmcmc.plots.galleries import sample_sheet, stimulus_sheet
+    from gridmcmc.reproduce.galleries import sample_sheet, stimulus_sheet
 
     for name, concepts in paged("stimuli", stimuli.concepts, _CONCEPTS_PER_PAGE):
         folder.figure(name, stimulus_sheet(Stimuli(tuple(concepts), stimuli.source)))
@@ -165,7 +165,7 @@ def _write_stimuli(folder: Folder, stimuli: Stimuli, seed: int) -> None:
 def _write_programs(
     folder: Folder, stimuli: Stimuli, seed: int, threads: int, progress: Progress
 ) -> None:
-    from gridmcmc.plots.galleries import program_table
+    from gridmcmc.reproduce.galleries import program_table
 
     posteriors = {}
     for done, concept in enumerate(stimuli):
@@ -190,7 +190,7 @@ def _write_programs(
 def _write_comparisons(
     folder: Folder, trials: TrialSet, series: _Series, notes: Sequence[str]
 ) -> tuple[Pairs, Pairs]:
-    from gridmcmc.plots.pair_table import pair_table
+    from gridmcmc.study.report.pair_table import pair_table
 
     def compare(name: str, title: str, metric: Metric, sides: _Series) -> Pairs:
         pairs = {
@@ -220,7 +220,7 @@ def _write_answers(
     caption: str,
     progress: Progress,
 ) -> None:
-    from gridmcmc.plots.trial_bars import trial_bars
+    from gridmcmc.study.report.trial_bars import trial_bars
 
     rows = []
     for entry in entries:

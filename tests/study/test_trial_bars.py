@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from gridmcmc.grid.trials.trial_set import TrialSet
-from gridmcmc.plots.trial_bars import trial_bars
+from gridmcmc.study.report.trial_bars import trial_bars
 from support import FIXTURES
 
 

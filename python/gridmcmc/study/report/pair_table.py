@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from gridmcmc.grid.images.sheet import Sheet
-from gridmcmc.plots.galleries import short
+from gridmcmc.reproduce.galleries import short
 from gridmcmc.study.metrics import Average
 
 _WIDTH = 0.9

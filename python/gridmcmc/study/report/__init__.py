@@ -1,0 +1,1 @@
+"""A comparison's report, with its tables and figures."""
