@@ -19,3 +19,7 @@ def stored_text(value: object) -> str:
     if not isinstance(value, str) or _UNSHOWABLE.search(value):
         raise InputError(f"{brief(value)} should be one line of plain text.")
     return value
+
+
+def short(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from matplotlib.figure import Figure
 
+from gridmcmc.files.names import short
 from gridmcmc.grid.images.image import Images
 from gridmcmc.grid.images.sheet import IMAGE_PITCH, IMAGE_SIZE, Sheet
 from gridmcmc.grid.posteriors.posterior import Posterior
@@ -15,10 +16,6 @@ _MARGIN = 0.2
 _LABEL = 0.2
 _GAP = 0.35
 _PROGRAM_WIDTH = 4.6
-
-
-def short(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 1] + "…"
 
 
 def stimulus_sheet(stimuli: Stimuli) -> Figure:

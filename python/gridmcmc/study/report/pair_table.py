@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from gridmcmc.files.names import short
 from gridmcmc.grid.images.sheet import Sheet
-from gridmcmc.reproduce.galleries import short
 from gridmcmc.study.metrics import Average
 
 _WIDTH = 0.9

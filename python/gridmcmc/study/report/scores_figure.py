@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from gridmcmc.files.figures import new_figure
-from gridmcmc.reproduce.galleries import short
+from gridmcmc.files.names import short
 from gridmcmc.study.comparison import Comparison, ConditionResult, group_label
 from gridmcmc.study.intervals import MEASURES
 from gridmcmc.study.report.text import READINGS, SIMULATED, TITLES
