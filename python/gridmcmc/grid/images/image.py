@@ -12,6 +12,8 @@ from gridmcmc.options import whole_number
 
 MAX_SIDE = 8
 MAX_IMAGES = 1000
+SHADES = {0: "#ffffff", 1: "#222222", None: "#9db8d9"}
+_MARKS = {0: ".", 1: "#", None: "?"}
 
 
 class Grid(NamedTuple):
@@ -20,6 +22,15 @@ class Grid(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.rows}x{self.columns}"
+
+    @property
+    def all_cells(self) -> int:
+        """The bits of an image that is all ink."""
+        return sum(((1 << self.columns) - 1) << MAX_SIDE * row for row in range(self.rows))
+
+    def places(self) -> list[range]:
+        """For each row, the numbers of its cells' bits."""
+        return [range(MAX_SIDE * row, MAX_SIDE * row + self.columns) for row in range(self.rows)]
 
 
 def checked_grid(size: object) -> Grid:
@@ -40,14 +51,24 @@ def check_image_count(count: int) -> None:
 
 @dataclass(frozen=True, repr=False)
 class Image:
-    """`str(image)` is its text form, and `numpy.asarray(image)` its cells as 0 and 1."""
+    """A grid of cells. Make images with `read_images`.
+
+    `str(image)` is its text form, and `numpy.asarray(image)` its cells as 0 and 1. A cell that was
+    not seen is `?` in the first and NaN in the second.
+
+    Example:
+        >>> [image] = gridmcmc.read_images("110/0?1")
+        >>> str(image), image.grid.rows
+        ('##./.?#', 2)
+    """
 
     grid: Grid
     bits: int  # bit 8 * row + column is the cell, as in the core
+    hidden: int = 0  # the cells that were not seen; `bits` has no ink there
 
     @classmethod
-    def from_rows(cls, rows: Sequence[Sequence[int]]) -> "Image":
-        """From equally long rows of 0 and 1."""
+    def from_rows(cls, rows: Sequence[Sequence[int | None]]) -> "Image":
+        """From equally long rows of 0 and 1, with None for a hidden cell."""
         widths = [len(row) for row in rows]
         if odd := next((n for n, width in enumerate(widths, 1) if width != widths[0]), 0):
             raise InputError(
@@ -60,33 +81,33 @@ class Image:
                 "images go from 2x2 to 8x8. Join an image's rows with /, as in 010/111/010, or "
                 "put a row on each line and an empty line between images."
             )
-        bits = sum(
-            int(cell) << (MAX_SIDE * r + c)
-            for r, row in enumerate(rows)
-            for c, cell in enumerate(row)
-        )
-        return cls(Grid(len(rows), len(rows[0])), bits)
+        cells = {1 << MAX_SIDE * r + c: x for r, row in enumerate(rows) for c, x in enumerate(row)}
+        bits = sum(bit for bit, cell in cells.items() if cell)
+        hidden = sum(bit for bit, cell in cells.items() if cell is None)
+        return cls(Grid(len(rows), len(rows[0])), bits, hidden)
 
-    def cells(self) -> list[list[int]]:
-        """Its rows, with 1 for ink and 0 for blank."""
+    def cells(self) -> list[list[Any]]:
+        """Its rows, with 1 for ink, 0 for blank and None for a hidden cell."""
         return [
-            [self.bits >> (MAX_SIDE * row + column) & 1 for column in range(self.grid.columns)]
-            for row in range(self.grid.rows)
+            [None if self.hidden >> at & 1 else self.bits >> at & 1 for at in row]
+            for row in self.grid.places()
         ]
 
     def __str__(self) -> str:
-        return "/".join("".join(".#"[cell] for cell in row) for row in self.cells())
+        return "/".join("".join(_MARKS[cell] for cell in row) for row in self.cells())
 
     def __repr__(self) -> str:
         return f"<Image {self}>"
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
-        return np.array(self.cells(), dtype=dtype or np.uint8)
+        if self.hidden and dtype is not None and np.dtype(dtype).kind != "f":
+            raise InputError(f"{self} has hidden cells, which {dtype} cannot hold. Ask for floats.")
+        return np.array(self.cells(), dtype=dtype or (float if self.hidden else np.uint8))
 
     def _repr_svg_(self) -> str:
         squares = "".join(
             f'<rect x="{10 * c + 1}" y="{10 * r + 1}" width="10" height="10" stroke="#bbb" '
-            f'fill="{"#222" if cell else "#fff"}"/>'
+            f'fill="{SHADES[cell]}"/>'
             for r, row in enumerate(self.cells())
             for c, cell in enumerate(row)
         )
@@ -99,9 +120,10 @@ class Image:
 def checked_image(image: Image) -> Image:
     """Images are made unchecked, in their millions, but the core must get none that is unsound."""
     grid, bits = checked_grid(image.grid), whole_number("an image's bits", image.bits, 0, 2**64 - 1)
-    if bits & ~sum((2**grid.columns - 1) << MAX_SIDE * row for row in range(grid.rows)):
+    hidden = whole_number("an image's hidden cells", image.hidden, 0, 2**64 - 1)
+    if (bits | hidden) & ~grid.all_cells:
         raise InputError(f"an image has ink outside its {grid} grid. Make it with read_images.")
-    return Image(grid, bits)
+    return Image(grid, bits & ~hidden, hidden)
 
 
 class Images(tuple[Image, ...]):
@@ -114,6 +136,10 @@ class Images(tuple[Image, ...]):
     @property
     def bits(self) -> list[int]:
         return [image.bits for image in self]
+
+    @property
+    def hidden(self) -> list[int]:
+        return [image.hidden for image in self]
 
     def texts(self) -> list[str]:
         """Each image in # and ., with / between its rows."""
