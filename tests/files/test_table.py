@@ -1,9 +1,11 @@
 import datetime
 
+import numpy as np
 import openpyxl
 import pytest
 
 from gridmcmc import InputError
+from gridmcmc.files.frames import make_frame
 from gridmcmc.files.table import read_table
 
 CLEAN = [("café", "1, 2"), ("b", "3")]
@@ -67,3 +69,26 @@ def test_a_cell_knows_its_place(tmp_path):
     [row] = read_table(tmp_path / "table.csv", ["set"]).rows
     with pytest.raises(InputError, match="row 4, column 'set': no"), row.at("set"):
         raise InputError("no")
+
+
+def test_a_data_frame_is_a_table(tmp_path):
+    frame = make_frame(
+        ["ID", "Set", "p"], [["a", "16 8", 1.0], ["b", None, 0.25], ["c", "7", None]]
+    )
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    for source in (frame, frame.set_index("ID"), frame.convert_dtypes()):
+        table = read_table(source, ["id", "set"])
+        assert [row.cells for row in table.rows] == [
+            ["a", "16 8", "1"],
+            ["b", "", "0.25"],
+            ["c", "7", ""],
+        ]
+    assert table.header == read_table(tmp_path / "t.csv", ["id"]).header
+    with pytest.raises(InputError, match="the DataFrame: no header was found with the columns x"):
+        read_table(frame, ["x"])
+
+
+def test_lists_in_the_cells_of_a_data_frame_are_text():
+    values = [[16, 8], np.array([[0, 1], [np.nan, 0]]), ["01/10", "11/00"]]
+    rows = read_table(make_frame(["x"], [[value] for value in values]), ["x"]).rows
+    assert [row["x"] for row in rows] == ["16 8", "0 1/? 0", "01/10\n11/00"]

@@ -73,7 +73,7 @@ def test_an_image_survives_its_text_and_array_forms(cells):
         (["10/01", ""], "example 2: it is empty"),
         ([], "no example"),
         (np.array([[0, 255], [1, 0]]), r"index \[0, 1\] is 255"),
-        (np.array([[0, np.nan], [0, 0]]), "nan"),
+        (np.array([[0, np.inf], [0, 0]]), "inf"),
         (np.zeros((2, 2, 2, 2)), "shape"),
         ([[0, 1], [1]], "row 2 has 1"),
         (["10/01"] * 1001, "1,000"),

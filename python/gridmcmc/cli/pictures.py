@@ -12,7 +12,10 @@ def _picture_lines(image: Image, marked: Image | None = None) -> list[str]:
     """Cells that are inked in `marked` show as + if they have ink, and as o if they lack it."""
     marks = (marked or Image(image.grid, 0)).cells()
     return [
-        " ".join(("o+" if mark else ".#")[ink] for ink, mark in zip(row, flags, strict=True))
+        " ".join(
+            "?" if ink is None else ("o+" if mark else ".#")[ink]
+            for ink, mark in zip(row, flags, strict=True)
+        )
         for row, flags in zip(image.cells(), marks, strict=True)
     ]
 

@@ -1,15 +1,14 @@
-"""Tables as people save them: any usual separator and encoding, title rows, or a workbook."""
+"""Tables as people have them: delimited text, a workbook or a DataFrame."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from itertools import islice
 
 from gridmcmc.errors import InputError, brief, located
-from gridmcmc.files.sheets import Record, column_name, read_sheets
-from gridmcmc.files.storage import PathLike
+from gridmcmc.files.frames import TableSource, frame_records, is_frame, source_name
+from gridmcmc.files.sheets import Record, Sheet, column_name, read_sheets
 from gridmcmc.files.text import read_bytes
-from gridmcmc.files.workbook import is_workbook
 
 _MOST_TITLE_ROWS = 30
 
@@ -41,7 +40,7 @@ class Row:
 class Table:
     """Cells are stripped text. Empty rows, and rows that repeat the header, are left out."""
 
-    def __init__(self, path: PathLike, header: Record, records: Iterator[Record]) -> None:
+    def __init__(self, path: object, header: Record, records: Iterator[Record]) -> None:
         self.path = path
         self.header = [column_name(cell) for cell in header[1]]
         while not self.header[-1]:
@@ -65,7 +64,7 @@ class Table:
 
 
 def read_table(
-    path: PathLike,
+    source: TableSource,
     required: Sequence[str] = (),
     *,
     is_header: Callable[[list[str]], bool] | None = None,
@@ -78,14 +77,15 @@ def read_table(
     width of each row.
     """
     accepts = is_header or (lambda names: set(required) <= set(names))
-    with located(path):
-        table, first_row = find_table(path, read_bytes(path), accepts, lenient)
+    name = source_name(source)
+    with located(name):
+        table, first_row = find_table(name, sheets_of(source), accepts, lenient)
         if table is None and not first_row:
             raise InputError("the file is empty. Check that the export finished.")
         if table is None:
             raise InputError(
                 f"no header was found with {expected or 'the columns ' + ', '.join(required)}. "
-                f"The file begins {brief(', '.join(first_row))}. "
+                f"It begins {brief(', '.join(first_row))}. "
                 "Name the columns in a row above them."
             )
         if not table.rows:
@@ -93,12 +93,21 @@ def read_table(
         return table
 
 
+def sheets_of(source: TableSource) -> Iterator[Sheet]:
+    if is_frame(source):
+        return iter([Sheet("", frame_records(source))])
+    return read_sheets(read_bytes(source))
+
+
 def find_table(
-    name: PathLike, content: bytes, is_header: Callable[[list[str]], bool], lenient: bool = False
+    name: object,
+    sheets: Iterable[Sheet],
+    is_header: Callable[[list[str]], bool],
+    lenient: bool = False,
 ) -> tuple[Table | None, list[str]]:
     """The table under the first row that `is_header`, if any, and the first row of the file."""
     first_row: list[str] = []
-    for attempt, (_, records) in enumerate(read_sheets(content)):
+    for attempt, (sheet, records) in enumerate(sheets):
         try:
             for header in islice(records, _MOST_TITLE_ROWS):
                 cells = header[1]
@@ -108,7 +117,7 @@ def find_table(
             else:
                 continue
         except InputError:
-            if attempt == 0 or is_workbook(content):
+            if attempt == 0 or sheet:
                 raise
             continue  # quoted cells cannot be read with a separator that is not theirs
         table = Table(name, header, records)

@@ -26,7 +26,7 @@ _VALUE_START = re.compile(r"[^\s,]")
 _INVISIBLE = str.maketrans({"\ufeff": None, "\u200b": None, "\x1a": None, "\xa0": " "})
 
 
-def read_bytes(path: PathLike, limit: int = MAX_FILE_BYTES) -> bytes:
+def read_bytes(path: object, limit: int = MAX_FILE_BYTES) -> bytes:
     name = checked_path(path)
     try:
         with name.open("rb") as file:

@@ -52,14 +52,14 @@ def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
             cells += 1 + len(values)
             if cells > _MOST_CELLS:
                 break
-            yield number, [_text(value) for value in values]
+            yield number, [cell_text(value) for value in values]
     except Exception:
         raise InputError(_DAMAGED) from None
     if cells > _MOST_CELLS:
         raise InputError("a sheet has more than the limit of ten million cells. Split it.")
 
 
-def _text(value: object) -> str:
+def cell_text(value: object) -> str:
     if value is None:
         return ""
     if isinstance(value, float) and value.is_integer():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from gridmcmc.options import whole_number
 
 MAX_SIDE = 8
 MAX_IMAGES = 1000
+Cell: TypeAlias = int | None  # 1 for ink, 0 for blank and None for hidden
 SHADES = {0: "#ffffff", 1: "#222222", None: "#9db8d9"}
 _MARKS = {0: ".", 1: "#", None: "?"}
 
@@ -147,3 +148,13 @@ class Images(tuple[Image, ...]):
 
     def _repr_html_(self) -> str:
         return " ".join(image._repr_svg_() for image in self)
+
+
+def refuse_hidden(images: Iterable[Image], user: str) -> None:
+    """For code that would take a hidden cell for a blank. `user` names it in the message."""
+    for image in images:
+        if image.hidden:
+            raise InputError(
+                f"the image {image} has hidden cells, which {user} cannot take. "
+                "Give each cell as ink or blank."
+            )

@@ -6,10 +6,11 @@ from typing import Any
 from matplotlib.collections import PolyCollection
 
 from gridmcmc.files.figures import new_figure
-from gridmcmc.grid.images.image import Image
+from gridmcmc.grid.images.image import SHADES, Image
 
 IMAGE_SIZE = 0.5
 IMAGE_PITCH = 0.58
+_MARKED_SHADES = SHADES | {0: "#f6c5c0", 1: "#b3261e"}
 
 
 class Sheet:
@@ -27,7 +28,7 @@ class Sheet:
             for c, ink in enumerate(row):
                 x, y = left + c * side, top + r * side
                 squares.append([(x, y), (x + side, y), (x + side, y + side), (x, y + side)])
-                palette = ("#f6c5c0", "#b3261e") if marks and marks[r][c] else ("white", "#222")
+                palette = _MARKED_SHADES if marks and marks[r][c] else SHADES
                 colours.append(palette[ink])
         self.axes.add_collection(
             PolyCollection(squares, facecolors=colours, edgecolors="#bbb", linewidths=0.4),

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gridmcmc.files.storage import PathLike
-from gridmcmc.grid.images.image import Grid, Image, Images
+from gridmcmc.grid.images.image import Grid, Image, Images, refuse_hidden
 from gridmcmc.grid.models.findings import LogEstimate
 from gridmcmc.grid.models.model import Model
 from gridmcmc.grid.models.settings import Settings
@@ -89,6 +89,9 @@ class ReadOut:
     def _by_network(self, questions: Sequence[tuple[Images, Images]]) -> Iterator[Answer]:
         # Imported here, so that the other methods do not load safetensors.
         from gridmcmc.grid.networks.predict import network_probabilities
+
+        for shown, asked in questions:
+            refuse_hidden(shown + asked, "an amortized network")
 
         def shape(question: tuple[Images, Images]) -> tuple[Grid, int, int]:
             return question[0][0].grid, len(question[0]), len(question[1])

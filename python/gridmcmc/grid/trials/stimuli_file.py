@@ -11,7 +11,7 @@ from gridmcmc.files.storage import PathLike, checked_path, opened
 from gridmcmc.files.table import read_table
 from gridmcmc.files.text import decode, parse_json, read_bytes
 from gridmcmc.files.workbook import is_workbook
-from gridmcmc.grid.images.image import Image, Images
+from gridmcmc.grid.images.image import Image, Images, refuse_hidden
 from gridmcmc.grid.images.reading.sources import read_images, stored_images
 from gridmcmc.grid.images.reading.text import RETYPE, parse_images
 from gridmcmc.grid.trials.trial_set import MAX_EXAMPLES
@@ -44,6 +44,8 @@ class StimulusConcept:
                     f"to {MAX_EXAMPLES}. Check how its name is spelled, and its roles: "
                     f"without roles, the first {_LEARNED_BY_DEFAULT} images are to learn from."
                 )
+            with located(f"concept {brief(self.name)}"):
+                refuse_hidden(images, "a set of stimuli")
 
     @property
     def images(self) -> Images:
@@ -151,7 +153,7 @@ def _image(value: object) -> Image:
         images = parse_images(value)
     elif kinds == {str}:  # read_images could take these for the names of files
         images = parse_images("/".join(map("".join, rows)))
-    elif isinstance(value, list) and kinds and kinds <= {int, float, bool}:
+    elif isinstance(value, list) and kinds and kinds <= {int, float, bool, type(None)}:
         images = read_images(value)
     if len(images) != 1:
         raise InputError(f"{brief(value)} is not one image. Write one, such as 010/111/010.")

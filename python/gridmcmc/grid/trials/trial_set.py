@@ -20,7 +20,7 @@ from gridmcmc.files.storage import (
     write_atomically,
 )
 from gridmcmc.files.text import parse_json, read_text
-from gridmcmc.grid.images.image import Images
+from gridmcmc.grid.images.image import Images, refuse_hidden
 from gridmcmc.grid.images.reading.sources import stored_images
 from gridmcmc.options import checked_seed, one_of, whole_number
 
@@ -75,6 +75,7 @@ class Trial:
         whole_number("the number of queries", len(self.queries), 2, MAX_WAYS)
         if len({image.grid for image in self.examples + self.queries}) > 1:
             raise InputError("the images differ in size. Give all the same size.")
+        refuse_hidden(self.examples + self.queries, "a trial")
         whole_number("target", self.target, 0, len(self.queries) - 1)
         if len(self.query_concepts) != len(self.queries):
             raise InputError("the queries and their concepts differ in number.")

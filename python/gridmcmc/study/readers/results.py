@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gridmcmc.errors import InputError, located
-from gridmcmc.files.sheets import column_name
+from gridmcmc.files.sheets import column_name, read_sheets
 from gridmcmc.files.storage import is_stored, opened
 from gridmcmc.files.table import Table, find_table
 from gridmcmc.files.text import decode, parse_json_values
@@ -41,7 +41,7 @@ def results_in(file: File, is_header: Callable[[list[str]], bool]) -> list[Resul
         for number, part in enumerate(parts, 1):
             name, place = _names(file, number, len(parts))
             try:
-                table, _ = find_table(name, part, is_header)
+                table, _ = find_table(name, read_sheets(part), is_header)
             except InputError as error:
                 raise InputError(f"{place}{error}") from None
             if table is not None:

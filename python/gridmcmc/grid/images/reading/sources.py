@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError, brief, located, notify
+from gridmcmc.files.frames import is_frame
 from gridmcmc.files.storage import PathLike
 from gridmcmc.files.text import decode, parse_json, read_bytes
 from gridmcmc.files.workbook import is_workbook
@@ -70,7 +71,7 @@ def read_images(
     if not found:
         raise InputError(f"there is no {noun}. Give at least one, such as 010/111/010.")
     images = on_one_grid(found, size, noun)
-    if ink is None and reader.saw_picture and np.mean(np.array(images)) > 0.5:
+    if ink is None and reader.saw_picture and np.nanmean(np.array(images)) > 0.5:
         notify(
             f"Dark is read as ink, and so most cells of the {noun} pictures are ink. If the ink is "
             "light, give --ink light; to confirm that it is dark, give --ink dark."
@@ -102,8 +103,10 @@ class _Reader:
             return self._read_text(source)
         if isinstance(source, Mapping):
             return self._read_mapping(source, depth)
+        if is_frame(source):
+            _check_missing_values(source)
         if hasattr(source, "__array__"):
-            source = np.asarray(source)
+            source = np.asanyarray(source)
             if source.dtype.kind not in "OU" or not source.ndim:
                 return self._read_array(source)
         if isinstance(source, Iterable) and not isinstance(source, bytes):
@@ -186,12 +189,12 @@ class _Reader:
 
     def _read_items(self, items: list[Any], depth: int) -> _Found:
         check_image_count(len(items))
-        if _is_row_of_numbers(items):
-            return self._read_array(np.array(items))
+        if len(items) > 1 and _is_row_of_numbers(items):
+            return self._read_array(np.array(_filled(items)))
         if items and all(map(_is_row_of_numbers, items)):
             if len(set(map(len, items))) > 1:
-                Image.from_rows(items)  # which names the odd row
-            return self._read_array(np.array(items))
+                Image.from_rows([[0] * len(row) for row in items])  # names the odd row
+            return self._read_array(np.array([_filled(row) for row in items]))
         if len(items) > 1 and all(self._is_row_text(item) for item in items):
             return self._read_text("/".join(items))
         found: _Found = []
@@ -212,4 +215,26 @@ class _Reader:
 
 def _is_row_of_numbers(item: Any) -> bool:
     is_list = isinstance(item, list | tuple) or (isinstance(item, np.ndarray) and item.ndim == 1)
-    return is_list and len(item) > 0 and all(isinstance(x, numbers.Number | np.bool_) for x in item)
+    return (
+        is_list
+        and len(item) > 0
+        and all(isinstance(x, numbers.Number | np.bool_) for x in _filled(item))
+    )
+
+
+def _filled(row: Iterable[Any]) -> list[Any]:
+    """With NaN for each cell that is None or masked."""
+    return [
+        np.nan if x is None or (isinstance(x, np.ndarray) and x is np.ma.masked) else x for x in row
+    ]
+
+
+def _check_missing_values(frame: Any) -> None:
+    """pandas also makes NaN of blanks that were left empty, and of the gaps between images."""
+    missing = frame.isna()
+    is_gap = missing.all(axis=0).any() or missing.all(axis=1).any()
+    if missing.any(axis=None) and (is_gap or not frame.isin([0]).any(axis=None)):
+        raise InputError(
+            "the DataFrame has missing values, which may be blank or hidden cells. Give "
+            "frame.fillna(0) if they are blank, or frame.to_numpy(float) if they are hidden."
+        )

@@ -7,13 +7,15 @@ from itertools import groupby
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.files.damage import DigitRuns, name_damage
 from gridmcmc.files.sheets import column_name, likeliest_sheets
-from gridmcmc.grid.images.image import MAX_SIDE, Grid, Image, check_image_count
+from gridmcmc.grid.images.image import MAX_SIDE, Cell, Grid, Image, check_image_count
 from gridmcmc.grid.images.reading.layout import Body, Line, find_body
 from gridmcmc.grid.images.reading.size import Unsized
 from gridmcmc.grid.images.reading.text import (
+    CELL_HELP,
     RETYPE,
     cell_value,
     check_not_one_large_image,
+    is_cell,
     is_row,
     parse_images,
     row_cells,
@@ -37,17 +39,16 @@ def read_image_table(content: bytes, unwanted: str, grid: Grid | None) -> list[I
 
 def _images(body: Body, grid: Grid | None) -> list[Image] | list[Unsized]:
     texts = [text for line in body.lines for text in line.cells.values()]
-    values = [cell_value(text) for text in texts]
     if not texts:
         return []
     # The majority decides the layout, so that a message can point at the odd cell.
-    is_long = [value is None and len(text) > 1 for text, value in zip(texts, values, strict=True)]
+    is_long = [len(text) > 1 and not is_cell(text) for text in texts]
     is_column = all(len(line.cells) <= 1 for line in body.lines)
     if 2 * sum(is_long) > len(texts) or (is_column and any(is_long)):
         return list(_from_texts(body, DigitRuns(texts, RETYPE)))
-    if None in values:
+    if not all(map(is_cell, texts)):
         _explain_odd_cell(body)
-    if 0 not in values:
+    if 0 not in map(cell_value, texts):
         return _from_ink_alone(body)
     parts = [part for block in body.blocks() for part in _side_by_side(block)]
     if all(len(columns) > MAX_SIDE for _, columns in parts):
@@ -63,13 +64,11 @@ def _explain_odd_cell(body: Body) -> None:
         (line, column, text)
         for line in body.lines
         for column, text in line.cells.items()
-        if cell_value(text) is None
+        if not is_cell(text)
     )
     with line.at(column):
         name_damage(text, RETYPE)
-        raise InputError(
-            f"{brief(text)} is not a cell. Use 1, # or X for ink, and 0 or . for blank."
-        )
+        raise InputError(f"{brief(text)} is not a cell. {CELL_HELP}")
 
 
 def _side_by_side(block: list[Line]) -> Iterator[tuple[list[Line], list[int]]]:
@@ -79,12 +78,14 @@ def _side_by_side(block: list[Line]) -> Iterator[tuple[list[Line], list[int]]]:
         yield block, [column for _, column in run]
 
 
-def _values(line: Line, columns: list[int]) -> list[int]:
+def _values(line: Line, columns: list[int]) -> list[Cell]:
     for column in columns:
         if column not in line.cells:
             with line.at(column):
-                raise InputError("this cell is empty, though other blanks are not. Write it as 0.")
-    return [cell_value(line.cells[column]) or 0 for column in columns]
+                raise InputError(
+                    "this cell is empty, but others hold 0. Write 0 for blank, or ? for hidden."
+                )
+    return [cell_value(line.cells[column]) for column in columns]
 
 
 def _flat_image(line: Line, columns: list[int]) -> Image:
@@ -93,7 +94,7 @@ def _flat_image(line: Line, columns: list[int]) -> Image:
         return square_image(cells)
 
 
-def _image(block: list[Line], rows: list[list[int]]) -> Image:
+def _image(block: list[Line], rows: list[list[Cell]]) -> Image:
     with located(f"the image from row {block[0].number}"):
         return Image.from_rows(rows)
 
@@ -101,7 +102,7 @@ def _image(block: list[Line], rows: list[list[int]]) -> Image:
 def _from_texts(body: Body, runs: DigitRuns) -> Iterator[Image]:
     """Each cell holds whole images, or one row of an image."""
 
-    def row(line: Line, column: int, height: int) -> list[int]:
+    def row(line: Line, column: int, height: int) -> list[Cell]:
         with line.at(column):
             runs.check(line.cells[column], least=min(height, MAX_SIDE))
             return row_cells(line.cells[column])
@@ -125,21 +126,23 @@ def _from_texts(body: Body, runs: DigitRuns) -> Iterator[Image]:
 
 def _from_ink_alone(body: Body) -> list[Unsized]:
     """Empty cells have no end, so only headings and the grid can give the size."""
-    inked = [[column - body.left for column in line.cells] for line in body.lines]
+    inked = [
+        {c - body.left: cell_value(text) for c, text in line.cells.items()} for line in body.lines
+    ]
     width = max(body.width, *(column + 1 for columns in inked for column in columns))
     if width > MAX_SIDE or body.saved_width in (16, 25, 36, 49, 64):
         sides = [s for s in _SIDES if s * s >= width and body.width in (0, s * s)]
         if not sides:
             square_image([0] * width)  # which says what is wrong with this width
         return [
-            _unsized([(Grid(s, s), [divmod(c, s) for c in columns]) for s in sides])
+            _unsized([(Grid(s, s), {divmod(c, s): x for c, x in columns.items()}) for s in sides])
             for columns in inked
         ]
-    cells = [
-        (line.number - body.top, column)
+    cells = {
+        (line.number - body.top, column): value
         for line, columns in zip(body.lines, inked, strict=True)
-        for column in columns
-    ]
+        for column, value in columns.items()
+    }
     height = body.lines[-1].number - body.top + 1
     if height > MAX_SIDE:
         raise InputError(
@@ -157,6 +160,9 @@ def _from_ink_alone(body: Body) -> list[Unsized]:
     return [_unsized([(grid, cells) for grid in grids])]
 
 
-def _unsized(options: list[tuple[Grid, list[tuple[int, int]]]]) -> Unsized:
-    images = (Image(grid, sum(1 << MAX_SIDE * r + c for r, c in ink)) for grid, ink in options)
+def _unsized(options: list[tuple[Grid, dict[tuple[int, int], Cell]]]) -> Unsized:
+    images = (
+        Image.from_rows([[cells.get((r, c), 0) for c in range(columns)] for r in range(rows)])
+        for (rows, columns), cells in options
+    )
     return Unsized(frozenset(images), _LEFT_EMPTY)

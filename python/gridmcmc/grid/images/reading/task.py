@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from gridmcmc.errors import InputError, brief, located, notify
-from gridmcmc.grid.images.image import Image, check_image_count
+from gridmcmc.grid.images.image import Cell, Image, check_image_count
 
 _SIDES = ("output", "input")
 
@@ -26,7 +26,7 @@ def images_in_pairs(items: list[Any], name: str, noun: str) -> list[Image]:
     for number, pair in enumerate(pairs, 1):
         with located(f"pair {number}, {side}"):
             rows = _checked_rows(pair.get(side))
-            images.append(Image.from_rows([[cell != 0 for cell in row] for row in rows]))
+            images.append(Image.from_rows([[cell and 1 for cell in row] for row in rows]))
         colours |= {cell for row in rows for cell in row if cell}
     if any(pair.get("input", pair[side]) != pair[side] for pair in pairs):
         notify(
@@ -38,12 +38,12 @@ def images_in_pairs(items: list[Any], name: str, noun: str) -> list[Image]:
     return images
 
 
-def _checked_rows(rows: object) -> list[list[int]]:
+def _checked_rows(rows: object) -> list[list[Cell]]:
     if not isinstance(rows, list) or not all(isinstance(row, list) for row in rows):
         raise InputError(f"{brief(rows)} is not a grid. Give a list of rows of colours, 0 to 9.")
     for number, row in enumerate(rows, 1):
         for column, cell in enumerate(row, 1):
-            if not isinstance(cell, int | float) or cell not in range(10):
+            if cell not in (None, *range(10)):
                 raise InputError(
                     f"row {number}, column {column}: {brief(cell)} is not a colour. Use 0 to 9."
                 )

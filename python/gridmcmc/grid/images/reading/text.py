@@ -7,24 +7,30 @@ from collections.abc import Sequence
 
 from gridmcmc.errors import InputError, located, with_caret
 from gridmcmc.files.damage import is_damaged, name_damage
-from gridmcmc.grid.images.image import MAX_IMAGES, MAX_SIDE, Image, check_image_count
+from gridmcmc.grid.images.image import MAX_IMAGES, MAX_SIDE, Cell, Image, check_image_count
 from gridmcmc.grid.images.reading.size import give_grid
 
 RETYPE = "as . and # with / between the rows"
-_CELLS = dict.fromkeys("0.·□", 0) | dict.fromkeys("1#xX■█", 1)
-_TRUTH = {"false": 0, "true": 1, "falsch": 0, "wahr": 1}
+CELL_HELP = "Use 1, # or X for ink, 0 or . for blank, and ? for a hidden cell."
+_CELLS = {**dict.fromkeys("0.·□", 0), **dict.fromkeys("1#xX■█", 1), "?": None}
+_WORDS = {"false": 0, "true": 1, "falsch": 0, "wahr": 1, "nan": None}
 _PADDING = " \t,;|\"'“”‘’"
 _WORD = re.compile(f"[^{_PADDING}]+")
 # What numpy.savetxt and spreadsheets make of 0 and 1. Read as cells, 1.0 would be three of them.
-_DECIMAL_CELL = re.compile(r"([01])\.0+(?:[eE]\+0+)?")
+_DECIMAL_CELL = re.compile(r"[01]\.0+(?:[eE]\+0+)?|nan|NaN")
+_NUMBER_CELL = re.compile(r"([01])(?:[.,]0+)?(?:[eE]\+?0+)?")
 _EMPTY_CELL = re.compile(r"[^,;\t ] *[,;\t] *([,;\t])[,;\t ]*+.")
 
 
-def cell_value(text: str) -> int | None:
-    """0 or 1 if the text is one cell, in any way that a table spells it."""
-    if number := re.fullmatch(r"([01])(?:[.,]0+)?(?:[eE]\+?0+)?", text):
+def is_cell(text: str) -> bool:
+    """Whether the text is one cell, in any way that a table spells it."""
+    return text in _CELLS or text.lower() in _WORDS or bool(_NUMBER_CELL.fullmatch(text))
+
+
+def cell_value(text: str) -> Cell:
+    if number := _NUMBER_CELL.fullmatch(text):
         return int(number[1])
-    return _CELLS.get(text, _TRUTH.get(text.lower()))
+    return _CELLS[text] if text in _CELLS else _WORDS[text.lower()]
 
 
 def looks_like_image(text: str) -> bool:
@@ -39,8 +45,8 @@ def is_word(text: str) -> bool:
     """Whether the text is a name or a title, rather than cells, even mistyped ones."""
     return (
         any(map(str.isalpha, text))
-        and bool(text.strip("01oOlIxX.#/ "))
-        and cell_value(text) is None
+        and bool(text.strip("01oOlIxX.#?/ "))
+        and not is_cell(text)
         and not looks_like_image(text)
     )
 
@@ -70,12 +76,12 @@ def _kind(line: str) -> str:
     words = _WORD.findall(line)
     if not words:
         return "empty"
-    if all(_DECIMAL_CELL.fullmatch(word) for word in words) and len(words) > 1:
+    if len(words) > 1 and all(map(is_cell, words)):
         return "images" if len(words) > MAX_SIDE else "rows"
     return "images" if "/" in line or sum(map(len, words)) > MAX_SIDE else "rows"
 
 
-def row_cells(text: str) -> list[int]:
+def row_cells(text: str) -> list[Cell]:
     return _cells(text, 0, len(text))
 
 
@@ -84,13 +90,16 @@ def is_row(text: str) -> bool:
     return "\n" not in text and _kind(text) == "rows"
 
 
-def _cells(line: str, start: int, end: int) -> list[int]:
+def _cells(line: str, start: int, end: int) -> list[Cell]:
     if gap := _EMPTY_CELL.search(line, start, end):
-        raise InputError(with_caret("this cell is empty. Write a blank as 0.", line, gap.start(1)))
+        raise InputError(
+            with_caret(
+                "this cell is empty. Write 0 for blank, or ? for hidden.", line, gap.start(1)
+            )
+        )
     words = list(_WORD.finditer(line, start, end))
-    decimals = [_DECIMAL_CELL.fullmatch(word[0]) for word in words]
-    if len(words) > 1 and all(decimals):
-        return [int(decimal[1]) for decimal in decimals if decimal]
+    if len(words) > 1 and all(is_cell(word[0]) and word[0] != "." for word in words):
+        return [cell_value(word[0]) for word in words]
     cells = []
     for word in words:
         for place, character in enumerate(word[0], word.start()):
@@ -112,7 +121,7 @@ def _cells(line: str, start: int, end: int) -> list[int]:
 
 def _bad_character(line: str, place: int) -> InputError:
     name_damage(line, RETYPE)
-    message = f"{line[place]!r} is not a cell. Use 1, # or X for ink, and 0 or . for blank."
+    message = f"{line[place]!r} is not a cell. {CELL_HELP}"
     return InputError(with_caret(message, line, place))
 
 
@@ -126,7 +135,10 @@ def _image_from_lines(lines: list[tuple[int, str]], numbered: bool) -> Image:
     if (odd := _odd_row(rows)) is not None:
         number, line = lines[odd]
         raise InputError(with_caret(f"line {number}: {_ragged(rows, odd)}", line, 0, len(line)))
-    if all(map(all, rows)) and len({_WORD.sub("#", line).rstrip() for _, line in lines}) > 1:
+    if (
+        not any(0 in row for row in rows)
+        and len({_WORD.sub("#", line).rstrip() for _, line in lines}) > 1
+    ):
         raise InputError(
             f"line {lines[0][0]}: the rows of this image are spaced unevenly, as if blank cells "
             "were left empty. Write each blank as 0 or ."
@@ -162,7 +174,7 @@ def _image_in_span(line: str, start: int, end: int) -> Image:
     return Image.from_rows(rows)
 
 
-def square_image(cells: list[int]) -> Image:
+def square_image(cells: list[Cell]) -> Image:
     """From the cells of a square image, row after row."""
     side = math.isqrt(len(cells))
     if side * side != len(cells) or not 3 <= side <= MAX_SIDE:
@@ -182,17 +194,17 @@ def check_not_one_large_image(images: Sequence[Image]) -> None:
         )
 
 
-def _odd_row(rows: list[list[int]]) -> int | None:
+def _odd_row(rows: list[list[Cell]]) -> int | None:
     usual = _usual_width(rows)
     return next((i for i, row in enumerate(rows) if len(row) != usual), None)
 
 
-def _usual_width(rows: list[list[int]]) -> int:
+def _usual_width(rows: list[list[Cell]]) -> int:
     widths = [len(row) for row in rows[:100]]
     return max(widths, key=widths.count)
 
 
-def _ragged(rows: list[list[int]], odd: int) -> str:
+def _ragged(rows: list[list[Cell]], odd: int) -> str:
     return (
         f"row {odd + 1} has {len(rows[odd])} cells, but other rows have {_usual_width(rows)}. "
         "Make all rows equally long."
