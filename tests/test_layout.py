@@ -12,7 +12,7 @@ from support import TESTS
 
 ROOT = TESTS.parent
 PYTHON_LAYERS = [
-    *["_core", "errors", "options", "extras", "files"],
+    *["_core", "errors", "options", "extras", "estimates", "files"],
     *["grid", "number", "study", "reproduce", "cli", "sample", "__main__"],
 ]
 CPP_LAYERS = ["support", "bitmap", "program", "models", "exact", "search", "inference", "bindings"]

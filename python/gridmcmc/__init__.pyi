@@ -1,5 +1,6 @@
 from . import number
 from .errors import InputError, Interrupted, Notice
+from .estimates import Estimate, Measure
 from .grid.batch.run import batch
 from .grid.images.reading.sources import read_images
 from .grid.models.patch import PatchModel
@@ -20,6 +21,7 @@ from .reproduce.number import reproduce_number
 from .study.comparison import compare_models
 from .study.experiment.grid import write_grid_experiment
 from .study.experiment.number import write_number_experiment
+from .study.intervals import StudyEstimate
 from .study.predictions import predict_trials
 from .study.ranking import rank_trials
 from .study.readers.choices import read_choices
@@ -32,15 +34,18 @@ __version__: str
 
 __all__ = [
     "ChunkModel",
+    "Estimate",
     "Grammar",
     "InputError",
     "Interrupted",
+    "Measure",
     "Notice",
     "PatchModel",
     "PixelModel",
     "Posterior",
     "ProgramModel",
     "Stimuli",
+    "StudyEstimate",
     "TrialSet",
     "amortization_gap",
     "batch",

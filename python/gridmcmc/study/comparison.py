@@ -13,7 +13,7 @@ from gridmcmc.study import selection
 from gridmcmc.study.ceiling import Ceiling, noise_ceiling
 from gridmcmc.study.choices import Choices
 from gridmcmc.study.conditions import checked_studies
-from gridmcmc.study.intervals import MEASURES, Estimate, Scores, score_models
+from gridmcmc.study.intervals import MEASURES, Scores, StudyEstimate, score_models
 from gridmcmc.study.metrics import (
     Answers,
     Average,
@@ -44,10 +44,10 @@ class ModelScore:
 
     lapse: float
     temperature: float
-    log_likelihood: Estimate
-    hellinger: Estimate
-    agreement: Estimate
-    minus_best: Mapping[str, Estimate]
+    log_likelihood: StudyEstimate
+    hellinger: StudyEstimate
+    agreement: StudyEstimate
+    minus_best: Mapping[str, StudyEstimate]
 
 
 @dataclass(frozen=True, kw_only=True)

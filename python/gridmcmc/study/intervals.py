@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gridmcmc.estimates import Estimate
 from gridmcmc.study.metrics import Floats, hellinger, top_choice_agreement
 from gridmcmc.study.selection import Integers, Study
 
@@ -23,11 +24,26 @@ _MOST_GROUPS = 200  # beyond this many participants, a jackknife leaves out seve
 Interval = tuple[float, float]
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """A value with its 95% intervals. One is None if there is only one unit to resample."""
+@dataclass(frozen=True, kw_only=True)
+class StudyEstimate(Estimate):
+    """An `Estimate` from a study, in which both the participants and the concepts are samples.
 
-    value: float
+    `low` and `high` span both of its 95% intervals.
+
+    Attributes:
+        over_participants: The interval for new participants, or None if there is only one.
+        over_concepts: The interval for new concepts, or None if there is only one.
+
+    Example:
+        >>> trials = gridmcmc.build_trials()
+        >>> predictions = gridmcmc.predict_trials(trials, models=["pixel"])
+        >>> choices = gridmcmc.simulate_choices(predictions, "pixel", participants=8)
+        >>> (result,) = gridmcmc.compare_models(choices, predictions).conditions.values()
+        >>> estimate = result.scores["pixel"].log_likelihood
+        >>> estimate.low <= estimate.over_participants[0] < estimate.value
+        True
+    """
+
     over_participants: Interval | None
     over_concepts: Interval | None
 
@@ -58,7 +74,7 @@ class Scores:
 
     def estimate(
         self, measure: str, model: int, minus: int | None = None, level: float = 0.95
-    ) -> Estimate:
+    ) -> StudyEstimate:
         """A model's score, or its difference from that of the model `minus`."""
         scores = self.observed[measure]
         value = float(scores[model] if minus is None else scores[model] - scores[minus])
@@ -79,8 +95,10 @@ class Scores:
         # A model may fail on a few concepts and do well on the rest. A small sample often has none
         # of those, so a score's interval also allows for one concept on which the model guesses.
         guessing = float(scores[-1]) if minus is None else None
-        return Estimate(
-            value, interval(self.over_participants), interval(self.over_concepts, guessing)
+        people, concepts = interval(self.over_participants), interval(self.over_concepts, guessing)
+        ends = [*(people or ()), *(concepts or ())] or [math.nan]
+        return StudyEstimate(
+            value, min(ends), max(ends), over_participants=people, over_concepts=concepts
         )
 
 

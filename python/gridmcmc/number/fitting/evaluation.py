@@ -5,11 +5,12 @@ import time
 from collections.abc import Generator, Iterable
 from contextlib import closing
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from gridmcmc.errors import InputError, Interrupted, brief
+from gridmcmc.estimates import Measure
 from gridmcmc.files.storage import PathLike
 from gridmcmc.number.fitting.model import FittedModel
 from gridmcmc.number.fitting.response_files import read_responses, responses_of
@@ -26,9 +27,6 @@ from gridmcmc.options import (
     thread_count,
     whole_number,
 )
-
-if TYPE_CHECKING:
-    from gridmcmc.number.fitting.figures_of_merit import Measure
 
 DEFAULT_FOLDS = 5
 _MOST_FOLDS = 20
@@ -50,10 +48,10 @@ class Evaluation:
     simulated: bool
     sets: int
     held_out: str
-    measures: tuple["Measure", ...]
+    measures: tuple[Measure, ...]
     seconds: float
 
-    def measure(self, name: str, subset: str = "all") -> "Measure":
+    def measure(self, name: str, subset: str = "all") -> Measure:
         """The measure of this name, such as "r2", on "all", "sensible" or "nonsense" prompts."""
         found = {f"{entry.name} on {entry.subset}": entry for entry in self.measures}
         return found[one_of("the measure", f"{name} on {subset}", found)]

@@ -1,40 +1,20 @@
 """How well predictions match people, with intervals, baselines and ceilings."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import astuple
 
 import numpy as np
 from scipy.special import digamma, xlogy
 
 from gridmcmc.errors import notify
+from gridmcmc.estimates import Estimate, Measure, bootstrap_estimate
 from gridmcmc.number.fitting.responses import Responses
 from gridmcmc.number.hypotheses.bitsets import Reals, example_counts
 
-_RESAMPLES = 2000
 _TELLING_R2 = 0.05
 # An unfitted model gives some numbers no chance at all, which would make its loss infinite.
 SMALLEST_CHANCE = 0.001
 _SMOOTHING = 0.5  # added to the other participants' count of each new number
-
-
-@dataclass(frozen=True)
-class Measure:
-    """One figure, with a 95% bootstrap interval over sets. What is not defined is NaN.
-
-    Attributes:
-        name: "r2" or "log_loss" for judgments; "new_number_loss" or "loss" for lists.
-        subset: "all", or "sensible" or "nonsense" for the prompts of Mao's survey.
-        uniform: The figure of a model that gives every number the same chance.
-        ceiling: About the best that any model could reach, given how people differ.
-    """
-
-    name: str
-    subset: str
-    value: float
-    low: float
-    high: float
-    uniform: float
-    ceiling: float
 
 
 def measures(responses: Responses, answers: Reals, seed: int) -> Iterator[Measure]:
@@ -46,18 +26,10 @@ def measures(responses: Responses, answers: Reals, seed: int) -> Iterator[Measur
         yield from measure(responses._subset(rows), answers[rows], label, seed)
 
 
-def _with_interval(
-    statistic: Callable[..., Reals], by_set: list[Reals], seed: int
-) -> tuple[float, float, float]:
-    """`statistic` takes the sums over sets of the arrays in `by_set`."""
-    count = len(by_set[0])
-    resamples = np.random.default_rng(seed).multinomial(count, [1 / count] * count, _RESAMPLES)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        value = statistic(*(terms.sum() for terms in by_set))
-        spread = statistic(*((resamples * terms).sum(axis=1) for terms in by_set))
-    spread = spread[np.isfinite(spread)]
-    low, high = np.percentile(spread, [2.5, 97.5]) if count > 2 and len(spread) else [np.nan] * 2
-    return float(value), float(low), float(high)
+def _measure(name: str, subset: str, estimate: Estimate, uniform: float, ceiling: float) -> Measure:
+    return Measure(
+        *astuple(estimate), name=name, subset=subset, uniform=float(uniform), ceiling=float(ceiling)
+    )
 
 
 def _squared_correlation(n: Reals, a: Reals, b: Reals, aa: Reals, bb: Reals, ab: Reals) -> Reals:
@@ -76,7 +48,7 @@ def _of_judgments(data: Responses, answers: Reals, subset: str, seed: int) -> It
     asked = data.counts > 0
     means, predicted = data.sums / data.counts.clip(1), answers * asked
     moments = [asked * 1.0, means, predicted, means**2, predicted**2, means * predicted]
-    r2 = _with_interval(_squared_correlation, [terms.sum(axis=1) for terms in moments], seed)
+    r2 = bootstrap_estimate(_squared_correlation, [terms.sum(axis=1) for terms in moments], seed)
     # A cell with a single answer shows no spread, so it borrows that of the others.
     repeated = data.counts > 1
     r2_ceiling = loss_ceiling = np.nan
@@ -88,18 +60,18 @@ def _of_judgments(data: Responses, answers: Reals, subset: str, seed: int) -> It
         r2_ceiling = explicable if explicable > 0 else np.nan
     if r2_ceiling > 0:
         loss_ceiling = _mean_entropy(means[asked].mean(), r2_ceiling * means[asked].var())
-    if r2[0] > _TELLING_R2 and np.cov(means[asked], answers[asked])[0, 1] < 0:
+    if r2.value > _TELLING_R2 and np.cov(means[asked], answers[asked])[0, 1] < 0:
         notify(
             "The predictions run against the answers, which R2 does not show, being a squared "
             "correlation. Check that yes and no are not swapped in the data."
         )
-    yield Measure("r2", subset, *r2, 0.0, float(r2_ceiling))
+    yield _measure("r2", subset, r2, 0.0, r2_ceiling)
 
     losses = -(data.sums * np.log(answers) + (data.counts - data.sums) * np.log1p(-answers))
-    loss = _with_interval(np.divide, [losses.sum(axis=1), data.counts.sum(axis=1)], seed)
+    loss = bootstrap_estimate(np.divide, [losses.sum(axis=1), data.counts.sum(axis=1)], seed)
     rate = data.sums.sum() / data.counts.sum()
     constant = abs(xlogy(rate, rate) + xlogy(1 - rate, 1 - rate))
-    yield Measure("log_loss", subset, *loss, float(constant), float(loss_ceiling))
+    yield _measure("log_loss", subset, loss, constant, loss_ceiling)
 
 
 def _of_lists(data: Responses, answers: Reals, subset: str, seed: int) -> Iterator[Measure]:
@@ -116,17 +88,12 @@ def _of_lists(data: Responses, answers: Reals, subset: str, seed: int) -> Iterat
         for numbers in lists
         for x in sorted(numbers)
     )
-    yield Measure(
-        "new_number_loss",
-        subset,
-        *_with_interval(np.divide, [losses, named], seed),
-        float(uniform),
-        float(by_others / named.sum()),
-    )
+    loss = bootstrap_estimate(np.divide, [losses, named], seed)
+    yield _measure("new_number_loss", subset, loss, uniform, by_others / named.sum())
 
     # The paper's loss also scores the examples, as if every answer repeated them.
     repeats = (example_counts(data.sets, data.n) > 0) * data.counts.max(axis=1, keepdims=True)
     united = data.sums + repeats
     losses = -np.sum(united * np.log(answers / answers.sum(axis=1, keepdims=True)), axis=1)
-    loss = _with_interval(np.divide, [losses, united.sum(axis=1)], seed)
-    yield Measure("loss", subset, *loss, float(np.log(data.n)), np.nan)
+    loss = bootstrap_estimate(np.divide, [losses, united.sum(axis=1)], seed)
+    yield _measure("loss", subset, loss, np.log(data.n), np.nan)

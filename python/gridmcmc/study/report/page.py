@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
 from gridmcmc.study.comparison import Comparison, group_label
-from gridmcmc.study.intervals import MEASURES, Estimate, Interval
+from gridmcmc.study.intervals import MEASURES, Interval, StudyEstimate
 from gridmcmc.study.predictions import CEILING
 from gridmcmc.study.report.text import READINGS, SIMULATED, TITLES, notes, sample, verdict
 
@@ -110,7 +110,7 @@ def _distances(comparison: Comparison) -> str:
     return _table("Mean over trials; lower is better", header, rows)
 
 
-def _cells(estimate: Estimate) -> list[str]:
+def _cells(estimate: StudyEstimate) -> list[str]:
     def span(ends: Interval | None) -> str:
         return "–" if ends is None else " to ".join(map(_number, ends))
 

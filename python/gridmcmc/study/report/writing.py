@@ -12,7 +12,7 @@ from gridmcmc.files.storage import PathLike, written_together
 from gridmcmc.options import Progress, checked_progress, one_of
 from gridmcmc.study.arguments import require
 from gridmcmc.study.comparison import Comparison, group_label, observed_shares
-from gridmcmc.study.intervals import MEASURES, Estimate
+from gridmcmc.study.intervals import MEASURES, StudyEstimate
 from gridmcmc.study.metrics import hellinger
 from gridmcmc.study.predictions import CEILING, Predictions, candidates
 from gridmcmc.study.report.folder import FORMATS, Folder, paged
@@ -98,7 +98,7 @@ def _write_tables(folder: Folder, comparison: Comparison) -> None:
 
 
 def _score_rows(comparison: Comparison) -> Iterator[Sequence[object]]:
-    def cells(estimate: Estimate) -> list[float | None]:
+    def cells(estimate: StudyEstimate) -> list[float | None]:
         intervals = (estimate.over_participants, estimate.over_concepts)
         return [estimate.value, *(end for ends in intervals for end in ends or (None, None))]
 
