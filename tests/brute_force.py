@@ -2,6 +2,7 @@
 the package, and is only fast enough for small grammars."""
 
 import itertools
+import math
 from collections import Counter, defaultdict
 from fractions import Fraction
 from functools import cache
@@ -42,7 +43,7 @@ def spell(program):
 def read(text):
     def one(action):
         name, _, values = action.removesuffix(")").partition("(")
-        values = [v.partition("x")[0] for v in values.split(",") if v]
+        values = [v.partition("x")[0] if name == "ADD" else v for v in values.split(",") if v]
         return (name, *(int(v) if v.isdigit() else v for v in values))
 
     return tuple(map(one, text.split(" -> ")))
@@ -62,6 +63,10 @@ class BruteForce:
         length_decay=0.9,
         successors=SUCCESSORS,
         last=("GROW", "ADD", "COPY"),
+        stamps=(),
+        direction_weights=(),
+        size_weights=(),
+        stamp_weights=(),
     ):
         side = max(rows, columns)
         sizes = {
@@ -76,6 +81,16 @@ class BruteForce:
         self.values = {name: [list(values)] for name, values in sizes.items()} | {"START": []}
         for name in ("GROW", "JUMP"):
             self.values[name].insert(0, list(directions))
+        self.stamps = {name: cells_of(picture) for name, picture in dict(stamps).items()}
+        self.values["STAMP"] = [
+            [
+                name
+                for name, ink in self.stamps.items()
+                if all(r < rows and c < columns for r, c in ink)
+            ]
+        ]
+        self.direction_weights = dict(direction_weights)
+        self.size_weights = {**dict(size_weights), "STAMP": dict(stamp_weights)}
         self.images_of_shapes = cache(self.images_of_shapes)
         self.concept = cache(self.concept)
 
@@ -91,18 +106,27 @@ class BruteForce:
             for tail, chance in rest.items()
         }
 
+    def actions(self, name):
+        """The prior of each action of a kind."""
+        weights = {}
+        for values in itertools.product(*([*v, "any"] for v in self.values[name])):
+            weight = self.size_weights.get(name, {}).get(str(values[-1]), 1) if values else 1
+            if len(values) == 2:
+                weight *= self.direction_weights.get(values[0], 1)
+            weights[name, *values] = weight
+        return {action: weight / sum(weights.values()) for action, weight in weights.items()}
+
     def prior(self):
         prior = {}
         lengths = {n: weight for n, weight in self.lengths.items() if self.templates(n)}
         for length, weight in lengths.items():
             for template, chance in self.templates(length).items():
-                options = [
-                    list(itertools.product([name], *([*v, "any"] for v in self.values[name])))
-                    for name in template
-                ]
-                programs = list(itertools.product(*options))
-                each = weight / sum(lengths.values()) * chance / len(programs)
-                prior.update(dict.fromkeys(programs, each))
+                options = [self.actions(name) for name in template]
+                for program in itertools.product(*options):
+                    shares = (
+                        option[action] for option, action in zip(options, program, strict=True)
+                    )
+                    prior[program] = weight / sum(lengths.values()) * chance * math.prod(shares)
         return prior
 
     def shapes(self, concrete):
@@ -117,6 +141,8 @@ class BruteForce:
                 row, column = row + distance * down, column + distance * right
             elif name == "ADD":
                 ink |= {(row + r, column + c) for r in range(values[0]) for c in range(values[0])}
+            elif name == "STAMP":
+                ink |= {(row + r, column + c) for r, c in self.stamps[values[0]]}
             elif name == "COPY":
                 copies += values[0]
             else:

@@ -24,11 +24,16 @@ void bind_grammar(py::module_& module) {
   py::class_<Grammar>(module, "Grammar")
       .def(py::init([](int rows, int columns, decltype(GrammarSpec::successors) successors,
                        decltype(GrammarSpec::last) last, decltype(GrammarSpec::sizes) sizes,
-                       std::vector<std::string> directions, std::vector<double> length_weights) {
-             return Grammar({rows, columns}, {successors, last, sizes, directions, length_weights});
+                       std::vector<std::string> directions, std::vector<double> length_weights,
+                       decltype(GrammarSpec::stamps) stamps,
+                       decltype(GrammarSpec::direction_weights) direction_weights,
+                       decltype(GrammarSpec::size_weights) size_weights) {
+             return Grammar({rows, columns}, {successors, last, sizes, directions, length_weights,
+                                              stamps, direction_weights, size_weights});
            }),
            "rows"_a, "columns"_a, "successors"_a, "last"_a, "sizes"_a, "directions"_a,
-           "length_weights"_a)
+           "length_weights"_a, "stamps"_a = py::dict(), "direction_weights"_a = py::dict(),
+           "size_weights"_a = py::dict())
       .def("action_texts", &action_texts)
       .def("program_count", &Grammar::program_count)
       .def("templates", &Grammar::templates)

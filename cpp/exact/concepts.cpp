@@ -65,7 +65,7 @@ class LevelSplitter {
     next.node = edge.child;
     next.likelihood_to_come -= edge.log_likelihood;
     next.mass *= edge.share;
-    next.simplest_log_prior += graph_.log_prior(group.node, edge);
+    next.simplest_log_prior += graph_.log_prior(group.node, edge.action);
     next.simplest = group.simplest + Program{edge.action};
     if (!edge.idle) {
       next.placed = group.placed * draw_chance_[edge.action];

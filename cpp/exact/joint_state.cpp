@@ -121,7 +121,7 @@ void JointStepper::list_candidates(const JointStates& states, std::size_t state)
   possible.for_each([&](Code code) {
     if (code) return add(code, false);
     for (const Kind& kind : joined_.grammar.kinds()) {
-      if (kind.only_moves) add(kind.codes.front(), true);
+      if (kind.only_moves) add(kind.likeliest, true);
     }
   });
 }

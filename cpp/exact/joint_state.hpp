@@ -23,7 +23,9 @@ struct ProgramEdge {
   double share;  // the chance that a posterior draw which has reached the edge's node takes it
   NodeId child;
   Code action;
-  bool idle;  // stands for all values of a move after which its trace gets no more ink
+  // The edge stands for all values of a move after which its trace gets no more ink, and `action`
+  // is the likeliest of them.
+  bool idle;
 };
 
 struct Share {
@@ -86,13 +88,13 @@ struct JoinedExamples {
   };
 
   // An edge adds to the sums of the actions that can run as it: up to four, or else spare sums.
-  // The sum of a kind's idle moves is at kCodeCount plus its first code.
-  static constexpr int kSumCount = 2 * kCodeCount + 4;
+  // The sum of a kind's idle moves is at kCodeCount plus its likeliest code.
+  static constexpr int kSumCount = 2 * kCodeCount + kMostGeneralisations;
   static int sum_index(Code code, bool idle) { return code + (idle ? kCodeCount : 0); }
 
   const Grammar& grammar;
   std::vector<Example> examples;
-  std::array<std::array<std::uint16_t, 4>, 2 * kCodeCount> sums_fed{};
+  std::array<std::array<std::uint16_t, kMostGeneralisations>, 2 * kCodeCount> sums_fed{};
   std::array<double, 2 * kCodeCount> draw_chance{};
   std::vector<std::array<bool, 2 * kCodeCount>> runs_edge;  // by the action, then the edge
 };

@@ -137,7 +137,7 @@ class ParseGraph::Builder {
     if (state.promise != Promise::kMoreInk) {
       next.trace = state.trace.without_cursor();
       if (const NodeId child = visit(next, corners)) {
-        pending_.push_back({1, child, grammar_.kinds()[kind].codes.front(), true});
+        pending_.push_back({1, child, grammar_.kinds()[kind].likeliest, true});
       }
     }
     if (state.promise == Promise::kNoMoreInk) return;

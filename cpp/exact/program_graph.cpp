@@ -156,9 +156,9 @@ class ProgramGraph::Builder {
         const std::size_t place = index * layer.block_size + i;
         const Arrival& arrival = layer.arrivals[place];
         Node& node = graph_.nodes_[layer.first_node + place];
-        node.log_priors = grammar_.log_action_priors(
-            remaining,
-            arrival.parent == kRoot ? grammar_.boundary() : grammar_[arrival.action].kind);
+        node.log_priors = grammar_.log_kind_priors(remaining, arrival.parent == kRoot
+                                                                  ? grammar_.boundary()
+                                                                  : grammar_[arrival.action].kind);
         finish(node,
                {block.edges.data() + block.first_edges[i],
                 block.edges.data() + block.first_edges[i + 1]},
@@ -176,17 +176,15 @@ class ProgramGraph::Builder {
       edge.child = edge.child ? first_child + edge.child - 1 : kEnd;
       const Node& child = graph_.nodes_[edge.child];
       if (child.log_best == kLogZero) continue;
-      const double log_score = node.log_priors[grammar_[edge.action].kind] + edge.log_likelihood;
-      node.log_best = std::max(node.log_best, log_score + child.log_best);
-      edge.share = log_score + child.log_total;
+      const Action& action = grammar_[edge.action];
+      const double of_kind = node.log_priors[action.kind] + edge.log_likelihood;
+      node.log_best = std::max(node.log_best, of_kind + action.log_prior + child.log_best);
+      edge.share = of_kind + (edge.idle ? 0 : action.log_prior) + child.log_total;
       edges[kept++] = edge;
     }
     node.edges = edges = edges.first(kept);
     double total = 0;
-    for (ProgramEdge& edge : edges) {
-      total += edge.share =
-          static_cast<double>(graph_.actions(edge).size()) * std::exp(edge.share - node.log_best);
-    }
+    for (ProgramEdge& edge : edges) total += edge.share = std::exp(edge.share - node.log_best);
     for (ProgramEdge& edge : edges) edge.share /= total;
     node.log_total = node.log_best + std::log(total);
   }

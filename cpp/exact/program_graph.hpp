@@ -31,16 +31,13 @@ class ProgramGraph {
   std::size_t size() const { return nodes_.size(); }
 
   std::span<const ProgramEdge> edges(NodeId node) const { return nodes_[node].edges; }
-  // The actions that an edge stands for. Each has the edge's prior and likelihood.
+  // The actions that an edge stands for. Each has the edge's likelihood.
   std::span<const Code> actions(const ProgramEdge& edge) const {
     if (edge.idle) return grammar_.kind_of(edge.action).codes;
     return {&edge.action, 1};
   }
-  double log_prior(NodeId node, const ProgramEdge& edge) const {
-    return nodes_[node].log_priors[grammar_[edge.action].kind];
-  }
-  double log_score(NodeId node, const ProgramEdge& edge) const {
-    return log_prior(node, edge) + edge.log_likelihood;
+  double log_prior(NodeId node, Code action) const {
+    return nodes_[node].log_priors[grammar_[action].kind] + grammar_[action].log_prior;
   }
   // The log of the sum, and the largest, of the scores of all ways to finish from the node.
   double log_total(NodeId node) const { return nodes_[node].log_total; }

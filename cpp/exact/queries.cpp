@@ -70,7 +70,8 @@ std::vector<WeightedProgram> best_programs(const ProgramGraph& graph, std::size_
     for (const ProgramEdge& edge : graph.edges(prefix.node)) {
       for (Code action : graph.actions(edge)) {
         reach(prefix.program + Program{action},
-              prefix.log_score + graph.log_score(prefix.node, edge), edge.child);
+              prefix.log_score + graph.log_prior(prefix.node, action) + edge.log_likelihood,
+              edge.child);
       }
     }
   }
@@ -91,7 +92,8 @@ std::vector<Program> draw_programs(const ProgramGraph& graph, std::size_t count,
       for (double left = random.uniform(); edge != &edges.back(); ++edge) {
         if ((left -= edge->share) <= 0) break;
       }
-      program = program + Program{random.pick(graph.actions(*edge))};
+      program = program + Program{edge->idle ? graph.grammar().kind_of(edge->action).draw(random)
+                                             : edge->action};
       node = edge->child;
     }
     programs.push_back(program);

@@ -17,7 +17,7 @@ Leaps::Leaps(const Grammar& grammar, std::vector<WeightedProgram> programs)
   std::vector<double> masses;
   log_weight_.clear(programs_.size());
   for (const auto& [program, log_weight] : programs_) {
-    total.add(masses.emplace_back(log_weight + log_family_size(grammar, program)));
+    total.add(masses.emplace_back(log_weight - log_share_of_family(grammar, program)));
     log_weight_[program] = log_weight;
   }
   log_total_ = total.value();
@@ -26,20 +26,25 @@ Leaps::Leaps(const Grammar& grammar, std::vector<WeightedProgram> programs)
 }
 
 Proposal Leaps::propose(Program program, Random& random) const {
-  const double* current = log_weight_.find(family_head(grammar_, program));
+  const Program head = family_head(grammar_, program);
+  const double* current = log_weight_.find(head);
   if (!current) return {};
   const WeightedProgram& drawn = programs_[choice_.draw(random)];
-  return {family_member(grammar_, drawn.program, random), *current - drawn.log_weight};
+  const Program member = family_member(grammar_, drawn.program, random);
+  return {member, *current + log_prior_ratio(grammar_, program, head) - drawn.log_weight -
+                      log_prior_ratio(grammar_, member, drawn.program)};
 }
 
 void Archive::offer(const State& state) {
-  const double score = state.log_score();
-  if (!state.surrogate.has_support() || score <= cutoff_) return;
-  Find& find = scores_[family_head(grammar_, state.program)];
+  if (!state.surrogate.has_support()) return;
+  const Program head = family_head(grammar_, state.program);
+  const double score = state.log_score() + log_prior_ratio(grammar_, head, state.program);
+  if (score <= cutoff_) return;
+  Find& find = scores_[head];
   if (find.log_score > kLogZero) return;
   find = {score, time_};
   has_estimates_ = has_estimates_ || !state.surrogate.exact;
-  if (score > best_.log_weight) best_ = {state.program, score};
+  if (score > best_.log_weight) best_ = {head, score};
   cutoff_ = std::max(cutoff_, best_.log_weight - kScoreRange);
   if (scores_.size() < kCapacity) return;
 

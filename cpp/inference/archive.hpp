@@ -13,7 +13,7 @@ namespace gridmcmc {
 // while a chain samples, which is what makes the chain a plain Markov chain.
 class Leaps {
  public:
-  // `programs` are family heads, each with the log score of one member.
+  // `programs` are family heads, each with its log score.
   Leaps(const Grammar& grammar, std::vector<WeightedProgram> programs);
 
   const std::vector<WeightedProgram>& programs() const { return programs_; }

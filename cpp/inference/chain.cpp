@@ -124,7 +124,7 @@ ChainRound Chain::sample(std::size_t steps, const FamilySet& all_archived, const
 std::vector<ArchivedFamily> Chain::list_families(const Leaps& leaps) const {
   std::vector<ArchivedFamily> families;
   for (const auto& [head, log_score] : leaps.programs()) {
-    families.push_back({head, log_score, log_score + log_family_size(target_.grammar(), head),
+    families.push_back({head, log_score, log_score - log_share_of_family(target_.grammar(), head),
                         2 * archive_.time_found(head) > cost()});
   }
   return families;
@@ -163,7 +163,7 @@ void Chain::correct_masses(std::vector<ArchivedFamily>& families, double log_tot
   // With every estimate zero, the surrogates are all that is known.
   if (std::ranges::all_of(families, [](auto& family) { return !(family.log_mass > kLogZero); })) {
     for (ArchivedFamily& family : families) {
-      family.log_mass = family.log_score + log_family_size(target_.grammar(), family.head);
+      family.log_mass = family.log_score - log_share_of_family(target_.grammar(), family.head);
     }
   }
 }

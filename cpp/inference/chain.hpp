@@ -19,7 +19,7 @@ struct Batch {
 
 struct ArchivedFamily {
   Program head;
-  double log_score;  // of one member
+  double log_score;  // of the head
   double log_mass;   // of all members: exact, or an unbiased estimate that may be zero
   bool is_late;      // found in the second half of the chain's work so far
 };

@@ -1,52 +1,50 @@
-// A move after the last ink of its trace draws nothing. Programs that differ only in the values of
-// such idle moves have the same prior and likelihood, and are handled as one family.
+// A move after the last ink of its trace is idle: it draws nothing. Programs that differ only in
+// the values of idle moves have the same likelihood, and are handled as one family. A family's head
+// is its member with the highest prior.
 #pragma once
-
-#include <cmath>
 
 #include "program/grammar.hpp"
 
 namespace gridmcmc {
 
-// Replaces each idle move by choose(the codes of its kind).
-template <class Choose>
-Program with_idle_moves(const Grammar& grammar, Program program, const Choose& choose) {
+// Calls visit(position) for each idle move, from the last to the first.
+template <class Visit>
+void for_each_idle_move(const Grammar& grammar, Program program, const Visit& visit) {
   bool idle = true;
   for (int i = program.size() - 1; i >= 0; --i) {
     const Kind& kind = grammar.kind_of(program[i]);
     idle = !kind.inks && (idle || kind.places);
-    if (idle && kind.only_moves) program = program.replaced(i, 1, {choose(kind.codes)});
+    if (idle && kind.only_moves) visit(i);
   }
-  return program;
 }
 
 inline Program family_head(const Grammar& grammar, Program program) {
-  return with_idle_moves(grammar, program, [](const auto& codes) { return codes.front(); });
+  for_each_idle_move(grammar, program, [&](int i) {
+    program = program.replaced(i, 1, {grammar.kind_of(program[i]).likeliest});
+  });
+  return program;
 }
 
+// Draws a member in proportion to its prior.
 inline Program family_member(const Grammar& grammar, Program program, Random& random) {
-  return with_idle_moves(grammar, program, [&](const auto& codes) { return random.pick(codes); });
-}
-
-// Members are numbered from 0 to family_size() - 1.
-inline Program family_member(const Grammar& grammar, Program program, std::size_t index) {
-  return with_idle_moves(grammar, program, [&](const auto& codes) {
-    return codes[std::exchange(index, index / codes.size()) % codes.size()];
+  for_each_idle_move(grammar, program, [&](int i) {
+    program = program.replaced(i, 1, {grammar.kind_of(program[i]).draw(random)});
   });
+  return program;
 }
 
-inline std::size_t family_size(const Grammar& grammar, Program program) {
-  std::size_t size = 1;
-  with_idle_moves(grammar, program, [&](const auto& codes) {
-    size *= codes.size();
-    return codes.front();
-  });
-  return size;
+// The log of the program's share of its family's mass.
+inline double log_share_of_family(const Grammar& grammar, Program program) {
+  double total = 0;
+  for_each_idle_move(grammar, program, [&](int i) { total += grammar[program[i]].log_prior; });
+  return total;
 }
 
-inline double log_family_size(const Grammar& grammar, Program program) {
-  const std::size_t size = family_size(grammar, program);
-  return size == 1 ? 0 : std::log(static_cast<double>(size));
+// The log of the program's prior over that of `other`, a member of the same family.
+inline double log_prior_ratio(const Grammar& grammar, Program program, Program other) {
+  return program == other
+             ? 0
+             : log_share_of_family(grammar, program) - log_share_of_family(grammar, other);
 }
 
 }  // namespace gridmcmc

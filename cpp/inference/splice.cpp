@@ -23,7 +23,11 @@ double plausibility(const Problem& problem, const Action& action) {
 Splicer::Splicer(const Problem& problem) : grammar_(problem.grammar) {
   for (const Kind& kind : grammar_.kinds()) {
     std::vector<double> weights;
-    for (Code code : kind.codes) weights.push_back(plausibility(problem, grammar_[code]));
+    for (Code code : kind.codes) {
+      // The square root of the prior leaves a chance for a rare value that the examples need.
+      weights.push_back(plausibility(problem, grammar_[code]) *
+                        std::exp(grammar_[code].log_prior / 2));
+    }
     const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
     for (std::size_t i = 0; i < weights.size(); ++i) {
       log_chance_[kind.codes[i]] = std::log(weights[i] / total);

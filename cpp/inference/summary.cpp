@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <queue>
 
 namespace gridmcmc {
 namespace {
@@ -207,16 +208,29 @@ double Summary::effective_sample_size() const {
   return worst;
 }
 
+// Each member of a family is reached once from its head, by making the idle moves less likely one
+// after another, from the first to the last.
 std::vector<WeightedProgram> Summary::best_programs(std::size_t count) const {
-  std::vector<WeightedProgram> heads, best;
-  for (const auto& [head, family] : families_) heads.push_back({head, family.log_score});
-  const auto end = heads.begin() + static_cast<std::ptrdiff_t>(std::min(count, heads.size()));
-  std::partial_sort(heads.begin(), end, heads.end(), heavier);
-  for (const auto& [head, log_score] : std::span(heads.begin(), end)) {
-    for (std::size_t i = 0; i < family_size(grammar_, head) && best.size() < count; ++i) {
-      best.push_back(
-          {family_member(grammar_, head, i), std::min(log_score - log_evidence_.value, 0.0)});
-    }
+  struct Member {
+    WeightedProgram scored;
+    int first_free;  // the idle moves before this position are settled
+    bool operator<(const Member& other) const { return heavier(other.scored, scored); }
+  };
+  std::priority_queue<Member> open;
+  for (const auto& [head, family] : families_) open.push({{head, family.log_score}, 0});
+  std::vector<WeightedProgram> best;
+  while (best.size() < count && !open.empty()) {
+    const Member member = open.top();
+    open.pop();
+    const Program program = member.scored.program;
+    const double log_score = member.scored.log_weight;
+    best.push_back({program, std::min(log_score - log_evidence_.value, 0.0)});
+    for_each_idle_move(grammar_, program, [&](int i) {
+      const Code next = grammar_[program[i]].next_likeliest;
+      if (i < member.first_free || !next) return;
+      const Program changed = program.replaced(i, 1, {next});
+      open.push({{changed, log_score + log_prior_ratio(grammar_, changed, program)}, i});
+    });
   }
   return best;
 }

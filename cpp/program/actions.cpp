@@ -43,6 +43,7 @@ const std::vector<ActionKind>& action_kinds() {
        [](Offset direction, int size) {
          return Effect{.ink = line(direction, size), .places = true};
        }},
+      {"STAMP", Parameters::kStamp, nullptr, nullptr},
   };
   return kinds;
 }

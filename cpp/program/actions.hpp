@@ -50,6 +50,7 @@ enum class Parameters {
   kSquare,            // ADD(2x2)
   kDirectionAndSize,  // GROW(dr,3)
   kInventoryLine,     // LINE(dr,3): each line that fits the grid, in one spelling, and no `any`
+  kStamp,             // STAMP(tee): one of the grammar's named shapes, which is its effect
 };
 
 struct SizeRange {

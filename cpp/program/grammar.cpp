@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 #include <stdexcept>
 
@@ -20,6 +21,9 @@ bool is_weight(double weight) { return std::isfinite(weight) && weight >= 0; }
 
 Stroke to_stroke(const Effect& effect) {
   Stroke stroke{{}, {}, effect.move, effect.extra_copies, effect.places};
+  require(std::abs(effect.move.down) <= kMaxSide && std::abs(effect.move.right) <= kMaxSide &&
+              effect.extra_copies >= 0 && effect.extra_copies <= kMaxSide,
+          "an action may move the cursor by 8 cells, and add 8 copies, at most");
   if (effect.ink.empty()) return stroke;
   const auto [top, bottom] = std::ranges::minmax(effect.ink, {}, &Offset::down);
   const auto [left, right] = std::ranges::minmax(effect.ink, {}, &Offset::right);
@@ -35,19 +39,65 @@ Stroke to_stroke(const Effect& effect) {
   return stroke;
 }
 
-std::string action_text(const ActionKind& kind, int direction, int size) {
+// Stamps are numbered from 0, in the order of their names.
+const std::pair<const std::string, Bitboard>& stamp_at(const GrammarSpec& spec, int number) {
+  return *std::next(spec.stamps.begin(), number);
+}
+
+// The cursor is at the top-left corner of the stamp's bounding box.
+Effect stamp_effect(Bitboard stamp) {
+  Effect effect;
+  for_each_cell(pushed_into_corner(stamp),
+                [&](int cell) { effect.ink.push_back({cell / kMaxSide, cell % kMaxSide}); });
+  return effect;
+}
+
+std::vector<int> stamps_that_fit(const GrammarSpec& spec, const Grid& grid) {
+  std::vector<int> numbers;
+  for (int number = 0; number < std::ssize(spec.stamps); ++number) {
+    const Bitboard stamp = stamp_at(spec, number).second;
+    require(stamp != 0, "a stamp needs ink");
+    if (!(pushed_into_corner(stamp) & ~grid.cells())) numbers.push_back(number);
+  }
+  require(!numbers.empty(), "none of the grammar's stamps fits the grid; add a smaller one");
+  return numbers;
+}
+
+std::string direction_name(int direction) {
+  return std::string(direction == kAny ? "any" : kDirections[direction].name);
+}
+
+std::string size_name(const ActionKind& kind, const GrammarSpec& spec, int size) {
+  if (size == kAny) return "any";
+  return kind.parameters == Parameters::kStamp ? stamp_at(spec, size).first : std::to_string(size);
+}
+
+std::string action_text(const ActionKind& kind, const GrammarSpec& spec, int direction, int size) {
   const std::string name(kind.name);
   if (kind.parameters == Parameters::kNone) return name;
-  std::string values = size == kAny ? "any" : std::to_string(size);
+  std::string values = size_name(kind, spec, size);
   if (kind.parameters == Parameters::kSquare && size != kAny) values += "x" + values;
-  if (direction != kAbsent) {
-    values = std::string(direction == kAny ? "any" : kDirections[direction].name) + "," + values;
-  }
+  if (direction != kAbsent) values = direction_name(direction) + "," + values;
   return name + "(" + values + ")";
+}
+
+double action_weight(const ActionKind& kind, const GrammarSpec& spec, int direction, int size) {
+  const auto look_up = [](const std::map<std::string, double>& weights, const std::string& value) {
+    const double weight = weights.contains(value) ? weights.at(value) : 1;
+    require(weight >= 1e-12 && weight <= 1e12, "a value's weight must be from 1e-12 to 1e12");
+    return weight;
+  };
+  const auto sizes = spec.size_weights.find(std::string(kind.name));
+  return (sizes == spec.size_weights.end() ? 1
+                                           : look_up(sizes->second, size_name(kind, spec, size))) *
+         (kind.parameters == Parameters::kDirectionAndSize
+              ? look_up(spec.direction_weights, direction_name(direction))
+              : 1);
 }
 
 std::vector<int> sizes_of(const ActionKind& kind, const GrammarSpec& spec, const Grid& grid) {
   if (kind.parameters == Parameters::kNone) return {kAbsent};
+  if (kind.parameters == Parameters::kStamp) return stamps_that_fit(spec, grid);
   const std::string name(kind.name);
   std::set<int> sizes;
   if (spec.sizes.contains(name)) {
@@ -110,7 +160,7 @@ Grammar::Grammar(const Grid& grid, const GrammarSpec& spec) : grid_(grid), actio
   for (const ActionKind& kind : action_kinds()) {
     if (!used.erase(std::string(kind.name))) continue;
     index[std::string(kind.name)] = boundary();
-    add_kind(kind, sizes_of(kind, spec, grid), directions_of(spec));
+    add_kind(kind, spec);
   }
   require(used.empty(), "the grammar names an action that does not exist");
   link_actions();
@@ -129,32 +179,55 @@ Grammar::Grammar(const Grid& grid, const GrammarSpec& spec) : grid_(grid), actio
   tabulate_prior(spec.length_weights);
 }
 
-void Grammar::add_kind(const ActionKind& definition, const std::vector<int>& sizes,
-                       const std::vector<int>& directions) {
+void Grammar::add_kind(const ActionKind& definition, const GrammarSpec& spec) {
   Kind kind;
-  for (const auto& [direction, size] : parameter_values(definition, sizes, directions, grid_)) {
+  std::vector<double> weights;
+  for (const auto& [direction, size] : parameter_values(
+           definition, sizes_of(definition, spec, grid_), directions_of(spec), grid_)) {
     require(code_count() < kCodeCount,
-            "the grammar has more than 255 actions with their values; allow fewer sizes");
+            "the grammar has more than 255 actions with their values; allow fewer sizes or stamps");
     const auto code = static_cast<Code>(code_count());
     Action& action = actions_.emplace_back();
     action.kind = boundary();
     action.direction = direction;
     action.size = size;
-    action.text = action_text(definition, direction, size);
+    action.text = action_text(definition, spec, direction, size);
+    weights.push_back(action_weight(definition, spec, direction, size));
     kind.codes.push_back(code);
     if (action.concrete()) {
       const Offset step = direction == kAbsent ? Offset{} : kDirections[direction].step;
-      action.stroke = to_stroke(definition.effect(step, size));
+      action.stroke = to_stroke(definition.parameters == Parameters::kStamp
+                                    ? stamp_effect(stamp_at(spec, size).second)
+                                    : definition.effect(step, size));
       kind.concrete_codes.push_back(code);
     }
   }
   require(!kind.codes.empty(), std::string(definition.name) + " has no size that fits the grid");
-  const Stroke& stroke = actions_[kind.codes.front()].stroke;
-  kind.inks = stroke.inks();
-  kind.only_moves = stroke.only_moves();
-  kind.adds_copies = stroke.extra_copies > 0;
-  kind.places = stroke.places;
+  const auto flags_of = [&](Code code) {
+    const Stroke& stroke = actions_[code].stroke;
+    return std::tuple(stroke.inks(), stroke.only_moves(), stroke.extra_copies > 0, stroke.places);
+  };
+  const auto flags = flags_of(kind.concrete_codes.front());
+  require(
+      std::ranges::all_of(kind.concrete_codes, [&](Code code) { return flags_of(code) == flags; }),
+      "all values of " + std::string(definition.name) + " must ink, copy and place alike");
+  std::tie(kind.inks, kind.only_moves, kind.adds_copies, kind.places) = flags;
+  weigh_actions(kind, weights);
   kinds_.push_back(std::move(kind));
+}
+
+void Grammar::weigh_actions(Kind& kind, const std::vector<double>& weights) {
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    actions_[kind.codes[i]].log_prior = std::log(weights[i] / total);
+  }
+  kind.prior = Discrete(weights);
+  std::vector<Code> ranked = kind.codes;
+  std::ranges::sort(ranked, {},
+                    [&](Code code) { return std::pair(-actions_[code].log_prior, code); });
+  kind.likeliest = ranked.front();
+  for (std::size_t i = 1; i < ranked.size(); ++i)
+    actions_[ranked[i - 1]].next_likeliest = ranked[i];
 }
 
 void Grammar::link_actions() {
@@ -166,6 +239,8 @@ void Grammar::link_actions() {
         if (covers(action.direction, drawn.direction) && covers(action.size, drawn.size)) {
           action.draws.push_back(draw);
           drawn.generalisations.push_back(code);
+          require(drawn.generalisations.size() <= kMostGeneralisations,
+                  "an action may have two parameters at most");
         }
       }
       for (Code other : kind.codes) {
@@ -195,10 +270,9 @@ void Grammar::tabulate_prior(const std::vector<double>& length_weights) {
         choice.kinds.push_back(kind);
         total.add(std::log(weights_[previous][kind]));
       }
-      choice.log_prior_per_code.assign(kinds_.size(), kLogZero);
+      choice.log_priors.assign(kinds_.size(), kLogZero);
       for (int kind : choice.kinds) {
-        choice.log_prior_per_code[kind] = std::log(weights_[previous][kind]) - total.value() -
-                                          std::log(kinds_[kind].codes.size());
+        choice.log_priors[kind] = std::log(weights_[previous][kind]) - total.value();
       }
     }
   }
@@ -230,9 +304,8 @@ void Grammar::list_templates(Program prefix, int remaining, int previous, double
     return;
   }
   for (int kind : next_kinds(remaining, previous)) {
-    const std::vector<Code>& codes = kinds_[kind].codes;
-    list_templates(prefix + Program{codes.front()}, remaining - 1, kind,
-                   log_mass + log_action_prior(remaining, previous, kind) + std::log(codes.size()));
+    list_templates(prefix + Program{kinds_[kind].codes.front()}, remaining - 1, kind,
+                   log_mass + log_kind_priors(remaining, previous)[kind]);
   }
 }
 
@@ -241,7 +314,7 @@ double Grammar::log_prior(Program program) const {
   if (remaining == 0 || remaining > max_length()) return kLogZero;
   double total = log_length_prior(remaining);
   for (Code code : program) {
-    total += log_action_prior(remaining--, previous, actions_[code].kind);
+    total += log_kind_priors(remaining--, previous)[actions_[code].kind] + actions_[code].log_prior;
     previous = actions_[code].kind;
   }
   return total;
@@ -267,7 +340,7 @@ Program Grammar::draw_program(Random& random) const {
   Program program;
   int shift = 0;
   for (Code code : templates_[template_prior_.draw(random)].program) {
-    program.codes |= std::uint64_t{random.pick(kind_of(code).codes)} << shift;
+    program.codes |= std::uint64_t{kind_of(code).draw(random)} << shift;
     shift += 8;
   }
   return program;

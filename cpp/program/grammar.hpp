@@ -21,16 +21,25 @@ struct GrammarSpec {
   std::map<std::string, std::vector<int>> sizes;                    // absent: the kind's default
   std::vector<std::string> directions;
   std::vector<double> length_weights;  // of 1, 2, ... actions
+  std::map<std::string, Bitboard> stamps;
+  // The prior weights of values, "any" among them. A value that is absent weighs 1.
+  std::map<std::string, double> direction_weights;
+  // By kind, and then by size or by the name of a stamp.
+  std::map<std::string, std::map<std::string, double>> size_weights;
 };
 
 inline constexpr int kAny = -1;
 inline constexpr int kAbsent = -2;
+// An action has two parameters at most, and each is either its value or `any`.
+inline constexpr std::size_t kMostGeneralisations = 4;
 
 struct Action {
   int kind = 0;
   int direction = kAbsent;  // an index into kDirections, or kAny
-  int size = kAbsent;       // or kAny
+  int size = kAbsent;       // a size, the number of a stamp, or kAny
   std::string text;
+  double log_prior = 0;                // of its values, given its kind
+  Code next_likeliest = 0;             // of its kind; 0 after the least likely
   std::vector<Code> draws;             // the concrete actions that it runs as, equally often
   std::vector<Code> generalisations;   // if concrete: the actions that can run as it, itself too
   std::vector<Code> other_sizes;       // with its direction, itself too; `any` is last
@@ -40,9 +49,14 @@ struct Action {
   bool concrete() const { return direction != kAny && size != kAny; }
 };
 
+// The flags hold for every action of the kind, which the grammar checks.
 struct Kind {
+  Code draw(Random& random) const { return codes[prior.draw(random)]; }
+
   std::vector<Code> codes;
   std::vector<Code> concrete_codes;
+  Discrete prior;  // over `codes`
+  Code likeliest = 0;
   bool inks = false;
   bool only_moves = false;
   bool adds_copies = false;
@@ -70,12 +84,9 @@ class Grammar {
   const std::vector<int>& next_kinds(int remaining, int previous) const {
     return choices_[remaining][previous].kinds;
   }
-  // By kind: that of each of its actions.
-  const double* log_action_priors(int remaining, int previous) const {
-    return choices_[remaining][previous].log_prior_per_code.data();
-  }
-  double log_action_prior(int remaining, int previous, int kind) const {
-    return log_action_priors(remaining, previous)[kind];
+  // By kind. An action's own log_prior is the last factor.
+  const double* log_kind_priors(int remaining, int previous) const {
+    return choices_[remaining][previous].log_priors.data();
   }
 
   // kLogZero if the grammar cannot produce the program.
@@ -97,11 +108,11 @@ class Grammar {
  private:
   struct Choice {
     std::vector<int> kinds;
-    std::vector<double> log_prior_per_code;
+    std::vector<double> log_priors;
   };
 
-  void add_kind(const ActionKind& kind, const std::vector<int>& sizes,
-                const std::vector<int>& directions);
+  void add_kind(const ActionKind& definition, const GrammarSpec& spec);
+  void weigh_actions(Kind& kind, const std::vector<double>& weights);
   void link_actions();
   void tabulate_prior(const std::vector<double>& length_weights);
   void list_templates(Program prefix, int remaining, int previous, double log_mass);

@@ -5,6 +5,7 @@
 
 #include "bitmap/bitboard.hpp"
 #include "program/actions.hpp"
+#include "program/program.hpp"
 #include "support/flat_map.hpp"
 
 namespace gridmcmc {
@@ -72,6 +73,8 @@ class Trace {
   // The bytes of one word: a copy of fields that were just written one by one would stall the CPU.
   enum Field { kCursorRow = 0, kCursorColumn = 8, kRows = 16, kColumns = 24, kCopies = 32 };
   static constexpr int kFarthest = 128;  // beyond what the longest program can move the cursor
+  // The grammar checks that no action moves the cursor, or adds copies, by more than kMaxSide.
+  static_assert((kMaxActions + 1) * kMaxSide < kFarthest);
 
   Trace(const Shape& shape, Offset cursor, int copies)
       : ink_(shape.ink),

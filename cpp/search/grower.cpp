@@ -50,9 +50,6 @@ Grower::Grower(const Grammar& grammar, const std::vector<Approach>& approaches,
   example_weight_ = static_cast<double>(examples.size()) / static_cast<double>(examples_.size());
   covers_.resize(examples_.size());
   totals_.resize(examples_.size());
-  for (const Kind& kind : grammar.kinds()) {
-    for (Code code : kind.codes) log_code_prior_[code] = -std::log(kind.codes.size());
-  }
   best_by_length_.fill({{}, kLogZero});
   frontier_.push({{}, 0});
 }
@@ -62,7 +59,7 @@ double Grower::unit() const { return example_weight_ * static_cast<double>(examp
 
 double Grower::draft_prior(Program draft) const {
   double total = 0;
-  for (Code code : draft) total += log_code_prior_[code];
+  for (Code code : draft) total += grammar_[code].log_prior;
   return total;
 }
 

@@ -58,7 +58,6 @@ class Grower {
   std::vector<ExampleTables> examples_;
   double example_weight_;  // how many of the examples each of these stands for
   double log_no_flip_;
-  std::array<double, kCodeCount> log_code_prior_{};
 
   Frontier frontier_;
   FlatMap<std::uint64_t, Progress> progress_;  // by Drafting::key

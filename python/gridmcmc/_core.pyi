@@ -26,6 +26,9 @@ class Grammar:
         sizes: Mapping[str, Sequence[int]],
         directions: Sequence[str],
         length_weights: Sequence[float],
+        stamps: Mapping[str, int] = ...,
+        direction_weights: Mapping[str, float] = ...,
+        size_weights: Mapping[str, Mapping[str, float]] = ...,
     ) -> None: ...
     def action_texts(self) -> list[str]: ...
     def program_count(self) -> float: ...

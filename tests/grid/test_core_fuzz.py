@@ -10,6 +10,7 @@ from gridmcmc import _core
 
 REFUSALS = (ValueError, TypeError, IndexError, _core.TooLarge)
 NAMES = _core.action_names()
+STAMPS = {"corner": 0x0302, "far": 1 << 63 | 1, "gap": 0b101}
 DIRECTIONS = ["u", "d", "l", "r", "ul", "ur", "dl", "dr"]
 
 wild_ints = st.integers(-2, 12) | st.sampled_from([2**31 - 1, -(2**31), 2**63, 2**64 - 1, 2**64])
@@ -41,6 +42,8 @@ def grammars(draw, longest):
             draw(sizes),
             draw(some(DIRECTIONS, 3)),
             draw(st.lists(weights, min_size=longest - 2, max_size=longest)),
+            STAMPS,
+            draw(st.dictionaries(st.sampled_from(DIRECTIONS), st.sampled_from([1e-12, 3, 1e12]))),
         )
     except ValueError:
         assume(False)

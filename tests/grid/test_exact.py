@@ -32,12 +32,33 @@ ODD = {
     "max_length": 4,
     "length_decay": 2,
 }
+# One stamp has a blank corner under the cursor, and one does not fit. Moves may be idle.
+STAMPED = {
+    "successors": {
+        "BEGIN": {"GROW": 1, "STAMP": 2},
+        "START": {"STAMP": 1},
+        "GROW": {"STAMP": 1, "JUMP": 1},
+        "JUMP": {"STAMP": 1, "START": 2},
+        "STAMP": {"JUMP": 1, "GROW": 1, "COPY": 1, "START": 1},
+    },
+    "last": ["GROW", "STAMP", "COPY"],
+    "sizes": {"GROW": [2], "JUMP": [1, 2], "COPY": [1]},
+    "directions": ["r", "u"],
+    "max_length": 4,
+    "length_decay": 2,
+    "stamps": {"hook": ".#/##", "gap": "#.#", "tall": "#/#/#/#"},
+    "direction_weights": {"u": 5, "any": 0.3},
+    "size_weights": {"JUMP": {"2": 4, "any": 2}, "COPY": {"any": 3}},
+    "stamp_weights": {"gap": 0.2, "any": 2},
+}
 CASES = [
     (SMALL, ["110/000/000", "000/011/000"]),
     (SMALL, ["1110/0010", "0111/0001", "1110/0010"]),
     (SMALL, ["11/11"]),
     (LONG, ["1101/0000", "0110/0100"]),
     (LONG, ["1110/0000"]),
+    (STAMPED, ["010/111/000", "000/011/111"]),
+    (STAMPED, ["010/110/101", "101/001/011"]),
     (ODD, ["110/110/000", "011/001/000"]),
     (ODD, ["000/000"]),
 ]
@@ -100,10 +121,13 @@ def test_everything_matches_brute_force(settings, examples):
     assert goodness_of_fit(draws, expected) > 1e-4
 
 
-@pytest.mark.parametrize(("settings", "examples"), CASES[-2:])
+@pytest.mark.parametrize(("settings", "examples"), CASES[-4:])
 def test_the_sampler_handles_odd_grammars_too(settings, examples):
     exact = infer(examples, grammar=Grammar(**settings), method="exact")
-    sampled = infer(examples, grammar=Grammar(**settings))
+    sampled = infer(examples, grammar=Grammar(**settings), exact_help=False)
+    assert [p.log_posterior for p in sampled.programs] == pytest.approx(
+        [p.log_posterior for p in exact.programs], abs=0.02
+    )
     assert sampled.log_evidence == pytest.approx(exact.log_evidence, abs=0.02)
     assert sampled.concepts[0].mass == pytest.approx(exact.concepts[0].mass, abs=0.02)
 
@@ -174,7 +198,10 @@ def test_random_grammars_match_brute_force(seed):
 
 def random_problem(seed):
     rng = np.random.default_rng(seed)
-    names = ["GROW", "JUMP", "ADD", "COPY", "START"]
+    names = ["GROW", "JUMP", "ADD", "COPY", "START", "STAMP"]
+
+    def weigh(values):
+        return {str(value): rng.uniform(0.1, 3) for value in [*values, "any"]}
 
     def some(options, count):
         return rng.choice(options, count, replace=False).tolist()
@@ -187,6 +214,12 @@ def random_problem(seed):
             "directions": some(["u", "d", "l", "r", "ul", "ur", "dl", "dr"], 2),
             "max_length": 4,
         }
+        settings["direction_weights"] = weigh(settings["directions"])
+        settings["size_weights"] = {name: weigh(sizes) for name, sizes in settings["sizes"].items()}
+        if any("STAMP" in row for row in settings["successors"].values()):
+            shapes = some([".#/#.", ".#./###", "#.#", "..#/.../#..", "##/#."], 2)
+            settings["stamps"] = dict(zip("ab", shapes, strict=True))
+            settings["stamp_weights"] = weigh("ab")
         try:
             core = Language(Grammar(**settings), Grid(3, 3)).core
         except InputError:

@@ -1,14 +1,18 @@
+import json
 import math
+from collections import Counter
+from dataclasses import asdict
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brute_force import BruteForce, spell
-from gridmcmc import ChunkModel, Grammar, InputError, PatchModel, draw
+from brute_force import SUCCESSORS, BruteForce, spell
+from gridmcmc import ChunkModel, Grammar, InputError, PatchModel, Posterior, draw, infer
 from gridmcmc.grid.images.image import Grid
 from gridmcmc.grid.models.program.language import Language
-from support import FIXTURES
+from support import FIXTURES, goodness_of_fit
 
 DEFAULT = Language(Grammar(), Grid(5, 5))
 
@@ -40,6 +44,45 @@ def test_the_stored_grammar_has_the_brute_force_prior():
         assert language.core.log_prior(language.parse(spell(program))) == pytest.approx(
             math.log(prior)
         )
+
+
+def test_the_stored_stamps_and_weights_have_the_brute_force_prior():
+    grammar = Grammar.load(FIXTURES / "grammar-v2.toml")
+    language = Language(grammar, Grid(3, 3))
+    rows = {name: row | {"STAMP": 1} if "ADD" in row else row for name, row in SUCCESSORS.items()}
+    truth = BruteForce(
+        3,
+        3,
+        successors=rows | {"STAMP": rows["ADD"]},
+        last=["GROW", "ADD", "COPY", "STAMP"],
+        directions=["r", "d"],
+        max_length=3,
+        stamps={"tee": "###/.#.", "hook": ".#/##"},
+        stamp_weights={"tee": 3, "any": 0.5},
+        direction_weights={"d": 2},
+        size_weights={"GROW": {"2": 4, "any": 0.25}},
+    ).prior()
+    truth = {language.parse(spell(program)): prior for program, prior in truth.items()}
+    assert language.core.program_count() == len(truth)
+    assert [math.exp(language.core.log_prior(p)) for p in truth] == pytest.approx([*truth.values()])
+    assert goodness_of_fit(Counter(language.core.draw_programs(50_000, 0).tolist()), truth) > 1e-4
+
+
+def test_a_stored_posterior_carries_stamps_and_weights(tmp_path):
+    grammar = Grammar.load(FIXTURES / "grammar-v2.toml")
+    assert Grammar(**json.loads(json.dumps(asdict(grammar)))) == grammar
+    infer(["111/010/000", "000/111/010"], grammar=grammar, tolerance=0.1).save(tmp_path / "p.json")
+    loaded = Posterior.load(tmp_path / "p.json")
+    assert loaded.model.grammar == grammar
+    assert loaded.concepts[0].program == "STAMP(tee)"
+
+
+@pytest.mark.parametrize(
+    "picture",
+    ["0000/0111/0010", "# # #\r\n. # .\r\n", ["###", ".#."], np.array([[1, 1, 1], [0, 1, 0]]) > 0],
+)
+def test_stamps_are_read_as_people_draw_them(picture):
+    assert Grammar(stamps={"Tee": picture}).stamps == {"tee": "###/.#."}
 
 
 def test_ranges_follow_the_grid():
@@ -104,7 +147,17 @@ def test_any_text_is_a_program_or_an_input_error(text):
         ("max_length = 9", "from 1 to 8"),
         ("max_lenght = 4", "Did you mean max_length"),
         ("", "is empty"),
-        ("version = 2", "Upgrade"),
+        ("version = 3", "Upgrade"),
+        ('[stamps]\ntee = "###/.#"', "stamps.tee .* equally long"),
+        ('[stamps]\ntee = "#?#"', "stamps.tee"),
+        ('[stamps]\ntee = "..."', "no ink"),
+        ('[stamps]\ntee = "#.......#"', "more than 8"),
+        ('[stamps]\nany = "#"', "other than"),
+        ('[stamps]\ntee = "#"\n[stamp_weights]\nte = 2', "Did you mean tee"),
+        ('[successors]\nBEGIN = ["STAMP"]', "no stamps"),
+        ('[stamps]\ntee = "#"\n[successors]\nBEGIN = ["GROW"]', "leads to STAMP"),
+        ("[direction_weights]\nr = 0", "direction_weights.r"),
+        ("[size_weights]\nGROW = {9 = 2}", "size_weights.GROW"),
         ("max_length = ", "line 1"),
         ("[sizes]\nGROW = []", "sizes.GROW"),
         ("[sizes]\nGROW = {min = 4, max = 2}", "sizes.GROW.max"),

@@ -16,6 +16,8 @@ SETTINGS = {
     "directions": ["r", "l"],
     "max_length": 4,
     "length_decay": 3,
+    "direction_weights": {"l": 3, "any": 0.5},
+    "size_weights": {"JUMP": {"2": 2}},
 }
 EXAMPLES = ["0110/0000"]
 NOISE = 0.2

@@ -8,6 +8,7 @@ from gridmcmc import _core
 from gridmcmc.errors import InputError, brief, suggest, with_caret
 from gridmcmc.grid.images.image import Grid
 from gridmcmc.grid.models.program.grammar import BEGIN, Grammar
+from gridmcmc.grid.models.program.stamps import stamp_bits
 
 _ACTION = re.compile(r"([A-Za-z]+)\s*(?:\(([^()]*)\))?")
 _ARROW = re.compile(r"\s*(?:-+>|=>|→|⟶|;|,)?\s*")
@@ -39,6 +40,9 @@ class Language:
                 sizes=dict(grammar.sizes),
                 directions=grammar.directions,
                 length_weights=grammar._weights_by_length(),
+                stamps={name: stamp_bits(picture) for name, picture in grammar.stamps.items()},
+                direction_weights=dict(grammar.direction_weights),
+                size_weights={**grammar.size_weights, "STAMP": grammar.stamp_weights},
             )
         self._texts = self.core.action_texts()
         self._codes: dict[str, dict[tuple[str, ...], int]] = {}
