@@ -21,6 +21,7 @@ from .reproduce.number import reproduce_number
 from .study.comparison import compare_models
 from .study.experiment.grid import write_grid_experiment
 from .study.experiment.number import write_number_experiment
+from .study.experiment.site import Experiment
 from .study.intervals import StudyEstimate
 from .study.predictions import predict_trials
 from .study.ranking import rank_trials
@@ -35,6 +36,7 @@ __version__: str
 __all__ = [
     "ChunkModel",
     "Estimate",
+    "Experiment",
     "Grammar",
     "InputError",
     "Interrupted",

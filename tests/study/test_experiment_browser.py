@@ -1,9 +1,10 @@
-"""Both tasks in headless Chromium, from the first click to the loaded responses.
+"""Every task in headless Chromium, from the first click to the loaded responses.
 
 Nothing leaves this computer: JATOS and Prolific are a mock on loopback, and the browser's request
 for the pinned address is answered from npm's copy. Screenshots go to pytest's temporary folder.
 """
 
+import csv
 import importlib.util
 import json
 import os
@@ -17,7 +18,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from gridmcmc import build_trials
+from gridmcmc import build_trials, tabulate_responses
 from gridmcmc.number.fitting.survey import PROMPTS
 from gridmcmc.study.experiment import jspsych
 from gridmcmc.study.experiment.grid import write_grid_experiment
@@ -47,9 +48,6 @@ SEED_RANDOM = (
     "{ let s = 20240229; Math.random = () => (s = (s * 48271) % 2147483647) / 2147483647; }"
 )
 NO_GAPS = "{ const later = setTimeout; window.setTimeout = (action) => later(action); }"
-END_OF_DOUBLE_CLICK = (
-    "document.querySelector('button').dispatchEvent(new MouseEvent('click', { detail: 2 }))"
-)
 # The grey level in the middle of each cell, as it is on a canvas.
 READ_CELLS = """(canvas) => [0, 1, 2, 3, 4].map((r) => [0, 1, 2, 3, 4].map((c) => canvas
   .getContext("2d").getImageData(canvas.width * (c + .5) / 5, canvas.height * (r + .5) / 5, 1, 1)
@@ -91,17 +89,23 @@ def serve_pinned(page, files):
 
 
 @pytest.fixture
-def page(browser, npm_copy):
+def context(browser, npm_copy):
     with browser.new_context(viewport={"width": 1280, "height": 680}) as context:
-        page = context.new_page()
-        page.set_default_timeout(15_000)
-        page.add_init_script(SEED_RANDOM)
-        serve_pinned(page, npm_copy)
+        context.set_default_timeout(15_000)
+        serve_pinned(context, npm_copy)
         errors = []
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("dialog", lambda dialog: dialog.accept())
-        yield page
+        context.on("weberror", lambda error: errors.append(error.error))
+        context.on("dialog", lambda dialog: dialog.accept())
+        yield context
     assert errors == []
+
+
+@pytest.fixture
+def page(context):
+    page = context.new_page()
+    page.add_init_script(SEED_RANDOM)
+    page.add_init_script(NO_GAPS)
+    return page
 
 
 class MockJatos(SimpleHTTPRequestHandler):
@@ -141,7 +145,7 @@ def wait_for(page, text):
 
 def press(page, label):
     wait_for(page, label)
-    page.click(f"button:has-text('{label}')", force=True)
+    page.click(f"button:enabled:has-text('{label}')", force=True)
 
 
 def download(page, path, label="Download my answers"):
@@ -163,7 +167,7 @@ def choose(page, position):
     """Click a query, and return all of them as the participant saw them."""
     wait_for(page, "Which picture")
     seen = on_screen(page, ".queries")
-    page.click(f".queries button >> nth={position}", force=True)
+    page.click(f".queries button:enabled >> nth={position}", force=True)
     return seen
 
 
@@ -174,7 +178,6 @@ def type_answer(page, text):
 
 def test_static_trials_survive_a_reload_and_load_as_clicked(page, tmp_path):
     written = write_grid_experiment(tmp_path, TRIALS)
-    page.add_init_script(NO_GAPS)
     page.goto(f"{written.page.as_uri()}?condition=static&{PROLIFIC_QUERY}")
     press(page, "Start")
     examples, seen = [], []
@@ -186,7 +189,6 @@ def test_static_trials_survive_a_reload_and_load_as_clicked(page, tmp_path):
             press(page, "Continue")
             press(page, "Start")
             wait_for(page, "Pattern 8 of 20")
-            page.evaluate(END_OF_DOUBLE_CLICK)
         examples.append(on_screen(page, ".examples"))
         seen.append(choose(page, number % 9))
     rows = download(page, tmp_path / "saved.json")
@@ -203,7 +205,8 @@ def test_static_trials_survive_a_reload_and_load_as_clicked(page, tmp_path):
         assert examples[number] == greys(trial.examples)
         assert seen[number][number % 9] == queries[answer.choice]
         assert seen[number] == [queries[int(index)] for index in row["order"].split()]
-        assert row.items() >= {**PROLIFIC, "resumed": number == 7}.items() and row["rt"] > 0
+        assert row.items() >= {**PROLIFIC, "resumed": number == 7, "finished": True}.items()
+        assert row["rt"] > 0
 
 
 def test_rapid_trials_reach_jatos_and_only_then_prolific(page, tmp_path, jatos):
@@ -304,7 +307,6 @@ def test_assignment_is_uniform(page, tmp_path):
 def test_number_answers_are_checked_and_load_as_typed(page, tmp_path, npm_copy, monkeypatch):
     monkeypatch.setattr(jspsych, "fetch", lambda: npm_copy)
     serve_pinned(page, dict.fromkeys(npm_copy, b""))  # so the folder's copy has to do
-    page.add_init_script(NO_GAPS)
     page.goto(write_number_experiment(tmp_path, jspsych="npm").page.as_uri())
     wait_for(page, "locksmith")
     page.screenshot(path=tmp_path / "story.png")
@@ -316,7 +318,7 @@ def test_number_answers_are_checked_and_load_as_typed(page, tmp_path, npm_copy, 
         wait_for(page, f"Box {number + 1} of 27")
         examples = tuple(map(int, page.inner_text(".numbers").split(",")))
         if number == 0:
-            for bad in ["", str(examples[0]), "0", "2 31", "-3", "1.5", "1-5", "<b>two</b>"]:
+            for bad in ["", str(examples[0]), "2 31", "-3", "<b>two</b>"]:
                 type_answer(page, bad)
                 expected = "at least one" if bad in ("", str(examples[0])) else bad.split()[-1]
                 assert expected in page.inner_text(".problem")
@@ -337,6 +339,23 @@ def test_number_answers_are_checked_and_load_as_typed(page, tmp_path, npm_copy, 
         shown = [examples for examples, r in zip(typed, rooms, strict=True) if r == room]
         listed = [prompt.examples for prompt in PROMPTS if prompt.room == room]
         assert sorted(shown) == sorted(listed) and shown != listed
+
+
+def test_typed_numbers_are_read_as_meant_or_refused_with_the_true_reason(page, tmp_path):
+    page.goto(write_number_experiment(tmp_path, n=5000).page.as_uri())
+    read = {
+        "05 17.": [5, 17],
+        "１２，３、4": [12, 3, 4],
+        "1, 400": [1, 400],
+        "7,400,9": [7, 400, 9],
+    }
+    for text, numbers in read.items():
+        assert page.evaluate("(text) => checkAnswer(text, [2])", text) == {"numbers": numbers}
+    refused = dict.fromkeys(["2²", "½", "1.5", "1.000", "1-5", "1e3"], "digits 0 to 9")
+    refused |= dict.fromkeys(["1,400", "9 2,3,400", "7,005", "1，400"], "one number or two")
+    refused |= dict.fromkeys(["0", "5001"], "between 1 and 5000")
+    for text, reason in refused.items():
+        assert reason in page.evaluate("(text) => checkAnswer(text, [2]).problem", text), text
 
 
 def test_users_text_stays_text_and_storage_may_be_blocked(page, tmp_path, jatos):
@@ -367,7 +386,7 @@ def test_the_next_person_at_a_computer_does_not_inherit_answers(page, tmp_path):
     wait_for(page, "1 of 9 answers")
     page.screenshot(path=tmp_path / "resume.png")
     rows = download(page, tmp_path / "left.json", "not mine")
-    assert [row["answer"] for row in rows] == ["1 2 29 30"]
+    assert [(r["answer"], r["planned"], r["finished"]) for r in rows] == [("1 2 29 30", 9, False)]
     press(page, "Start")
     wait_for(page, "Box 1 of 9")
 
@@ -381,3 +400,149 @@ def test_a_study_that_cannot_work_says_so_before_any_trial(page, tmp_path, npm_c
     serve_pinned(page, {name: content + b" " for name, content in npm_copy.items()})
     page.goto(address)
     assert "integrity" in page.get_by_role("alert").inner_text()
+
+
+def stored(page):
+    return page.evaluate("JSON.parse(Object.values(localStorage)[0])")
+
+
+def test_a_second_click_does_not_answer_the_next_trial(context, tmp_path):
+    page = context.new_page()
+    page.clock.install()
+    page.goto(write_grid_experiment(tmp_path, TRIALS, conditions="static").page.as_uri())
+    press(page, "Start")
+    box = page.locator(".queries button:enabled").nth(4).bounding_box()
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 10)
+    answers = []
+    for pause in (0, 200, 300, 200):  # clicks at 0, 200, 500 and 700 ms
+        page.clock.run_for(pause)
+        page.mouse.click(box["x"] + 20, box["y"] + 20)
+        answers.append(len(stored(page)["rows"]))
+    assert answers == [1, 1, 1, 2]
+
+
+@pytest.mark.parametrize("is_told", [True, False], ids=["awake", "asleep"])
+def test_an_older_tab_never_overwrites_a_newer_one(page, context, tmp_path, is_told):
+    written = write_grid_experiment(tmp_path, TRIALS, conditions="static", per_participant=4)
+    if not is_told:
+        page.add_init_script("addEventListener('storage', (e) => e.stopImmediatePropagation())")
+    page.goto(written.page.as_uri())
+    press(page, "Start")
+    choose(page, 0)
+    wait_for(page, "Pattern 2 of 4")
+    newer = context.new_page()
+    newer.add_init_script(NO_GAPS)
+    newer.goto(written.page.as_uri())
+    press(newer, "Continue")
+    press(newer, "Start")
+    for number in (2, 3):
+        choose(newer, 1)
+        wait_for(newer, f"Pattern {number + 1} of 4")
+    kept = stored(newer)
+    if not is_told:
+        choose(page, 2)
+    wait_for(page, "opened in another tab")
+    assert stored(page) == kept and len(kept["rows"]) == 3
+    press(page, "Use this tab instead")
+    wait_for(page, "3 of 4 answers")
+
+
+def test_a_reload_before_the_first_answer_keeps_the_plan(context, tmp_path):
+    page = context.new_page()
+    page.goto(write_grid_experiment(tmp_path, TRIALS).page.as_uri())
+    wait_for(page, "Rounds in all")
+    plan, text = stored(page)["steps"], page.inner_text("body")
+    page.reload()
+    wait_for(page, "Rounds in all")
+    assert (stored(page)["steps"], page.inner_text("body")) == (plan, text)
+
+
+OFF_SCREEN = """() => [...document.querySelectorAll("canvas, button, p")].filter((node) => {
+  const { left, top, right, bottom } = node.getBoundingClientRect();
+  return Math.min(left, top) < 0 || right > innerWidth || bottom > innerHeight;
+}).length"""
+
+
+@pytest.mark.parametrize("task", ["choose", "complete"])
+def test_a_trial_fits_a_phone_or_says_to_scroll(page, tmp_path, task):
+    written = write_grid_experiment(tmp_path, TRIALS, task=task, conditions="static")
+    page.goto(written.page.as_uri())
+    press(page, "Start")
+    wait_for(page, "Pattern 1 of 20")
+    for width, height, fits in (844, 340, True), (320, 480, True), (200, 200, False):
+        page.set_viewport_size({"width": width, "height": height})
+        page.evaluate("new Promise(requestAnimationFrame)")
+        page.screenshot(path=tmp_path / f"{width}x{height}.png")
+        assert (page.evaluate(OFF_SCREEN) == 0) == fits
+        assert ("Scroll to see" in page.inner_text("body")) != fits
+
+
+def test_the_cross_shows_in_high_contrast_and_buttons_fit_a_phone(page, tmp_path):
+    page.emulate_media(forced_colors="active", color_scheme="dark")
+    page.set_viewport_size({"width": 320, "height": 480})
+    page.goto(write_grid_experiment(tmp_path, TRIALS, conditions="rapid").page.as_uri())
+    press(page, "Start")
+    page.evaluate("() => { window.flash = () => new Promise((end) => { window.end = end; }); }")
+    press(page, "Show the examples")
+    page.screenshot(path=tmp_path / "cross.png")
+    [cells] = on_screen(page, ".flash")
+    assert cells[2][2] == 0 and np.sum(cells) == 24 * 255
+    page.evaluate("end({})")
+    choose(page, 0)
+    wait_for(page, "Pattern 2")
+    page.reload()
+    wait_for(page, "Welcome back")
+    assert page.evaluate(OFF_SCREEN) == 0
+
+
+def on_board(page):
+    """The board in # and ., by the colours that the participant sees."""
+    script = "(all) => all.map((cell) => getComputedStyle(cell).backgroundColor)"
+    marks = {"rgb(0, 0, 0)": "#", "rgb(255, 255, 255)": "."}
+    cells = "".join(marks.get(c, "?") for c in page.eval_on_selector_all(".board > *", script))
+    return "/".join(cells[start : start + 5] for start in range(0, 25, 5))
+
+
+def take_drawing_task(page, folder, task, rounds):
+    """Answer with a test image of each concept. Returns the plain table, and what was seen."""
+    written = write_grid_experiment(folder, TRIALS[::3], task=task, per_participant=rounds)
+    page.goto(written.page.as_uri())
+    press(page, "Start")
+    seen = []
+    for number in range(rounds):
+        wait_for(page, f"Pattern {number + 1} of {rounds}")
+        shown, before = on_screen(page, ".examples"), on_board(page)
+        trial = next(trial for trial in TRIALS if greys(trial.examples) == shown)
+        wanted = str(trial.queries[trial.target])
+        if number == 0:
+            press(page, "Next")
+            assert "first" in page.inner_text(".problem")
+        clicks = [
+            index
+            for index, (old, new) in enumerate(
+                zip(before.replace("/", ""), wanted.replace("/", ""), strict=True)
+            )
+            for _ in range({".#": 1, "?#": 1, "?.": 2}.get(old + new, 0))
+        ]
+        page.wait_for_selector(".board button:enabled")
+        page.eval_on_selector_all(
+            ".board > *", "(all, at) => at.map((i) => all[i].click())", clicks
+        )
+        assert on_board(page) == wanted
+        seen.append((" ".join(trial.examples.texts()), before, wanted))
+        press(page, "Next")
+    download(page, folder / "saved.json")
+    assert tabulate_responses(folder / "saved.json", folder / "table.csv").answers == rounds
+    with (folder / "table.csv").open() as file:
+        return list(csv.DictReader(file)), seen
+
+
+def test_drawings_load_as_drawn(page, tmp_path):
+    rows, seen = take_drawing_task(page, tmp_path, "draw", 4)
+    assert [(row["examples"], row["image"]) for row in rows] == [(e, w) for e, _, w in seen]
+
+
+def test_completions_load_as_filled_in(page, tmp_path):
+    rows, seen = take_drawing_task(page, tmp_path, "complete", 4)
+    assert [(row["examples"], row["image"], row["answer"]) for row in rows] == seen
+    assert {row["image"].count("?") for row in rows} == {6}

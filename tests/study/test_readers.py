@@ -241,7 +241,7 @@ def test_every_row_is_accounted_for(saved):
     practice = saved(OWN[0].replace('"grid"', '"practice"', 1))
     assert read_choices(practice, TRIALS).left_out == {entries.UNMARKED: 1}
     both = [SAMPLES / "grid-jatos-v1.txt", SAMPLES / "number-jatos-v1.txt"]
-    assert read_choices(both, TRIALS).left_out == {entries.OTHER_TASK["grid"]: 4}
+    assert read_choices(both, TRIALS).left_out == {entries.OTHER_TASK["number"]: 4}
     assert read_lists(both).account.left_out == {entries.OTHER_TASK["number"]: 6}
 
 

@@ -9,6 +9,7 @@ from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import InputError
 from gridmcmc.files.storage import strict_json
 from gridmcmc.grid.trials.builder import DEFAULT_WAYS, build_trials
+from gridmcmc.grid.trials.stimuli import Stimuli
 from gridmcmc.study.experiment import grid, jspsych, number
 from gridmcmc.study.experiment.site import SAVE_MODES, Experiment
 
@@ -18,7 +19,7 @@ _DEFAULT = "(default: %(default)s)"
 def configure(parser: ArgumentParser) -> None:
     tasks = parser.add_subparsers(title="tasks", metavar="TASK", required=True)
     for name, summary, configure_task in (
-        ("grid", "pick the image that shows the same concept", _configure_grid),
+        ("grid", "pick, draw or complete an image of a concept", _configure_grid),
         ("number", "list more numbers of a concept", _configure_number),
     ):
         description = f"Write a browser experiment in which people {summary}."
@@ -27,10 +28,23 @@ def configure(parser: ArgumentParser) -> None:
 
 def _configure_grid(task: ArgumentParser) -> None:
     _add_site(task, grid.TITLE)
+    task.add_argument(
+        "--task",
+        choices=grid.TASKS,
+        type=str.lower,
+        default=grid.TASKS[0],
+        help=f"choose a query, draw a new example, or fill in hidden cells {_DEFAULT}",
+    )
     source = task.add_mutually_exclusive_group()
     source.add_argument("--stimuli", metavar="FILE", help="as for `trials` (default: built in)")
     source.add_argument("--trials", metavar="FILE", help="a file from `trials --out`")
+    source.add_argument(
+        "--prompts",
+        metavar="FILE",
+        help="to draw or complete: a table with the columns examples and image (? is hidden)",
+    )
     add = task.add_argument
+    add("--hidden", type=int, metavar="N", help="cells to hide in an image (default: a quarter)")
     add("--ways", type=int, default=DEFAULT_WAYS, metavar="N", help=f"queries a trial {_DEFAULT}")
     flags.add_seed(task)
     add("--per-participant", type=int, metavar="N", help="trials for each person (default: 20)")
@@ -39,8 +53,7 @@ def _configure_grid(task: ArgumentParser) -> None:
         nargs="+",
         choices=grid.CONDITIONS,
         type=str.lower,
-        default=grid.CONDITIONS,
-        help="assign each person to one of these (default: both)",
+        help="assign each person to one of these (default: both to choose, otherwise static)",
     )
     add(
         "--interval-ms",
@@ -104,16 +117,28 @@ def run(arguments: Namespace) -> None:
 
 def _grid(arguments: Namespace, site: dict[str, Any]) -> Experiment:
     trials = arguments.trials
-    if trials is None:
+    if arguments.task != "choose":
+        if arguments.ways != DEFAULT_WAYS:
+            raise InputError("--ways is for --task choose, which has queries. Leave it out.")
+        if arguments.stimuli is not None:
+            trials = Stimuli.load(arguments.stimuli)
+    elif trials is not None:
+        if (arguments.ways, arguments.seed) != (DEFAULT_WAYS, 0):
+            raise InputError(
+                "--ways and --seed cannot change the trials in a file. Leave them out."
+            )
+    elif arguments.prompts is None:
         with show_progress() as progress:
             trials = build_trials(
                 arguments.stimuli, ways=arguments.ways, seed=arguments.seed, progress=progress
             )
-    elif (arguments.ways, arguments.seed) != (DEFAULT_WAYS, 0):
-        raise InputError("--ways and --seed cannot change the trials in a file. Leave them out.")
     return grid.write_grid_experiment(
         arguments.out,
         trials,
+        task=arguments.task,
+        prompts=arguments.prompts,
+        hidden=arguments.hidden,
+        seed=arguments.seed,
         per_participant=arguments.per_participant,
         conditions=arguments.conditions,
         interval_ms=arguments.interval_ms,

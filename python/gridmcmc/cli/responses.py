@@ -11,7 +11,7 @@ from gridmcmc.files.storage import strict_json
 from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.study.choices import Choices
 from gridmcmc.study.readers.choices import read_choices
-from gridmcmc.study.readers.tabulate import tabulate_responses
+from gridmcmc.study.readers.tabulate import TASKS, tabulate_responses
 
 
 def add_reading_flags(parser: ArgumentParser) -> None:
@@ -51,7 +51,13 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--trials",
         metavar="FILE",
-        help="the grid experiment's trials.json; without it, the number task is read",
+        help="the grid experiment's trials.json, to read choices",
+    )
+    parser.add_argument(
+        "--task",
+        choices=TASKS,
+        type=str.lower,
+        help="what to read without --trials (default: what `experiment` saved, or else number)",
     )
     parser.add_argument(
         "--n", type=int, metavar="N", help="the largest number (default: as the rows say, or 30)"
@@ -67,6 +73,7 @@ def run(arguments: Namespace) -> None:
             arguments.files,
             arguments.out,
             trials=arguments.trials,
+            task=arguments.task,
             n=arguments.n,
             progress=progress,
             **_options(arguments),

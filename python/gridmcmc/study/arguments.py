@@ -1,6 +1,6 @@
 """Checks on the arguments that the functions of a study share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from typing import Any
 
 from gridmcmc.errors import InputError, brief
@@ -18,7 +18,7 @@ def as_trials(trials: TrialSet | PathLike) -> TrialSet:
     return found
 
 
-def checked_per_participant(count: object, trials: TrialSet) -> int:
+def checked_per_participant(count: object, trials: Sized) -> int:
     if count is None:
         return min(PER_PARTICIPANT, len(trials))
     return whole_number("the number of trials a participant", count, 1, len(trials))

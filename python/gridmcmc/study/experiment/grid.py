@@ -1,4 +1,4 @@
-"""The 9-way task as a browser experiment."""
+"""The grid tasks as browser experiments: choose a query, draw an image, or complete one."""
 
 import os
 from collections.abc import Sequence
@@ -7,22 +7,31 @@ from pathlib import Path
 from gridmcmc.errors import InputError, notify
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.trials.builder import build_trials
+from gridmcmc.grid.trials.stimuli import Stimuli
 from gridmcmc.grid.trials.trial_set import TrialSet
-from gridmcmc.options import one_of, real_number
+from gridmcmc.options import checked_seed, one_of, real_number
 from gridmcmc.study.arguments import as_trials, checked_per_participant, one_or_more
+from gridmcmc.study.experiment.items import Item, completion_items, drawing_items, read_items
 from gridmcmc.study.experiment.site import TRIALS_FILE, Experiment, Site
 
+TASKS = ("choose", "draw", "complete")
 CONDITIONS = ("static", "rapid")
 TITLE = "Patterns on a grid"
 INTERVAL_MS = 72.0
 
+_Source = TrialSet | Stimuli | PathLike | None
+
 
 def write_grid_experiment(
     out: PathLike,
-    trials: TrialSet | PathLike | None = None,
+    trials: _Source = None,
     *,
+    task: str = "choose",
+    prompts: PathLike | None = None,
+    hidden: int | None = None,
+    seed: int = 0,
     per_participant: int | None = None,
-    conditions: Sequence[str] = CONDITIONS,
+    conditions: Sequence[str] | None = None,
     interval_ms: float = INTERVAL_MS,
     title: str = TITLE,
     consent: PathLike | None = None,
@@ -30,47 +39,91 @@ def write_grid_experiment(
     redirect: str | None = None,
     jspsych: str = "cdn",
 ) -> Experiment:
-    """Write the experiment into the folder `out`, with its trials as `trials.json`.
+    """Write a browser experiment in which people see examples of a grid concept.
 
     Args:
-        trials: A TrialSet or its file. By default, those of the built-in stimuli.
+        out: The folder to write to. For the task "choose" it also gets `trials.json`.
+        trials: A TrialSet or its file, or a Stimuli. By default, the built-in stimuli.
+        task: "choose" one of the queries, "draw" a new example, or "complete" a test image in
+            which some cells are hidden.
+        prompts: For "draw" and "complete", a table to use in place of `trials`. Its columns are
+            `examples`, `image` (with `?` for the cells to colour) and optionally `concept`.
+        hidden: How many cells of each test image "complete" hides. By default, a quarter.
+        seed: Decides the hidden cells, and the foils of trials that are built from stimuli.
         per_participant: How many trials each person gets: by default 20, or all if there are fewer.
-        conditions: Each person is assigned to one of these at random.
+        conditions: "static", "rapid" or both; each person is assigned to one at random. By
+            default "choose" has both, and the other tasks have "static".
         interval_ms: The time between onsets in the rapid condition.
+        title: The page's title.
         consent: A plain text file, shown first with a button to agree.
         save: "download" or "jatos".
         redirect: Where to go once JATOS has confirmed the save.
         jspsych: "cdn" loads it from its pinned address; "npm" puts a copy in the folder.
+
+    Returns:
+        The page to open, and the files that were written.
+
+    Example:
+        >>> experiment = gridmcmc.write_grid_experiment("study", task="complete", hidden=4)
+        >>> experiment.page.name, experiment.trials_per_participant
+        ('index.html', 20)
     """
     site = Site(out, title, consent, save, redirect, jspsych)
-    interval_ms = real_number("the interval in ms", interval_ms, 10, 5000)
-    names = one_or_more(conditions)
-    conditions = list(dict.fromkeys(one_of("a condition", name, CONDITIONS) for name in names))
-    if not conditions:
-        raise InputError("there is no condition. Give static, rapid or both.")
-    trials = as_trials(build_trials() if trials is None else trials)
-    per_participant = checked_per_participant(per_participant, trials)
-    _check_none_is_lost(site.folder / TRIALS_FILE, trials)
-
-    # The page is not told which query is the target.
-    by_concept: dict[str, list[object]] = {}
-    for trial in trials:
-        by_concept.setdefault(trial.concept, []).append(
-            {"id": trial.id, "examples": trial.examples.texts(), "queries": trial.queries.texts()}
-        )
-    design = {
-        "concepts": list(by_concept.values()),
-        "perParticipant": per_participant,
-        "conditions": conditions,
-        "intervalMs": interval_ms,
+    task, seed = one_of("the task", task, TASKS), checked_seed(seed)
+    timing = {
+        "conditions": _checked_conditions(conditions, task),
+        "intervalMs": real_number("the interval in ms", interval_ms, 10, 5000),
     }
-    written = site.write("grid", design, trials)
-    if flagged := sum(bool(trial.flags) for trial in trials):
+    if hidden is not None and (task != "complete" or prompts is not None):
+        raise InputError("--hidden is for --task complete without --prompts. Leave it out.")
+    if prompts is not None and (task == "choose" or trials is not None):
+        raise InputError(
+            "--prompts is for --task draw or complete, in place of stimuli or trials. Give one "
+            "of those tasks, and the prompts alone."
+        )
+
+    by_concept: dict[str, list[object]] = {}
+    record = None
+    if task == "choose":
+        if trials is None or isinstance(trials, Stimuli):
+            trials = build_trials(trials, seed=seed)
+        record = as_trials(trials)
+        _check_none_is_lost(site.folder / TRIALS_FILE, record)
+        for trial in record:  # the page is not told which query is the target
+            images = {"examples": trial.examples.texts(), "queries": trial.queries.texts()}
+            by_concept.setdefault(trial.concept, []).append({"id": trial.id, **images})
+    else:
+        for item in _items(task, trials, prompts, hidden, seed):
+            entry = {**vars(item), "examples": item.examples.texts(), "image": str(item.image)}
+            by_concept.setdefault(item.concept, []).append(entry)
+    groups = list(by_concept.values())
+    per_participant = checked_per_participant(per_participant, [t for g in groups for t in g])
+    design = {"concepts": groups, "perParticipant": per_participant, **timing}
+    written = site.write(task, design, record)
+    if record and (flagged := sum(bool(trial.flags) for trial in record)):
         notify(
-            f"{flagged} of the {len(trials)} trials have a duplicate or ambiguous query. "
+            f"{flagged} of the {len(record)} trials have a duplicate or ambiguous query. "
             "`gridmcmc trials` lists them."
         )
     return Experiment(site.page, written, per_participant)
+
+
+def _checked_conditions(conditions: Sequence[str] | None, task: str) -> list[str]:
+    if conditions is None:
+        return list(CONDITIONS) if task == "choose" else ["static"]
+    if not (names := one_or_more(conditions)):
+        raise InputError("there is no condition. Give static, rapid or both.")
+    return list(dict.fromkeys(one_of("a condition", name, CONDITIONS) for name in names))
+
+
+def _items(
+    task: str, source: _Source, prompts: PathLike | None, hidden: int | None, seed: int
+) -> list[Item]:
+    if prompts is not None:
+        return read_items(prompts, task)
+    source = Stimuli.builtin() if source is None else source
+    source = source if isinstance(source, Stimuli) else as_trials(source)
+    return drawing_items(source) if task == "draw" else completion_items(source, hidden, seed)
 
 
 def _check_none_is_lost(record: Path, trials: TrialSet) -> None:

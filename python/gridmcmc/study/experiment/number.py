@@ -7,11 +7,11 @@ from gridmcmc.number.fitting.survey import PROMPTS
 from gridmcmc.number.hypotheses.bitsets import MAX_N
 from gridmcmc.number.lists import parse_examples
 from gridmcmc.options import whole_number
+from gridmcmc.study.experiment.items import MAX_PROMPTS
 from gridmcmc.study.experiment.site import Experiment, Site
 
 TITLE = "The locksmith's boxes"
 LARGEST = 30
-MAX_PROMPTS = 1000
 
 _Rooms = dict[str, list[tuple[int, ...]]]
 
@@ -28,15 +28,25 @@ def write_number_experiment(
     redirect: str | None = None,
     jspsych: str = "cdn",
 ) -> Experiment:
-    """Write the experiment into the folder `out`.
+    """Write a browser experiment in which people list more numbers of a concept.
 
     Args:
+        out: The folder to write to.
         prompts: A table with the column `set`, and optionally `room`. By default, Mao's 27 prompts.
         n: The largest number.
         rooms: How many rooms each person gets, at random. By default, all.
-        title, consent, save, redirect, jspsych: As for `write_grid_experiment`.
+        title: The page's title.
+        consent: A plain text file, shown first with a button to agree.
+        save: "download" or "jatos".
+        redirect: Where to go once JATOS has confirmed the save.
+        jspsych: "cdn" loads it from its pinned address; "npm" puts a copy in the folder.
 
-    Where rooms differ in size, the result's `trials_per_participant` is the most that anyone gets.
+    Returns:
+        The page to open, and the files that were written.
+
+    Example:
+        >>> gridmcmc.write_number_experiment("study", n=100).trials_per_participant
+        27
     """
     site = Site(out, title, consent, save, redirect, jspsych)
     n = whole_number("n", n, LARGEST if prompts is None else 2, MAX_N)

@@ -1,14 +1,12 @@
-"""The folder of an experiment: what both tasks share."""
+"""The folder of an experiment: what all tasks share."""
 
 import hashlib
-import html
 import json
 import os
 import re
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
-from string import Template
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -25,19 +23,36 @@ from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.options import one_of
 from gridmcmc.study.arguments import require
 from gridmcmc.study.experiment import jspsych
+from gridmcmc.study.pages import render_page
 
 TRIALS_FILE = "trials.json"
 SAVE_MODES = ("download", "jatos")
 MAX_CONSENT_BYTES = 2**20
 
-_SCRIPTS = {"grid": ["flash.js", "grid.js"], "number": ["number.js"]}
+_SCRIPTS = {
+    "choose": ["flash.js", "examples.js", "grid.js"],
+    "draw": ["flash.js", "examples.js", "drawing.js"],
+    "complete": ["flash.js", "examples.js", "drawing.js"],
+    "number": ["number.js"],
+}
 _SHARED_SCRIPTS = ["screens.js", "saving.js", "run.js"]
 _SIGNATURE = b'<meta name="generator" content="gridmcmc">'
 
 
 @dataclass(frozen=True)
 class Experiment:
-    """A written experiment. Open `page` in a browser, or put the folder on a server."""
+    """A written experiment.
+
+    Attributes:
+        page: The file to open in a browser. For an online study, put its folder on a server.
+        files: All the files that were written.
+        trials_per_participant: The most trials that one person gets.
+
+    Example:
+        >>> experiment = gridmcmc.write_number_experiment("study", rooms=1)
+        >>> experiment.page.name, experiment.trials_per_participant
+        ('index.html', 9)
+    """
 
     page: Path
     files: tuple[Path, ...]
@@ -76,7 +91,7 @@ class Site:
         contents = {name: _asset(name) for name in [*scripts, "style.css"]}
         if self.source == "npm":
             contents |= {jspsych.FOLDER + name: data for name, data in jspsych.fetch().items()}
-        contents[self.page.name] = self._html(design, scripts).encode(errors="replace")
+        contents[self.page.name] = self._html(task, design, scripts).encode(errors="replace")
         self._check_only_ours_are_replaced(contents)
         with written_together(self.folder) as draft:
             for name, content in contents.items():
@@ -96,21 +111,23 @@ class Site:
                     "Choose another folder."
                 )
 
-    def _html(self, design: dict[str, Any], scripts: list[str]) -> str:
+    def _html(self, task: str, design: dict[str, Any], scripts: list[str]) -> str:
         study = {
             # Names the browser's copy of unsaved answers, so that two designs never share one.
             "id": hashlib.sha256(json.dumps([self.title, design]).encode()).hexdigest()[:16],
+            "task": task,
             "consent": self.consent,
             "save": self.save,
             "redirect": self.redirect,
             **design,
         }
         served_by_jatos = ["jatos.js"] if self.save == "jatos" else []
-        return Template(_asset("index.html").decode()).substitute(
-            title=html.escape(self.title),
+        return render_page(
+            "experiment/page/index.html",
+            title=self.title,
             jspsych=jspsych.tags(self.source),
-            study=json.dumps(study).replace("<", "\\u003c"),
-            scripts="\n".join(f'<script src="{s}"></script>' for s in served_by_jatos + scripts),
+            study=study,
+            scripts=served_by_jatos + scripts,
         )
 
 

@@ -19,9 +19,12 @@ from gridmcmc.study.readers.results import Result, results_in
 NO_ANSWER = "no answer was given"
 EMPTY_CELL = "the question was skipped, or not shown"
 UNMARKED = "the row's task is neither grid nor number"
+# By the task that a row names.
 OTHER_TASK = {
-    "grid": "an answer to the number task, which is read without --trials",
-    "number": "an answer to the grid task, which needs --trials",
+    "number": "an answer to the number task, which is read without --trials",
+    "grid": "an answer to the grid task, which needs --trials",
+    "grid-draw": "a drawing, which is read with --task draw",
+    "grid-complete": "a completion, which is read with --task complete",
 }
 # Begins the code of someone whom a file does not name. No cell can hold it.
 UNNAMED = "\0"
@@ -122,7 +125,7 @@ class Finder:
         for row, task, code in zip(rows, tasks, codes, strict=True):
             here = f"{place}{row.number}"
             if task in OTHER_TASK and task != layout.task.name:
-                self.tally.leave_out(OTHER_TASK[layout.task.name], here)
+                self.tally.leave_out(OTHER_TASK[task], here)
                 continue
             if columns is None:
                 self.tally.other_rows += 1

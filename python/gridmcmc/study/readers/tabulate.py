@@ -1,16 +1,19 @@
-"""From the files of either task to one plain table."""
+"""From the files of any task to one plain table."""
 
 from collections.abc import Mapping
 
 from gridmcmc.errors import InputError
 from gridmcmc.files.storage import PathLike, check_writable
 from gridmcmc.grid.trials.trial_set import TrialSet
-from gridmcmc.options import Progress
+from gridmcmc.options import Progress, one_of
 from gridmcmc.study.outputs import check_apart
 from gridmcmc.study.readers.account import Account
 from gridmcmc.study.readers.choices import choices_with_account
+from gridmcmc.study.readers.drawings import DRAWING_TASKS, drawing_task_in, read_drawings
 from gridmcmc.study.readers.files import Paths, listed
 from gridmcmc.study.readers.lists import read_lists
+
+TASKS = ("number", *DRAWING_TASKS)
 
 
 def tabulate_responses(
@@ -18,6 +21,7 @@ def tabulate_responses(
     out: PathLike | None = None,
     *,
     trials: TrialSet | PathLike | None = None,
+    task: str | None = None,
     columns: Mapping[str, str] | None = None,
     counted_from: int | None = None,
     condition: str | None = None,
@@ -30,7 +34,9 @@ def tabulate_responses(
     Args:
         paths: Files, folders and zip archives.
         out: The CSV file to write. Without it the files are only checked.
-        trials: With them the grid task is read, and without them the number task.
+        trials: The trials that were shown, for choices in the grid task.
+        task: Without trials: "number", "draw" or "complete". By default, drawings or completions
+            if `experiment` saved any in these files, and otherwise the number task.
         columns: Other names of columns, as for `read_choices`. In the number task a key is
             participant, room, set, answer or n; or for a form, a prompt such as "4 12 16".
         n: The number task's largest number. By default what the rows say, or else 30.
@@ -40,7 +46,23 @@ def tabulate_responses(
     if out is not None:
         check_writable(out)
         check_apart(out, paths if isinstance(trials, TrialSet | None) else [*paths, trials])
+    if task is not None and trials is not None:
+        raise InputError("--trials is for choices, and --task for the other tasks. Give one.")
     if trials is None:
+        task = drawing_task_in(paths) if task is None else one_of("the task", task, TASKS)
+    if task in DRAWING_TASKS:
+        if counted_from is not None or n is not None:
+            raise InputError("--counted-from and --n are not for drawn images. Leave them out.")
+        drawings = read_drawings(
+            paths,
+            task,
+            columns=columns,
+            condition=condition,
+            keep_unfinished=keep_unfinished,
+            progress=progress,
+        )
+        save, account = drawings.save, drawings.account
+    elif trials is None:
         if counted_from is not None or condition is not None:
             raise InputError("--counted-from and --condition are for the grid task. Give --trials.")
         lists = read_lists(

@@ -1,13 +1,27 @@
 "use strict";
 // The number game: a few numbers that follow a rule, and the participant lists more.
 
+// Some keyboards type full-width digits and commas. Other forms, such as ², must stay as they are.
+const halfWidth = (text) => text.replace(/[\uff01-\uff5e]/g, (mark) => mark.normalize("NFKC"));
+
 // Gives {numbers}, without repeats and in the order typed, or {problem}.
-function checkAnswer(text, examples) {
-  // NFKC turns the full-width digits and commas of some keyboards into plain ones.
-  const words = text.normalize("NFKC").split(/[\s,;]+/).filter(Boolean);
-  const isValid = (word) => /^[1-9]\d*$/.test(word) && Number(word) <= study.n;
-  const wrong = words.find((word) => !isValid(word));
-  if (wrong) return { problem: `“${wrong}” is not a whole number from 1 to ${study.n}.` };
+function checkAnswer(typed, examples) {
+  const text = halfWidth(typed);
+  for (const [, thousands, rest] of text.matchAll(/(?<!\d)(\d{1,3}),(?=(\d{3})(?!\d))/g)) {
+    if (rest.startsWith("0") || Number(thousands + rest) <= study.n) {
+      const advice = "Leave the comma out, or put a space after it.";
+      return { problem: `“${thousands},${rest}” could be one number or two. ${advice}` };
+    }
+  }
+  const words = text.split(/[\s,;、。]+/).filter(Boolean);
+  for (const word of words) {
+    if (!/^\d+\.?$/.test(word)) {
+      return { problem: `Write only whole numbers, with the digits 0 to 9. Please change “${word}”.` };
+    }
+    if (Number(word) < 1 || Number(word) > study.n) {
+      return { problem: `“${word}” is not between 1 and ${study.n}.` };
+    }
+  }
   const numbers = [...new Set(words.map(Number))];
   if (numbers.every((number) => examples.includes(number))) {
     return { problem: "Give at least one number that is not on the tag. A guess is fine." };

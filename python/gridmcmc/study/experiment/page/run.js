@@ -23,28 +23,37 @@ function launch(task) {
 async function run(task, parameters) {
   const given = PROLIFIC_PARAMETERS.filter((name) => parameters[name]);
   const prolific = Object.fromEntries(given.map((name) => [name, parameters[name]]));
-  const backup = new Backup(JSON.stringify([study.id, prolific, parameters.condition]));
   const jsPsych = initJsPsych({ default_iti: GAP_MS, use_webaudio: false });
-  const fresh = {
+  let progress = {
     participant: randomId(),
     steps: task.plan(jsPsych.randomization.shuffle, parameters),
     rows: [],
   };
+
+  const watching = new AbortController();
+  const backup = new Backup(JSON.stringify([study.id, prolific, parameters.condition]), () => {
+    watching.abort();
+    jsPsych.pauseExperiment();
+    sayTakenOver(progress);
+  });
   const earlier = backup.read();
-  document.getElementById("loading").remove();
-  const progress = earlier?.rows?.length && (await wantsToResume(earlier)) ? earlier : fresh;
+  const resumed = Boolean(earlier?.steps) && (!earlier.rows.length || (await wantsToResume(earlier)));
+  if (resumed) progress = earlier;
+  // The plan is stored before anything is shown, so that a reload cannot draw another condition.
+  if (!backup.write(progress)) return;
   const { participant, steps, rows } = progress;
 
+  const { signal } = watching;
+  addEventListener("storage", () => backup.check(), { signal });
+  addEventListener("beforeunload", (event) => rows.length && event.preventDefault(), { signal });
   const keep = (row) => {
     if (!row.task) return;
     rows.push({ ...row, participant, ...prolific });
     backup.write(progress);
   };
-  const warn = (event) => rows.length && event.preventDefault();
-  addEventListener("beforeunload", warn);
   const confirm = () => {
+    watching.abort();
     backup.clear();
-    removeEventListener("beforeunload", warn);
   };
 
   const timeline = [];
@@ -53,38 +62,40 @@ async function run(task, parameters) {
   }
   if (rows.length < steps.length) timeline.push(task.instructions(steps));
   for (let index = rows.length; index < steps.length; index++) {
-    const data = { resumed: index > 0 && index === rows.length };
+    const data = { resumed: resumed && index === rows.length };
     timeline.push({ timeline: task.trials(steps, index), data, on_finish: keep });
   }
   const save = study.save === "jatos" ? saveToJatos : saveByDownload;
   timeline.push(trialOf("save", (display) => save(display, progress, confirm)));
+  document.body.replaceChildren();
   await jsPsych.run(timeline);
 }
 
 // On a shared computer, the answers may be somebody else's.
-async function wantsToResume(earlier) {
-  const display = element("div", { className: "jspsych-content" });
-  document.body.classList.add("jspsych-display-element");
-  document.body.append(display);
-  const resume = await new Promise((answer) => {
+function wantsToResume(earlier) {
+  return new Promise((answer) => {
     const startAgain = () => {
       download(earlier);
       answer(false);
     };
     show(
-      display,
+      blankPage(),
       "Welcome back",
       [`This browser holds ${earlier.rows.length} of ${earlier.steps.length} answers, not yet saved.`],
       button("Continue", () => answer(true)),
       button("They are not mine: download them and start", startAgain),
     );
   });
-  display.remove();
-  return resume;
 }
 
-// The letter in front keeps a spreadsheet from reading an id as a number.
-function randomId() {
-  const bytes = crypto.getRandomValues(new Uint8Array(8));
-  return `p${Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("")}`;
+function sayTakenOver(progress) {
+  const advice = "Please go on there, and close this tab. If you have finished there, you are done.";
+  const copy = button("Download this tab's answers", () => download(progress));
+  show(
+    blankPage(),
+    "This study was opened in another tab",
+    [advice],
+    button("Use this tab instead", () => location.reload()),
+    ...(progress.rows.length ? [copy] : []),
+  );
 }

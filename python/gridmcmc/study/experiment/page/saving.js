@@ -1,9 +1,17 @@
 "use strict";
 // Answers stay in the browser's storage until a save is confirmed.
 
+// Tabs share the storage. A tab may change the copy there only if it is the one that the tab last
+// read or wrote; otherwise another tab has taken the study over, and `onTakenOver` is called.
 class Backup {
-  constructor(key) {
-    this.key = `gridmcmc-progress-1 ${key}`;
+  #key;
+  #tab = randomId(); // makes each tab's copy differ from every other's
+  #known = null;
+  #onTakenOver;
+
+  constructor(key, onTakenOver) {
+    this.#key = `gridmcmc-progress-1 ${key}`;
+    this.#onTakenOver = onTakenOver;
   }
 
   // Storage may be blocked or full. The study then goes on, with its answers in memory alone.
@@ -15,20 +23,48 @@ class Backup {
     }
   }
 
+  #stored() {
+    return this.#attempt((storage) => storage.getItem(this.#key));
+  }
+
+  // Whether this tab may go on.
+  check() {
+    const isCurrent = this.#stored() === this.#known;
+    if (!isCurrent) this.#onTakenOver();
+    return isCurrent;
+  }
+
   read() {
-    return this.#attempt((storage) => JSON.parse(storage.getItem(this.key)));
+    this.#known = this.#stored();
+    return this.#attempt(() => JSON.parse(this.#known));
   }
 
   write(progress) {
-    this.#attempt((storage) => storage.setItem(this.key, JSON.stringify(progress)));
+    if (!this.check()) return false;
+    const text = JSON.stringify({ ...progress, tab: this.#tab });
+    this.#attempt((storage) => {
+      storage.setItem(this.#key, text);
+      this.#known = text;
+    });
+    return true;
   }
 
   clear() {
-    this.#attempt((storage) => storage.removeItem(this.key));
+    if (this.#stored() === this.#known) this.#attempt((storage) => storage.removeItem(this.#key));
   }
 }
 
-const exported = ({ rows }) => JSON.stringify({ format: "gridmcmc-responses", version: 1, rows });
+// The letter in front keeps a spreadsheet from reading an id as a number.
+function randomId() {
+  const bytes = crypto.getRandomValues(new Uint8Array(8));
+  return `p${Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("")}`;
+}
+
+function exported({ steps, rows }) {
+  const run = { planned: steps.length, finished: rows.length === steps.length };
+  const marked = rows.map((row) => ({ ...row, ...run }));
+  return JSON.stringify({ format: "gridmcmc-responses", version: 1, rows: marked });
+}
 
 function download(progress) {
   const file = new Blob([exported(progress), "\n"], { type: "application/json" });

@@ -11,25 +11,41 @@ function element(tag, properties, ...children) {
 
 const paragraph = (text, className = "") => element("p", { className }, text);
 
-// The second click of a double click would otherwise answer the next screen.
-const singleClick = (action) => (event) => event.detail > 1 || action();
+const button = (label, onclick) => element("button", { className: "jspsych-btn", onclick }, label);
 
-const button = (label, action) =>
-  element("button", { className: "jspsych-btn", onclick: singleClick(action) }, label);
+// A screen's buttons work only after this long, so that a second click or tap on the screen before
+// it cannot answer it unseen.
+const SETTLING_MS = 500;
+
+function present(display, ...children) {
+  display.replaceChildren(...children);
+  document.body.scrollTop = 0;
+  const buttons = display.querySelectorAll("button");
+  const setDisabled = (disabled) => buttons.forEach((node) => (node.disabled = disabled));
+  setDisabled(true);
+  setTimeout(() => setDisabled(false), SETTLING_MS);
+}
 
 function show(display, heading, paragraphs, ...controls) {
   const prose = element("div", { className: "prose" }, ...paragraphs.map((p) => paragraph(p)));
-  display.replaceChildren(element("h1", {}, heading), prose, ...controls);
-  document.body.scrollTop = 0;
+  present(display, element("h1", {}, heading), prose, ...controls);
 }
 
-// A jsPsych trial. `present(display, finish)` draws it, and calls `finish` with its data.
-function trialOf(name, present) {
+// An empty page, for the screens that come outside jsPsych's timeline.
+function blankPage() {
+  const display = element("div", { className: "jspsych-content" });
+  document.body.classList.add("jspsych-display-element");
+  document.body.replaceChildren(display);
+  return display;
+}
+
+// A jsPsych trial. `draw(display, finish)` draws it, and calls `finish` with its data.
+function trialOf(name, draw) {
   class Plugin {
     static info = { name: `gridmcmc-${name}`, version: "1.0.0", parameters: {}, data: {} };
 
     trial(display) {
-      return new Promise((finish) => present(display, finish));
+      return new Promise((finish) => draw(display, finish));
     }
   }
   return { type: Plugin };

@@ -1,0 +1,127 @@
+"""Reading drawings and completions into the plain tables that `fit` takes."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from gridmcmc.errors import InputError
+from gridmcmc.files.storage import PathLike
+from gridmcmc.files.write import write_csv
+from gridmcmc.grid.images.image import Image, Images
+from gridmcmc.grid.images.reading.sources import stored_images
+from gridmcmc.options import Progress, no_progress
+from gridmcmc.study.arguments import require
+from gridmcmc.study.readers.account import Account
+from gridmcmc.study.readers.files import Source, files_in
+from gridmcmc.study.readers.layout import Entry, Layout, Task
+from gridmcmc.study.readers.participants import read_participants
+
+_SHARED = {"condition": ("condition",), "concept": ("concept",), "examples": ("examples",)}
+_ROLES = {
+    "draw": {"item": ("item", "examples"), "image": ("image",), **_SHARED},
+    "complete": {"item": ("item", "image"), "answer": ("answer",), **_SHARED, "image": ("image",)},
+}
+_EXPECTED = {"draw": "the columns examples and image", "complete": "the columns image and answer"}
+_MARK = re.compile(rb'"task": ?"grid-(draw|complete)"')
+
+DRAWING_TASKS = tuple(_ROLES)
+
+
+@dataclass(frozen=True)
+class Drawings:
+    """A row for each drawing or completion."""
+
+    header: tuple[str, ...]
+    rows: tuple[tuple[object, ...], ...]
+    account: Account
+
+    def save(self, path: PathLike) -> None:
+        write_csv(path, self.header, self.rows)
+
+
+def drawing_task_in(paths: Sequence[Path]) -> str | None:
+    """The task that the experiment's own results name, if it is "draw" or "complete"."""
+    # A pipe can be read only once.
+    if stored := [path for path in paths if os.path.isfile(path) or os.path.isdir(path)]:  # noqa: PTH112, PTH113
+        for file in files_in(stored, no_progress):
+            if marked := _MARK.search(file.content):
+                return marked[1].decode()
+    return None
+
+
+def read_drawings(
+    source: Source,
+    task: str,
+    *,
+    columns: Mapping[str, str] | None = None,
+    condition: str | None = None,
+    keep_unfinished: bool = False,
+    progress: Progress | None = None,
+) -> Drawings:
+    """`task` is "draw" or "complete". The arguments are those of `tabulate_responses`."""
+    if condition is not None:
+        require("condition", condition, str, "a name")
+
+    def parse(entry: Entry) -> tuple[tuple[str, ...], str]:
+        examples, given, answer = _images_in(entry, task)
+        labels = (
+            entry.get("condition") or condition or "all",
+            entry.question,
+            entry.get("concept"),
+        )
+        return (*labels, " ".join(examples.texts()), *given.texts()), str(answer)
+
+    words = Task(f"grid-{task}", _ROLES[task], lambda _: "", lambda _: False, _EXPECTED[task])
+    layout = Layout.of(words, columns)
+    people, account = read_participants(source, layout, parse, keep_unfinished, progress)
+    mark = {"simulated": True} if account.simulated else {}
+    images = ["image"] if task == "draw" else ["image", "answer"]
+    rows = tuple(
+        (participant, *question, answer, *mark.values())
+        for participant, person in enumerate(people)
+        for question, answer in person.items()
+    )
+    header = ("participant", "condition", "item", "concept", "examples", *images, *mark)
+    return Drawings(header, rows, account)
+
+
+def _images_in(entry: Entry, task: str) -> tuple[Images, Images, Image]:
+    """The examples, the image that was to be completed (if any), and the answer."""
+    with entry.at("examples"):
+        examples = _parsed(entry.get("examples"))
+    with entry.row.at(entry.answer_column):
+        answer = _one_image(entry.answer)
+        if answer.hidden:
+            raise InputError("the answer still has hidden cells. Fill them in, or empty the cell.")
+        if any(example.grid != answer.grid for example in examples):
+            raise InputError("the answer and the examples differ in size. Correct one of them.")
+    if task == "draw":
+        return examples, Images(), answer
+    with entry.at("image"):
+        given = _one_image(entry.get("image"))
+        if not given.hidden:
+            raise InputError("the image has no hidden cell. Write ? for each cell that was hidden.")
+        if given.grid != answer.grid or given.bits != answer.bits & ~given.hidden:
+            raise InputError(
+                "the answer differs from the image in cells that were seen. Correct it."
+            )
+    return examples, Images([given]), answer
+
+
+def _parsed(text: str) -> Images:
+    """The message leaves the cell's text out, since a wrong column may hold an identifier."""
+    try:
+        return stored_images([text])
+    except InputError:
+        raise InputError(
+            "this is not an image such as ##./.#., or a spreadsheet has changed it. Correct it, or "
+            "name the right column by --column."
+        ) from None
+
+
+def _one_image(text: str) -> Image:
+    if len(images := _parsed(text)) != 1:
+        raise InputError(f"the cell holds {len(images)} images. Give one, such as ##./.#..")
+    return images[0]
