@@ -13,7 +13,7 @@ from support import GRID
 @pytest.mark.parametrize("model", MODEL_NAMES)
 def test_trial_generation(benchmark, report, model):
     count = 500_000
-    benchmark.pedantic(as_model(model)._draw_trials, (Grid(5, 5), count, 0), rounds=3)
+    benchmark.pedantic(as_model(model).draw_trials, (Grid(5, 5), count, 0), rounds=3)
     report("trials/s", count / benchmark.stats["median"])
 
 

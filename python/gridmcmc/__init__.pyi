@@ -1,19 +1,31 @@
 from . import number
 from .errors import InputError, Interrupted, Notice
 from .estimates import Estimate, Measure
-from .grid.batch.run import batch
+from .grid.batch.run import Batch, batch
 from .grid.images.reading.sources import read_images
+from .grid.models.catalogue import Mixture, load_model
+from .grid.models.checking import check_model
+from .grid.models.findings import (
+    Concept,
+    Diagnostics,
+    Findings,
+    LogEstimate,
+    ModelShare,
+    ScoredProgram,
+)
+from .grid.models.model import Model
 from .grid.models.patch import PatchModel
 from .grid.models.pixel import PixelModel
 from .grid.models.program.grammar import Grammar
 from .grid.models.program.model import ChunkModel, ProgramModel
-from .grid.models.scoring import draw, draw_concepts, score
-from .grid.networks.gap import amortization_gap
-from .grid.networks.training import train_network
+from .grid.models.scoring import Score, draw, draw_concepts, score
+from .grid.models.settings import Settings
+from .grid.networks.gap import AmortizationGap, amortization_gap
+from .grid.networks.training import Training, train_network
 from .grid.posteriors.inference import infer
 from .grid.posteriors.posterior import Posterior
 from .grid.trials.builder import build_trials
-from .grid.trials.classification import classify, classify_trials
+from .grid.trials.classification import Classification, TrialAnswers, classify, classify_trials
 from .grid.trials.stimuli import Stimuli
 from .grid.trials.trial_set import TrialSet
 from .reproduce.grid import reproduce_grid
@@ -23,8 +35,8 @@ from .study.experiment.grid import write_grid_experiment
 from .study.experiment.number import write_number_experiment
 from .study.experiment.site import Experiment
 from .study.intervals import StudyEstimate
-from .study.predictions import predict_trials
-from .study.ranking import rank_trials
+from .study.predictions import Predictions, predict_trials
+from .study.ranking import RankedTrial, rank_trials
 from .study.readers.choices import read_choices
 from .study.readers.tabulate import tabulate_responses
 from .study.recovery import recover_models
@@ -34,30 +46,49 @@ from .study.simulation import simulate_choices
 __version__: str
 
 __all__ = [
+    "AmortizationGap",
+    "Batch",
     "ChunkModel",
+    "Classification",
+    "Concept",
+    "Diagnostics",
     "Estimate",
     "Experiment",
+    "Findings",
     "Grammar",
     "InputError",
     "Interrupted",
+    "LogEstimate",
     "Measure",
+    "Mixture",
+    "Model",
+    "ModelShare",
     "Notice",
     "PatchModel",
     "PixelModel",
     "Posterior",
+    "Predictions",
     "ProgramModel",
+    "RankedTrial",
+    "Score",
+    "ScoredProgram",
+    "Settings",
     "Stimuli",
     "StudyEstimate",
+    "Training",
+    "TrialAnswers",
     "TrialSet",
     "amortization_gap",
     "batch",
     "build_trials",
+    "check_model",
     "classify",
     "classify_trials",
     "compare_models",
     "draw",
     "draw_concepts",
     "infer",
+    "load_model",
     "number",
     "predict_trials",
     "rank_trials",

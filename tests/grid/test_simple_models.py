@@ -35,7 +35,7 @@ MODELS = [
 
 def evidences(model, sets, noise=0):
     settings = Settings.checked(method="exact", noise=noise)
-    return np.exp([e.value for e in model._log_evidences([Images(s) for s in sets], settings)])
+    return np.exp([e.value for e in model.log_evidences([Images(s) for s in sets], settings)])
 
 
 @pytest.mark.parametrize("model", SIMPLE)
@@ -120,7 +120,7 @@ def test_draws_follow_the_evidence(model):
     assert goodness_of_fit(drawn, joint) > 1e-4
 
     def counts(first, second):
-        trials = model._draw_trials(TINY, 20_000, 1)[:, [first, second]].tolist()
+        trials = model.draw_trials(TINY, 20_000, 1)[:, [first, second]].tolist()
         return Counter((Image(TINY, a), Image(TINY, b)) for a, b in trials)
 
     alone = dict(zip(TINY_IMAGES, evidences(model, [[i] for i in TINY_IMAGES]), strict=True))
@@ -135,7 +135,7 @@ def test_draws_follow_the_evidence(model):
 
 def test_program_trials_start_again_after_an_overflow():
     model = ProgramModel(Grammar(max_length=2))
-    trials = model._draw_trials(TINY, 20_000, 0)
+    trials = model.draw_trials(TINY, 20_000, 0)
     alone = dict(zip(TINY_IMAGES.bits, evidences(model, [[i] for i in TINY_IMAGES]), strict=True))
     assert sum(alone.values()) < 0.99
     assert goodness_of_fit(Counter(trials[:, 4].tolist()), alone) > 1e-4

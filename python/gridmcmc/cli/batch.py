@@ -8,7 +8,6 @@ from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import Interrupted
 from gridmcmc.files.storage import strict_json
 from gridmcmc.grid.batch.run import Batch, batch
-from gridmcmc.grid.models.catalogue import MODEL_NAMES
 from gridmcmc.grid.models.settings import METHODS
 
 _OPTIONS = """
@@ -36,10 +35,8 @@ def configure(parser: ArgumentParser) -> None:
         "--model",
         nargs="+",
         action="extend",
-        choices=MODEL_NAMES,
-        type=str.lower,
-        metavar="MODEL",
-        help=f"one or several of {', '.join(MODEL_NAMES)} (default: program)",
+        metavar="M",
+        help=f"{flags.MODELS_HELP} (default: program)",
     )
     flags.add_method(parser, METHODS)
     flags.add_noise(parser, 0.0)

@@ -6,8 +6,11 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 
 from gridmcmc.grid.images.reading.sources import INKS
-from gridmcmc.grid.models.catalogue import MODEL_NAMES
+from gridmcmc.grid.models.catalogue import NAMED
 from gridmcmc.grid.models.settings import AUTO
+
+MODEL_HELP = f"{', '.join(NAMED)}, or a .toml file"
+MODELS_HELP = f"each {MODEL_HELP}, and optionally with a label, as in short=short.toml"
 
 
 def add_images(parser: ArgumentParser, flag: str, what: str, required: bool = True) -> None:
@@ -37,11 +40,7 @@ def add_image_reading(parser: ArgumentParser) -> None:
 
 def add_model(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--model",
-        choices=MODEL_NAMES,
-        type=str.lower,
-        default="program",
-        help="the kind of concept (default: program)",
+        "--model", default="program", metavar="M", help=f"{MODEL_HELP} (default: program)"
     )
 
 

@@ -13,6 +13,8 @@ def describe(posterior: Posterior) -> str:
     sections = [f"Examples\n{side_by_side(posterior.examples)}"]
     if posterior.log_evidence == -math.inf:
         return f"{sections[0]}\n\nNo posterior: nothing was found that draws these examples."
+    if posterior.models:
+        sections.append(_models(posterior))
     if posterior.cell_probabilities:
         rows = ["  " + " ".join(f"{p:.2f}" for p in row) for row in posterior.cell_probabilities]
         sections.append("\n".join(["The probability of ink in each cell", *rows]))
@@ -26,7 +28,8 @@ def describe(posterior: Posterior) -> str:
             "Slips, according to the best program (+ stray ink, o missing ink)\n"
             + side_by_side(posterior.examples, posterior.slips)
         )
-    sections.append(f"New images\n{side_by_side(posterior.samples)}")
+    if posterior.samples:
+        sections.append(f"New images\n{side_by_side(posterior.samples)}")
     sections.append(_trust(posterior))
     return "\n\n".join(sections)
 
@@ -35,11 +38,23 @@ def _share(probability: float) -> str:
     return f"{probability:.4f}" if probability >= 1e-4 else f"{probability:.0e} "
 
 
+def _models(posterior: Posterior) -> str:
+    width = max(map(len, ["model", *posterior.models]))
+    lines = ["Models", f"  {'model':{width}}  log evidence  probability  best concept"]
+    for label, part in sorted(posterior.models.items(), key=lambda item: -item[1].log_evidence):
+        best = part.best_concept or "(none draws the examples)"
+        rough = "" if part.converged else "  (did NOT converge)"
+        lines.append(
+            f"  {label:{width}}  {part.log_evidence:12.3f}  {part.probability:11.4f}  {best}{rough}"
+        )
+    return "\n".join(lines)
+
+
 def _concepts(posterior: Posterior) -> str:
-    lines = ["Concepts (each merges the programs that place the same shapes equally often)"]
+    lines = ["Concepts (those that draw the same images equally often are listed as one)"]
     for rank, concept in enumerate(posterior.concepts):
         lines.append(f"  {_share(concept.mass)}  {concept.program}")
-        if rank < _PICTURED_CONCEPTS:
+        if rank < _PICTURED_CONCEPTS and concept.pictures:
             lines += [" " * 8 + line for line in side_by_side(concept.pictures).splitlines()]
     if posterior.unlisted_mass > 1e-9:
         lines.append(f"  {_share(posterior.unlisted_mass)}  in concepts that are not listed")
@@ -54,6 +69,9 @@ def _trust(posterior: Posterior) -> str:
         over = f", over the {count:,} programs that can draw the examples" if count else ""
         return f"Exact{over}.\nLog evidence {posterior.log_evidence:.4f}. {common}"
     verdict = "converged" if facts.converged else "did NOT converge"
+    evidence = f"Log evidence {posterior.log_evidence:.3f} +/- {facts.log_evidence_error:.3f}."
+    if facts.chains is None:
+        return f"The models that took MCMC {verdict}.\n{evidence} {common}"
     mixing = (
         "R-hat and ESS are undefined, as the score never varied"
         if facts.rhat is None or facts.ess is None
@@ -63,7 +81,7 @@ def _trust(posterior: Posterior) -> str:
         f"The {facts.chains} chains {verdict} in {facts.steps:,} steps: {mixing}, "
         f"template error {facts.template_error:.3f}.\n"
         f"{_basis(facts)}\n"
-        f"Log evidence {posterior.log_evidence:.3f} +/- {facts.log_evidence_error:.3f}. {common}"
+        f"{evidence} {common}"
     )
 
 

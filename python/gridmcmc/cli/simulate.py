@@ -10,7 +10,7 @@ from gridmcmc.cli.progress import show_progress
 from gridmcmc.cli.study_flags import add_model_flags, predictions_from, unfinished
 from gridmcmc.errors import InputError, Interrupted, brief
 from gridmcmc.files.storage import PathLike, strict_json
-from gridmcmc.grid.models.catalogue import MODEL_NAMES
+from gridmcmc.grid.models.catalogue import MODEL_NAMES, is_model, label_of
 from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.study import recovery, simulation
 from gridmcmc.study.outputs import check_replaceable
@@ -89,14 +89,11 @@ def _draw(arguments: Namespace, trials: TrialSet, design: simulation.Design) -> 
     size, *others = arguments.participants or [simulation.PARTICIPANTS]
     if others:
         raise InputError("only --recovery takes several sample sizes. Give --participants one.")
-    defaults = (MODEL_NAMES, recovery.STUDIES, HOLD_OUTS[0])
-    if (arguments.models, arguments.studies, arguments.hold_out) != defaults:
-        raise InputError("--models, --studies and --hold-out are for --recovery. Leave them out.")
-    conditions = simulation.checked_conditions(_conditions(arguments.model))
+    if (arguments.studies, arguments.hold_out) != (recovery.STUDIES, HOLD_OUTS[0]):
+        raise InputError("--studies and --hold-out are for --recovery. Leave them out.")
+    conditions = dict(simulation.checked_conditions(_conditions(arguments.model)))
     design.checked_size(size, len(conditions))
-    needed = [name.lower() for name in conditions.values() if name.lower() != UNIFORM]
-    if arguments.predictions:
-        needed = [name for name in needed if name in MODEL_NAMES]
+    needed = _needed_models(arguments, conditions)
     started = time.perf_counter()
     predictions = _predictions(arguments, trials, needed)
     choices = simulation.simulate_choices(
@@ -119,13 +116,30 @@ def _draw(arguments: Namespace, trials: TrialSet, design: simulation.Design) -> 
     print(f"Wrote {len(choices.answers)} simulated answers to {arguments.out}.")
 
 
+def _needed_models(arguments: Namespace, conditions: dict[str, str]) -> list[str]:
+    """The models to run. A condition whose model is a file gets that model's label."""
+    listed = {} if arguments.models is MODEL_NAMES else {label_of(w): w for w in arguments.models}
+    if unused := [label for label in listed if label not in conditions.values()]:
+        raise InputError(
+            f"no condition follows {brief(unused[0])}. Without --recovery, --models only labels "
+            "the models that --model names. Leave it out."
+        )
+    needed = []
+    for condition, word in conditions.items():
+        is_saved = arguments.predictions and not is_model(word)
+        if word in listed or not (is_saved or word.lower() == UNIFORM):
+            needed.append(listed.get(word, word))
+            conditions[condition] = label_of(needed[-1])
+    return needed
+
+
 def _conditions(words: Sequence[str]) -> dict[str, str]:
     conditions: dict[str, str] = {}
     for word in words:
         condition, equals, model = word.partition("=")
         if condition in conditions:
             raise InputError(f"the condition {brief(condition)} is given twice. Rename one.")
-        conditions[condition] = model if equals else condition
+        conditions[condition if equals or not is_model(word) else label_of(word)] = model or word
     return conditions
 
 

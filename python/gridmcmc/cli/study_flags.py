@@ -20,11 +20,9 @@ def add_model_flags(parser: ArgumentParser) -> None:
     add(
         "--models",
         nargs="*",
-        type=str.lower,
-        choices=MODEL_NAMES,
         default=MODEL_NAMES,
-        metavar="MODEL",
-        help=f"the built-in models to compare (default: {' '.join(MODEL_NAMES)})",
+        metavar="M",
+        help=f"the models to compare: {flags.MODELS_HELP} (default: {' '.join(MODEL_NAMES)})",
     )
     add(
         "--predictions",

@@ -8,7 +8,6 @@ from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import InputError, Interrupted
 from gridmcmc.files.storage import strict_json
-from gridmcmc.grid.models.catalogue import MODEL_NAMES
 from gridmcmc.grid.networks.gap import DEFAULT_TRIALS, AmortizationGap, amortization_gap
 from gridmcmc.grid.networks.recipe import ARCHITECTURES, DEFAULT_STEPS, PRECISIONS, TRIALS_PER_STEP
 from gridmcmc.grid.networks.training import train_network
@@ -19,7 +18,7 @@ _MEASURING = ("network", "trials", "threads")
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--model", required=True, metavar="M", help=", ".join(MODEL_NAMES))
+    parser.add_argument("--model", required=True, metavar="M", help=flags.MODEL_HELP)
     job = parser.add_mutually_exclusive_group(required=True)
     job.add_argument("--out", metavar="FILE", help="train a network, and save it as safetensors")
     job.add_argument("--gap", action="store_true", help="compare a network with the exact answers")

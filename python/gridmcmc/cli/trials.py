@@ -52,8 +52,6 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--rank",
         nargs="*",
-        choices=MODEL_NAMES,
-        type=str.lower,
         metavar="MODEL",
         help=f"list the trials by how much these disagree (with no name: {', '.join(MODEL_NAMES)})",
     )

@@ -75,13 +75,17 @@ def read_text(path: PathLike, limit: int = MAX_FILE_BYTES) -> str:
     return decode(read_bytes(path, limit))
 
 
-def read_settings(path: PathLike, keys: Sequence[str], newest_version: int) -> dict[str, Any]:
-    """A TOML file with some of these keys. One without a `version` is of version 1."""
+def read_toml(path: PathLike) -> dict[str, Any]:
     text = read_text(path, 2**20)
     try:
-        table = tomllib.loads(text)
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"this is not valid TOML: {error}.") from None
+
+
+def read_settings(path: PathLike, keys: Sequence[str], newest_version: int) -> dict[str, Any]:
+    """A TOML file with some of these keys. One without a `version` is of version 1."""
+    table = read_toml(path)
     if not table:
         raise InputError(f"the file is empty. Give some of these keys: {', '.join(keys)}.")
     settings = {one_of("a key", key, ["version", *keys]): value for key, value in table.items()}

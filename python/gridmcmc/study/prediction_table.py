@@ -2,55 +2,59 @@
 
 import math
 import unicodedata
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Iterator, Mapping
+from typing import Any
 
+from gridmcmc import __version__
 from gridmcmc.errors import InputError, brief, located
-from gridmcmc.files.storage import PathLike
+from gridmcmc.files.frames import TableSource, is_frame, source_name
+from gridmcmc.files.storage import checked_path, strict_json
 from gridmcmc.files.table import Row, read_table
-from gridmcmc.files.write import write_csv
+from gridmcmc.files.text import parse_json
 from gridmcmc.grid.trials.trial_set import ID_DIGITS, Trial, TrialSet
 from gridmcmc.options import real_number
 from gridmcmc.study.arguments import one_or_more
 from gridmcmc.study.metrics import Answers
 
 _COLUMNS = ("trial_id", "choice", "probability")
+HEADER = ("model", *_COLUMNS, "noise", "rule", "images", "gridmcmc_version", "model_settings")
+Described = Mapping[str, Mapping[str, Any] | None]
 _NO_ANSWER = ("", "na", "n/a", "nan", "null", "none")
 # Enough for ten probabilities that were each rounded to two decimals.
 _ROUNDING = 0.05
 
 
-def write_prediction_table(
-    path: PathLike, trials: TrialSet, models: Mapping[str, Answers], noise: float, rule: str
-) -> None:
-    rows = [
-        (
-            name,
-            trial.id,
-            query,
-            None if answer is None else answer[query],
-            noise,
-            rule,
-            _digest_text(trial),
-        )
-        for name, answers in models.items()
-        for trial, answer in zip(trials, answers, strict=True)
-        for query in range(len(trial.queries))
-    ]
-    write_csv(path, ["model", *_COLUMNS, "noise", "rule", "images"], rows)
+def prediction_rows(
+    trials: TrialSet, models: Mapping[str, Answers], settings: Described, noise: float, rule: str
+) -> Iterator[list[object]]:
+    """A model's settings stand in its first row only."""
+    for name, answers in models.items():
+        described = settings.get(name) and strict_json(settings[name])
+        for trial, answer in zip(trials, answers, strict=True):
+            shared = [noise, rule, _digest_text(trial), __version__]
+            for query in range(len(trial.queries)):
+                yield [name, trial.id, query, answer and answer[query], *shared, described]
+                described = None
 
 
 def read_prediction_table(
-    path: PathLike, trials: TrialSet, noise: float, rule: str
-) -> dict[str, Answers]:
-    """Without a `model` column, the one model takes the name of the file."""
-    table = read_table(path, _COLUMNS)
+    source: TableSource, trials: TrialSet, noise: float, rule: str
+) -> tuple[dict[str, Answers], Described]:
+    """Without a `model` column, the one model takes the name of the file, or is called "own"."""
+    unnamed = "own" if is_frame(source) else checked_path(source).stem
+    table = read_table(source, _COLUMNS)
+    settings: dict[str, Any] = {}
     by_id = {trial.id: trial for trial in trials}
     models: dict[str, dict[tuple[str, int], float | None]] = {}
     for row in table.rows:
         _check_settings(row, noise, rule)
-        name = unicodedata.normalize("NFC", row.get("model", Path(path).stem))
-        cells = models.setdefault(name.removeprefix("'"), {})
+        name = unicodedata.normalize("NFC", row.get("model", unnamed)).removeprefix("'")
+        cells = models.setdefault(name, {})
+        if described := row.get("model_settings"):
+            with row.at("model_settings"):
+                settings[name] = parse_json(described)
+                if not isinstance(settings[name], dict):
+                    raise InputError("this is not a JSON object. Empty the cell.")
         with row.at("trial_id"):
             # write_csv puts an apostrophe before an id that looks like a formula.
             trial = by_id.get(row["trial_id"]) or by_id.get(row["trial_id"].removeprefix("'"))
@@ -70,9 +74,9 @@ def read_prediction_table(
             cells[trial.id, int(query)] = _probability(row["probability"])
     answers: dict[str, Answers] = {}
     for name, cells in models.items():
-        with located(f"{path}: model {brief(name)}"):
+        with located(f"{source_name(source)}: model {brief(name)}"):
             answers[name] = tuple(_answer(trial, cells) for trial in trials)
-    return answers
+    return answers, settings
 
 
 def checked_answer(trial: Trial, answer: object) -> tuple[float, ...] | None:

@@ -1,14 +1,26 @@
 """What every model in a comparison answers on every trial, worked out once."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from gridmcmc.errors import InputError, Interrupted, brief, located
-from gridmcmc.files.storage import PathLike, checked_path
-from gridmcmc.grid.models.catalogue import MODEL_NAMES
+from gridmcmc.files.frames import TableSource, is_frame, make_frame, source_name
+from gridmcmc.files.storage import PathLike
+from gridmcmc.files.write import write_csv
+from gridmcmc.grid.models.catalogue import (
+    MODEL_NAMES,
+    ModelSources,
+    as_models,
+    is_model,
+    label_of,
+    labelled,
+)
+from gridmcmc.grid.models.model import Model
 from gridmcmc.grid.models.program.grammar import Grammar
+from gridmcmc.grid.models.registry import add_model, checked_label
 from gridmcmc.grid.models.settings import checked_noise
 from gridmcmc.grid.trials.classification import RULES, TrialAnswers, classify_trials
 from gridmcmc.grid.trials.trial_set import TrialSet
@@ -17,17 +29,22 @@ from gridmcmc.study.arguments import as_trials, one_or_more, require
 from gridmcmc.study.metrics import Answers, Floats
 from gridmcmc.study.outputs import check_replaceable
 from gridmcmc.study.prediction_table import (
+    HEADER,
+    Described,
     check_setting,
     checked_answer,
+    prediction_rows,
     read_prediction_table,
-    write_prediction_table,
 )
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 UNIFORM = "uniform"
 CEILING = "noise ceiling"
 MAX_MODELS = 20
 
-OwnModels = PathLike | Sequence[PathLike] | Mapping[str, Answers | TrialAnswers]
+OwnModels: TypeAlias = "TableSource | Sequence[TableSource] | Mapping[str, Answers | TrialAnswers]"
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -37,6 +54,13 @@ class Predictions:
     Attributes:
         probabilities: For each model and trial, the probability of each query, or None.
         methods: For each model, "exact", "mcmc", "network", or "given" if it came as `own`.
+        settings: For each model, its `to_dict()`, or None if its answers came without.
+        trials: Those that were answered, with this `rule` and `noise`.
+
+    Example:
+        >>> trials = gridmcmc.build_trials(infer_concepts=False)[:2]
+        >>> gridmcmc.predict_trials(trials, models=["pixel"]).settings["pixel"]["alpha"]
+        0.2
     """
 
     trials: TrialSet
@@ -44,6 +68,7 @@ class Predictions:
     methods: Mapping[str, str]
     rule: str
     noise: float
+    settings: Described = field(default_factory=dict)
 
     @property
     def unanswered(self) -> dict[str, tuple[str, ...]]:
@@ -56,7 +81,16 @@ class Predictions:
     def save(self, path: PathLike) -> None:
         """Write a table that `predict_trials` takes as `own`, in place of computing again."""
         check_replaceable(path, "probability")
-        write_prediction_table(path, self.trials, self.probabilities, self.noise, self.rule)
+        write_csv(path, HEADER, self._rows())
+
+    def to_frame(self) -> "DataFrame":
+        """The table that `save` writes: a row for each model, trial and query."""
+        return make_frame(HEADER, self._rows())
+
+    def _rows(self) -> Iterator[list[object]]:
+        return prediction_rows(
+            self.trials, self.probabilities, self.settings, self.noise, self.rule
+        )
 
     def __repr__(self) -> str:
         return f"<Predictions of {', '.join(self.probabilities)} on {len(self.trials)} trials>"
@@ -65,7 +99,7 @@ class Predictions:
 def predict_trials(
     trials: TrialSet | PathLike,
     *,
-    models: Sequence[str] = MODEL_NAMES,
+    models: ModelSources = MODEL_NAMES,
     own: OwnModels = (),
     grammar: Grammar | PathLike | None = None,
     method: str | None = None,
@@ -78,40 +112,53 @@ def predict_trials(
     """Each model's answers, for `compare_models`, `simulate_choices` and `recover_models`.
 
     Args:
-        models: The built-in models to run. One that `own` names too is taken from there.
-        own: More models: tables of probabilities, or for each name either a result of
+        trials: A TrialSet, or a file of one.
+        models: Names, files or models; as a dictionary, with labels of your choosing. One that
+            `own` names too is taken from there. By default, the paper's four.
+        own: Answers that are at hand: tables of probabilities, or for each name either a result of
             `classify_trials` or the probabilities of each trial's queries (None for no answer).
-        grammar: For the program model. The other options are those of `classify_trials`.
+        grammar: For the model that is labelled "program".
+        method: "exact", "mcmc" or "network". By default, exact wherever that can be done.
+        rule: "ratio" or "predictive", as for `classify`.
+        noise: The chance that a cell flips, under every model.
+        seed: The same seed gives the same result on any number of threads.
+        threads: By default, all cores.
+        progress: Called now and then with (task, done, total).
+
+    Returns:
+        The `Predictions`.
 
     Raises:
         Interrupted: On Ctrl-C, with the models that had finished as its `partial`.
+
+    Example:
+        >>> trials = gridmcmc.build_trials(infer_concepts=False)[:2]
+        >>> models = {"short": gridmcmc.ChunkModel(max_length=2), "cells": "pixel"}
+        >>> list(gridmcmc.predict_trials(trials, models=models).probabilities)
+        ['short', 'cells']
     """
     trials = as_trials(trials)
     noise, rule = checked_noise(noise), one_of("rule", rule, RULES)
-    found = _own_models(own, trials, noise, rule)
+    found, settings = _own_models(own, trials, noise, rule)
     methods = dict.fromkeys(found, "given")
-    built_in = [
-        name if isinstance(name, str) and name in found else one_of("model", name, MODEL_NAMES)
-        for name in one_or_more(models)
-    ]
-    names = list(dict.fromkeys([*built_in, *found]))
-    if len(names) > MAX_MODELS:
-        raise InputError(f"there are {len(names)} models. Give at most {MAX_MODELS}.")
-    if grammar is not None and ("program" not in names or "program" in found):
-        raise InputError("a grammar was given, but the program model is not run. Leave it out.")
+    names, to_run = _plan(models, grammar, settings)
 
     def result() -> Predictions:
         done = {name: found[name] for name in names if name in found}
         return Predictions(
-            trials=trials, probabilities=done, methods=methods, rule=rule, noise=noise
+            trials=trials,
+            probabilities=done,
+            methods=methods,
+            rule=rule,
+            noise=noise,
+            settings={name: settings[name] for name in done},
         )
 
     try:
-        for name in [name for name in names if name not in found]:
+        for name, model in to_run.items():
             answers = classify_trials(
                 trials,
-                model=name,
-                grammar=grammar if name == "program" else None,
+                model=model,
                 method=method,
                 rule=rule,
                 noise=noise,
@@ -119,10 +166,43 @@ def predict_trials(
                 threads=threads,
                 progress=checked_progress(progress),
             )
-            methods[name], found[name] = answers.method, answers.probabilities
+            methods[name], settings[name] = answers.method, answers.model_settings
+            found[name] = answers.probabilities
     except KeyboardInterrupt:
         raise Interrupted(result()) from None
     return result()
+
+
+def _plan(
+    models: ModelSources, grammar: Grammar | PathLike | None, given: Described
+) -> tuple[list[str], dict[str, Model]]:
+    """The labels of all models in order, and the models whose answers were not given."""
+    names, to_run = [], {}
+    if grammar is not None and "program" in given and given["program"] is None:
+        raise InputError("a grammar was given, but the program model is not run. Leave it out.")
+    sources: dict[str, Any] = {}
+    for label, source in labelled(models):
+        if label is None and not is_model(source) and source in given:
+            names.append(source)
+            continue
+        names.append(label_of(source) if label is None else checked_label(label))
+        if sources.setdefault(names[-1], source) != source:
+            add_model(as_models({names[-1]: sources[names[-1]]}), names[-1], source)
+    for name, model in as_models(sources, grammar).items():
+        is_bare_name = isinstance(sources[name], str) and sources[name].lower() == name
+        is_particular = not is_bare_name or (grammar is not None and name == "program")
+        if name not in given:
+            _check_name(name, {})
+            to_run[name] = model
+        elif is_particular and given[name] not in (None, model.to_dict()):
+            raise InputError(
+                f"the saved answers of {brief(name)} are from other settings than this model's. "
+                "Give it another label, or compute the answers again."
+            )
+    names = list(dict.fromkeys([*names, *given]))
+    if len(names) > MAX_MODELS:
+        raise InputError(f"there are {len(names)} models. Give at most {MAX_MODELS}.")
+    return names, to_run
 
 
 def require_predictions(predictions: Predictions) -> None:
@@ -150,20 +230,25 @@ def candidates(predictions: Predictions) -> dict[str, Floats]:
     return arrays
 
 
-def _own_models(own: OwnModels, trials: TrialSet, noise: float, rule: str) -> dict[str, Answers]:
+def _own_models(
+    own: OwnModels, trials: TrialSet, noise: float, rule: str
+) -> tuple[dict[str, Answers], dict[str, Mapping[str, Any] | None]]:
     found: dict[str, Answers] = {}
+    settings: dict[str, Mapping[str, Any] | None] = {}
     if isinstance(own, Mapping):
         for name, answers in own.items():
             _check_name(name, found)
             with located(f"model {brief(name)}"):
                 found[name] = _checked_answers(answers, trials, noise, rule)
-        return found
-    for path in map(checked_path, one_or_more(own)):
-        for name, rows in read_prediction_table(path, trials, noise, rule).items():
-            with located(path):
+            settings[name] = getattr(answers, "model_settings", None)
+        return found, settings
+    for source in [own] if is_frame(own) else one_or_more(own):
+        tables, described = read_prediction_table(source, trials, noise, rule)
+        for name, rows in tables.items():
+            with located(source_name(source)):
                 _check_name(name, found)
-            found[name] = rows
-    return found
+            found[name], settings[name] = rows, described.get(name)
+    return found, settings
 
 
 def _checked_answers(
@@ -182,7 +267,5 @@ def _checked_answers(
 
 
 def _check_name(name: object, taken: Mapping[str, Answers]) -> None:
-    if not isinstance(name, str) or not name.isprintable() or not name or ":" in name:
-        raise InputError(f"a model is named {brief(name)}. Use printable text without a colon.")
-    if name in taken or name.lower() in (UNIFORM, CEILING):
+    if checked_label(name) in taken or str(name).lower() in (UNIFORM, CEILING):
         raise InputError(f"the name {brief(name)} is taken. Give the model another.")

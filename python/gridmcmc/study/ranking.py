@@ -4,15 +4,19 @@ import itertools
 import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gridmcmc.errors import InputError, Interrupted
-from gridmcmc.grid.models.catalogue import MODEL_NAMES
+from gridmcmc.files.frames import make_frame
+from gridmcmc.grid.models.catalogue import MODEL_NAMES, ModelSources, as_models
 from gridmcmc.grid.trials.trial_set import Trial, TrialSet
-from gridmcmc.options import Progress, one_of
+from gridmcmc.options import Progress
 from gridmcmc.study.arguments import one_or_more, require
 from gridmcmc.study.metrics import hellinger
 from gridmcmc.study.predictions import Predictions, predict_trials
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 @dataclass(frozen=True)
@@ -42,23 +46,50 @@ class RankedTrial:
         return f"{self.trial._repr_html_()}<br>disagreement: {distance}"
 
 
+class Ranking(tuple[RankedTrial, ...]):
+    def to_frame(self) -> "DataFrame":
+        """A row for each trial, with its id, concept and disagreement."""
+        rows = [(entry.trial.id, entry.trial.concept, entry.disagreement) for entry in self]
+        return make_frame(["trial_id", "concept", "disagreement"], rows)
+
+
 def rank_trials(
     trials: Sequence[Trial],
     *,
-    models: Sequence[str] = MODEL_NAMES,
+    models: ModelSources = MODEL_NAMES,
     rule: str = "ratio",
     noise: float = 0.0,
     seed: int = 0,
     threads: int | None = None,
     progress: Progress | None = None,
-) -> tuple[RankedTrial, ...]:
+) -> Ranking:
     """The trials, from the one on which the models disagree most.
 
     Trials that all the models answer come first, since a mean over fewer pairs is not comparable.
     Answers are exact, but for those of the program and chunk models with noise, which take MCMC.
-    On Ctrl-C it raises Interrupted, whose `partial` ranks by the models that had finished.
+
+    Args:
+        trials: A TrialSet, or some of its trials.
+        models: At least two names, files or models; as a dictionary, with labels.
+        rule: "ratio" or "predictive", as for `classify`.
+        noise: The chance that a cell flips.
+        seed: For MCMC.
+        threads: By default, all cores.
+        progress: Called now and then with (task, done, total).
+
+    Returns:
+        A tuple of `RankedTrial`, which also has `to_frame()`.
+
+    Raises:
+        Interrupted: On Ctrl-C, with a ranking by the finished models as its `partial`.
+
+    Example:
+        >>> trials = gridmcmc.build_trials(infer_concepts=False)[:3]
+        >>> ranked = gridmcmc.rank_trials(trials, models=["chunk", "pixel"])
+        >>> ranked[0].disagreement >= ranked[1].disagreement
+        True
     """
-    names = list(dict.fromkeys(one_of("model", name, MODEL_NAMES) for name in one_or_more(models)))
+    names = as_models(models)
     if len(names) < 2:
         raise InputError("it takes two models to disagree. Name at least two.")
     given = tuple(one_or_more(trials))
@@ -80,14 +111,14 @@ def rank_trials(
         raise Interrupted(_ranked(interruption.partial)) from None
 
 
-def _ranked(predictions: Predictions) -> tuple[RankedTrial, ...]:
+def _ranked(predictions: Predictions) -> Ranking:
     ranked = []
     for index, trial in enumerate(predictions.trials):
         row = {name: answers[index] for name, answers in predictions.probabilities.items()}
         pairs = itertools.combinations([p for p in row.values() if p is not None], 2)
         distances = [float(hellinger(*pair)) for pair in pairs]
         ranked.append(RankedTrial(trial, statistics.fmean(distances) if distances else None, row))
-    return tuple(sorted(ranked, key=_precedence))
+    return Ranking(sorted(ranked, key=_precedence))
 
 
 def _precedence(entry: RankedTrial) -> tuple[int, float]:

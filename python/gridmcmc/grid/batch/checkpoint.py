@@ -63,8 +63,9 @@ class Checkpoint:
             return None
         return Solution(method, converged, evidence, error, listed)
 
-    def failure(self, key: str) -> str:
-        return str(self._sql("SELECT failure FROM claims WHERE key = ?", [key]).fetchone()[0])
+    def failure(self, key: str) -> str | None:
+        found = self._sql("SELECT failure FROM claims WHERE key = ?", [key]).fetchone()
+        return found[0] if found else None
 
 
 @contextmanager

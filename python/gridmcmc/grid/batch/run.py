@@ -6,11 +6,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from gridmcmc import __version__
 from gridmcmc.errors import InputError, Interrupted, brief
+from gridmcmc.files.frames import TableSource, is_frame, make_frame
 from gridmcmc.files.storage import PathLike, check_writable, checked_path
 from gridmcmc.files.write import write_csv
 from gridmcmc.grid.batch.checkpoint import open_checkpoint
@@ -19,7 +21,7 @@ from gridmcmc.grid.batch.solving import Solver
 from gridmcmc.grid.batch.work import COLUMNS, Work
 from gridmcmc.grid.batch.workers import dask_executor, run_jobs
 from gridmcmc.grid.images.reading.sources import ImageSource
-from gridmcmc.grid.models.catalogue import as_model
+from gridmcmc.grid.models.catalogue import ModelSources, as_models, labelled
 from gridmcmc.grid.models.model import BeyondExact, Model
 from gridmcmc.grid.models.program.grammar import Grammar
 from gridmcmc.grid.models.settings import (
@@ -37,10 +39,13 @@ from gridmcmc.options import (
     whole_number,
 )
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 
 @dataclass(frozen=True, kw_only=True)
 class Batch:
-    """How a batch went. Its results are in the file `out`.
+    """How a batch went. Its results are in the file `out`, if any, and in `to_frame()`.
 
     The counts from `solved` on are of pairs of a problem and a model.
 
@@ -50,9 +55,10 @@ class Batch:
         repeats: Equal to a problem further up, whose result they share.
         failed: Those with the status "error", repeats included.
         unconverged: Those with the status "unconverged", repeats included.
+        models: Their labels. `model_settings` has the settings of each.
     """
 
-    out: str
+    out: str | None
     problems: int
     models: tuple[str, ...]
     noise: float
@@ -62,19 +68,32 @@ class Batch:
     failed: int
     unconverged: int
     seconds: float
+    model_settings: Mapping[str, Mapping[str, Any]] = field(repr=False)
+    gridmcmc_version: str = __version__
+    _headings: Sequence[str] = field(repr=False)
+    _rows: Sequence[Sequence[object]] = field(repr=False)  # only without a file
 
     def to_dict(self) -> dict[str, Any]:
         """What `gridmcmc batch --json` prints."""
-        return dict(vars(self))
+        return {key: value for key, value in vars(self).items() if not key.startswith("_")}
+
+    def to_frame(self) -> "DataFrame":
+        """The table of results. If there is a file of them, it is read from there."""
+        if self.out is None:
+            return make_frame([*self._headings, *COLUMNS], self._rows)
+        import pandas
+
+        texts = dict.fromkeys([*self._headings, "model", "gridmcmc_version"], str)
+        return pandas.read_csv(self.out, dtype=texts, keep_default_na=False, na_values=[""])
 
 
 def batch(
-    problems: PathLike | Mapping[str, ImageSource],
-    out: PathLike,
+    problems: "TableSource | Mapping[str, ImageSource]",
+    out: PathLike | None = None,
     *,
     by: str | Sequence[str] | None = None,
     image_column: str = "image",
-    models: str | Model | Sequence[str | Model] = "program",
+    models: ModelSources = "program",
     grammar: Grammar | PathLike | None = None,
     method: str | None = None,
     noise: float = 0.0,
@@ -88,17 +107,18 @@ def batch(
     exact_help: bool = True,
     progress: Progress | None = None,
 ) -> Batch:
-    """Solve each problem under each model, and write one tidy CSV table.
+    """Solve each problem under each model, into one tidy table.
 
-    Solutions are saved as they come in `out` + ".checkpoint", from which the same call resumes.
+    With `out`, solutions are saved as they come in `out` + ".checkpoint", from which the same
+    call resumes.
 
     Args:
-        problems: A table with a row for each image, or a mapping from names to examples.
-        out: The CSV file to write.
+        problems: A file or DataFrame with a row for each image, or a mapping from names to examples.
+        out: The CSV file to write, if any.
         by: The columns that name a row's problem. By default "problem", and in a table without
             that column each row is a problem.
         image_column: The column of images.
-        models: One or several, by name or with their own settings.
+        models: One or several names, files or models; as a dictionary, with labels.
         grammar: The program model's prior: a Grammar, or a TOML file.
         method: "exact" or "mcmc". By default "auto": exact wherever it can be.
         noise: The chance that a cell flips, in every problem.
@@ -112,9 +132,17 @@ def batch(
         exact_help: Where the exact method takes little work, it feeds and checks MCMC.
         progress: Called now and then with (task, done, total).
 
+    Returns:
+        A `Batch`, with counts and `to_frame()`.
+
     Raises:
         InputError: For options or a file that cannot be used. A bad row fails only its problem.
         Interrupted: On Ctrl-C, with the counts so far as its `partial`. `out` is not written.
+
+    Example:
+        >>> problems = {"bars": ["110/000", "000/011"], "dots": ["100/000", "000/010"]}
+        >>> gridmcmc.batch(problems, models="chunk").to_frame()["concept"].tolist()
+        ['LINE(r,2)', 'LINE(r,1)']
     """
     top = whole_number("top", top, 0, 1000)
     usual = (
@@ -131,8 +159,8 @@ def batch(
         exact_help=exact_help,
     )
     method = checked_method(method)
-    solvers = [Solver(model, method, top, settings) for model in _models(models, grammar)]
-    if method == "exact" and settings.noise and not all(s.model._always_exact for s in solvers):
+    solvers = [Solver(*entry, method, top, settings) for entry in _models(models, grammar).items()]
+    if method == "exact" and settings.noise and not all(s.model.always_exact for s in solvers):
         raise BeyondExact(
             "the program and chunk models have no exact method with noise. Leave --method out."
         )
@@ -141,17 +169,24 @@ def batch(
     if not isinstance(executor, Executor | None):
         raise InputError(f"executor is {brief(executor)}. Give a concurrent.futures.Executor.")
     threads = thread_count(threads)
-    source = problems if isinstance(problems, Mapping) else checked_path(problems)
+    source = (
+        problems if isinstance(problems, Mapping) or is_frame(problems) else checked_path(problems)
+    )
     headings, listed = read_problems(source, by, image_column)
-    _check_output(checked_path(out), source, headings)
+    if clashes := [heading for heading in headings if heading in COLUMNS]:
+        raise InputError(f"the results have their own column {clashes[0]!r}. Rename the table's.")
+    if out is not None:
+        _check_output(checked_path(out), source)
     started = time.perf_counter()
     counts: Counter[str] = Counter()
+    rows: list[list[object]] = []
 
     def summary() -> Batch:
         return Batch(
-            out=os.fspath(out),
+            out=None if out is None else os.fspath(out),
             problems=len(listed),
-            models=tuple(solver.model.name for solver in solvers),
+            models=tuple(solver.label for solver in solvers),
+            model_settings={solver.label: solver.model.to_dict() for solver in solvers},
             noise=settings.noise,
             solved=counts["solved"],
             resumed=counts["resumed"],
@@ -159,37 +194,40 @@ def batch(
             failed=counts["failed"],
             unconverged=counts["unconverged"],
             seconds=time.perf_counter() - started,
+            _headings=headings,
+            _rows=rows,
         )
 
     try:
         with ExitStack() as stack:
             if scheduler is not None:
                 executor = stack.enter_context(dask_executor(scheduler))
-            checkpoint = stack.enter_context(open_checkpoint(Path(f"{os.fspath(out)}.checkpoint")))
+            place = ":memory:" if out is None else f"{os.fspath(out)}.checkpoint"
+            checkpoint = stack.enter_context(open_checkpoint(Path(place)))
             work = Work(listed, solvers, checkpoint, counts, checked_progress(progress))
-            run_jobs(work.jobs(), executor, threads, work.save, work.report)
-            write_csv(out, [*headings, *COLUMNS], work.rows())
+            try:
+                run_jobs(work.jobs(), executor, threads, work.save, work.report)
+            finally:
+                rows += work.rows() if out is None else ()
+            if out is not None:
+                write_csv(out, [*headings, *COLUMNS], work.rows())
             work.count_faults()
     except KeyboardInterrupt:
         raise Interrupted(summary()) from None
     return summary()
 
 
-def _models(models: Any, grammar: Grammar | PathLike | None) -> list[Model]:
-    given = models if isinstance(models, list | tuple) else [models]
-    chosen = [as_model(model) for model in given]
-    names = [model.name for model in chosen]
-    if not names or len(set(names)) < len(names):
-        raise InputError(f"the models are {names}. Give at least one, and each kind only once.")
-    takes_grammar = "program" if "program" in names else names[0]  # as_model refuses any other
-    return [as_model(model, grammar if model.name == takes_grammar else None) for model in chosen]
+def _models(models: ModelSources, grammar: Grammar | PathLike | None) -> dict[str, Model]:
+    given = labelled(models)
+    chosen = as_models(models, grammar)
+    if not chosen or len(chosen) < len(given):
+        raise InputError(f"the models are {brief(models)}. Give at least one, and each only once.")
+    return chosen
 
 
-def _check_output(out: Path, problems: object, headings: list[str]) -> None:
+def _check_output(out: Path, problems: object) -> None:
     check_writable(out)
     if isinstance(problems, Path) and out.exists() and out.samefile(problems):
         raise InputError(f"{out} is the table of problems. Write the results to another file.")
     if out.suffix.lower() in (".xlsx", ".xls", ".json", ".tsv", ".parquet"):
         raise InputError(f"{out}: the results are CSV. Give a name that ends in .csv.")
-    if clashes := [heading for heading in headings if heading in COLUMNS]:
-        raise InputError(f"the results have their own column {clashes[0]!r}. Rename the table's.")

@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from gridmcmc import __version__
 from gridmcmc.errors import notify
+from gridmcmc.files.storage import strict_json
 from gridmcmc.grid.batch.checkpoint import Checkpoint
 from gridmcmc.grid.batch.problems import Problem
 from gridmcmc.grid.batch.solving import Solution, Solver
@@ -13,7 +15,7 @@ from gridmcmc.options import Progress
 
 COLUMNS = (
     *("model", "noise", "status", "examples", "method", "log_evidence", "log_evidence_error"),
-    *("rank", "concept", "mass", "error"),
+    *("rank", "concept", "mass", "error", "gridmcmc_version", "model_settings"),
 )
 
 
@@ -47,8 +49,11 @@ class Work:
         self.progress("solving", self.done, len(self.problems) * len(self.solvers))
 
     def rows(self) -> Iterator[list[object]]:
+        """A model's settings stand in its first row only."""
+        settings = {solver.label: strict_json(solver.model.to_dict()) for solver in self.solvers}
         for problem, solver, outcome in self._outcomes():
-            yield from _result_rows(problem, solver, outcome)
+            for row in _result_rows(problem, solver, outcome):
+                yield [*row, __version__, settings.pop(solver.label, None)]
 
     def count_faults(self) -> None:
         first_failure = ""
@@ -76,14 +81,15 @@ class Work:
                     yield problem, solver, problem.fault
                     continue
                 key = solver.key(problem.images)
-                yield problem, solver, self.checkpoint.solution(key) or self.checkpoint.failure(key)
+                if outcome := self.checkpoint.solution(key) or self.checkpoint.failure(key):
+                    yield problem, solver, outcome
 
 
 def _result_rows(
     problem: Problem, solver: Solver, outcome: Solution | str
 ) -> Iterator[list[object]]:
     """A row for each listed concept, and one row if there is none."""
-    start = [*problem.name, solver.model.name, solver.settings.noise]
+    start = [*problem.name, solver.label, solver.settings.noise]
     if isinstance(outcome, str):
         yield [*start, "error", *[None] * 7, outcome]
         return

@@ -14,9 +14,13 @@ _MARKED_SHADES = SHADES | {0: "#f6c5c0", 1: "#b3261e"}
 
 
 class Sheet:
-    def __init__(self, width: float, height: float) -> None:
-        self.figure = new_figure(width, height)
-        self.axes = self.figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
+    def __init__(self, width: float, height: float, ax: Any = None) -> None:
+        """On a figure of its own, or scaled to fit the axes `ax`."""
+        self.axes = ax or new_figure(width, height).add_axes((0, 0, 1, 1))
+        self.figure = self.axes.figure.figure
+        self.axes.set(xlim=(0, width), ylim=(height, 0), aspect="equal")
+        room = self.axes.get_position(original=True).size * self.figure.get_size_inches()
+        self._scale = min(room / (width, height))
         self.axes.set_axis_off()
 
     def image(self, image: Image, left: float, top: float, marked: Image | None = None) -> None:
@@ -41,6 +45,7 @@ class Sheet:
 
     def text(self, text: str, left: float, middle: float, **style: Any) -> None:
         style = {"fontsize": 8, "va": "center", **style}
+        style["fontsize"] *= self._scale
         self.axes.text(left, middle, text, parse_math=False, **style)
 
     def rule(self, top: float) -> None:

@@ -86,6 +86,28 @@ class Draws:
     log_scores: NDArray[np.float64]  # log prior + log likelihood
 
 
+@dataclass(frozen=True)
+class ModelShare:
+    """One part of a mixture, after the examples.
+
+    Attributes:
+        probability: Its posterior probability.
+        log_evidence: log P(examples) under this part alone.
+        best_concept: Its likeliest concept, or None if it cannot draw the examples.
+        converged: False if that evidence is a rough estimate.
+    """
+
+    probability: float
+    log_evidence: float
+    best_concept: str | None
+    converged: bool
+
+    @classmethod
+    def of(cls, found: "Findings", probability: float) -> "ModelShare":
+        best = found.concepts[0].program if found.concepts else None
+        return cls(probability, found.log_evidence, best, found.diagnostics.converged)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Findings:
     """With zero evidence, `log_evidence` is minus infinity and every list is empty."""
@@ -99,6 +121,7 @@ class Findings:
     samples: Images = field(default_factory=Images)
     slips: Images = field(default_factory=Images)
     cell_probabilities: tuple[tuple[float, ...], ...] | None = None
+    models: Mapping[str, ModelShare] = field(default_factory=dict)
     _draws: Draws | None = field(default=None, repr=False, compare=False)
 
     @property

@@ -1,20 +1,24 @@
 """What every grid model can do."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+import math
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import ClassVar, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError
+from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.image import Grid, Images
-from gridmcmc.grid.models.findings import Findings, LogEstimate
-from gridmcmc.grid.models.settings import Settings
+from gridmcmc.grid.models import answers, description, hidden_cells
+from gridmcmc.grid.models.findings import Concept, Diagnostics, Findings, LogEstimate
+from gridmcmc.grid.models.settings import AUTO, Settings
 
 SAMPLE_COUNT = 6
 PICTURES_PER_CONCEPT = 3
+_IMAGES_OF_CONCEPT, _DISTRACTORS = 4, 8
 
 _Result = TypeVar("_Result")
 
@@ -23,43 +27,219 @@ class BeyondExact(InputError):
     """The exact method cannot do this, and MCMC can."""
 
 
-class Model(ABC):
-    """A prior over concepts, and how a concept draws an image. Each is a frozen dataclass."""
+class MissingMethod(InputError):
+    """A model lacks an optional method that the task needs."""
 
-    name: ClassVar[str]
-    _always_exact: ClassVar[bool] = True  # whichever method is asked for
 
-    def _by_method(
-        self, method: str, settings: Settings, solve: Callable[[Settings], _Result]
-    ) -> _Result:
-        """Solve by `method`. "auto" is exact where that can be done, and MCMC elsewhere."""
-        if method != "mcmc" or self._always_exact:
-            try:
-                return solve(replace(settings, method="exact"))
-            except BeyondExact:
-                if method == "exact":
-                    raise
-        return solve(replace(settings, method="mcmc"))
+class Model:
+    """A prior over concepts, and how a concept draws an image. Subclass it for your own.
 
-    @abstractmethod
-    def _fit(self, examples: Images, settings: Settings) -> Findings: ...
+    A `name` and `log_evidence` are enough to classify, complete, batch, compare and fit.
+    `infer` also needs `name_concepts` and `draw_images`, and `train_network` needs
+    `draw_concepts`. The other methods have defaults that are built on those four. Override them
+    to share work between sets, or to give estimates with errors, as the built-in models do.
 
-    @abstractmethod
-    def _log_evidences(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
-        """log P(images) for each set, with the concept summed out."""
+    Attributes:
+        name: What results call the model, unless it is given a label.
+        always_exact: False if `log_evidences` and `findings` heed the method of their settings.
+        sees_hidden_cells: True if the model sums over hidden cells itself. Otherwise it is only
+            ever given whole images, one completion after another.
 
-    @abstractmethod
-    def _draw_posterior(
-        self, examples: Images, findings: Findings, count: int, settings: Settings
-    ) -> Images:
-        """New images, before noise, each from its own posterior draw of the concept."""
+    Example:
+        >>> class Coins(gridmcmc.Model):
+        ...     name = "coins"
+        ...
+        ...     def log_evidence(self, images, noise):
+        ...         return -np.log(2) * np.asarray(images).size
+        >>> gridmcmc.classify("10/01", ["11/00", "10/01"], model=Coins()).probabilities
+        (0.5, 0.5)
+    """
 
-    @abstractmethod
-    def _draw_concepts(
+    name = ""
+    always_exact = True
+    sees_hidden_cells = False
+
+    def __init_subclass__(cls) -> None:
+        # A subclass that changes a built-in model's evidence must not inherit its shortcuts.
+        if "log_evidence" in vars(cls):
+            for name in ("log_evidences", "findings", "ink_chances"):
+                if name not in vars(cls):
+                    setattr(cls, name, vars(Model)[name])
+
+    def log_evidence(self, images: Images, noise: float) -> float:
+        """log P(images), with the concept summed out.
+
+        Args:
+            images: One or more. `numpy.asarray(images)` is (images, rows, columns) of 0 and 1.
+            noise: The chance that a cell flips after it is drawn.
+
+        Returns:
+            The natural logarithm, or minus infinity if the images are impossible.
+        """
+        solve = self._written("log_evidences", "log_evidence(images, noise)")
+        shown = answers.read(images)
+        [estimate] = by_method(self, AUTO, _plain(noise), lambda s: solve(self, [shown], s))
+        return float(estimate.value)
+
+    def name_concepts(self, examples: Images, noise: float) -> Mapping[str, float]:
+        """The likeliest concepts in words, each with its posterior probability."""
+        solve = self._written("findings", "name_concepts(examples, noise)")
+        shown = answers.read(examples)
+        found = by_method(self, AUTO, _plain(noise), lambda s: solve(self, shown, s))
+        return {concept.program: concept.mass for concept in found.concepts}
+
+    def draw_images(self, examples: Images, count: int, noise: float, seed: int) -> Any:
+        """`count` new images before noise, each from its own posterior draw of the concept.
+
+        They may have any form that `read_images` takes, such as an array.
+        """
+        draw = self._written("draw_from", "draw_images(examples, count, noise, seed)")
+        shown = answers.read(examples)
+        return by_method(
+            self, AUTO, _plain(noise, seed), lambda s: draw(self, shown, None, count, s)
+        )
+
+    def draw_concepts(
         self, grid: Grid, count: int, images_each: int, seed: int
-    ) -> list[tuple[str, list[int]]]:
-        """Concepts from the prior in words, each with the bits of its images."""
+    ) -> Sequence[tuple[str, Any]]:
+        """`count` concepts from the prior, each in words and with `images_each` of its images."""
+        raise self._missing("draw_concepts(grid, count, images_each, seed)")
 
-    @abstractmethod
-    def _draw_trials(self, grid: Grid, count: int, seed: int) -> NDArray[np.uint64]:
+    def to_dict(self) -> dict[str, Any]:
+        """The model's name and settings, as results record them: by default, its attributes."""
+        return description.describe(self)
+
+    def save(self, path: PathLike) -> None:
+        """Write a built-in model, or a mixture of such, as a TOML file that `model=` takes."""
+        description.write_model(path, self.to_dict())
+
+    def log_evidences(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
+        """`log_evidence` for each of several sets of images."""
+        estimates: list[LogEstimate] = []
+        for images in sets:
+            settings.progress("summing evidence", len(estimates), len(sets))
+            values = [value for _, value in self._completions(images, settings)]
+            estimates.append(LogEstimate(float(np.logaddexp.reduce(values))))
+        return estimates
+
+    def findings(self, examples: Images, settings: Settings) -> Findings:
+        """All that `infer` reports."""
+        found = self._named(examples, settings)
+        if found.log_evidence == -math.inf:
+            return found
+        return replace(found, samples=self.draw_from(examples, found, SAMPLE_COUNT, settings))
+
+    def draw_from(
+        self, examples: Images, findings: Findings | None, count: int, settings: Settings
+    ) -> Images:
+        """`draw_images`, given any `findings` that are at hand for these examples."""
+        shares = self._shares(examples, settings)[1]
+        rng = np.random.default_rng(settings.seed)
+        picks = rng.choice(len(shares), count, p=[share for _, share in shares]).tolist()
+        drawn = {}
+        for pick, times in Counter(picks).items():
+            found = self.draw_images(shares[pick][0], times, settings.noise, child_seed(rng))
+            drawn[pick] = iter(answers.images(self.name, found, examples[0].grid, times))
+        return Images(next(drawn[pick]) for pick in picks)
+
+    def draw_trials(self, grid: Grid, count: int, seed: int) -> NDArray[np.uint64]:
         """A row of bits for each trial: three examples, the target, and eight distractors."""
+        rng = np.random.default_rng(seed)
+
+        def boards(concepts: int, each: int) -> NDArray[np.uint64]:
+            drawn = self.draw_concepts(grid, concepts, each, child_seed(rng))
+            rows = [
+                images.bits
+                for _, images in answers.concepts(self.name, drawn, grid, concepts, each)
+            ]
+            return np.array(rows, np.uint64).reshape(count, -1)
+
+        return np.hstack([boards(count, _IMAGES_OF_CONCEPT), boards(count * _DISTRACTORS, 1)])
+
+    def ink_chances(self, image: Any, examples: Images, settings: Settings) -> list[float] | None:
+        """Each hidden cell's chance of ink, row by row; None if the seen cells are impossible."""
+        return hidden_cells.ink_chances(self.log_evidences, image, examples, settings)
+
+    def _named(self, examples: Images, settings: Settings) -> Findings:
+        evidence, shares = self._shares(examples, settings)
+        masses: dict[str, float] = {}
+        for whole, share in shares:
+            named = answers.concept_masses(self.name, self.name_concepts(whole, settings.noise))
+            for name, mass in named.items():
+                masses[name] = masses.get(name, 0.0) + share * mass
+        best = sorted(masses, key=lambda name: -masses[name])[: settings.top]
+        return Findings(
+            method="exact",
+            log_evidence=evidence,
+            diagnostics=Diagnostics(),
+            concepts=tuple(Concept(name, masses[name], Images()) for name in best),
+        )
+
+    def _completions(self, images: Images, settings: Settings) -> list[tuple[Images, float]]:
+        """The sets that the model is shown in place of these images, with their log evidence."""
+        wholes = [images] if self.sees_hidden_cells else hidden_cells.completions(images, self.name)
+        return [
+            (
+                whole,
+                answers.log_evidence(self.name, self.log_evidence(whole, settings.noise), whole),
+            )
+            for whole in wholes
+        ]
+
+    def _shares(
+        self, images: Images, settings: Settings
+    ) -> tuple[float, list[tuple[Images, float]]]:
+        """The log evidence, and the possible completions with their posterior probabilities."""
+        scored = self._completions(images, settings)
+        total = float(np.logaddexp.reduce([value for _, value in scored]))
+        return total, [(whole, math.exp(v - total)) for whole, v in scored if v > -math.inf]
+
+    def _written(self, method: str, in_place_of: str) -> Callable[..., Any]:
+        """The nearest version of `method` that is not the default."""
+        default = vars(Model)[method]
+        for owner in type(self).__mro__:
+            if (found := vars(owner).get(method, default)) is not default:
+                return found  # type: ignore[no-any-return]
+        raise self._missing(in_place_of)
+
+    def _missing(self, signature: str) -> MissingMethod:
+        return MissingMethod(
+            f"the {self.name} model cannot do this without a method {signature}. Add one to "
+            f"the class {type(self).__name__}; help(gridmcmc.Model) describes it."
+        )
+
+
+def by_method(
+    model: Model, method: str, settings: Settings, solve: Callable[[Settings], _Result]
+) -> _Result:
+    """Solve by `method`. "auto" is exact where that can be done, and MCMC elsewhere."""
+    if method != "mcmc" or model.always_exact:
+        try:
+            return solve(replace(settings, method="exact"))
+        except BeyondExact:
+            if method == "exact":
+                raise
+    return solve(replace(settings, method="mcmc"))
+
+
+def find(model: Model, examples: Images, settings: Settings) -> Findings:
+    """As much of the findings as the model's methods allow."""
+    try:
+        return model.findings(examples, settings)
+    except MissingMethod:
+        if type(model).findings is not Model.findings:
+            raise
+    try:
+        return model._named(examples, settings)
+    except MissingMethod:
+        [estimate] = model.log_evidences([examples], settings)
+        return Findings(method="exact", log_evidence=estimate.value, diagnostics=Diagnostics())
+
+
+def child_seed(rng: np.random.Generator) -> int:
+    """Small enough for any generator that a user's model may hand it to."""
+    return int(rng.integers(2**32))
+
+
+def _plain(noise: float, seed: int = 0) -> Settings:
+    return Settings.checked(method="exact", noise=noise, seed=seed)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +28,7 @@ class PatchModel(Model):
         ink_chance: The mean of the Beta from which a cell's probability is drawn for each image.
     """
 
-    name: ClassVar[str] = "patch"
+    name = "patch"
     sizes: Sequence[int] = (1, 2, 3)
     max_length: int = 5
     length_decay: float = 0.9
@@ -51,7 +50,7 @@ class PatchModel(Model):
             weights = self._lengths()._weights_by_length()
             return _core.PatchModel(*grid, self.sizes, weights, self.ink_chance)
 
-    def _fit(self, examples: Images, settings: Settings) -> Findings:
+    def findings(self, examples: Images, settings: Settings) -> Findings:
         grid = examples[0].grid
         core = self._on(grid)
         [scores] = _log_scores(core, [examples], settings)
@@ -79,25 +78,28 @@ class PatchModel(Model):
             samples=Images.from_bits(grid, _draw(core, scores, SAMPLE_COUNT, settings.seed)),
         )
 
-    def _log_evidences(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
+    def log_evidences(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
         scores = _log_scores(self._on(sets[0][0].grid), sets, settings)
         return [LogEstimate(float(np.logaddexp.reduce(row))) for row in scores]
 
-    def _draw_posterior(
-        self, examples: Images, findings: Findings, count: int, settings: Settings
+    def draw_from(
+        self, examples: Images, findings: Findings | None, count: int, settings: Settings
     ) -> Images:
         core = self._on(examples[0].grid)
         [scores] = _log_scores(core, [examples], settings)
         return Images.from_bits(examples[0].grid, _draw(core, scores, count, settings.seed))
 
-    def _draw_concepts(
+    def draw_concepts(
         self, grid: Grid, count: int, images_each: int, seed: int
-    ) -> list[tuple[str, list[int]]]:
+    ) -> list[tuple[str, Images]]:
         core = self._on(grid)
         texts = [_text(sides) for sides, _ in core.concepts()]
-        return [(texts[i], boards) for i, boards in core.draw_concepts(count, images_each, seed)]
+        return [
+            (texts[i], Images.from_bits(grid, boards))
+            for i, boards in core.draw_concepts(count, images_each, seed)
+        ]
 
-    def _draw_trials(self, grid: Grid, count: int, seed: int) -> NDArray[np.uint64]:
+    def draw_trials(self, grid: Grid, count: int, seed: int) -> NDArray[np.uint64]:
         return self._on(grid).draw_trials(count, seed)
 
 

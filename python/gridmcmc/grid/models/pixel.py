@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +19,7 @@ from gridmcmc.options import real_number
 class PixelModel(Model):
     """Each cell's probability comes from Beta(alpha, beta). Inference is always exact."""
 
-    name: ClassVar[str] = "pixel"
+    name = "pixel"
     alpha: float = 0.2
     beta: float = 0.2
 
@@ -31,7 +30,7 @@ class PixelModel(Model):
     def _on(self, grid: Grid) -> _core.PixelModel:
         return _core.PixelModel(*grid, self.alpha, self.beta)
 
-    def _fit(self, examples: Images, settings: Settings) -> Findings:
+    def findings(self, examples: Images, settings: Settings) -> Findings:
         grid = examples[0].grid
         core = self._on(grid)
         means = core.posterior_mean(examples.bits, settings.noise)
@@ -47,26 +46,27 @@ class PixelModel(Model):
             cell_probabilities=_rows(means, grid),
         )
 
-    def _log_evidences(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
+    def log_evidences(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
         core = self._on(sets[0][0].grid)
         return [LogEstimate(core.log_evidence(images.bits, settings.noise)) for images in sets]
 
-    def _draw_posterior(
-        self, examples: Images, findings: Findings, count: int, settings: Settings
+    def draw_from(
+        self, examples: Images, findings: Findings | None, count: int, settings: Settings
     ) -> Images:
         core = self._on(examples[0].grid)
         means = core.posterior_mean(examples.bits, settings.noise)
         return Images.from_bits(examples[0].grid, core.draw_images([means], count, settings.seed))
 
-    def _draw_concepts(
+    def draw_concepts(
         self, grid: Grid, count: int, images_each: int, seed: int
-    ) -> list[tuple[str, list[int]]]:
-        return [
-            (" / ".join(" ".join(f"{p:.2f}" for p in row) for row in _rows(cells, grid)), boards)
-            for cells, boards in self._on(grid).draw_concepts(count, images_each, seed)
-        ]
+    ) -> list[tuple[str, Images]]:
+        def text(cells: list[float]) -> str:
+            return " / ".join(" ".join(f"{p:.2f}" for p in row) for row in _rows(cells, grid))
 
-    def _draw_trials(self, grid: Grid, count: int, seed: int) -> NDArray[np.uint64]:
+        drawn = self._on(grid).draw_concepts(count, images_each, seed)
+        return [(text(cells), Images.from_bits(grid, boards)) for cells, boards in drawn]
+
+    def draw_trials(self, grid: Grid, count: int, seed: int) -> NDArray[np.uint64]:
         return self._on(grid).draw_trials(count, seed)
 
 

@@ -11,8 +11,8 @@ from gridmcmc.errors import InputError
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.image import Images, checked_grid
 from gridmcmc.grid.images.reading.sources import ImageSource, read_images
-from gridmcmc.grid.models.catalogue import as_model
-from gridmcmc.grid.models.model import Model
+from gridmcmc.grid.models import answers
+from gridmcmc.grid.models.catalogue import ModelSource, as_model
 from gridmcmc.grid.models.program.grammar import Grammar, as_grammar
 from gridmcmc.grid.models.program.language import Language, core_errors
 from gridmcmc.grid.models.settings import checked_noise
@@ -101,7 +101,7 @@ def draw(
 
 
 def draw_concepts(
-    model: str | Model = "program",
+    model: ModelSource = "program",
     count: int = 1,
     images_each: int = 3,
     *,
@@ -115,5 +115,6 @@ def draw_concepts(
     size = checked_grid(grid)
     count = whole_number("count", count, 0, MAX_DRAWS)
     images_each = whole_number("images_each", images_each, 1, MAX_DRAWS // max(count, 1))
-    drawn = as_model(model)._draw_concepts(size, count, images_each, checked_seed(seed))
-    return [(text, Images.from_bits(size, boards)) for text, boards in drawn]
+    chosen = as_model(model)
+    drawn = chosen.draw_concepts(size, count, images_each, checked_seed(seed))
+    return answers.concepts(chosen.name, drawn, size, count, images_each)

@@ -44,6 +44,13 @@ def checked_method(method: object, choices: Sequence[str] = METHODS) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
+    """The options of a call, as a model's methods get them.
+
+    Attributes:
+        method: "exact" or "mcmc". The others have the meanings that they have in `infer`.
+        progress: Call it now and then with (task, done, total); that is also how work is stopped.
+    """
+
     method: str
     noise: float
     seed: int
@@ -57,7 +64,9 @@ class Settings:
 
     def seeded_by(self, images: Images) -> "Settings":
         """Each set of images gets a random stream of its own, whatever their order."""
-        stream = np.random.SeedSequence([self.seed, *sorted(images.bits)])
+        stream = np.random.SeedSequence(
+            [self.seed, *sorted(images.bits), *sorted(filter(None, images.hidden))]
+        )
         return replace(self, seed=int(stream.generate_state(1, np.uint64)[0]))
 
     def report_solving(self) -> None:

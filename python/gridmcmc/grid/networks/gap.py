@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from gridmcmc.errors import InputError, Interrupted, notify
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.image import Images, checked_grid
-from gridmcmc.grid.models.catalogue import MODEL_NAMES
+from gridmcmc.grid.models.catalogue import ModelSource, as_model
 from gridmcmc.grid.networks.predict import network_probabilities
 from gridmcmc.grid.networks.recipe import EXAMPLES_PER_TRIAL
 from gridmcmc.grid.networks.streams import held_out_trials
 from gridmcmc.grid.trials.classification import TrialAnswers, classify_trials
-from gridmcmc.options import Progress, checked_seed, one_of, thread_count, whole_number
+from gridmcmc.options import Progress, checked_seed, thread_count, whole_number
 
 DEFAULT_TRIALS = 1000
 MAX_TRIALS = 100_000
@@ -66,7 +66,7 @@ class _Trial(NamedTuple):
 
 
 def amortization_gap(
-    model: str,
+    model: ModelSource,
     network: PathLike | None = None,
     *,
     trials: int = DEFAULT_TRIALS,
@@ -78,16 +78,26 @@ def amortization_gap(
     """Compare a network with the exact answers, on trials drawn afresh from its model.
 
     Args:
+        model: A name as for `infer`, a model file, or a `Model` that has `draw_concepts`.
         network: A file from `train_network`, "paper" for the shipped network of the paper's
             architecture, or None for the shipped network that is closest to exact.
         trials: How many, up to 100,000.
         grid: (rows, columns), or the side of a square.
         seed: Picks the trials, from random streams apart from those of training.
+        threads: For the exact answers. By default, all cores.
+        progress: Called now and then with (task, done, total).
+
+    Returns:
+        An `AmortizationGap`.
 
     Raises:
         Interrupted: On Ctrl-C after two trials or more, with their gap as its `partial`.
+
+    Example:
+        >>> gridmcmc.amortization_gap("pixel", trials=20).agreement.value > 0.5
+        True
     """
-    model, size = one_of("model", model, MODEL_NAMES), checked_grid(grid)
+    model, size = as_model(model), checked_grid(grid)
     trials, threads = whole_number("trials", trials, 2, MAX_TRIALS), thread_count(threads)
     started = time.perf_counter()
     boards = held_out_trials(model, size, trials, checked_seed(seed))
@@ -98,6 +108,8 @@ def amortization_gap(
         _Trial(Images.from_bits(size, shown), Images.from_bits(size, asked))
         for shown, asked in zip(examples, queries, strict=True)
     ]
+
+    name = model.name
 
     def gap(answers: TrialAnswers) -> AmortizationGap:
         done = len(answers.probabilities)
@@ -110,7 +122,7 @@ def amortization_gap(
             notify("Some trials were too large for the exact method, and were answered by MCMC.")
         measures = compare(np.array(answers.probabilities), approximate[:done])
         seconds = time.perf_counter() - started
-        return AmortizationGap(model=model, trials=done, **measures, seconds=seconds)
+        return AmortizationGap(model=name, trials=done, **measures, seconds=seconds)
 
     try:
         return gap(classify_trials(drawn, model=model, threads=threads, progress=progress))

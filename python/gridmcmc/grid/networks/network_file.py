@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gridmcmc import __version__
 from gridmcmc.errors import located
 from gridmcmc.files.storage import PathLike, checked_path, envelope, opened
 from gridmcmc.files.tensors import read_tensors, write_tensors
@@ -16,7 +17,7 @@ from gridmcmc.options import whole_number
 Arrays = dict[str, NDArray[Any]]
 
 SHIPPED = Path(__file__).parent / "weights"
-_VERSION = 1
+_VERSION = 2  # version 1 has neither the model's settings nor the package's version
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +45,7 @@ def network_path(model: str, network: PathLike | None) -> Path:
 def write_network(path: PathLike, stored: StoredNetwork) -> None:
     description = {
         **envelope("network", _VERSION),
+        "gridmcmc_version": __version__,
         "recipe": asdict(stored.recipe),
         "steps_done": stored.steps_done,
     }

@@ -7,12 +7,13 @@ from gridmcmc.errors import InputError, located, notify
 from gridmcmc.extras import require_torch
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.image import Grid
+from gridmcmc.grid.models.catalogue import ModelSource, as_model
 from gridmcmc.grid.networks.network_file import SHIPPED, network_path, read_network
 from gridmcmc.grid.networks.recipe import EXAMPLES_PER_TRIAL
 
 
 def network_probabilities(
-    model_name: str,
+    model: ModelSource,
     grid: Grid,
     examples: NDArray[np.uint64],
     queries: NDArray[np.uint64],
@@ -29,7 +30,14 @@ def network_probabilities(
             f"the networks learn from {EXAMPLES_PER_TRIAL} examples, but a trial has "
             f"{examples.shape[1]}. Give {EXAMPLES_PER_TRIAL}, or use the exact method."
         )
+    chosen = as_model(model)
+    model_name = chosen.name
     path = network_path(model_name, network)
+    if network in (None, "paper") and not path.is_file():
+        raise InputError(
+            f"no network is shipped for the {model_name} model. Make one with `gridmcmc train`, "
+            "and give it as --network."
+        )
     stored = read_network(path)
     recipe = stored.recipe
     with located(f"the shipped {model_name} network" if path.parent == SHIPPED else path):
@@ -38,6 +46,11 @@ def network_probabilities(
                 f"it was trained for the {recipe.model} model on {recipe.grid}, not the "
                 f"{model_name} model on {grid}. Make one with: gridmcmc train --model "
                 f"{model_name} --grid {grid} --out FILE"
+            )
+        if recipe.model_settings != chosen.to_dict():
+            raise InputError(
+                f"it was trained for other settings of the {model_name} model. Train a network "
+                "for these, or use --method exact or mcmc."
             )
         from gridmcmc.grid.networks.networks import restore_network
 

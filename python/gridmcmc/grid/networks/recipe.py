@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from gridmcmc.files.names import stored_text
 from gridmcmc.grid.images.image import Grid, checked_grid
-from gridmcmc.grid.models.catalogue import MODEL_NAMES
+from gridmcmc.grid.models.catalogue import MODEL_NAMES, as_model, from_description
 from gridmcmc.options import checked_seed, one_of, whole_number
 
 ARCHITECTURES = ("paper", "deep")
@@ -18,6 +19,7 @@ DEFAULT_STEPS = 4000
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
     model: str
+    model_settings: dict[str, Any]
     grid: Grid
     architecture: str
     steps: int
@@ -26,8 +28,14 @@ class Recipe:
 
     @classmethod
     def checked(cls, **fields: Any) -> "Recipe":
+        """Files of version 1 name a built-in model, which then has its default settings."""
+        name = stored_text(fields["model"])
+        described = (
+            fields.get("model_settings") or as_model(one_of("model", name, MODEL_NAMES)).to_dict()
+        )
         return cls(
-            model=one_of("model", fields["model"], MODEL_NAMES),
+            model=name,
+            model_settings=from_description(described).to_dict(),
             grid=checked_grid(fields["grid"]),
             architecture=one_of("architecture", fields["architecture"], ARCHITECTURES),
             steps=whole_number("steps", fields["steps"], 1, 10**9),

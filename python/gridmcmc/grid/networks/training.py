@@ -12,6 +12,7 @@ from typing import Any
 from gridmcmc.errors import InputError, Interrupted, located
 from gridmcmc.extras import one_torch_thread, require_torch
 from gridmcmc.files.storage import PathLike, check_writable
+from gridmcmc.grid.models.catalogue import ModelSource, as_model
 from gridmcmc.grid.networks.network_file import StoredNetwork, read_network, write_network
 from gridmcmc.grid.networks.recipe import DEFAULT_STEPS, TRIALS_PER_STEP, Recipe
 from gridmcmc.grid.networks.streams import training_trials
@@ -22,7 +23,14 @@ _CHECKPOINT_SECONDS = 60.0
 
 @dataclass(frozen=True, kw_only=True)
 class Training:
-    """`steps_done` and `trials` count those before a resume too; `seconds` is this call's."""
+    """What `train_network` wrote.
+
+    Attributes:
+        file: Its name. It holds a network of this `architecture` for this `model`.
+        parameters: The number of weights.
+        steps: How many were asked for. `steps_done` and `trials` count those before a resume too.
+        seconds: The time that this call took.
+    """
 
     file: str
     model: str
@@ -39,7 +47,7 @@ class Training:
 
 
 def train_network(
-    model: str,
+    model: ModelSource,
     out: PathLike,
     *,
     architecture: str = "paper",
@@ -57,7 +65,8 @@ def train_network(
     Interrupted.
 
     Args:
-        model: "program", "chunk", "patch" or "pixel", with its default settings.
+        model: A name as for `infer`, a model file, or a `Model` that has `draw_concepts`.
+        out: The safetensors file to write.
         architecture: "paper", or "deep", which is slower to train and closer to exact.
         steps: Each learns from 512 new trials.
         grid: (rows, columns), or the side of a square.
@@ -65,10 +74,20 @@ def train_network(
         precision: "bfloat16" is faster on hardware that has it, and slower elsewhere.
         device: A PyTorch device, such as "cpu", "cuda" or "cuda:1".
         resume: Go on from `out` if it exists. Otherwise an existing file is refused.
+        progress: Called now and then with (task, done, total).
+
+    Returns:
+        A `Training`, which says what was written.
+
+    Example:
+        >>> gridmcmc.train_network("pixel", "pixel.safetensors", grid=3, steps=2).steps_done
+        2
     """
     require_torch()
+    chosen = as_model(model)
     recipe = Recipe.checked(
-        model=model,
+        model=chosen.name,
+        model_settings=chosen.to_dict(),
         grid=grid,
         architecture=architecture,
         steps=steps,
@@ -76,6 +95,7 @@ def train_network(
         precision=precision,
     )
     check_writable(out)
+    chosen.draw_trials(recipe.grid, 1, 0)  # a model that cannot draw is refused at once
     earlier = _earlier_run(out, recipe, resume)
     progress = checked_progress(progress)
 
@@ -87,7 +107,7 @@ def train_network(
         with located(out):
             trainer.restore(earlier)
     with one_torch_thread(), _deferred_interrupt() as stop:
-        for trials in training_trials(recipe, trainer.steps_done):
+        for trials in training_trials(chosen, recipe, trainer.steps_done):
             trainer.step(trials)
             progress(f"training the {recipe.model} network", trainer.steps_done, recipe.steps)
             if stop.is_set():
@@ -122,7 +142,7 @@ def _earlier_run(out: PathLike, recipe: Recipe, resume: bool) -> StoredNetwork |
     for name, before in vars(earlier.recipe).items():
         if before != (now := getattr(recipe, name)):
             raise InputError(
-                f"{out} was begun with --{name} {before}, not {now}. Resume with the options that "
+                f"{out} was begun with --{name.removesuffix('_settings')} {before}, not {now}. Resume with the options that "
                 "it began with, or train to a new file."
             )
     return earlier

@@ -8,9 +8,9 @@ from functools import partial
 from gridmcmc.errors import Interrupted, notify
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.reading.sources import ImageSource, read_images
-from gridmcmc.grid.models.catalogue import as_model
+from gridmcmc.grid.models.catalogue import ModelSource, as_model
 from gridmcmc.grid.models.findings import Diagnostics, Findings
-from gridmcmc.grid.models.model import Model
+from gridmcmc.grid.models.model import by_method
 from gridmcmc.grid.models.program.grammar import Grammar
 from gridmcmc.grid.models.settings import (
     DEFAULT_CHAINS,
@@ -28,7 +28,7 @@ from gridmcmc.options import Progress
 def infer(
     examples: ImageSource,
     *,
-    model: str | Model = "program",
+    model: ModelSource = "program",
     grammar: Grammar | PathLike | None = None,
     method: str = "mcmc",
     noise: float | None = None,
@@ -45,10 +45,11 @@ def infer(
 
     Args:
         examples: Anything that `read_images` takes. They set the size of the grid.
-        model: "program", "chunk", "patch", "pixel", or a model with its own settings.
+        model: "program", "figure", "chunk", "patch", "pixel" or "fitted"; "all", which weighs the
+            first five against each other; a model file; or a `Model`.
         grammar: The program model's prior: a Grammar, or a TOML file.
         method: "mcmc", "exact", or "auto": exact where that can be done, and MCMC elsewhere.
-            The pixel and patch models are always exact.
+            Only the program and chunk models ever need MCMC.
         noise: The chance that a cell flips. None means 0, unless nothing draws the examples:
             then a Notice says so, and inference goes on with 0.02.
         seed: The same seed gives the same result on any number of threads.
@@ -60,10 +61,18 @@ def infer(
         exact_help: Where the exact method takes little work, it feeds and checks MCMC.
         progress: Called now and then with (task, done, total).
 
+    Returns:
+        The `Posterior`.
+
     Raises:
         InputError: For input that cannot be used.
         Interrupted: On Ctrl-C after a whole round of MCMC, with the posterior so far as its
             `partial`.
+
+    Example:
+        >>> posterior = gridmcmc.infer(["110/110/000", "000/011/011"])
+        >>> posterior.concepts[0].program, posterior.diagnostics.converged
+        ('ADD(2x2)', True)
     """
     images = read_images(examples, noun="example")
     model = as_model(model, grammar)
@@ -82,17 +91,17 @@ def infer(
     )
     started = time.perf_counter()
     notices = []
-    findings = model._by_method(method, settings, partial(model._fit, images))
+    findings = by_method(model, method, settings, partial(model.findings, images))
     if findings.log_evidence == -math.inf and noise is None:
         notices.append(
             notify(
                 f"{_no_evidence(findings, model.name)} Going on with noise {FALLBACK_NOISE}"
-                f"{' and MCMC' if findings.method == 'exact' and not model._always_exact else ''}; "
+                f"{' and MCMC' if findings.method == 'exact' and not model.always_exact else ''}; "
                 "give --noise to choose another level."
             )
         )
-        settings = replace(settings, method="mcmc", noise=FALLBACK_NOISE)
-        findings = model._fit(images, settings)
+        settings = replace(settings, noise=FALLBACK_NOISE)
+        findings = by_method(model, "mcmc", settings, partial(model.findings, images))
     if warning := _warning(findings, model.name):
         notices.append(notify(warning))
     posterior = Posterior(
@@ -113,10 +122,8 @@ def _no_evidence(findings: Findings, model: str) -> str:
     noun = "program" if model == "program" else f"concept of the {model} model"
     if findings.diagnostics.converged:
         return f"No {noun} can draw these examples: their likelihood is zero."
-    return (
-        f"No {noun} that draws these examples was found in {findings.diagnostics.steps:,} steps, "
-        "though one may exist."
-    )
+    steps = f" in {findings.diagnostics.steps:,} steps" if findings.diagnostics.steps else ""
+    return f"No {noun} that draws these examples was found{steps}, though one may exist."
 
 
 def _warning(findings: Findings, model: str) -> str | None:
@@ -135,6 +142,8 @@ def _warning(findings: Findings, model: str) -> str | None:
 
 def _doubt(facts: Diagnostics) -> str:
     """What most speaks against a run that did not converge."""
+    if facts.chains is None:
+        return f"the log evidence has an error of {facts.log_evidence_error or 0:.3f}"
     if facts.lost_chains:
         return f"{facts.lost_chains} of {facts.chains} chains missed most of the mass"
     doubts = {"template error {:.3f}": facts.template_error or 0.0}

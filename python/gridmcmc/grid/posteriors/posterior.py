@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from gridmcmc import __version__
 from gridmcmc.errors import InputError, located, notify
+from gridmcmc.files.frames import make_frame
 from gridmcmc.files.storage import PathLike, checked_path, strict_json, write_atomically
 from gridmcmc.files.text import parse_json, read_text
 from gridmcmc.grid.images.image import Images
 from gridmcmc.grid.images.reading.sources import ImageSource, read_images
+from gridmcmc.grid.models.catalogue import ModelSource, as_model
 from gridmcmc.grid.models.findings import Findings
 from gridmcmc.grid.models.model import Model
 from gridmcmc.grid.models.program.language import Language, core_errors
@@ -21,7 +24,9 @@ from gridmcmc.grid.posteriors import posterior_file
 from gridmcmc.options import whole_number
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+    from pandas import DataFrame
 
 MAX_DRAWS = 1_000_000
 
@@ -43,9 +48,16 @@ class Posterior(Findings):
         samples: New images from the posterior, before noise.
         slips: With noise, for each example the cells that the best program treats as flipped.
         cell_probabilities: Under the pixel model, each cell's posterior mean, row by row.
+        models: Under a mixture, the `ModelShare` of each part.
         diagnostics: How far to trust all this.
         notices: The warnings that were issued.
         seconds: The time spent computing.
+        gridmcmc_version: The version that computed it.
+
+    Example:
+        >>> posterior = gridmcmc.infer(["111/000/000", "000/000/111"], method="exact")
+        >>> posterior.concepts[0].program, len(posterior.draw(4))
+        ('GROW(...,3)', 4)
     """
 
     examples: Images
@@ -54,12 +66,13 @@ class Posterior(Findings):
     seed: int
     notices: tuple[str, ...]
     seconds: float
+    gridmcmc_version: str = __version__
 
     def draw(self, count: int = 6, *, seed: int = 0) -> Images:
         """New images from the posterior predictive, before noise."""
         settings, count = self._settings(seed), whole_number("count", count, 0, MAX_DRAWS)
         with core_errors():
-            return self.model._draw_posterior(self.examples, self, count, settings)
+            return self.model.draw_from(self.examples, self, count, settings)
 
     def draw_programs(self, count: int = 6, *, seed: int = 0) -> list[str]:
         """Programs from the posterior: independent and exact, or picked from the chains."""
@@ -79,16 +92,24 @@ class Posterior(Findings):
         settings = self._settings(self.seed, threads)
         images = read_images(queries, grid=self.examples[0].grid, noun="query")
         sets = [Images((*self.examples, image)) for image in images]
-        joints = self.model._log_evidences(sets, settings)
+        joints = self.model.log_evidences(sets, settings)
         if rough := [joint.standard_error for joint in joints if joint.capped]:
             notify(f"Some estimates are rough, with standard errors up to {max(rough):.2f}.")
         return [joint.value - self.log_evidence for joint in joints]
 
-    def plot(self, path: PathLike | None = None) -> "Figure":
-        """A figure of the examples, concepts, programs and samples; saved if `path` is given."""
+    def plot(self, path: PathLike | None = None, *, ax: "Axes | None" = None) -> "Figure":
+        """A figure of the examples, concepts, programs and samples.
+
+        It is saved if `path` is given, and drawn into the axes `ax` if those are.
+        """
         from gridmcmc.grid.posteriors.posterior_figure import posterior_figure
 
-        return posterior_figure(self.examples, self, path)
+        return posterior_figure(self.examples, self, path, ax)
+
+    def to_frame(self) -> "DataFrame":
+        """The listed concepts as a table, with the columns rank, concept and mass."""
+        rows = [(rank, c.program, c.mass) for rank, c in enumerate(self.concepts, 1)]
+        return make_frame(["rank", "concept", "mass"], rows)
 
     def to_arviz(self) -> Any:
         """The chains as ArviZ data: log_score, length, and an indicator for each template."""
@@ -103,6 +124,8 @@ class Posterior(Findings):
         return {
             "examples": self.examples.texts(),
             "model": self.model.name,
+            "model_settings": self.model.to_dict(),
+            "gridmcmc_version": self.gridmcmc_version,
             "method": self.method,
             "noise": self.noise,
             "seed": self.seed,
@@ -117,6 +140,7 @@ class Posterior(Findings):
             "samples": self.samples.texts(),
             "slips": self.slips.texts(),
             "cell_probabilities": [list(row) for row in self.cell_probabilities or ()] or None,
+            "models": {label: asdict(share) for label, share in self.models.items()},
             "diagnostics": asdict(self.diagnostics),
             "notices": list(self.notices),
             "seconds": self.seconds,
@@ -130,10 +154,18 @@ class Posterior(Findings):
         write_atomically(path, strict_json(document) + "\n")
 
     @classmethod
-    def load(cls, path: PathLike) -> "Posterior":
-        """Read a file from `save`, or from `gridmcmc sample --out`."""
+    def load(cls, path: PathLike, *, model: ModelSource | None = None) -> "Posterior":
+        """Read a file from `save`, or from `gridmcmc sample --out`.
+
+        A file holds no code. If its model was your own, give it as `model` to draw from it again.
+        """
         with located(checked_path(path)):
-            return cls(**posterior_file.from_document(parse_json(read_text(path))))
+            fields = posterior_file.from_document(parse_json(read_text(path)))
+            if model is not None:
+                stored, fields["model"] = fields["model"].to_dict(), as_model(model)
+                if fields["model"].to_dict() != stored:
+                    raise InputError(f"it was made with another model: {stored}. Give that one.")
+            return cls(**fields)
 
     def _language(self) -> Language:
         if not isinstance(self.model, GrammarModel):

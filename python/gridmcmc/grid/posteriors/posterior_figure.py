@@ -2,6 +2,7 @@
 
 import math
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gridmcmc.files.figures import save_figure
@@ -16,7 +17,9 @@ _INCHES_PER_CHARACTER = 0.066
 _LINE = 0.2
 
 
-def posterior_figure(examples: Images, findings: Findings, path: PathLike | None) -> Figure:
+def posterior_figure(
+    examples: Images, findings: Findings, path: PathLike | None, ax: Axes | None
+) -> Figure:
     concepts, programs = findings.concepts[:_MOST_ROWS], findings.programs[:_MOST_ROWS]
     names = [entry.program for entry in concepts] + [entry.program for entry in programs]
     middle = 0.2 + 3 * IMAGE_PITCH + 0.2
@@ -26,7 +29,7 @@ def posterior_figure(examples: Images, findings: Findings, path: PathLike | None
     programs_top = 0.5 + max(len(concepts), 1) * IMAGE_PITCH + 0.15
     example_rows = math.ceil(min(len(examples), _MOST_EXAMPLES) / 3)
     height = max(programs_top + _LINE * (len(programs) + 1), 0.7 + example_rows * IMAGE_PITCH, 1.8)
-    sheet = Sheet(right + 3 * IMAGE_PITCH + 0.1, height + 0.1)
+    sheet = Sheet(right + 3 * IMAGE_PITCH + 0.1, height + 0.1, ax)
 
     shown = "" if len(examples) <= _MOST_EXAMPLES else f" ({_MOST_EXAMPLES} of {len(examples)})"
     headings = {0.2: f"Examples{shown}", middle: "Mass", text_left: "Concept"}
@@ -61,4 +64,5 @@ def posterior_figure(examples: Images, findings: Findings, path: PathLike | None
         sheet.text(program.program.replace("->", "→"), text_left, programs_top + index * _LINE)
     if path is not None:
         save_figure(sheet.figure, path)
-    return sheet.figure
+    figure: Figure = sheet.figure
+    return figure

@@ -1,7 +1,6 @@
 """The stored form of a posterior: its JSON output, with the model's settings and the chains."""
 
 import math
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -11,21 +10,20 @@ from gridmcmc.files.names import stored_text
 from gridmcmc.files.storage import envelope, opened
 from gridmcmc.grid.images.image import Images
 from gridmcmc.grid.images.reading.sources import read_images, stored_images
-from gridmcmc.grid.models.catalogue import model_from_settings
-from gridmcmc.grid.models.findings import Concept, Diagnostics, Draws, ScoredProgram
+from gridmcmc.grid.models.catalogue import from_description
+from gridmcmc.grid.models.findings import Concept, Diagnostics, Draws, ModelShare, ScoredProgram
 from gridmcmc.grid.models.model import Model
 from gridmcmc.grid.models.program.model import GrammarModel
 from gridmcmc.grid.models.settings import METHODS, checked_noise
-from gridmcmc.options import checked_seed, one_of, real_number
+from gridmcmc.options import checked_seed, one_of, real_number, switch
 
-_VERSION = 2  # version 1 has fewer diagnostics
+_VERSION = 2  # version 1 has fewer diagnostics, no mixtures and no version of the package
 
 
 def to_document(
     summary: dict[str, Any], model: Model, examples: Images, draws: Draws | None
 ) -> dict[str, Any]:
     document = {**envelope("posterior", _VERSION), **summary}
-    document["model_settings"] = asdict(model)  # type: ignore[call-overload]
     document["chains"] = None
     if draws is not None and isinstance(model, GrammarModel):
         # Programs are stored as text, since the core's numbering may change.
@@ -42,13 +40,14 @@ def to_document(
 def from_document(document: Any) -> dict[str, Any]:
     """The arguments that rebuild the Posterior."""
     with opened(document, "posterior", _VERSION) as stored:
-        model = model_from_settings(stored["model"], stored["model_settings"])
+        model = from_description({"model": stored["model"], **stored["model_settings"]})
         examples = read_images(stored_images(stored["examples"]))
         method = one_of("method", stored["method"], METHODS)
         evidence = stored["log_evidence"]
         templates = sorted(stored["templates"].items(), key=lambda item: -item[1])
         draws = _draws(stored["chains"], model, examples)
-        if evidence is not None and (draws is None) != (method == "exact"):
+        has_chains = method == "mcmc" and isinstance(model, GrammarModel)
+        if evidence is not None and (draws is not None) != has_chains:
             raise ValueError("the chains do not fit the method")
         if len(stored["slips"]) not in (0, len(examples)):
             raise ValueError("the slips and the examples differ in number")
@@ -84,8 +83,19 @@ def from_document(document: Any) -> dict[str, Any]:
             "diagnostics": Diagnostics(**stored["diagnostics"]),
             "notices": tuple(map(stored_text, stored["notices"])),
             "seconds": _finite(stored["seconds"]),
+            "models": {stored_text(k): _share(**v) for k, v in stored.get("models", {}).items()},
+            "gridmcmc_version": stored_text(stored.get("gridmcmc_version", "0.1.0")),
             "_draws": draws,
         }
+
+
+def _share(probability: Any, log_evidence: Any, best_concept: Any, converged: Any) -> ModelShare:
+    return ModelShare(
+        _finite(probability),
+        -math.inf if log_evidence is None else _finite(log_evidence),
+        None if best_concept is None else stored_text(best_concept),
+        switch("converged", converged),
+    )
 
 
 def _finite(value: object) -> float:

@@ -3,17 +3,19 @@
 import html
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 import numpy as np
 
+from gridmcmc import __version__
 from gridmcmc.errors import InputError, Interrupted, brief, located, notify
+from gridmcmc.files.frames import make_frame
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.image import Images
 from gridmcmc.grid.images.reading.sources import ImageSource, read_images
-from gridmcmc.grid.models.catalogue import as_model
+from gridmcmc.grid.models.catalogue import ModelSource, as_model
 from gridmcmc.grid.models.model import Model
 from gridmcmc.grid.models.program.grammar import Grammar
 from gridmcmc.grid.models.settings import (
@@ -27,6 +29,9 @@ from gridmcmc.grid.models.settings import (
 from gridmcmc.grid.trials.read_out import Answer, ReadOut
 from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.options import Progress, checked_progress, one_of
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 METHODS = ("exact", "mcmc", "network")
 RULES = ("ratio", "predictive")
@@ -43,6 +48,8 @@ class Question(Protocol):
 @dataclass(frozen=True, kw_only=True)
 class _Result:
     model: str
+    model_settings: Mapping[str, Any]
+    gridmcmc_version: str
     method: str
     rule: str
     noise: float
@@ -52,7 +59,21 @@ class _Result:
 
 @dataclass(frozen=True, kw_only=True)
 class Classification(_Result):
-    """`probabilities` is None if every query has none. Only MCMC has `standard_errors`."""
+    """What `classify` found.
+
+    Attributes:
+        probabilities: One for each query, or None if every query has zero probability.
+        standard_errors: Of those, under MCMC only.
+        examples: As they were read, like `queries`.
+        model: Its name. `model_settings`, `method`, `rule`, `noise` and `gridmcmc_version` say
+            what else was used.
+        notices: The warnings that were issued.
+        seconds: The time spent computing.
+
+    Example:
+        >>> gridmcmc.classify("11/00", ["10/10", "00/11"]).to_frame().columns.tolist()
+        ['query', 'image', 'probability', 'standard_error']
+    """
 
     examples: Images
     queries: Images
@@ -69,6 +90,17 @@ class Classification(_Result):
         images = {"examples": self.examples.texts(), "queries": self.queries.texts()}
         return {**vars(self), **images, "choice": self.choice}
 
+    def to_frame(self) -> "DataFrame":
+        """A row for each query."""
+        unknown = [None] * len(self.queries)
+        columns = (
+            self.queries.texts(),
+            self.probabilities or unknown,
+            self.standard_errors or unknown,
+        )
+        rows = [(index, *row) for index, row in enumerate(zip(*columns, strict=True))]
+        return make_frame(["query", "image", "probability", "standard_error"], rows)
+
     def _repr_html_(self) -> str:
         pictures = "".join(f"<td>{query._repr_svg_()}</td>" for query in self.queries)
         values = "".join(f"<td>{value:.3f}</td>" for value in self.probabilities or ())
@@ -80,7 +112,17 @@ class Classification(_Result):
 
 @dataclass(frozen=True, kw_only=True)
 class TrialAnswers(_Result):
-    """An entry for each trial, None where the model gives every query zero probability."""
+    """What `classify_trials` found. The other attributes are those of `Classification`.
+
+    Attributes:
+        probabilities: For each trial, one for each query; None if all are zero.
+        standard_errors: Likewise, under MCMC only.
+
+    Example:
+        >>> trials = gridmcmc.build_trials(infer_concepts=False)[:2]
+        >>> gridmcmc.classify_trials(trials, model="pixel").to_frame().shape
+        (18, 4)
+    """
 
     probabilities: tuple[tuple[float, ...] | None, ...]
     standard_errors: tuple[tuple[float, ...] | None, ...]
@@ -94,12 +136,23 @@ class TrialAnswers(_Result):
         """What `gridmcmc classify --trials FILE --json` prints."""
         return {**vars(self), "unanswered": self.unanswered}
 
+    def to_frame(self) -> "DataFrame":
+        """A row for each query of each answered trial. Both are counted from 0."""
+        rows = [
+            (trial, query, probability, errors[query] if errors else None)
+            for trial, (answer, errors) in enumerate(
+                zip(self.probabilities, self.standard_errors, strict=True)
+            )
+            for query, probability in enumerate(answer or ())
+        ]
+        return make_frame(["trial", "query", "probability", "standard_error"], rows)
+
 
 def classify(
     examples: ImageSource,
     queries: ImageSource,
     *,
-    model: str | Model = "program",
+    model: ModelSource = "program",
     grammar: Grammar | PathLike | None = None,
     method: str | None = None,
     rule: str = "ratio",
@@ -117,7 +170,7 @@ def classify(
     Args:
         examples: Anything that `read_images` takes.
         queries: Likewise; nine in the paper, but any number will do.
-        model: "program", "chunk", "patch", "pixel", or a model with its own settings.
+        model: A name as for `infer`, a model file, or a `Model`.
         grammar: For the program model, a Grammar or a TOML file.
         method: "exact", "mcmc" or "network". By default "auto": exact wherever that can be done.
         rule: "ratio" is P(query | examples) / P(query), and "predictive" P(query | examples).
@@ -132,6 +185,13 @@ def classify(
         max_steps: The cap on each of those runs.
         exact_help: Where the exact method takes little work, it feeds and checks MCMC.
         progress: Called now and then with (task, done, total).
+
+    Returns:
+        A `Classification`.
+
+    Example:
+        >>> gridmcmc.classify(["111/000/000", "000/000/111"], ["100/100/100", "000/111/000"]).choice
+        1
     """
     shown, offered = _read_question(examples, queries)
     options = {"seed": seed, "threads": threads, "tolerance": tolerance, "max_steps": max_steps}
@@ -165,7 +225,7 @@ def classify(
 def classify_trials(
     trials: Sequence[Question] | PathLike,
     *,
-    model: str | Model = "program",
+    model: ModelSource = "program",
     grammar: Grammar | PathLike | None = None,
     method: str | None = None,
     rule: str = "ratio",
@@ -180,8 +240,31 @@ def classify_trials(
 ) -> TrialAnswers:
     """`classify` for each trial, at one noise level and so with no fallback.
 
-    `trials` is a TrialSet, a file of one, or a list of anything with `examples` and `queries`.
-    On Ctrl-C it raises Interrupted, whose `partial` answers the trials done so far.
+    Args:
+        trials: A TrialSet, a file of one, or a list of anything with `examples` and `queries`.
+        model: A name as for `infer`, a model file, or a `Model`.
+        grammar: For the program model, a Grammar or a TOML file.
+        method: "exact", "mcmc" or "network". By default "auto": exact wherever that can be done.
+        rule: "ratio" or "predictive", as for `classify`.
+        noise: The chance that a cell flips.
+        network: For method "network": "paper", or a file from `train_network`.
+        seed: The same seed gives the same result on any number of threads.
+        threads: By default, all cores.
+        tolerance: MCMC estimates each log evidence to about this standard error.
+        max_steps: The cap on each of those runs.
+        exact_help: Where the exact method takes little work, it feeds and checks MCMC.
+        progress: Called now and then with (task, done, total).
+
+    Returns:
+        The `TrialAnswers`.
+
+    Raises:
+        Interrupted: On Ctrl-C, with the answers so far as its `partial`.
+
+    Example:
+        >>> trials = gridmcmc.build_trials(infer_concepts=False)[:2]
+        >>> len(gridmcmc.classify_trials(trials, model="chunk").probabilities)
+        2
     """
     questions = _read_trials(trials)
     chosen = as_model(model, grammar)
@@ -253,10 +336,10 @@ def _read_out(
     settings = Settings.checked(method="exact", noise=noise, progress=progress, **options)
     if method != "network" and network is not None:
         raise InputError(f"a network was given, but the method is {method}. Leave one out.")
-    if method == "network" and (rule != "ratio" or settings.noise or model != as_model(model.name)):
+    if method == "network" and (rule != "ratio" or settings.noise):
         raise InputError(
-            "networks are trained toward the ratio rule, without noise, on a model's default "
-            "settings. For anything else use --method exact or mcmc."
+            "networks are trained toward the ratio rule, without noise. "
+            "For anything else use --method exact or mcmc."
         )
     return ReadOut(model, method, rule, settings, network)
 
@@ -275,6 +358,8 @@ def _common_fields(
     methods = {answer.method for answer in answers} or {read_out.method}
     return {
         "model": read_out.model.name,
+        "model_settings": read_out.model.to_dict(),
+        "gridmcmc_version": __version__,
         "method": next((m for m in reversed(METHODS) if m in methods), "exact"),
         "rule": read_out.rule,
         "noise": read_out.settings.noise,

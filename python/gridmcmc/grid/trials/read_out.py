@@ -10,7 +10,7 @@ import numpy as np
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.image import Grid, Image, Images, refuse_hidden
 from gridmcmc.grid.models.findings import LogEstimate
-from gridmcmc.grid.models.model import Model
+from gridmcmc.grid.models.model import Model, by_method
 from gridmcmc.grid.models.settings import Settings
 
 # A first, short run of the sampler shows which queries are worth a long one.
@@ -42,7 +42,7 @@ class ReadOut:
             weigh = self._weights if settings.method == "exact" else self._screened_weights
             return _normalised(settings.method, weigh(examples, queries, settings), queries)
 
-        return self.model._by_method(self.method, self.settings, solve)
+        return by_method(self.model, self.method, self.settings, solve)
 
     def answers(self, questions: Sequence[tuple[Images, Images]]) -> Iterator[Answer]:
         if self.method == "network":
@@ -57,7 +57,7 @@ class ReadOut:
         sets = [Images((*examples, query)) for query in distinct]
         if self.rule == "ratio":
             sets += [Images([query]) for query in distinct]
-        evidences = self.model._log_evidences(sets, settings)
+        evidences = self.model.log_evidences(sets, settings)
         weights = dict(zip(distinct, evidences, strict=False))
         for query, alone in zip(distinct, evidences[len(distinct) :], strict=False):
             joint = weights[query]
@@ -101,7 +101,7 @@ class ReadOut:
                 np.array([images.bits for images in column], dtype=np.uint64)
                 for column in zip(*alike, strict=True)
             )
-            rows = network_probabilities(self.model.name, grid, examples, queries, self.network)
+            rows = network_probabilities(self.model, grid, examples, queries, self.network)
             yield from (Answer("network", tuple(row)) for row in rows.tolist())
 
 

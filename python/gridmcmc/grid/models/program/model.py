@@ -1,16 +1,16 @@
 """The program and chunk models, whose concepts are the programs of a grammar."""
 
 import math
-from abc import abstractmethod
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from typing import ClassVar
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gridmcmc import _core
+from gridmcmc.errors import located
 from gridmcmc.grid.images.image import Grid, Images
 from gridmcmc.grid.models.findings import (
     Concept,
@@ -25,6 +25,7 @@ from gridmcmc.grid.models.program.grammar import BEGIN, Grammar, as_grammar, che
 from gridmcmc.grid.models.program.language import Language, core_errors
 from gridmcmc.grid.models.program.mcmc import estimate_log_evidence, run_chains
 from gridmcmc.grid.models.settings import Settings
+from gridmcmc.options import one_of
 
 _MOST_CONCEPTS = 1000
 _FEWEST_PROGRAMS_TO_DRAW_FROM = 256
@@ -33,17 +34,17 @@ _FEWEST_PROGRAMS_TO_DRAW_FROM = 256
 class GrammarModel(Model):
     """A model whose concepts are the programs of a grammar."""
 
-    _always_exact = False
+    always_exact = False
 
-    @abstractmethod
-    def _language(self, grid: Grid) -> Language: ...
+    def _language(self, grid: Grid) -> Language:
+        raise NotImplementedError
 
-    def _fit(self, examples: Images, settings: Settings) -> Findings:
+    def findings(self, examples: Images, settings: Settings) -> Findings:
         language = self._language(examples[0].grid)
         fit = _fit_exactly if settings.method == "exact" else _fit_by_sampling
         return fit(language, examples, settings)
 
-    def _log_evidences(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
+    def log_evidences(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
         language = self._language(sets[0][0].grid)
         if settings.method == "exact":
             with _exact_limits(settings.noise):
@@ -63,26 +64,30 @@ class GrammarModel(Model):
             )
         return estimates
 
-    def _draw_posterior(
-        self, examples: Images, findings: Findings, count: int, settings: Settings
+    def draw_from(
+        self, examples: Images, findings: Findings | None, count: int, settings: Settings
     ) -> Images:
         language = self._language(examples[0].grid)
-        if findings._draws is not None:
+        if findings is None and settings.method == "mcmc":
+            findings = self.findings(examples, replace(settings, top=1))
+        if findings is not None and findings._draws is not None:
             return _images(
                 language, findings._draws.programs.ravel().tolist(), count, settings.seed
             )
         graph = exact_graph(language, examples, settings)
         return _images_from_graph(language, graph, count, settings.seed)
 
-    def _draw_concepts(
+    def draw_concepts(
         self, grid: Grid, count: int, images_each: int, seed: int
-    ) -> list[tuple[str, list[int]]]:
+    ) -> list[tuple[str, Images]]:
         language = self._language(grid)
         with core_errors():
             drawn = _core.draw_program_concepts(language.core, count, images_each, seed)
-        return [(language.text(program), boards) for program, boards in drawn]
+        return [
+            (language.text(program), Images.from_bits(grid, boards)) for program, boards in drawn
+        ]
 
-    def _draw_trials(self, grid: Grid, count: int, seed: int) -> NDArray[np.uint64]:
+    def draw_trials(self, grid: Grid, count: int, seed: int) -> NDArray[np.uint64]:
         with core_errors():
             return _core.draw_program_trials(self._language(grid).core, count, seed)
 
@@ -91,11 +96,14 @@ class GrammarModel(Model):
 class ProgramModel(GrammarModel):
     """Concepts are programs of GROW, JUMP, ADD, COPY and START, from this `grammar`."""
 
-    name: ClassVar[str] = "program"
+    name = "program"
     grammar: Grammar = field(default_factory=Grammar)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "grammar", as_grammar(self.grammar))
+        given = self.grammar
+        with located("grammar") if isinstance(given, Mapping) else nullcontext():
+            grammar = _from_table(given) if isinstance(given, Mapping) else as_grammar(given)
+        object.__setattr__(self, "grammar", grammar)
 
     def _language(self, grid: Grid) -> Language:
         return Language(self.grammar, grid)
@@ -111,7 +119,7 @@ class ChunkModel(GrammarModel):
         length_decay: A concept of n lines has prior weight length_decay ** n.
     """
 
-    name: ClassVar[str] = "chunk"
+    name = "chunk"
     sizes: Sequence[int] | None = None
     max_length: int = 5
     length_decay: float = 0.9
@@ -134,6 +142,11 @@ class ChunkModel(GrammarModel):
 
     def _language(self, grid: Grid) -> Language:
         return Language(self._grammar(), grid)
+
+
+def _from_table(table: Mapping[str, Any]) -> Grammar:
+    keys = [entry.name for entry in fields(Grammar)]
+    return Grammar(**{one_of("a key", key, keys): value for key, value in table.items()})
 
 
 @contextmanager

@@ -1,0 +1,190 @@
+"""Whether a model's numbers behave as probabilities."""
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridmcmc.errors import InputError
+from gridmcmc.grid.images.image import Image, Images, checked_grid
+from gridmcmc.grid.models import answers
+from gridmcmc.grid.models.catalogue import ModelSource, as_model
+from gridmcmc.grid.models.hidden_cells import completions
+from gridmcmc.grid.models.model import MissingMethod, Model, by_method
+from gridmcmc.grid.models.settings import AUTO, Settings
+
+Floats = NDArray[np.float64]
+
+_MOST_CELLS = 9
+_FIRST_IMAGES = 16
+_DRAWS = 4000
+_ROUNDING = 1e-6
+_LEAST_P_VALUE = 1e-6
+
+
+def check_model(
+    model: ModelSource, *, grid: int | tuple[int, int] = 2, noise: float = 0.0, seed: int = 0
+) -> tuple[str, ...]:
+    """Test a model on every image of a tiny grid.
+
+    Its probabilities must sum to at most one, sets must be consistent with their subsets, order
+    must not matter, a hidden cell must be the sum of its two values, and draws must match the
+    probabilities. A model that cannot draw is spared the last test.
+
+    Args:
+        model: A model, or a name or file of one.
+        grid: (rows, columns), or the side of a square; nine cells at most.
+        noise: The chance that a cell flips. Draws come before noise, and are tested without.
+        seed: For the draws, and for the sets that are tried.
+
+    Returns:
+        The names of the tests that were run, all of which passed.
+
+    Raises:
+        InputError: For the first test that fails, with the images and figures that show it.
+
+    Example:
+        >>> gridmcmc.check_model("pixel")
+        ('sum', 'subsets', 'order', 'hidden cells', 'prior draws', 'posterior draws')
+    """
+    size = checked_grid(grid)
+    if size.rows * size.columns > _MOST_CELLS:
+        raise InputError(
+            f"a {size} grid has too many images to list. Use up to {_MOST_CELLS} cells."
+        )
+    settings = Settings.checked(method="exact", noise=noise, seed=seed)
+    chosen = as_model(model)
+    images = [whole for [whole] in completions(Images([Image(size, 0, size.all_cells)]), "")]
+    checks = _Checks(chosen, images, settings)
+    clean = _Checks(chosen, images, replace(settings, noise=0.0)) if noise else checks
+    tests: dict[str, Callable[[], None]] = {
+        "sum": checks.total,
+        "subsets": checks.subsets,
+        "order": checks.order,
+        "hidden cells": checks.hidden_cells,
+        "prior draws": clean.prior_draws,
+        "posterior draws": clean.posterior_draws,
+    }
+    passed = []
+    for name, test in tests.items():
+        try:
+            test()
+        except MissingMethod:
+            continue
+        except _FailedError as failure:
+            raise InputError(
+                f'the {chosen.name} model fails the test "{name}": {failure}'
+            ) from None
+        passed.append(name)
+    return tuple(passed)
+
+
+class _FailedError(Exception):
+    pass
+
+
+class _Checks:
+    def __init__(self, model: Model, images: list[Image], settings: Settings) -> None:
+        self.model, self.images, self.settings = model, images, settings
+        self.slack = _ROUNDING  # relative; it grows with the errors of any estimates
+        self.rng = np.random.default_rng(settings.seed)
+        self.alone = self.chances([[image] for image in images])
+        if not self.alone.any():
+            raise InputError(
+                f"the {model.name} model gives every {images[0].grid} image zero probability. "
+                "Check it on another grid."
+            )
+        order = self.rng.permutation(np.flatnonzero(self.alone))
+        order = np.append(order, np.flatnonzero(self.alone == 0))
+        self.firsts: list[int] = order[:_FIRST_IMAGES].tolist()
+
+    def chances(self, sets: Sequence[Sequence[Image]]) -> Floats:
+        solve = partial(self.model.log_evidences, [Images(images) for images in sets])
+        estimates = by_method(self.model, AUTO, self.settings, solve)
+        self.slack = max(self.slack, *(7 * estimate.standard_error for estimate in estimates))
+        return np.exp(np.minimum([estimate.value for estimate in estimates], 700))
+
+    def after(self, *shown: Image) -> Floats:
+        return self.chances([[*shown, image] for image in self.images])
+
+    def differ(self, first: float, second: float) -> bool:
+        return not math.isclose(first, second, rel_tol=self.slack, abs_tol=1e-300)
+
+    def total(self) -> None:
+        if (total := self.alone.sum()) > 1 + self.slack:
+            raise _FailedError(
+                f"the probabilities of all images sum to {total:.6g}. Normalise them."
+            )
+
+    def subsets(self) -> None:
+        # A model whose concepts sometimes draw nothing loses some mass with every image.
+        is_proper = not self.differ(self.alone.sum(), 1)
+        sets = [[self.images[first]] for first in self.firsts]
+        for shown in [*sets, sets[0] * 2, sets[0] + sets[-1]]:
+            [whole], total = self.chances([shown]), self.after(*shown).sum()
+            if self.differ(total, whole) and (is_proper or total > whole):
+                raise _FailedError(
+                    f"{Images(shown).texts()} has probability {whole:.6g}, but its extensions by "
+                    f"one image sum to {total:.6g}. Each image must be a proper draw, given those "
+                    "before it."
+                )
+
+    def order(self) -> None:
+        for first in self.firsts:
+            shown = [self.images[first]]
+            for _ in range(2):
+                if not (weights := self.after(*shown)).any():
+                    break
+                shown.append(self.images[self.rng.choice(len(weights), p=weights / weights.sum())])
+                orders = list(itertools.permutations(shown))
+                chances = self.chances(orders)
+                if self.differ(chances.min(), chances.max()):
+                    raise _FailedError(
+                        f"{Images(orders[chances.argmax()]).texts()} has probability "
+                        f"{chances.max():.6g}, but {chances.min():.6g} in another order. Examples "
+                        "must be independent, given the concept."
+                    )
+
+    def hidden_cells(self) -> None:
+        for first in self.firsts[:4]:
+            image = self.images[first]
+            hidden = self.images[self.rng.integers(1, len(self.images))].bits
+            shown = Images([image, Image(image.grid, image.bits & ~hidden, hidden)])
+            [whole], total = self.chances([shown]), self.chances([*completions(shown, "")]).sum()
+            if self.differ(whole, total):
+                raise _FailedError(
+                    f"{shown.texts()} has probability {whole:.6g}, but its completions sum to "
+                    f"{total:.6g}. Sum over the hidden cells, or set sees_hidden_cells to False."
+                )
+
+    def prior_draws(self) -> None:
+        grid = self.images[0].grid
+        drawn = self.model.draw_concepts(grid, _DRAWS, 1, self.settings.seed)
+        concepts = answers.concepts(self.model.name, drawn, grid, _DRAWS, 1)
+        self.compare([images[0] for _, images in concepts], self.alone, "draw_concepts")
+
+    def posterior_draws(self) -> None:
+        for first in self.firsts[:2]:
+            shown = Images([self.images[first]])
+            if (expected := self.after(*shown)).any():
+                draw = partial(self.model.draw_from, shown, None, _DRAWS)
+                drawn = by_method(self.model, AUTO, self.settings, draw)
+                self.compare(drawn, expected, f"after {shown[0]}, draw_images")
+
+    def compare(self, drawn: Sequence[Image], chances: Floats, source: str) -> None:
+        from scipy.stats import binom
+
+        counts = Counter(drawn)
+        seen, shares = np.array([counts[image] for image in self.images]), chances / chances.sum()
+        tails = np.minimum(binom.cdf(seen, _DRAWS, shares), binom.sf(seen - 1, _DRAWS, shares))
+        if 2 * len(seen) * tails.min() < _LEAST_P_VALUE:
+            worst = int(tails.argmin())
+            raise _FailedError(
+                f"{source} gave {self.images[worst]} in {seen[worst]} of {_DRAWS} draws, where "
+                f"log_evidence implies {_DRAWS * shares[worst]:.1f}. Make the two agree."
+            )

@@ -1,0 +1,194 @@
+"""A model whose concept comes from one of several others."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridmcmc.errors import InputError, brief, notify
+from gridmcmc.grid.images.image import Grid, Images
+from gridmcmc.grid.models import answers
+from gridmcmc.grid.models.findings import Concept, Diagnostics, Findings, LogEstimate, ModelShare
+from gridmcmc.grid.models.model import (
+    SAMPLE_COUNT,
+    MissingMethod,
+    Model,
+    by_method,
+    child_seed,
+    find,
+)
+from gridmcmc.grid.models.registry import as_models
+from gridmcmc.grid.models.settings import AUTO, Settings
+from gridmcmc.options import as_list, one_of, real_number
+
+# A rough estimate does not count against the whole if it holds less than this.
+_NEGLIGIBLE_SHARE = 1e-6
+
+
+@dataclass(frozen=True)
+class Mixture(Model):
+    """One of several models is picked, and all the images come from one of its concepts.
+
+    Attributes:
+        models: Names, files or models; as a dictionary, with labels of your choosing.
+        weights: Their prior weights, as a list or by label. By default they are equal.
+
+    Example:
+        >>> both = gridmcmc.Mixture(["chunk", "pixel"], weights=[1, 3])
+        >>> posterior = gridmcmc.infer(["111/000/000", "000/000/111"], model=both, method="exact")
+        >>> posterior.models["chunk"].probability > 0.99
+        True
+    """
+
+    name = "mixture"
+    sees_hidden_cells = True
+    models: Any
+    weights: Any = None
+
+    def __post_init__(self) -> None:
+        models, given = as_models(self.models), self.weights
+        if not models:
+            raise InputError("the mixture has no model. Give at least one.")
+        if isinstance(given, Mapping):
+            named = {one_of("a weight's label", label, models): w for label, w in given.items()}
+            given = [named.get(label, 1) for label in models]
+        listed = [1] * len(models) if given is None else as_list("weights", given, 1000)
+        weights = [real_number("a model's weight", weight, 0, 1e12) for weight in listed]
+        if len(weights) != len(models) or not any(weights):
+            raise InputError(
+                f"the weights are {brief(self.weights)}. Give one for each of the {len(models)} "
+                "models, and not all 0."
+            )
+        object.__setattr__(self, "models", models)
+        object.__setattr__(self, "weights", dict(zip(models, weights, strict=True)))
+        object.__setattr__(self, "always_exact", all(m.always_exact for m in models.values()))
+
+    def log_evidences(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
+        columns = [_evidences(model, sets, settings) for model in self._parts().values()]
+        return [self._weigh(row)[0] for row in zip(*columns, strict=True)]
+
+    def findings(self, examples: Images, settings: Settings) -> Findings:
+        found = {
+            label: by_method(model, settings.method, settings, partial(_find, model, examples))
+            for label, model in self._parts().items()
+        }
+        facts = [part.diagnostics for part in found.values()]
+        if any(fact.stopped == "interrupted" for fact in facts):
+            raise KeyboardInterrupt
+        estimates = [
+            LogEstimate(part.log_evidence, fact.log_evidence_error or 0.0, int(not fact.converged))
+            for part, fact in zip(found.values(), facts, strict=True)
+        ]
+        total, shares = self._weigh(estimates)
+        is_exact = all(part.method == "exact" for part in found.values())
+        concepts = [
+            replace(concept, program=f"{label}: {concept.program}", mass=share * concept.mass)
+            for (label, part), share in zip(found.items(), shares.tolist(), strict=True)
+            for concept in part.concepts
+        ]
+        return Findings(
+            method="exact" if is_exact else "mcmc",
+            log_evidence=total.value,
+            diagnostics=Diagnostics(
+                converged=not total.capped,
+                stopped="exact" if is_exact else "cap" if total.capped else "converged",
+                log_evidence_error=None if is_exact else total.standard_error,
+            ),
+            concepts=tuple(sorted(concepts, key=lambda concept: -concept.mass)[: settings.top]),
+            samples=self._samples(examples, found, shares, settings),
+            models={
+                label: ModelShare.of(part, share)
+                for (label, part), share in zip(found.items(), shares.tolist(), strict=True)
+            },
+        )
+
+    def draw_from(
+        self, examples: Images, findings: Findings | None, count: int, settings: Settings
+    ) -> Images:
+        if findings is None:
+            parts = self._parts().values()
+            shares = self._weigh([_evidences(m, [examples], settings)[0] for m in parts])[1]
+        else:
+            shares = np.array([findings.models[label].probability for label in self._parts()])
+        return self._draw(examples, {}, shares, count, settings)
+
+    def draw_concepts(
+        self, grid: Grid, count: int, images_each: int, seed: int
+    ) -> list[tuple[str, Images]]:
+        rng, parts = np.random.default_rng(seed), self._parts()
+        # A model that loses concepts to overflow is drawn from as often as one that does not.
+        picks = [list(parts)[i] for i in rng.choice(len(parts), count, p=self._prior())]
+        drawn = {}
+        for label, times in Counter(picks).items():
+            found = parts[label].draw_concepts(grid, times, images_each, child_seed(rng))
+            drawn[label] = iter(answers.concepts(label, found, grid, times, images_each))
+        named = [(label, *next(drawn[label])) for label in picks]
+        return [(f"{label}: {name}", images) for label, name, images in named]
+
+    def _parts(self) -> dict[str, Model]:
+        return {label: model for label, model in self.models.items() if self.weights[label]}
+
+    def _prior(self) -> NDArray[np.float64]:
+        weights = np.array([self.weights[label] for label in self._parts()])
+        return np.asarray(weights / weights.sum())
+
+    def _weigh(self, parts: Sequence[LogEstimate]) -> tuple[LogEstimate, NDArray[np.float64]]:
+        """The mixture's evidence, and each part's share of it."""
+        values, errors, capped = np.array([part[:3] for part in parts], float).T
+        scores = np.log(self._prior()) + values
+        total = float(np.logaddexp.reduce(scores))
+        if total == -math.inf:
+            return LogEstimate(total, 0.0, int(capped.sum())), np.zeros(len(parts))
+        shares = np.exp(scores - total)
+        # A search that found nothing at all may have missed anything.
+        matters = (shares * np.exp(np.minimum(5 * errors, 700)) > _NEGLIGIBLE_SHARE) | (shares == 0)
+        error = float(np.linalg.norm(shares * errors))
+        return LogEstimate(total, error, int(capped[matters].sum())), shares
+
+    def _samples(
+        self,
+        examples: Images,
+        found: Mapping[str, Findings],
+        shares: NDArray[np.float64],
+        settings: Settings,
+    ) -> Images:
+        try:
+            return self._draw(examples, found, shares, SAMPLE_COUNT * bool(shares.any()), settings)
+        except MissingMethod as missing:
+            notify(f"There are no new images, because {missing}")
+            return Images()
+
+    def _draw(
+        self,
+        examples: Images,
+        found: Mapping[str, Findings],
+        shares: NDArray[np.float64],
+        count: int,
+        settings: Settings,
+    ) -> Images:
+        if not count:
+            return Images()
+        rng, parts = np.random.default_rng(settings.seed), self._parts()
+        picks = [list(parts)[i] for i in rng.choice(len(parts), count, p=shares / shares.sum())]
+        drawn = {}
+        for label, times in Counter(picks).items():
+            draw = partial(parts[label].draw_from, examples, found.get(label), times)
+            seeded = replace(settings, seed=child_seed(rng))
+            drawn[label] = iter(by_method(parts[label], AUTO, seeded, draw))
+        return Images(next(drawn[label]) for label in picks)
+
+
+def _evidences(model: Model, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
+    return by_method(model, settings.method, settings, partial(model.log_evidences, sets))
+
+
+def _find(model: Model, examples: Images, settings: Settings) -> Findings:
+    found = find(model, examples, settings)
+    if found.concepts or found.log_evidence == -math.inf:
+        return found
+    return replace(found, concepts=(Concept("any of its concepts", 1.0, Images()),))

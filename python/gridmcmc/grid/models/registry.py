@@ -1,0 +1,196 @@
+"""From a name, a file or a description to a model."""
+
+import dataclasses
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any
+
+from gridmcmc.errors import InputError, brief, located, suggest
+from gridmcmc.files.storage import PathLike, check_version, checked_path
+from gridmcmc.files.text import read_toml
+from gridmcmc.grid.models.description import FILE_VERSION, OWN_CLASS
+from gridmcmc.grid.models.model import MissingMethod, Model
+from gridmcmc.grid.models.program.grammar import Grammar, as_grammar
+from gridmcmc.options import one_of
+
+ModelSource = str | PathLike | Model
+ModelSources = ModelSource | Sequence[ModelSource] | Mapping[str, ModelSource]
+
+# `catalogue` fills these. They cannot be filled here, since a mixture is made of other models.
+KINDS: dict[str, Callable[..., Model]] = {}
+NAMED: dict[str, Callable[[], Model]] = {}
+
+_OPEN_FILES: ContextVar[tuple[Path, ...]] = ContextVar("open model files", default=())
+
+
+class AbsentModel(Model):
+    """Stands for a user's model in a stored result, which holds its settings but not its code."""
+
+    def __init__(self, described: Mapping[str, Any]) -> None:
+        self.name, self._described = str(described["model"]), dict(described)
+
+    def to_dict(self) -> dict[str, Any]:
+        return self._described
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Model) and other.to_dict() == self._described
+
+    def _missing(self, signature: str) -> MissingMethod:
+        return MissingMethod(
+            f"the file holds the settings of the {self.name} model, but not its code. "
+            "Give the model as `model=` when you load it."
+        )
+
+
+def as_model(model: Any, grammar: Grammar | PathLike | None = None) -> Model:
+    """The model that a name, a file or a description means; or the program model with a grammar."""
+    chosen = _one_model(model)
+    if grammar is None:
+        return chosen
+    if chosen != NAMED["program"]():
+        raise InputError(
+            f"a grammar was given with a {chosen.name} model that cannot take it. Leave it out, "
+            'or use the model "program".'
+        )
+    return KINDS["program"](as_grammar(grammar))
+
+
+def as_models(models: Any, grammar: Grammar | PathLike | None = None) -> dict[str, Model]:
+    """Models by label. A grammar goes to the one that is labelled "program"."""
+    found: dict[str, Model] = {}
+    for label, source in labelled(models):
+        add_model(found, label, source)
+    if grammar is not None:
+        if "program" not in found:
+            raise InputError("a grammar was given, but the program model is not run. Leave it out.")
+        found["program"] = as_model(found["program"], grammar)
+    return found
+
+
+def add_model(found: dict[str, Model], label: str | None, source: Any) -> None:
+    model = as_model(source)
+    label = checked_label(_own_label(source, model) if label is None else label)
+    if found.setdefault(label, model) != model:
+        raise InputError(
+            f"two different models are called {brief(label)}. Label them, as in "
+            'models={"short": ..., "long": ...} or --models short=FILE long=FILE.'
+        )
+
+
+def labelled(models: Any) -> list[tuple[Any, Any]]:
+    """Each source with the label that it was given, or None."""
+    if isinstance(models, Mapping):
+        return list(models.items())
+    is_many = isinstance(models, Iterable) and not isinstance(models, str | bytes)
+    pairs: list[tuple[Any, Any]] = []
+    for source in models if is_many else [models]:
+        has_label = isinstance(source, str) and "=" in source and not os.path.isfile(source)  # noqa: PTH113
+        pairs.append(tuple(source.split("=", 1)) if has_label else (None, source))
+    return pairs
+
+
+def is_model(source: Any) -> bool:
+    """Whether this is more than a label."""
+    return not isinstance(source, str) or source.lower() in NAMED or _is_file(source)
+
+
+def label_of(source: Any) -> str:
+    [label] = as_models([source])
+    return label
+
+
+def checked_label(label: object) -> str:
+    if not isinstance(label, str) or not label.isprintable() or not label.strip() or ":" in label:
+        raise InputError(f"a model is named {brief(label)}. Use printable text without a colon.")
+    return label
+
+
+def load_model(source: str | PathLike) -> Model:
+    """The grid model that a name or a file means.
+
+    Args:
+        source: A built-in model's name, or a TOML file: a model file from `Model.save` or `fit`,
+            or a grammar.
+
+    Returns:
+        The model, with its settings.
+
+    Example:
+        >>> gridmcmc.ChunkModel(max_length=2).save("short.toml")
+        >>> gridmcmc.load_model("short.toml").max_length
+        2
+    """
+    return as_model(source)
+
+
+def from_description(described: Mapping[str, Any]) -> Model:
+    """The inverse of `Model.to_dict`."""
+    if isinstance(described.get(OWN_CLASS), str):
+        return AbsentModel(described)
+    settings = {str(key).lower(): value for key, value in described.items()}
+    kind: Any = KINDS[one_of("model", settings.pop("model", None), KINDS)]
+    fields = {field.name: field for field in dataclasses.fields(kind)}
+    for key in settings:
+        one_of(f"a key of the {kind.name} model", key, fields)
+    for key, field in fields.items():
+        if key not in settings and field.default is field.default_factory is dataclasses.MISSING:
+            raise InputError(f"the {kind.name} model needs the key {key}. Add it.")
+    model: Model = kind(**settings)
+    return model
+
+
+def _one_model(source: Any) -> Model:
+    if isinstance(source, Model):
+        if not source.name:
+            raise InputError(f'{type(source).__name__} has no name. Add one, as in name = "mine".')
+        checked_label(source.name)
+        return source
+    if isinstance(source, type) and issubclass(source, Model):
+        raise InputError(f"model is the class {source.__name__}. Give {source.__name__}() instead.")
+    if isinstance(source, Grammar):
+        return KINDS["program"](source)
+    if isinstance(source, Mapping):
+        return from_description(source)
+    if isinstance(source, str) and source.lower() in NAMED:
+        return NAMED[source.lower()]()
+    if _is_file(source):
+        return _read_model(checked_path(source))
+    typed = source[:100] if isinstance(source, str) else ""
+    raise InputError(
+        f"model is {brief(source)}. {suggest(typed, NAMED)} Or give a .toml file, or in Python "
+        "an instance of a subclass of gridmcmc.Model."
+    )
+
+
+def _is_file(source: Any) -> bool:
+    if not isinstance(source, str):
+        return isinstance(source, os.PathLike)
+    return source.lower().endswith(".toml") or os.path.isfile(source)  # noqa: PTH113
+
+
+def _own_label(source: Any, model: Model) -> str:
+    if isinstance(source, str) and source.lower() in NAMED:
+        return source.lower()
+    return Path(source).stem if _is_file(source) else model.name
+
+
+def _read_model(name: Path) -> Model:
+    """A file that a model file names is looked for beside it."""
+    within = _OPEN_FILES.get()
+    path = within[-1].parent / name if within else name
+    with located(path):
+        if path.resolve() in within:
+            raise InputError("this model includes itself. Name another file.")
+        table = {key.lower(): value for key, value in read_toml(path).items()}
+        if "model" in table:
+            check_version(table.pop("version", 1), FILE_VERSION)
+            if isinstance(table.get("grammar"), str):
+                table["grammar"] = path.parent / table["grammar"]
+            outer = _OPEN_FILES.set((*within, path.resolve()))
+            try:
+                return from_description(table)
+            finally:
+                _OPEN_FILES.reset(outer)
+    return KINDS["program"](Grammar.load(path))
