@@ -164,7 +164,7 @@ def test_a_network_answers_only_what_it_was_trained_for():
 @pytest.mark.parametrize(
     ("arrays", "description", "message"),
     [
-        ({}, {"version": 2}, "Upgrade gridmcmc"),
+        ({}, {"version": 3}, "Upgrade gridmcmc"),
         ({}, {"format": "other"}, "not a stored gridmcmc network"),
         ({}, {"recipe": {}}, "damaged .'model' is missing"),
         ({"weights/log_prior": np.zeros(3, np.float16)}, {}, "log_prior does not fit"),

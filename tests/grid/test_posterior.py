@@ -40,8 +40,10 @@ def test_every_version_still_opens(name):
     posterior = Posterior.load(FIXTURES / name)
     now = posterior.to_dict()
     assert stored.pop("diagnostics").items() <= now.pop("diagnostics").items()
+    settings = stored.pop("model_settings")
+    assert settings.get("grammar").items() <= now["model_settings"]["grammar"].items()
     assert all(now[key] == stored[key] for key in now.keys() & stored.keys())
-    assert stored.keys() - now.keys() <= {"format", "version", "model_settings", "chains"}
+    assert stored.keys() - now.keys() <= {"format", "version", "chains"}
     assert set(posterior.draw_programs(50)) <= set(stored["chains"]["programs"])
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from gridmcmc.errors import InputError, brief, located, notify
 from gridmcmc.files.damage import DigitRuns
+from gridmcmc.files.frames import TableSource
 from gridmcmc.files.sheets import column_name
-from gridmcmc.files.storage import PathLike
 from gridmcmc.files.table import Row, read_table
 from gridmcmc.grid.images.image import MAX_IMAGES, Image, Images
 from gridmcmc.grid.images.reading.sources import ImageSource, read_images
@@ -25,7 +25,9 @@ class Problem(NamedTuple):
 
 
 def read_problems(
-    source: PathLike | Mapping[str, ImageSource], by: str | Sequence[str] | None, image_column: str
+    source: "TableSource | Mapping[str, ImageSource]",
+    by: str | Sequence[str] | None,
+    image_column: str,
 ) -> tuple[list[str], list[Problem]]:
     """The headings of the problems' names, and the problems in order of first appearance."""
     if isinstance(source, Mapping):

@@ -11,6 +11,7 @@ from gridmcmc.grid.batch.checkpoint import Checkpoint
 from gridmcmc.grid.batch.problems import Problem
 from gridmcmc.grid.batch.solving import Solution, Solver
 from gridmcmc.grid.batch.workers import Job
+from gridmcmc.grid.models.registry import changed_settings
 from gridmcmc.options import Progress
 
 COLUMNS = (
@@ -49,11 +50,12 @@ class Work:
         self.progress("solving", self.done, len(self.problems) * len(self.solvers))
 
     def rows(self) -> Iterator[list[object]]:
-        """A model's settings stand in its first row only."""
-        settings = {solver.label: strict_json(solver.model.to_dict()) for solver in self.solvers}
+        settings = {
+            solver.label: strict_json(changed_settings(solver.model)) for solver in self.solvers
+        }
         for problem, solver, outcome in self._outcomes():
             for row in _result_rows(problem, solver, outcome):
-                yield [*row, __version__, settings.pop(solver.label, None)]
+                yield [*row, __version__, settings[solver.label]]
 
     def count_faults(self) -> None:
         first_failure = ""

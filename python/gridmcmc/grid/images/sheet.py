@@ -19,8 +19,8 @@ class Sheet:
         self.axes = ax or new_figure(width, height).add_axes((0, 0, 1, 1))
         self.figure = self.axes.figure.figure
         self.axes.set(xlim=(0, width), ylim=(height, 0), aspect="equal")
-        room = self.axes.get_position(original=True).size * self.figure.get_size_inches()
-        self._scale = min(room / (width, height))
+        room = self.figure.get_size_inches() * self.axes.get_position(original=True).size
+        self._scale = min(room[0] / width, room[1] / height)
         self.axes.set_axis_off()
 
     def image(self, image: Image, left: float, top: float, marked: Image | None = None) -> None:

@@ -53,7 +53,7 @@ def images(model: str, drawn: Any, grid: Grid, count: int) -> Images:
             drawn = Images(image for part in parts for image in read_images(part, grid=grid))
         if len(drawn) != count or any(image.hidden or image.grid != grid for image in drawn):
             raise InputError(f"there are {len(drawn)}. Return {count} whole images of {grid}.")
-    return drawn
+    return Images(drawn)
 
 
 def concepts(model: str, drawn: Any, grid: Grid, count: int, each: int) -> list[tuple[str, Images]]:

@@ -111,7 +111,7 @@ def _attributes(model: Any) -> dict[str, Any]:
         for name, value in vars(owner).items()
         if not name.startswith("__") and not hasattr(value, "__get__")
     }
-    return shared | vars(model)
+    return {**shared, **vars(model)}
 
 
 def _code_parts(code: CodeType) -> list[Any]:

@@ -42,8 +42,8 @@ class Model:
     Attributes:
         name: What results call the model, unless it is given a label.
         always_exact: False if `log_evidences` and `findings` heed the method of their settings.
-        sees_hidden_cells: True if the model sums over hidden cells itself. Otherwise it is only
-            ever given whole images, one completion after another.
+        sees_hidden_cells: True if the model sums over hidden cells itself. Otherwise the default
+            methods give it whole images, one completion after another.
 
     Example:
         >>> class Coins(gridmcmc.Model):

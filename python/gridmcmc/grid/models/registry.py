@@ -10,7 +10,7 @@ from typing import Any
 from gridmcmc.errors import InputError, brief, located, suggest
 from gridmcmc.files.storage import PathLike, check_version, checked_path
 from gridmcmc.files.text import read_toml
-from gridmcmc.grid.models.description import FILE_VERSION, OWN_CLASS
+from gridmcmc.grid.models.description import FILE_VERSION, OWN_CLASS, is_built_in
 from gridmcmc.grid.models.model import MissingMethod, Model
 from gridmcmc.grid.models.program.grammar import Grammar, as_grammar
 from gridmcmc.options import one_of
@@ -139,6 +139,13 @@ def from_description(described: Mapping[str, Any]) -> Model:
             raise InputError(f"the {kind.name} model needs the key {key}. Add it.")
     model: Model = kind(**settings)
     return model
+
+
+def changed_settings(model: Model) -> dict[str, Any]:
+    """A description that leaves out the defaults, for a table that repeats it in every row."""
+    described = model.to_dict()
+    usual = NAMED[model.name]().to_dict() if is_built_in(model) and model.name in NAMED else {}
+    return {key: v for key, v in described.items() if key == "model" or usual.get(key, ()) != v}
 
 
 def _one_model(source: Any) -> Model:

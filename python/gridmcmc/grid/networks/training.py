@@ -142,8 +142,8 @@ def _earlier_run(out: PathLike, recipe: Recipe, resume: bool) -> StoredNetwork |
     for name, before in vars(earlier.recipe).items():
         if before != (now := getattr(recipe, name)):
             raise InputError(
-                f"{out} was begun with --{name.removesuffix('_settings')} {before}, not {now}. Resume with the options that "
-                "it began with, or train to a new file."
+                f"{out} was begun with --{name.removesuffix('_settings')} {before}, not {now}. "
+                "Resume with the options that it began with, or train to a new file."
             )
     return earlier
 
