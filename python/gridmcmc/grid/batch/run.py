@@ -113,7 +113,7 @@ def batch(
     call resumes.
 
     Args:
-        problems: A file or DataFrame with a row for each image, or a mapping from names to examples.
+        problems: A file or DataFrame with a row for each image, or examples by name.
         out: The CSV file to write, if any.
         by: The columns that name a row's problem. By default "problem", and in a table without
             that column each row is a problem.
