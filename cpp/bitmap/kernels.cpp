@@ -29,7 +29,32 @@ double pair_sum_portable(WeightedImages outer, WeightedImages inner, Bitboard ex
   return total(sums);
 }
 
+void distances_portable(std::span<const Bitboard> images, Bitboard added, Bitboard example,
+                        std::uint8_t* distances) {
+  for (Bitboard image : images) *distances++ = ink_count((image | added) ^ example);
+}
+
 #if defined(__x86_64__)
+
+// With AVX2 alone, one POPCNT an image is as fast as counting nibbles in vectors.
+[[gnu::target("popcnt")]] void distances_popcnt(std::span<const Bitboard> images, Bitboard added,
+                                                Bitboard example, std::uint8_t* distances) {
+  for (Bitboard image : images) *distances++ = _mm_popcnt_u64((image | added) ^ example);
+}
+
+[[gnu::target("avx512f,avx512vpopcntdq")]] void distances_avx512(std::span<const Bitboard> images,
+                                                                 Bitboard added, Bitboard example,
+                                                                 std::uint8_t* distances) {
+  const __m512i other = _mm512_set1_epi64(static_cast<long long>(added));
+  const __m512i wanted = _mm512_set1_epi64(static_cast<long long>(example));
+  for (std::size_t i = 0; i < images.size(); i += kLanes) {
+    const std::size_t left = images.size() - i;
+    const auto live = static_cast<__mmask8>(left >= kLanes ? 0xff : (1u << left) - 1);
+    const __m512i some = _mm512_maskz_loadu_epi64(live, &images[i]);
+    _mm512_mask_cvtepi64_storeu_epi8(distances + i, live,
+                                     _mm512_popcnt_epi64((some | other) ^ wanted));
+  }
+}
 
 [[gnu::target("avx2")]] __m256i ink_counts(__m256i boards) {
   const __m256i nibble = _mm256_set1_epi8(0x0f);
@@ -94,14 +119,15 @@ double pair_sum_portable(WeightedImages outer, WeightedImages inner, Bitboard ex
 struct Path {
   const char* name;
   PairSum pair_sum;
+  Distances distances = distances_portable;
 };
 
 std::vector<Path> available_paths() {
   std::vector<Path> paths{{"portable", pair_sum_portable}};
 #if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx2")) paths.push_back({"avx2", pair_sum_avx2});
+  if (__builtin_cpu_supports("avx2")) paths.push_back({"avx2", pair_sum_avx2, distances_popcnt});
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vpopcntdq")) {
-    paths.push_back({"avx512", pair_sum_avx512});
+    paths.push_back({"avx512", pair_sum_avx512, distances_avx512});
   }
 #endif
   return paths;
@@ -137,5 +163,7 @@ std::vector<std::string> simd_paths() {
 std::string chosen_simd_path() { return chosen_path().name; }
 
 PairSum chosen_pair_sum() { return chosen_path().pair_sum; }
+
+Distances chosen_distances() { return chosen_path().distances; }
 
 }  // namespace gridmcmc

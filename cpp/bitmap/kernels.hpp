@@ -31,11 +31,16 @@ using PairSum = double (*)(WeightedImages outer, WeightedImages inner, Bitboard 
 
 inline constexpr std::size_t kLanes = 8;
 
+// Writes distance(image | added, example) for each image.
+using Distances = void (*)(std::span<const Bitboard> images, Bitboard added, Bitboard example,
+                           std::uint8_t* distances);
+
 // The paths that this CPU can run, slowest first.
 std::vector<std::string> simd_paths();
 
 // The fastest path, or the one that the environment variable GRIDMCMC_SIMD names.
 std::string chosen_simd_path();
 PairSum chosen_pair_sum();
+Distances chosen_distances();
 
 }  // namespace gridmcmc
