@@ -30,17 +30,22 @@ from .grid.trials.stimuli import Stimuli
 from .grid.trials.trial_set import TrialSet
 from .reproduce.grid import reproduce_grid
 from .reproduce.number import reproduce_number
-from .study.comparison import compare_models
+from .study.ceiling import Ceiling
+from .study.choices import Choice, Choices
+from .study.comparison import Comparison, compare_models
+from .study.condition_result import ConditionResult, ModelScore
 from .study.experiment.grid import write_grid_experiment
 from .study.experiment.number import write_number_experiment
 from .study.experiment.site import Experiment
+from .study.individuals import Individuals
 from .study.intervals import StudyEstimate
 from .study.predictions import Predictions, predict_trials
 from .study.ranking import RankedTrial, rank_trials
 from .study.readers.choices import read_choices
 from .study.readers.tabulate import tabulate_responses
-from .study.recovery import recover_models
+from .study.recovery import Recovery, RecoveryRow, recover_models
 from .study.report.writing import write_report
+from .study.running import Report, run_comparison
 from .study.simulation import simulate_choices
 
 __version__: str
@@ -48,20 +53,27 @@ __version__: str
 __all__ = [
     "AmortizationGap",
     "Batch",
+    "Ceiling",
+    "Choice",
+    "Choices",
     "ChunkModel",
     "Classification",
+    "Comparison",
     "Concept",
+    "ConditionResult",
     "Diagnostics",
     "Estimate",
     "Experiment",
     "Findings",
     "Grammar",
+    "Individuals",
     "InputError",
     "Interrupted",
     "LogEstimate",
     "Measure",
     "Mixture",
     "Model",
+    "ModelScore",
     "ModelShare",
     "Notice",
     "PatchModel",
@@ -70,6 +82,9 @@ __all__ = [
     "Predictions",
     "ProgramModel",
     "RankedTrial",
+    "Recovery",
+    "RecoveryRow",
+    "Report",
     "Score",
     "ScoredProgram",
     "Settings",
@@ -97,6 +112,7 @@ __all__ = [
     "recover_models",
     "reproduce_grid",
     "reproduce_number",
+    "run_comparison",
     "score",
     "simulate_choices",
     "tabulate_responses",

@@ -2,6 +2,7 @@
 
 import base64
 import csv
+import json
 import math
 from dataclasses import replace
 from html.parser import HTMLParser
@@ -9,7 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from gridmcmc import TrialSet
+from gridmcmc import TrialSet, __version__
 from support import FIXTURES, run, run_json
 
 TRIALS = ["--trials", FIXTURES / "trials-v1.json"]
@@ -55,6 +56,12 @@ def test_a_simulated_study_is_recovered_and_marked_everywhere(capsys, tmp_path):
     assert len(figures) == 5 and all(b"SIMULATED" in figure for figure in figures)
     assert "SIMULATED" in page.text and "SIMULATED" in (out / "notes.txt").read_text()
     assert "guesses on 1 of 3 trials: square-1-fbd3a9" in page.text
+    assert "Qian, Hewitt" in page.text and "Each cell has its own chance of ink" in page.text
+    settings = {"pixel": {"model": "pixel", "alpha": 0.2, "beta": 0.2}, "mine": None}
+    for record in found, json.loads((out / "models.json").read_text()):
+        assert (record["model_settings"], record["gridmcmc_version"]) == (settings, __version__)
+    assert json.dumps(settings["pixel"]) in page.text and f"gridmcmc {__version__}" in page.text
+    assert len(rows(out / "participant-scores.csv")) == 2 * 108 * 3
     for table in set(out.glob("*.csv")) - {out / "predictions.csv"}:
         assert {row["simulated"] for row in rows(table)} == {"true"}
     scores = {(r["condition"], r["model"], r["measure"]): r for r in rows(out / "scores.csv")}
@@ -100,6 +107,8 @@ def test_the_recovery_matrix_is_printed_and_saved(capsys, tmp_path):
     found = run_json(capsys, *words, "--out", tmp_path / "matrix.csv")
     assert found["simulated"] and found["studies"] == 100
     assert [row["named"][row["generator"]] for row in found["rows"]] == [1, 1]
+    first = rows(tmp_path / "matrix.csv")[0]
+    assert json.loads(first["model_settings"]) == found["model_settings"][first["named"]]
     saved = [float(row["share"]) for row in rows(tmp_path / "matrix.csv")]
     assert saved == [share for row in found["rows"] for share in row["named"].values()]
     assert run(capsys, *words, "--out", tmp_path / "matrix.csv")[1].startswith("SIMULATED")

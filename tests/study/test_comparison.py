@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from scipy import optimize, stats
 
 from gridmcmc import InputError, Interrupted, TrialSet, build_trials
@@ -244,3 +245,15 @@ def test_unusable_choices_are_refused(predictions, change, message):
     answers = simulate_choices(predictions, "first", participants=2).answers
     with pytest.raises(InputError, match=f"condition 'first': .*{message}"):
         compare(Choices(tuple(replace(a, **change) for a in answers)), predictions)
+
+
+def test_scores_are_drawn_on_the_axes_given(predictions):
+    choices = simulate_choices(predictions, {"a": "first", "b": "second"}, participants=4)
+    comparison = compare_models(choices, predictions, resamples=100)
+    axes = Figure().add_subplot()
+    assert comparison.plot(measure="hellinger", condition="b", ax=axes) is axes.figure
+    drawn = [line.get_xdata()[0] for line in axes.lines if line.get_marker() == "|"]
+    table = comparison.to_frame().query("condition == 'b' and measure == 'hellinger'")
+    assert drawn == table["value"].tolist()[:-1]  # the last row is the noise ceiling
+    with pytest.raises(InputError, match="Give one of"):
+        comparison.plot()

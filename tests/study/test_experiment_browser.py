@@ -1,4 +1,4 @@
-"""Every task in headless Chromium, from the first click to the loaded responses.
+"""Every task in headless Chromium, from the first click to the loaded responses, and the report.
 
 Nothing leaves this computer: JATOS and Prolific are a mock on loopback, and the browser's request
 for the pinned address is answered from npm's copy. Screenshots go to pytest's temporary folder.
@@ -18,6 +18,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+import gridmcmc
 from gridmcmc import build_trials, tabulate_responses
 from gridmcmc.number.fitting.survey import PROMPTS
 from gridmcmc.study.experiment import jspsych
@@ -546,3 +547,18 @@ def test_completions_load_as_filled_in(page, tmp_path):
     rows, seen = take_drawing_task(page, tmp_path, "complete", 4)
     assert [(row["examples"], row["image"], row["answer"]) for row in rows] == seen
     assert {row["image"].count("?") for row in rows} == {6}
+
+
+def test_the_report_prints_on_a4_without_cutting_a_table(page, tmp_path):
+    own = {f"a_model_with_a_long_name_{n}": [[1 / 9] * 9] for n in range(6)}
+    predictions = gridmcmc.predict_trials(TRIALS[:1], models=["pixel"], own=own)
+    choices = gridmcmc.simulate_choices(predictions, {"long" * 30: "pixel"}, participants=6)
+    gridmcmc.write_report(gridmcmc.compare_models(choices, predictions, resamples=100), tmp_path)
+    width = 703  # A4 less its margins, in CSS pixels
+    page.set_viewport_size({"width": width, "height": 1000})
+    page.emulate_media(media="print")
+    page.goto((tmp_path / "report.html").as_uri())
+    edges = page.eval_on_selector_all(
+        "table", "(all) => all.map((t) => t.getBoundingClientRect().right)"
+    )
+    assert len(edges) == 8 and min(edges) > 0 and max(edges) <= width

@@ -179,19 +179,44 @@ def test_a_full_disk_leaves_an_earlier_experiment_whole(capsys, tmp_path):
     assert contents(tmp_path) == before
 
 
-def test_ctrl_c_keeps_the_models_answers_and_an_earlier_report(capsys, tmp_path, monkeypatch):
-    def stop(comparison):
-        raise KeyboardInterrupt
+def stop_drawing(comparison):
+    raise KeyboardInterrupt
 
+
+def test_ctrl_c_keeps_the_models_answers_and_an_earlier_report(capsys, tmp_path, monkeypatch):
     earlier = dict.fromkeys(["report.html", "scores.csv", "predictions.csv"], b"earlier")
     for name, content in earlier.items():
         (tmp_path / name).write_bytes(content)
-    monkeypatch.setattr(comparison_report, "_figures", stop)
+    monkeypatch.setattr(comparison_report, "_figures", stop_drawing)
     code, _, err = run(capsys, *COMPARE, "--resamples", 100, "--out", tmp_path)
     kept = tmp_path / "unfinished-predictions.csv"
     assert code == 130 and f"--predictions {kept}" in err
     assert contents(tmp_path) == {**earlier, kept.name: kept.read_bytes()}
     assert list(gridmcmc.predict_trials(TRIALS, models=[], own=kept).probabilities) == ["mine"]
+
+
+def test_a_python_caller_resumes_without_running_a_finished_model_again(tmp_path, monkeypatch):
+    class Counted(gridmcmc.Model):
+        name, _calls, _stops = "counted", 0, False
+
+        def log_evidence(self, images, noise):
+            self._calls += 1
+            if self._stops:
+                raise KeyboardInterrupt
+            return -(float(np.sum(images)) ** 2)
+
+    monkeypatch.setattr(comparison_report, "_figures", stop_drawing)
+    choices, first, second = gridmcmc.read_choices(PLAIN, TRIALS), Counted(), Counted()
+    options = {"models": {"first": first, "second": second}, "hold_out": "concepts"}
+    second._stops = True
+    with pytest.raises(KeyboardInterrupt):
+        gridmcmc.run_comparison(choices, TRIALS, tmp_path, **options)
+    kept, calls, second._stops = tmp_path / "unfinished-predictions.csv", first._calls, False
+    with pytest.raises(KeyboardInterrupt):
+        gridmcmc.run_comparison(choices, TRIALS, tmp_path, own=kept, resamples=100, **options)
+    answers = gridmcmc.predict_trials(TRIALS, models=[], own=kept).probabilities
+    assert first._calls == calls > 0
+    assert np.allclose(answers["first"], answers["second"])
 
 
 @pytest.mark.slow

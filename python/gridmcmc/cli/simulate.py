@@ -7,7 +7,7 @@ from typing import Any
 
 from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
-from gridmcmc.cli.study_flags import add_model_flags, predictions_from, unfinished
+from gridmcmc.cli.study_flags import add_model_flags, model_options
 from gridmcmc.errors import InputError, Interrupted, brief
 from gridmcmc.files.storage import PathLike, strict_json
 from gridmcmc.grid.models.catalogue import MODEL_NAMES, is_model, label_of
@@ -16,6 +16,7 @@ from gridmcmc.study import recovery, simulation
 from gridmcmc.study.outputs import check_replaceable
 from gridmcmc.study.predictions import UNIFORM, Predictions
 from gridmcmc.study.report.text import SIMULATED
+from gridmcmc.study.resuming import predict_or_keep, unfinished
 from gridmcmc.study.selection import HOLD_OUTS
 
 _DEFAULT = "(default: %(default)s)"
@@ -77,7 +78,9 @@ def _design_options(arguments: Namespace) -> dict[str, Any]:
 def _predictions(arguments: Namespace, trials: TrialSet, models: Sequence[str]) -> Predictions:
     keep = arguments.save_predictions
     with show_progress() as progress:
-        predictions = predictions_from(arguments, trials, models, keep, progress)
+        predictions = predict_or_keep(
+            trials, keep, models=models, progress=progress, **model_options(arguments)
+        )
     if keep is not None and predictions.probabilities:
         predictions.save(keep)
     return predictions

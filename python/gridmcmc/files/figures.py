@@ -3,10 +3,11 @@
 import io
 from typing import TYPE_CHECKING
 
-from gridmcmc.errors import InputError
+from gridmcmc.errors import InputError, brief
 from gridmcmc.files.storage import PathLike, check_writable, checked_path, write_atomically
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 # Without a date in it, the same figure is the same file.
@@ -47,3 +48,20 @@ def new_figure(width: float, height: float, constrained: bool = False) -> "Figur
             return buffer.getvalue()
 
     return NotebookFigure(figsize=(width, height), layout="constrained" if constrained else None)
+
+
+def axes_to_draw_on(ax: "Axes | None", width: float, height: float) -> "Axes":
+    """The user's axes, or else those of a new figure of this size in inches."""
+    from matplotlib.axes import Axes
+
+    if ax is not None and not isinstance(ax, Axes):
+        raise InputError(f"ax is {brief(ax)}, but must be one of matplotlib's Axes.")
+    return ax or new_figure(width, height, constrained=True).add_subplot()
+
+
+def finish_plot(axes: "Axes", path: PathLike | None) -> "Figure":
+    """The figure that holds these axes, saved if there is a path."""
+    figure: Figure = axes.figure.figure
+    if path is not None:
+        save_figure(figure, path)
+    return figure

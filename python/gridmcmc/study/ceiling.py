@@ -16,7 +16,21 @@ _DRAWS = 100
 
 @dataclass(frozen=True)
 class Ceiling:
-    """What the true probabilities would score in each measure, on average."""
+    """What the true probabilities would score in each measure, on average.
+
+    Attributes:
+        log_likelihood: In nats an answer.
+        hellinger: Their mean distance from the shares of answers.
+        agreement: The share of trials on which their top query would be the most chosen.
+
+    Example:
+        >>> trials = gridmcmc.build_trials(infer_concepts=False)[::6]
+        >>> predictions = gridmcmc.predict_trials(trials, models=["pixel"])
+        >>> choices = gridmcmc.simulate_choices(predictions, "pixel", participants=8)
+        >>> comparison = gridmcmc.compare_models(choices, predictions, resamples=100)
+        >>> -2.2 < comparison.conditions["pixel"].ceiling.log_likelihood < 0
+        True
+    """
 
     log_likelihood: float
     hellinger: float

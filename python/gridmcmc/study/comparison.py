@@ -2,18 +2,20 @@
 
 import itertools
 import time
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
+from gridmcmc import __version__
+from gridmcmc.errors import InputError, brief
+from gridmcmc.files.frames import make_frame
+from gridmcmc.files.storage import PathLike
 from gridmcmc.options import Progress, checked_progress, checked_seed, one_of, whole_number
-from gridmcmc.study import selection
-from gridmcmc.study.ceiling import Ceiling, noise_ceiling
+from gridmcmc.study import selection, tables
 from gridmcmc.study.choices import Choices
-from gridmcmc.study.conditions import checked_studies
-from gridmcmc.study.intervals import MEASURES, Scores, StudyEstimate, score_models
+from gridmcmc.study.condition_result import ConditionResult, score_condition
+from gridmcmc.study.conditions import checked_studies, participants_of
+from gridmcmc.study.intervals import MEASURES
 from gridmcmc.study.metrics import (
     Answers,
     Average,
@@ -22,62 +24,43 @@ from gridmcmc.study.metrics import (
     hellinger,
     top_choice_agreement,
 )
-from gridmcmc.study.predictions import UNIFORM, Predictions, candidates, require_a_model
-from gridmcmc.study.selection import Study
+from gridmcmc.study.predictions import Predictions, candidates, require_a_model
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
 
 DEFAULT_RESAMPLES = 1000
+TABLES = ("scores", "fits", "participants", "agreement", "hellinger", "trials")
 
 Pairs = Mapping[tuple[str, str], Average]
 
 
-@dataclass(frozen=True, kw_only=True)
-class ModelScore:
-    """One model in one condition.
-
-    Attributes:
-        lapse: Fitted on all the condition's answers, as `temperature` is. No score uses these two.
-        log_likelihood: In nats an answer, each scored by a fit that did not see it.
-        hellinger: The mean distance of the model as it is, with nothing fitted, as in the paper.
-        agreement: Likewise, the share of trials with the same top choice.
-        minus_best: For each of those three measures, its paired difference from the best model.
-    """
-
-    lapse: float
-    temperature: float
-    log_likelihood: StudyEstimate
-    hellinger: StudyEstimate
-    agreement: StudyEstimate
-    minus_best: Mapping[str, StudyEstimate]
-
-
-@dataclass(frozen=True, kw_only=True)
-class ConditionResult:
-    """The comparison in one condition.
-
-    Attributes:
-        best: The model with the largest held-out log likelihood, or "uniform" if none beats that.
-        rivals: The others whose difference from it has an interval that reaches zero.
-        borderline: The others for which that would change at a level of 90% or of 97.5%.
-        scores: For each model, and for "uniform".
-        ceiling: What the true probabilities would score. None under five answers a trial.
-        counts: For each trial, how often each query was chosen.
-    """
-
-    participants: int
-    answers: int
-    trials: int
-    concepts: int
-    best: str
-    rivals: tuple[str, ...]
-    borderline: tuple[str, ...]
-    scores: Mapping[str, ModelScore]
-    ceiling: Ceiling | None
-    counts: tuple[tuple[int, ...], ...] = field(repr=False)
-
-
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Comparison:
-    """What `compare_models` found. `write_report` turns it into a page, tables and figures."""
+    """What `compare_models` found. `write_report` turns it into a page, tables and figures.
+
+    Attributes:
+        simulated: Whether the answers were simulated.
+        conditions: The `ConditionResult` of each condition.
+        predictions: The models' answers, with their settings.
+        left_out: How many answers were not used, by the reason.
+        hold_out: What the folds divided: "participants" or "concepts".
+        resamples: As given to `compare_models`.
+        seed: As given to `compare_models`.
+        seconds: The time spent computing.
+        gridmcmc_version: The version that computed it.
+
+    Example:
+        >>> trials = gridmcmc.build_trials(infer_concepts=False)[::6]
+        >>> predictions = gridmcmc.predict_trials(trials, models=["pixel"])
+        >>> choices = gridmcmc.simulate_choices(predictions, "pixel", participants=8)
+        >>> comparison = gridmcmc.compare_models(choices, predictions, resamples=100)
+        >>> comparison.to_frame("fits")["model"].tolist()
+        ['pixel', 'uniform']
+        >>> figure = comparison.plot()
+    """
 
     simulated: bool
     conditions: Mapping[str, ConditionResult]
@@ -87,6 +70,7 @@ class Comparison:
     resamples: int
     seed: int
     seconds: float
+    gridmcmc_version: str = __version__
 
     @property
     def best(self) -> dict[str, str]:
@@ -105,7 +89,7 @@ class Comparison:
 
     def to_dict(self) -> dict[str, Any]:
         """What `gridmcmc compare --json` prints."""
-        tables = {
+        pair_tables = {
             name: [{"first": a, "second": b, **mean._asdict()} for (a, b), mean in pairs.items()]
             for name, pairs in (("agreement", self.agreement), ("hellinger", self.hellinger))
         }
@@ -113,12 +97,57 @@ class Comparison:
             **{key: value for key, value in vars(self).items() if key != "predictions"},
             "conditions": {name: asdict(result) for name, result in self.conditions.items()},
             "best": self.best,
-            **tables,
+            **pair_tables,
             "unanswered": self.predictions.unanswered,
             "methods": self.predictions.methods,
+            "model_settings": self.predictions.settings,
             "rule": self.predictions.rule,
             "noise": self.predictions.noise,
         }
+
+    def to_frame(self, table: str = "scores") -> "DataFrame":
+        """One of the report's tables.
+
+        Args:
+            table: "scores" (each measure with its intervals), "fits" (lapse and temperature),
+                "participants" (each person under each model), "agreement" or "hellinger" (every
+                pair of conditions and models), or "trials" (each query's counts and probabilities).
+
+        Returns:
+            A pandas DataFrame.
+        """
+        return make_frame(*table_of(self, one_of("the table", table, TABLES)))
+
+    def plot(
+        self,
+        path: PathLike | None = None,
+        *,
+        measure: str = "log_likelihood",
+        condition: str | None = None,
+        ax: "Axes | None" = None,
+    ) -> "Figure":
+        """Draw the models' scores in one condition, with their intervals.
+
+        Args:
+            path: An .svg, .pdf or .png file in which to save the figure.
+            measure: "log_likelihood", "hellinger" or "agreement".
+            condition: Needed only if there are several.
+            ax: The matplotlib axes to draw on. By default, those of a new figure.
+
+        Returns:
+            The figure.
+        """
+        from gridmcmc.study.report.scores_figure import plot_scores
+
+        names = list(self.conditions)
+        if condition is None and len(names) == 1:
+            condition = names[0]
+        if not isinstance(condition, str) or condition not in names:
+            raise InputError(f"the condition is {brief(condition)}. Give one of {names}.")
+        measure = one_of("the measure", measure, MEASURES)
+        return plot_scores(
+            self.conditions[condition], group_label(self, condition), measure, path, ax
+        )
 
     def __repr__(self) -> str:
         return f"<Comparison on {'simulated ' * self.simulated}responses; best: {self.best}>"
@@ -137,9 +166,32 @@ class Comparison:
 
 
 def group_label(comparison: Comparison, condition: str) -> str:
-    """No model's name has a colon, so this never clashes with one."""
+    """What figures call a condition. No model can have this name, because it holds a colon."""
     shown = condition if condition.isprintable() else repr(condition)
     return f"{'simulated' if comparison.simulated else 'people'}: {shown}"
+
+
+def groups_of(comparison: Comparison) -> dict[str, ConditionResult]:
+    return {group_label(comparison, name): r for name, r in comparison.conditions.items()}
+
+
+def table_of(comparison: Comparison, name: str) -> tables.Table:
+    """One of TABLES. Every row says whether the answers were simulated."""
+    rows: Iterable[Sequence[object]]
+    header: Sequence[str]
+    if name in ("agreement", "hellinger"):
+        header = ["first", "second", "mean", "trials"]
+        rows = ((*pair, *mean) for pair, mean in getattr(comparison, name).items())
+    elif name == "trials":
+        header, rows = tables.trial_table(groups_of(comparison), comparison.predictions)
+    else:
+        makers = {
+            "scores": tables.score_table,
+            "fits": tables.fit_table,
+            "participants": tables.participant_table,
+        }
+        header, rows = makers[name](comparison.conditions)
+    return ["simulated", *header], ((comparison.simulated, *row) for row in rows)
 
 
 def observed_shares(comparison: Comparison) -> dict[str, Answers]:
@@ -169,14 +221,25 @@ def compare_models(
         resamples: For the intervals over participants of the top-choice agreement.
         seed: For those intervals and the noise ceiling. No verdict depends on it.
         progress: Called now and then with (task, done, total).
+
+    Returns:
+        The `Comparison`.
+
+    Example:
+        >>> trials = gridmcmc.build_trials(infer_concepts=False)[::6]
+        >>> predictions = gridmcmc.predict_trials(trials, models=["pixel"])
+        >>> choices = gridmcmc.simulate_choices(predictions, "pixel", participants=8)
+        >>> gridmcmc.compare_models(choices, predictions, resamples=100).best
+        {'pixel': 'pixel'}
     """
     started = time.perf_counter()
     hold_out, seed = one_of("hold_out", hold_out, selection.HOLD_OUTS), checked_seed(seed)
     require_a_model(predictions)
     resamples = checked_resamples(resamples)
     studies = checked_studies(choices, predictions.trials, hold_out)
+    options = (predictions, hold_out, resamples, seed, checked_progress(progress))
     conditions = {
-        name: _compare(study, predictions, hold_out, resamples, seed, checked_progress(progress))
+        name: score_condition(study, participants_of(choices, name), *options)
         for name, study in studies.items()
     }
     return Comparison(
@@ -193,70 +256,3 @@ def compare_models(
 
 def checked_resamples(resamples: object) -> int:
     return whole_number("resamples", resamples, 100, 100_000)
-
-
-def _compare(
-    study: Study,
-    predictions: Predictions,
-    hold_out: str,
-    resamples: int,
-    seed: int,
-    progress: Progress,
-) -> ConditionResult:
-    models, concepts = candidates(predictions), selection.concept_indices(predictions.trials)
-    names, uniform = list(models), models[UNIFORM]
-    folds = selection.folds_of(study, concepts, hold_out)
-    by_fold = selection.tally(study, folds, uniform.shape)
-    counts = by_fold.sum(0)
-    held_out, fits = np.empty((len(names), len(folds))), []
-    for index, model in enumerate(models.values()):
-        progress("Fitting", index, len(names))
-        table = selection.cross_validate(model, uniform, by_fold)
-        held_out[index] = table[folds, study.trial, study.choice]
-        fits.append(selection.fit(model, uniform, counts))
-    best = selection.best_of(dict(zip(names, held_out.sum(1), strict=True)))
-
-    rng = np.random.default_rng(seed)
-    drawn = score_models(
-        study,
-        concepts,
-        np.array(list(models.values())),
-        held_out,
-        resamples,
-        rng,
-        lambda done: progress("Resampling", done, resamples),
-    )
-    fewest, rivals, most = (_rivals(drawn, names, best, level) for level in (0.9, 0.95, 0.975))
-    scores = {}
-    for index, name in enumerate(names):
-        lapse, temperature = fits[index]
-        scores[name] = ModelScore(
-            lapse=1.0 if name == UNIFORM else float(lapse),
-            temperature=float(temperature),
-            **{measure: drawn.estimate(measure, index) for measure in MEASURES},
-            minus_best={m: drawn.estimate(m, index, names.index(best)) for m in MEASURES},
-        )
-    return ConditionResult(
-        participants=int(study.participant.max()) + 1,
-        answers=len(study.choice),
-        trials=len(set(study.trial.tolist())),
-        concepts=len(set(concepts[study.trial].tolist())),
-        best=best,
-        rivals=rivals,
-        borderline=tuple(name for name in most if name not in fewest),
-        scores=scores,
-        ceiling=noise_ceiling(counts, uniform, rng),
-        counts=tuple(
-            tuple(map(int, row[: len(trial.queries)]))
-            for trial, row in zip(predictions.trials, counts, strict=True)
-        ),
-    )
-
-
-def _rivals(scores: Scores, names: list[str], best: str, level: float) -> tuple[str, ...]:
-    def reaches_best(model: int) -> bool:
-        gap = scores.estimate("log_likelihood", model, names.index(best), level)
-        intervals = (gap.over_participants, gap.over_concepts)
-        return any(ends is not None and ends[1] > -selection.TIE for ends in intervals)
-
-    return tuple(name for i, name in enumerate(names) if name != best and reaches_best(i))

@@ -34,6 +34,11 @@ def checked_studies(choices: Choices, trials: TrialSet, hold_out: str) -> dict[s
     return studies
 
 
+def participants_of(choices: Choices, condition: str) -> tuple[int, ...]:
+    """Their numbers, in the order in which the condition's `Study` counts them."""
+    return tuple(sorted({a.participant for a in choices.answers if a.condition == condition}))
+
+
 def _study(answers: Sequence[Choice], trials: TrialSet) -> Study:
     places = {trial.id: index for index, trial in enumerate(trials)}
     for answer in answers:

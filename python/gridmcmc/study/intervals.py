@@ -35,10 +35,11 @@ class StudyEstimate(Estimate):
         over_concepts: The interval for new concepts, or None if there is only one.
 
     Example:
-        >>> trials = gridmcmc.build_trials()
+        >>> trials = gridmcmc.build_trials(infer_concepts=False)[::6]
         >>> predictions = gridmcmc.predict_trials(trials, models=["pixel"])
         >>> choices = gridmcmc.simulate_choices(predictions, "pixel", participants=8)
-        >>> (result,) = gridmcmc.compare_models(choices, predictions).conditions.values()
+        >>> comparison = gridmcmc.compare_models(choices, predictions, resamples=100)
+        >>> result = comparison.conditions["pixel"]
         >>> estimate = result.scores["pixel"].log_likelihood
         >>> estimate.low <= estimate.over_participants[0] < estimate.value
         True
@@ -66,7 +67,7 @@ class Spread:
 
 @dataclass(frozen=True)
 class Scores:
-    """A spread is None if there is only one unit."""
+    """All models' scores in one condition. A spread is None if there is only one unit."""
 
     observed: dict[str, Floats]  # for each measure, by model; the last model guesses
     over_participants: Spread | None
@@ -126,7 +127,7 @@ def score_models(
     if people == 1:
         return Scores(observed, None, over_concepts)
 
-    # The paper's two measures are no means over participants, so each is worked out again.
+    # The paper's two measures are not means over participants, so each sample recomputes them.
     def rescore(measure: str, weights: Iterable[Floats]) -> Floats:
         return np.transpose([_by_trial(study, models, w, measure).mean(1) for w in weights])
 
@@ -145,6 +146,12 @@ def score_models(
         "agreement": _centred(drawn) * np.sqrt(people / (people - 1) / (resamples - 1)),
     }
     return Scores(observed, Spread(people, deviations), over_concepts)
+
+
+def mean_with_interval(values: Floats) -> Estimate:
+    """Student's 95% interval, from two or more independent values."""
+    mean, error = float(values.mean()), float(values.std(ddof=1)) / math.sqrt(len(values))
+    return Estimate(mean, *_t_interval(mean, error, len(values), 0.95))
 
 
 def _by_trial(study: Study, models: Floats, by_participant: Floats, measure: str) -> Floats:

@@ -20,7 +20,7 @@ def check_apart(out: PathLike, inputs: Iterable[PathLike]) -> None:
 
 
 def check_replaceable(path: PathLike, column: str) -> None:
-    """Only a table that can be made again may go: one with this column, and no real answer."""
+    """Refuse to replace a file, unless it is a table with this column and no real answers."""
     check_writable(path)
     if Path(path).exists():
         with suppress(InputError):

@@ -4,21 +4,30 @@ import itertools
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from gridmcmc import __version__
 from gridmcmc.errors import InputError, Interrupted, located
-from gridmcmc.files.storage import PathLike
+from gridmcmc.files.figures import axes_to_draw_on, finish_plot
+from gridmcmc.files.frames import make_frame
+from gridmcmc.files.storage import PathLike, strict_json
 from gridmcmc.files.write import write_csv
 from gridmcmc.options import Progress, checked_progress, checked_seed, one_of, whole_number
 from gridmcmc.study import selection
 from gridmcmc.study.arguments import one_or_more
 from gridmcmc.study.metrics import Floats
 from gridmcmc.study.outputs import check_replaceable
+from gridmcmc.study.prediction_table import Described
 from gridmcmc.study.predictions import UNIFORM, Predictions, candidates, require_a_model
 from gridmcmc.study.simulation import LAPSE, Design
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
 
 SIZES = (2, 4, 12, 36, 108)
 STUDIES = 100
@@ -29,7 +38,20 @@ _BATCH_CELLS = 2_000_000
 
 @dataclass(frozen=True)
 class RecoveryRow:
-    """`named` is the share of the simulated studies in which each model was named best."""
+    """The simulated studies of one size from one model.
+
+    Attributes:
+        participants: How many each study had.
+        generator: The model that they followed.
+        named: For each model, the share of the studies in which it was named best.
+
+    Example:
+        >>> trials = gridmcmc.build_trials(infer_concepts=False)[::6]
+        >>> predictions = gridmcmc.predict_trials(trials, models=["pixel"])
+        >>> recovery = gridmcmc.recover_models(predictions, participants=[10], studies=5)
+        >>> recovery.rows[0].named
+        {'pixel': 1.0, 'uniform': 0.0}
+    """
 
     participants: int
     generator: str
@@ -38,7 +60,31 @@ class RecoveryRow:
 
 @dataclass(frozen=True, kw_only=True)
 class Recovery:
-    """A row for each sample size and generating model, all from simulated studies."""
+    """What `recover_models` found.
+
+    Attributes:
+        simulated: Always True.
+        rows: A `RecoveryRow` for each sample size and generating model.
+        studies: How many were simulated for each row.
+        per_participant: The trials that each simulated participant answered.
+        lapse: Their chance of a guess.
+        temperature: Their temperature.
+        hold_out: What the folds divided: "participants" or "concepts".
+        noise: That of the models' answers.
+        unanswered: For each model, the ids of the trials on which it guesses.
+        seed: As given to `recover_models`.
+        seconds: The time spent computing.
+        model_settings: Each model's settings, or None where they are not known.
+        gridmcmc_version: The version that computed it.
+
+    Example:
+        >>> trials = gridmcmc.build_trials(infer_concepts=False)[::6]
+        >>> predictions = gridmcmc.predict_trials(trials, models=["pixel"])
+        >>> recovery = gridmcmc.recover_models(predictions, participants=[10], studies=5)
+        >>> recovery.to_frame()["share"].tolist()
+        [1.0, 0.0]
+        >>> figure = recovery.plot()
+    """
 
     simulated: bool = True
     rows: tuple[RecoveryRow, ...]
@@ -51,6 +97,8 @@ class Recovery:
     unanswered: Mapping[str, tuple[str, ...]]
     seed: int
     seconds: float
+    model_settings: Described = field(default_factory=dict)
+    gridmcmc_version: str = __version__
 
     def to_dict(self) -> dict[str, Any]:
         """What `gridmcmc simulate --recovery --json` prints."""
@@ -59,13 +107,48 @@ class Recovery:
     def save(self, path: PathLike) -> None:
         """Write a CSV file with a row for each cell of the matrix."""
         check_replaceable(path, "simulated")
-        cells = [
-            (self.simulated, row.participants, row.generator, name, share, self.studies)
+        write_csv(path, *self._table())
+
+    def to_frame(self) -> "DataFrame":
+        """The table that `save` writes."""
+        return make_frame(*self._table())
+
+    def plot(self, path: PathLike | None = None, *, ax: "Axes | None" = None) -> "Figure":
+        """Draw how often each generating model is named, against the sample size.
+
+        Args:
+            path: An .svg, .pdf or .png file in which to save the figure.
+            ax: The matplotlib axes to draw on. By default, those of a new figure.
+
+        Returns:
+            The figure.
+        """
+        axes = axes_to_draw_on(ax, 5, 3.5)
+        names = list(dict.fromkeys(row.generator for row in self.rows))
+        for name in names:
+            rows = [row for row in self.rows if row.generator == name]
+            axes.plot([r.participants for r in rows], [r.named[name] for r in rows], marker="o")
+        axes.set(xscale="log", ylim=(-0.03, 1.03), xlabel="simulated participants")
+        axes.set_ylabel("share of studies that name their model")
+        sizes = sorted({row.participants for row in self.rows})
+        axes.set_xticks(sizes, map(str, sizes))
+        axes.minorticks_off()
+        for label in axes.legend(axes.lines[-len(names) :], names).get_texts():
+            label.set_parse_math(False)
+        return finish_plot(axes, path)
+
+    def _table(self) -> tuple[list[str], list[tuple[object, ...]]]:
+        described = {name: s and strict_json(s) for name, s in self.model_settings.items()}
+        cells: list[tuple[object, ...]] = [
+            (
+                *(self.simulated, row.participants, row.generator, name, share, self.studies),
+                *(self.gridmcmc_version, described.get(name) if row is self.rows[0] else None),
+            )
             for row in self.rows
             for name, share in row.named.items()
         ]
         header = ["simulated", "participants", "generator", "named", "share", "studies"]
-        write_csv(path, header, cells)
+        return [*header, "gridmcmc_version", "model_settings"], cells
 
 
 def recover_models(
@@ -83,12 +166,28 @@ def recover_models(
     """Simulate studies from each model, and count which model `compare_models` would name.
 
     Args:
+        predictions: From `predict_trials`.
         participants: The sample sizes to try.
-        studies: For each sample size and generating model. The other options are those of
-            `simulate_choices` and `compare_models`.
+        studies: How many to simulate for each sample size and generating model.
+        per_participant: Trials for each person: by default 20, or all if there are fewer.
+        lapse: The chance that an answer is a guess.
+        temperature: Above 1 flattens the model's probabilities, and below 1 sharpens them.
+        hold_out: What the five folds divide: "participants" or "concepts".
+        seed: The same seed gives the same result.
+        progress: Called now and then with (task, done, total).
+
+    Returns:
+        The `Recovery`.
 
     Raises:
         Interrupted: On Ctrl-C, with the rows so far as its `partial`.
+
+    Example:
+        >>> trials = gridmcmc.build_trials(infer_concepts=False)[::6]
+        >>> predictions = gridmcmc.predict_trials(trials, models=["pixel"])
+        >>> recovery = gridmcmc.recover_models(predictions, participants=[10], studies=5)
+        >>> recovery.rows[0].named["pixel"]
+        1.0
     """
     started = time.perf_counter()
     require_a_model(predictions)
@@ -117,6 +216,7 @@ def recover_models(
             hold_out=hold_out,
             noise=predictions.noise,
             unanswered=predictions.unanswered,
+            model_settings=predictions.settings,
             seed=seed,
             seconds=time.perf_counter() - started,
         )

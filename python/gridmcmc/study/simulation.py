@@ -1,4 +1,4 @@
-"""Simulated participants, who answer as a model does but for lapses."""
+"""Simulated participants, who answer as a model does, except when they guess."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -102,6 +102,17 @@ def simulate_choices(
         per_participant: By default 20, or all the trials if there are fewer.
         lapse: The chance that an answer is a guess.
         temperature: Above 1 flattens the model's probabilities, and below 1 sharpens them.
+        seed: The same seed gives the same answers.
+
+    Returns:
+        The `Choices`, marked as simulated.
+
+    Example:
+        >>> trials = gridmcmc.build_trials(infer_concepts=False)[::6]
+        >>> predictions = gridmcmc.predict_trials(trials, models=["pixel"])
+        >>> choices = gridmcmc.simulate_choices(predictions, "pixel", participants=8)
+        >>> choices
+        <Choices: 80 answers by 8 simulated participants>
     """
     require_predictions(predictions)
     conditions = checked_conditions(model)

@@ -2,25 +2,48 @@
 
 from collections.abc import Iterator
 
+from gridmcmc.files.storage import strict_json
+from gridmcmc.grid.models.description import OWN_CLASS
 from gridmcmc.study.ceiling import LEAST_ANSWERS_A_TRIAL
-from gridmcmc.study.comparison import Comparison, ConditionResult
+from gridmcmc.study.comparison import Comparison
+from gridmcmc.study.condition_result import ConditionResult
 from gridmcmc.study.intervals import ENOUGH_UNITS
-from gridmcmc.study.predictions import UNIFORM
+from gridmcmc.study.predictions import UNIFORM, Predictions
 from gridmcmc.study.readers.account import counted
 
 SIMULATED = "SIMULATED RESPONSES: no person gave these answers."
 GUESSING = "A model that cannot answer a trial guesses there."
 
-TITLES = {
-    "log_likelihood": "Held-out log likelihood",
-    "hellinger": "Hellinger distance",
-    "agreement": "Same top choice",
+_MODELS = {
+    "program": "A concept is a short drawing program, which joins lines and squares into parts and "
+    "places those anywhere.",
+    "chunk": "A concept is a few straight lines, each placed anywhere by itself.",
+    "patch": "A concept is a few small square patches of cells, each placed anywhere by itself.",
+    "pixel": "Each cell has its own chance of ink, apart from all the others.",
+    "figure": "A concept is one or two familiar shapes, a symmetry or repeating pattern, or a "
+    "free shape. This model is gridmcmc's own, and is not in the paper.",
+    "mixture": "The concept comes from one of several models, which the examples decide between.",
 }
-READINGS = {
-    "log_likelihood": "nats an answer; higher is better",
-    "hellinger": "nothing fitted; lower is better",
-    "agreement": "nothing fitted; higher is better",
+_METHODS = {
+    "exact": "computed exactly",
+    "mcmc": "estimated by MCMC",
+    "network": "approximated by a network",
+    "given": "supplied ready-made",
 }
+
+
+def model_line(predictions: Predictions, label: str) -> str:
+    """What a model is. Its settings say that; its label is the user's choice, and may mislead."""
+    settings = predictions.settings.get(label)
+    if not settings:
+        usual = f" In gridmcmc's model of this name: {_MODELS[label]}" if label in _MODELS else ""
+        return f"Its answers were supplied ready-made, without its settings.{usual}"
+    if OWN_CLASS in settings:
+        what = f"The researcher's own model, of the class {settings[OWN_CLASS]}."
+    else:
+        kind = str(settings.get("model"))
+        what = _MODELS.get(kind, f"The {kind} model of gridmcmc.")
+    return f"{what} Its answers were {_METHODS[predictions.methods[label]]}."
 
 
 def sample(result: ConditionResult) -> str:
@@ -29,6 +52,19 @@ def sample(result: ConditionResult) -> str:
 
 
 def verdict(result: ConditionResult) -> str:
+    people = result.individuals
+    if not people.differ:
+        return _best_for_all(result)
+    ranked = sorted(people.shares.items(), key=lambda item: -item[1])
+    shares = ", ".join(f"{name} {share:.0%}" for name, share in ranked if share)
+    return (
+        f"People differ, so no one model describes them all. The share that each fits best: "
+        f"{shares}. The other figures treat them as one group, which inflates the lapse. "
+        f"{_best_for_all(result)}"
+    )
+
+
+def _best_for_all(result: ConditionResult) -> str:
     if result.best == UNIFORM:
         return "No model predicts held-out answers better than uniform guessing."
     counts = {"participant": result.participants, "concept": result.concepts}
@@ -48,12 +84,17 @@ def verdict(result: ConditionResult) -> str:
 def notes(comparison: Comparison) -> Iterator[str]:
     """How the numbers were made, and what they leave out."""
     predictions = comparison.predictions
-    methods = ", ".join(
-        f"{name} ({predictions.methods[name]})" for name in predictions.probabilities
+    reading = {
+        "ratio": "P(query | examples) / P(query)",
+        "predictive": "P(query | examples)",
+    }[predictions.rule]
+    yield (
+        f"Made by gridmcmc {comparison.gridmcmc_version}. A model weighs each query by {reading} "
+        f"(the {predictions.rule} rule). The noise, which is the chance that a cell of an image is "
+        f"flipped, is {predictions.noise:g}."
     )
-    yield f"Models: {methods}. Read-out: {predictions.rule}. Noise: {predictions.noise:g}."
     if predictions.trials.source:
-        yield f"Source: {predictions.trials.source}"
+        yield f"Source of the stimuli: {predictions.trials.source}"
     yield (
         f"The best model has the largest held-out log likelihood. The {comparison.hold_out} are "
         "dealt into up to five folds, and each fold is scored with the lapse and temperature that "
@@ -64,6 +105,11 @@ def notes(comparison: Comparison) -> Iterator[str]:
         f"participants, the top-choice agreement takes {comparison.resamples} bootstrap resamples "
         f"instead (seed {comparison.seed}); no verdict rests on those. A verdict is borderline if "
         "it would change at 90% or at 97.5%."
+    )
+    yield (
+        "People are said to differ if held-out participants are predicted better when each may "
+        "follow any of the models than when all follow one, with a 95% interval above zero. In "
+        "that test each person has a lapse and a temperature of their own."
     )
     yield (
         "The noise ceiling is what the true choice probabilities would score against this many "
@@ -81,3 +127,10 @@ def notes(comparison: Comparison) -> Iterator[str]:
         yield f"These trials are flagged, and were kept: {', '.join(flagged)}."
     for reason, rows in comparison.left_out.items():
         yield f"Rows left out ({reason}): {rows}."
+
+
+def model_notes(predictions: Predictions) -> Iterator[str]:
+    for label in predictions.probabilities:
+        settings = predictions.settings.get(label)
+        described = f" Settings: {strict_json(settings)}" if settings else ""
+        yield f"Model {label}: {model_line(predictions, label)}{described}"

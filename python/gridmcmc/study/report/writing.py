@@ -2,22 +2,23 @@
 
 import io
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gridmcmc.files.storage import PathLike, written_together
+from gridmcmc.files.storage import PathLike, envelope, strict_json, written_together
 from gridmcmc.options import Progress, checked_progress, one_of
 from gridmcmc.study.arguments import require
-from gridmcmc.study.comparison import Comparison, group_label, observed_shares
-from gridmcmc.study.intervals import MEASURES, StudyEstimate
+from gridmcmc.study.comparison import Comparison, groups_of, observed_shares, table_of
+from gridmcmc.study.condition_result import ConditionResult
 from gridmcmc.study.metrics import hellinger
-from gridmcmc.study.predictions import CEILING, Predictions, candidates
+from gridmcmc.study.predictions import Predictions, candidates
 from gridmcmc.study.report.folder import FORMATS, Folder, paged
+from gridmcmc.study.report.labels import distinct_labels
 from gridmcmc.study.report.page import report_page
-from gridmcmc.study.report.text import GUESSING, SIMULATED, notes
+from gridmcmc.study.report.text import GUESSING, SIMULATED, model_notes, notes
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -25,12 +26,21 @@ if TYPE_CHECKING:
 PREDICTIONS_FILE = "predictions.csv"
 REPORT_FILE = "report.html"
 # The names in the folder that a file of responses might have too.
-PLAIN_NAMES = ("scores.csv", "fits.csv", "notes.txt", PREDICTIONS_FILE)
+PLAIN_NAMES = (
+    *("scores.csv", "fits.csv", "participant-scores.csv"),
+    *("notes.txt", "models.json", PREDICTIONS_FILE),
+)
 
-_TRIALS_PER_PAGE = 6
+_TABLE_FILES = {
+    "scores": "scores",
+    "fits": "fits",
+    "participants": "participant-scores",
+    "agreement": "table1-agreement",
+    "hellinger": "table2-hellinger",
+    "trials": "figure4-trials",
+}
 # A page of trials adds about half a megabyte.
 _PAGES_IN_REPORT = 20
-_ENDS = ("participants_low", "participants_high", "concepts_low", "concepts_high")
 
 
 def write_report(
@@ -40,100 +50,106 @@ def write_report(
     figure_format: str = "svg",
     progress: Progress | None = None,
 ) -> tuple[Path, ...]:
-    """Write report.html, CSV tables and figures to the folder `out`, over any of those names.
+    """Write report.html, with CSV tables and figures beside it.
 
-    Nothing is replaced until every file is ready, so a failure leaves an earlier report whole.
+    Files of the same names are replaced, but only once all the new ones are ready.
 
     Args:
+        comparison: From `compare_models`.
+        out: The folder to write to.
         figure_format: Of the figures beside the report: "svg", "pdf" or "png".
+        progress: Called now and then with (task, done, total).
 
     Returns:
         The files that were written.
+
+    Example:
+        >>> trials = gridmcmc.build_trials(infer_concepts=False)[:1]
+        >>> predictions = gridmcmc.predict_trials(trials, models=["pixel"])
+        >>> choices = gridmcmc.simulate_choices(predictions, "pixel", participants=2)
+        >>> comparison = gridmcmc.compare_models(choices, predictions, resamples=100)
+        >>> gridmcmc.write_report(comparison, "report")[-1].name
+        'report.html'
     """
     require("comparison", comparison, Comparison, "from `compare_models`")
     figure_format = one_of("the figure format", figure_format, FORMATS)
-    report = checked_progress(progress)
-    pages = paged("all-trials", range(len(comparison.predictions.trials)), _TRIALS_PER_PAGE)
+    report, predictions = checked_progress(progress), comparison.predictions
+    pages = paged("all-trials", range(len(predictions.trials)), _trials_on_a_page(comparison))
     with written_together(out) as draft:
         folder = Folder(draft, figure_format)
-        comparison.predictions.save(draft / PREDICTIONS_FILE)
-        _write_tables(folder, comparison)
-        folder.notes([SIMULATED] * comparison.simulated + list(notes(comparison)))
+        predictions.save(draft / PREDICTIONS_FILE)
+        for table, name in _TABLE_FILES.items():
+            folder.table(name, *table_of(comparison, table))
+        folder.notes(
+            [*[SIMULATED] * comparison.simulated, *notes(comparison), *model_notes(predictions)]
+        )
+        folder.text("models.json", _record_of_models(comparison))
         report("Drawing the scores", 0, 0)
-        figures = {
-            name: _save(folder, comparison, name, figure) for name, figure in _figures(comparison)
-        }
-        shown = []
+        figures = {name: [_save(folder, name, figure)] for name, figure in _figures(comparison)}
+        figures["scores"] = _scores_in_pages(comparison) or figures["scores"]
+        figures["all-trials"] = []
         for done, (name, indices) in enumerate(pages):
             report("Drawing pages of trials", done, len(pages))
-            page = _save(folder, comparison, name, _bars(comparison, indices))
-            shown += [page] * (done < _PAGES_IN_REPORT)
-        folder.text(REPORT_FILE, report_page(comparison, figures, shown, len(pages) - len(shown)))
+            page = _save(folder, name, _bars(comparison, indices))
+            figures["all-trials"] += [page] * (done < _PAGES_IN_REPORT)
+        more = max(0, len(pages) - _PAGES_IN_REPORT)
+        folder.text(REPORT_FILE, report_page(comparison, figures, more))
     return tuple(Path(out, name) for name in [PREDICTIONS_FILE, *(p.name for p in folder.written)])
 
 
-def _write_tables(folder: Folder, comparison: Comparison) -> None:
-    def table(name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-        folder.table(name, ["simulated", *header], ((comparison.simulated, *row) for row in rows))
-
-    gaps = ["minus_best", *(f"minus_best_{end}" for end in _ENDS)]
-    header = ["condition", "model", "measure", "value", *_ENDS, *gaps]
-    table("scores", header, _score_rows(comparison))
-    table(
-        "fits",
-        ["condition", "model", "lapse", "temperature", "best"],
-        (
-            (condition, model, score.lapse, score.temperature, model == result.best)
-            for condition, result in comparison.conditions.items()
-            for model, score in result.scores.items()
-        ),
-    )
-    both = {"table1-agreement": comparison.agreement, "table2-hellinger": comparison.hellinger}
-    for name, pairs in both.items():
-        table(name, ["first", "second", "mean", "trials"], ((*p, *m) for p, m in pairs.items()))
-    groups = [group_label(comparison, name) for name in comparison.conditions]
-    models = [f"model: {name}" for name in comparison.predictions.probabilities]
-    header = ["trial_id", "concept", "choice", "image", "is_target", *groups, *models]
-    table("figure4-trials", header, _trial_rows(comparison))
-
-
-def _score_rows(comparison: Comparison) -> Iterator[Sequence[object]]:
-    def cells(estimate: StudyEstimate) -> list[float | None]:
-        intervals = (estimate.over_participants, estimate.over_concepts)
-        return [estimate.value, *(end for ends in intervals for end in ends or (None, None))]
-
-    for (condition, result), measure in itertools.product(comparison.conditions.items(), MEASURES):
-        for model, score in result.scores.items():
-            values = cells(getattr(score, measure)) + cells(score.minus_best[measure])
-            yield (condition, model, measure, *values)
-        ceiling = getattr(result.ceiling, measure, None)
-        yield (condition, CEILING, measure, ceiling, *[None] * (2 * len(_ENDS) + 1))
-
-
-def _trial_rows(comparison: Comparison) -> Iterator[Sequence[object]]:
-    for index, trial in enumerate(comparison.predictions.trials):
-        columns: list[Sequence[float] | None]
-        columns = [result.counts[index] for result in comparison.conditions.values()]
-        columns += [rows[index] for rows in comparison.predictions.probabilities.values()]
-        for query, image in enumerate(trial.queries):
-            values = [None if column is None else column[query] for column in columns]
-            yield (trial.id, trial.concept, query, image, query == trial.target, *values)
+def _record_of_models(comparison: Comparison) -> str:
+    predictions = comparison.predictions
+    record = {
+        **envelope("report-models", 1),
+        "gridmcmc_version": comparison.gridmcmc_version,
+        "rule": predictions.rule,
+        "noise": predictions.noise,
+        "methods": predictions.methods,
+        "model_settings": predictions.settings,
+    }
+    return strict_json(record, indent=1) + "\n"
 
 
 def _figures(comparison: Comparison) -> Iterator[tuple[str, "Figure"]]:
     from gridmcmc.study.report.pair_table import pair_table
     from gridmcmc.study.report.scores_figure import score_figure
 
-    title, caption = "Share of trials with the same top choice", _caption(comparison)
-    yield "scores", score_figure(comparison)
-    yield "table1-agreement", pair_table(comparison.agreement, title, caption)
-    yield "table2-hellinger", pair_table(comparison.hellinger, "Mean Hellinger distance", caption)
-    yield "figure4-trials", _bars(comparison, _most_disputed(comparison.predictions))
+    tables = {
+        "table1-agreement": (comparison.agreement, "Share of trials with the same top choice"),
+        "table2-hellinger": (comparison.hellinger, "Mean Hellinger distance (0 is identical)"),
+    }
+    yield "scores", _marked(comparison, score_figure(_headed_groups(comparison)))
+    for name, (pairs, title) in tables.items():
+        yield name, _marked(comparison, pair_table(pairs, title, _caption(comparison)))
+    disputed = _most_disputed(comparison.predictions)[: _trials_on_a_page(comparison)]
+    yield "figure4-trials", _bars(comparison, disputed)
+
+
+def _headed_groups(comparison: Comparison) -> dict[str, ConditionResult]:
+    groups = groups_of(comparison)
+    return {label: groups[name] for name, label in distinct_labels(groups, 100).items()}
+
+
+def _scores_in_pages(comparison: Comparison) -> list[bytes]:
+    """The figure of the scores in parts, if it is too tall to be printed whole."""
+    from gridmcmc.study.report.scores_figure import conditions_on_a_page, score_figure
+
+    size = conditions_on_a_page(len(comparison.predictions.probabilities))
+    parts = paged("", list(_headed_groups(comparison).items()), size)
+    if len(parts) == 1:
+        return []
+    return [_as_svg(_marked(comparison, score_figure(dict(part)))) for _, part in parts]
+
+
+def _trials_on_a_page(comparison: Comparison) -> int:
+    from gridmcmc.study.report.trial_bars import trials_on_a_page
+
+    return trials_on_a_page(len(comparison.conditions) + len(comparison.predictions.probabilities))
 
 
 def _caption(comparison: Comparison) -> str:
     predictions = comparison.predictions
-    return f"Read-out: {predictions.rule}. Noise: {predictions.noise:g}. {GUESSING}"
+    return f"Rule: {predictions.rule}. Noise: {predictions.noise:g}. {GUESSING}"
 
 
 def _bars(comparison: Comparison, indices: Sequence[int]) -> "Figure":
@@ -142,7 +158,7 @@ def _bars(comparison: Comparison, indices: Sequence[int]) -> "Figure":
     everything = {**observed_shares(comparison), **comparison.predictions.probabilities}
     series = {name: [rows[i] for i in indices] for name, rows in everything.items()}
     trials = [comparison.predictions.trials[i] for i in indices]
-    return trial_bars(trials, series, _caption(comparison))
+    return _marked(comparison, trial_bars(trials, series, _caption(comparison)))
 
 
 def _most_disputed(predictions: Predictions) -> list[int]:
@@ -153,18 +169,24 @@ def _most_disputed(predictions: Predictions) -> list[int]:
     leading: dict[str, int] = {}
     for index in np.argsort(-dispute, kind="stable").tolist():
         leading.setdefault(predictions.trials[index].concept, index)
-    return list(leading.values())[:_TRIALS_PER_PAGE]
+    return list(leading.values())
 
 
-def _save(folder: Folder, comparison: Comparison, name: str, figure: "Figure") -> bytes:
-    """Write the figure, and return it as SVG for the page."""
-    from gridmcmc.study.report.scores_figure import mark_simulated
+def _marked(comparison: Comparison, figure: "Figure") -> "Figure":
+    from gridmcmc.study.report.scores_figure import add_banner
 
     if comparison.simulated:
-        mark_simulated(figure)
+        add_banner(figure, SIMULATED)
+    return figure
+
+
+def _save(folder: Folder, name: str, figure: "Figure") -> bytes:
+    """Write the figure, and return it as SVG for the page."""
     path = folder.figure(name, figure)
-    if folder.figure_format == "svg":
-        return path.read_bytes()
+    return path.read_bytes() if folder.figure_format == "svg" else _as_svg(figure)
+
+
+def _as_svg(figure: "Figure") -> bytes:
     buffer = io.BytesIO()
     figure.savefig(buffer, format="svg", metadata={"Date": None})
     return buffer.getvalue()
