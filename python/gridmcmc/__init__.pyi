@@ -2,6 +2,7 @@ from . import number
 from .errors import InputError, Interrupted, Notice
 from .estimates import Estimate, Measure
 from .grid.batch.run import Batch, batch
+from .grid.images.image import Image, Images
 from .grid.images.reading.sources import read_images
 from .grid.models.catalogue import Mixture, load_model
 from .grid.models.checking import check_model
@@ -27,6 +28,7 @@ from .grid.posteriors.posterior import Posterior
 from .grid.trials.builder import build_trials
 from .grid.trials.classification import Classification, TrialAnswers, classify, classify_trials
 from .grid.trials.stimuli import Stimuli
+from .grid.trials.stimuli_file import StimulusConcept
 from .grid.trials.trial_set import TrialSet
 from .reproduce.grid import reproduce_grid
 from .reproduce.number import reproduce_number
@@ -41,6 +43,7 @@ from .study.individuals import Individuals
 from .study.intervals import StudyEstimate
 from .study.predictions import Predictions, predict_trials
 from .study.ranking import RankedTrial, rank_trials
+from .study.readers.account import Account
 from .study.readers.choices import read_choices
 from .study.readers.tabulate import tabulate_responses
 from .study.recovery import Recovery, RecoveryRow, recover_models
@@ -51,6 +54,7 @@ from .study.simulation import simulate_choices
 __version__: str
 
 __all__ = [
+    "Account",
     "AmortizationGap",
     "Batch",
     "Ceiling",
@@ -66,6 +70,8 @@ __all__ = [
     "Experiment",
     "Findings",
     "Grammar",
+    "Image",
+    "Images",
     "Individuals",
     "InputError",
     "Interrupted",
@@ -89,6 +95,7 @@ __all__ = [
     "ScoredProgram",
     "Settings",
     "Stimuli",
+    "StimulusConcept",
     "StudyEstimate",
     "Training",
     "TrialAnswers",

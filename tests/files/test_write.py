@@ -29,3 +29,8 @@ def test_a_failure_keeps_the_earlier_file(tmp_path):
     with pytest.raises(ValueError, match="2 cells"):
         write_csv(tmp_path / "t.csv", ["a"], [[2], [3, 4]])
     assert read_back(tmp_path / "t.csv") == [["a"], ["1"]]
+
+
+def test_control_characters_are_spelled_out(tmp_path):
+    write_csv(tmp_path / "t.csv", ["a\0"], [["\x1b[2J\x9b\ud800"]])
+    assert read_back(tmp_path / "t.csv") == [["a\\x00"], ["\\x1b[2J\\x9b\\ud800"]]

@@ -182,7 +182,7 @@ def white_on_nothing():
         (white_on_nothing(), "--ink light"),
         (grey(CROSS, 1, 0), "hardly be told apart"),
         (enlarged(grey(CROSS, blank=np.linspace(200, 255, 5)), 20), "two colours"),
-        (enlarged(grey(np.eye(9)), 20), "no grid of 2x2 to 8x8"),
+        (enlarged(grey(np.eye(9)), 20), "9x9 cells, but images go up to 8x8"),
         (padded(enlarged(grey(CROSS), 20), ((7, 50), (33, 11)), 255), "Crop"),
     ],
 )
@@ -214,3 +214,18 @@ def test_a_margin_that_passes_for_cells_is_pointed_out(tmp_path):
         read_images(tmp_path / "wide.png")
     [image] = read_images(tmp_path / "wide.png", grid=7)
     assert np.array_equal(image, np.pad(CROSS, 1))
+
+
+@pytest.mark.parametrize("factor", [1, 4])
+@pytest.mark.parametrize("kind", ["cross", "frame", "dots", "a stray cell"])
+def test_a_large_image_never_loses_ink_to_fit(tmp_path, kind, factor):
+    cells = np.pad(CROSS if kind in ("frame", "a stray cell") else 0 * CROSS, 4)
+    if kind == "cross":
+        cells[6] = cells[:, 6] = 1
+    elif kind == "frame":
+        cells[[0, -1]] = cells[:, [0, -1]] = 1
+    else:
+        cells[0, 1] = cells[3, 9] = 1
+    enlarged(grey(cells), factor).save(tmp_path / "p.png")
+    with pytest.raises(InputError, match="13x13 cells, but images go up to 8x8"):
+        read_images(tmp_path / "p.png", ink="dark")

@@ -37,8 +37,15 @@ def add_reading_flags(parser: ArgumentParser) -> None:
         "--condition", metavar="NAME", help="the condition of answers that name none (default: all)"
     )
     parser.add_argument(
-        "--keep-unfinished", action="store_true", help="keep unfinished Qualtrics responses"
+        "--keep-unfinished", action="store_true", help="keep abandoned runs and unfinished surveys"
     )
+    for bound, speed in ("min", "faster"), ("max", "slower"):
+        parser.add_argument(
+            f"--{bound}-rt",
+            type=float,
+            metavar="TIME",
+            help=f"leave out {speed} answers, by the column rt (milliseconds, from `experiment`)",
+        )
 
 
 def read_from(arguments: Namespace, trials: TrialSet) -> Choices:
@@ -91,6 +98,8 @@ def _options(arguments: Namespace) -> dict[str, Any]:
         "counted_from": arguments.counted_from,
         "condition": arguments.condition,
         "keep_unfinished": arguments.keep_unfinished,
+        "min_rt": arguments.min_rt,
+        "max_rt": arguments.max_rt,
     }
 
 

@@ -1,35 +1,69 @@
-"""Arrays from .npy files, and grey levels from PNG files."""
+"""Arrays from .npy, .npz and .mat files, and grey levels from PNG files."""
 
 import io
 import math
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridmcmc.errors import InputError
+from gridmcmc.errors import InputError, brief
 
 MAX_PIXELS = 20_000_000
+MATLAB_MARK = b"MATLAB"
+_MAX_UNPACKED_BYTES = 64 * 2**20
 
 
-def read_npy(content: bytes) -> NDArray[Any]:
-    """A view of the content, so that a huge declared shape allocates nothing."""
-    file, npy = io.BytesIO(content), np.lib.format
+def read_array(content: bytes, wanted: Sequence[str] = ()) -> NDArray[Any]:
+    """The file's only array, or else the first that has a `wanted` name. Nothing is unpickled."""
+    file = io.BytesIO(content)
     try:
-        is_first = npy.read_magic(file) == (1, 0)
         with warnings.catch_warnings(action="ignore"):  # about files from Python 2
-            read_header = npy.read_array_header_1_0 if is_first else npy.read_array_header_2_0
-            shape, by_column, dtype = read_header(file)
-        if math.prod(shape) * dtype.itemsize == len(content) - file.tell():
-            values = np.frombuffer(content, dtype, offset=file.tell())
-            return values.reshape(shape, order="F" if by_column else "C")
-    except Exception:  # numpy raises many types for a bad header
+            if content.startswith(MATLAB_MARK):
+                return _from_matlab(file, wanted)
+            loaded = np.load(file, allow_pickle=False)
+            if not isinstance(loaded, np.ndarray):
+                _check_size(sum(member.file_size for member in loaded.zip.infolist()))
+                return np.asarray(loaded[_chosen(loaded.files, wanted)])
+            if file.tell() == len(content):
+                return loaded
+    except InputError:
+        raise
+    except Exception:  # the loaders raise many types for a bad file
         pass
     raise InputError(
-        "the .npy file is damaged, or holds Python objects or several arrays. Save one array of "
-        "0 and 1."
+        "the file is damaged, or holds Python objects or several arrays. Save one array of 0 and 1."
     )
+
+
+def _from_matlab(file: Any, wanted: Sequence[str]) -> NDArray[Any]:
+    from scipy.io import loadmat, whosmat
+
+    if file.getvalue().startswith(b"MATLAB 7.3"):
+        raise InputError("MATLAB's format 7.3 is not read. Save the array with the option -v7.")
+    variables = {name: (shape, kind) for name, shape, kind in whosmat(file)}
+    shape, kind = variables[name := _chosen(list(variables), wanted)]
+    if kind not in ("double", "single", "logical") and "int" not in kind:
+        raise InputError(f"{brief(name)} is a {kind} array. Save a full array of 0 and 1.")
+    _check_size(8 * math.prod(shape))
+    return np.asarray(loadmat(file, variable_names=[name])[name])
+
+
+def _chosen(names: Sequence[str], wanted: Sequence[str]) -> str:
+    found = names if len(names) == 1 else [name for name in wanted if name in names]
+    if not found:
+        raise InputError(
+            f"the file holds {len(names)} arrays: {', '.join(map(brief, names[:20]))}. Save one "
+            f"alone, or name it {' or '.join(wanted)}."
+        )
+    return found[0]
+
+
+def _check_size(size: int) -> None:
+    if size > _MAX_UNPACKED_BYTES:
+        raise InputError("the arrays unpack to more than the limit of 64 MB. Split the file.")
 
 
 def read_png(content: bytes) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:

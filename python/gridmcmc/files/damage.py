@@ -26,14 +26,14 @@ def is_damaged(cell: str) -> bool:
 
 
 def name_damage(text: str, retype: str) -> None:
-    """For text that cannot be read: raise if a spreadsheet is the cause. `retype` says how."""
+    """Raise if a spreadsheet made this text unreadable. `retype` says how to enter it again."""
     if sign := re.search(_SIGNS, text):
         message = _message(_CAUSES[str(sign.lastgroup)], sign[0], retype)
         raise InputError(with_caret(message, text, sign.start(), len(sign[0])))
 
 
 class DigitRuns:
-    """A run of digits saved as a number can still look whole, so its fellows are the evidence."""
+    """Detects lost zeros and rounding in runs of digits, by comparing the lengths of the cells."""
 
     def __init__(self, cells: Iterable[str], retype: str) -> None:
         self._retype = retype
@@ -50,7 +50,7 @@ class DigitRuns:
                 self._longest = max(self._longest, int(sign["exponent"]) + 1)
 
     def check(self, cell: str, least: int = 0) -> None:
-        """`least` is the length that is expected for another reason."""
+        """Raise if the cell looks damaged. It is known to need at least `least` digits."""
         if not _is_run(cell) or len(cell) in self._lengths_with_leading_zero:
             return
         if len(cell) < max(self._longest, least):

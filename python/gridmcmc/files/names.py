@@ -5,13 +5,18 @@ import unicodedata
 
 from gridmcmc.errors import InputError, brief
 
-# These steer a terminal, or cannot be written in UTF-8 or SVG.
+# These control a terminal, or cannot be written in UTF-8 or SVG.
 _UNSHOWABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def plain_name(text: str) -> str:
     """On one line, and with one spelling for names that look the same."""
     return _UNSHOWABLE.sub("?", " ".join(unicodedata.normalize("NFC", text).split()))
+
+
+def escaped(text: str, keep: str = "") -> str:
+    """With control characters spelled out, so that different names stay different."""
+    return _UNSHOWABLE.sub(lambda c: c[0] if c[0] in keep else ascii(c[0])[1:-1], text)
 
 
 def stored_text(value: object) -> str:

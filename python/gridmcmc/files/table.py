@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from gridmcmc.errors import InputError, brief, located
+from gridmcmc.files.formats import text_or_workbook
 from gridmcmc.files.frames import TableSource, frame_records, is_frame, source_name
 from gridmcmc.files.sheets import Record, Sheet, column_name, read_sheets
 from gridmcmc.files.text import read_bytes
@@ -58,6 +59,10 @@ class Table:
             raise InputError(f"{self.path}: two columns are named {brief(column)}. Rename one.")
         return self._positions[column]
 
+    def changed(self, header: list[str], rows: Iterable[Row], *added: str) -> "Table":
+        """With other headings and rows, and any `added` cells at the end of each row."""
+        return Table(self.path, (0, header), ((row.number, [*row.cells, *added]) for row in rows))
+
     def _fitted(self, cells: list[str]) -> list[str]:
         width = len(self.header)
         return cells if any(cells[width:]) else cells[:width] + [""] * (width - len(cells))
@@ -96,7 +101,7 @@ def read_table(
 def sheets_of(source: TableSource) -> Iterator[Sheet]:
     if is_frame(source):
         return iter([Sheet("", frame_records(source))])
-    return read_sheets(read_bytes(source))
+    return read_sheets(text_or_workbook(read_bytes(source), source))
 
 
 def find_table(

@@ -1,7 +1,8 @@
-"""The one way in for every file: a size limit, then its bytes, text, JSON or TOML."""
+"""Reading a file, within a size limit, as bytes, text, JSON or TOML."""
 
 import codecs
 import json
+import math
 import os
 import re
 import tomllib
@@ -9,19 +10,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from gridmcmc.errors import InputError, brief
+from gridmcmc.errors import InputError, brief, notify
 from gridmcmc.files.storage import PathLike, check_version, checked_path
 from gridmcmc.options import one_of
 
 MAX_FILE_BYTES = 64 * 2**20
 
-# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_WIDE_ENCODINGS = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
+# Beyond ASCII. U+07C0 to U+07FF are left out, since ß“ in Windows-1252 is one of them in UTF-8.
+_SIGN_OF_UTF8 = re.compile("[\x80-\u07bf\u0800-\ufffc]")
 _VALUE_START = re.compile(r"[^\s,]")
 _INVISIBLE = str.maketrans({"\ufeff": None, "\u200b": None, "\x1a": None, "\xa0": " "})
 
@@ -43,15 +40,27 @@ def read_bytes(path: object, limit: int = MAX_FILE_BYTES) -> bytes:
     return content
 
 
-def decode(content: bytes) -> str:
-    """Text with plain line ends, from any encoding that editors and spreadsheets save."""
-    try:
-        text = content.decode(_encoding_of(content))
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", errors="replace")
-    if "\0" in text:
-        raise InputError("this is not a text file. Save it as plain text in UTF-8.")
-    return plain_text(text)
+def decode(content: bytes, name: object = "a file") -> str:
+    """Text with plain line ends, from UTF-8, UTF-16, UTF-32 or Windows-1252."""
+    if b"\0" in content or content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        from charset_normalizer import from_bytes
+
+        # No threshold, because the library takes images and lists of numbers for garbled text.
+        match = from_bytes(content, cp_isolation=_WIDE_ENCODINGS, threshold=math.inf).best()
+        if match is None or "\0" in str(match):
+            raise InputError("this is not a text file. Save it as plain text in UTF-8.")
+        return plain_text(str(match))
+    # The library would read all of a UTF-8 file with one stray byte as Windows-1252.
+    text = content.decode(errors="replace")
+    strays = text.count("\ufffd") - content.count("\ufffd".encode())
+    signs = _SIGN_OF_UTF8.subn("", text)[1] if strays else 0
+    if signs:
+        line = text.count("\n", 0, text.index("\ufffd")) + 1
+        notify(
+            f"{name} mixes UTF-8 with another encoding, first in line {line}, so some letters "
+            "may be read wrongly. Check them, and save the file as UTF-8."
+        )
+    return plain_text(content.decode("cp1252", "replace") if strays > signs else text)
 
 
 def plain_text(text: str) -> str:
@@ -59,20 +68,8 @@ def plain_text(text: str) -> str:
     return text.translate(_INVISIBLE).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _encoding_of(content: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if content.startswith(mark):
-            return encoding
-    start = content[:200]
-    if start[1::2].count(0) > len(start) // 4:
-        return "utf-16-le"
-    if start[0::2].count(0) > len(start) // 4:
-        return "utf-16-be"
-    return "utf-8"
-
-
 def read_text(path: PathLike, limit: int = MAX_FILE_BYTES) -> str:
-    return decode(read_bytes(path, limit))
+    return decode(read_bytes(path, limit), path)
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:

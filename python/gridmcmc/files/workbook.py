@@ -9,21 +9,13 @@ from typing import Any
 from gridmcmc.errors import InputError
 from gridmcmc.files.text import plain_text
 
-ZIP_MARK = b"PK\x03\x04"
-_OLD_MARK = b"\xd0\xcf\x11\xe0"
 _MOST_UNPACKED_BYTES = 256 * 2**20
 _MOST_CELLS = 10_000_000
-_DAMAGED = "this is no .xlsx workbook, or a damaged one. Save it again, as .xlsx or CSV."
-
-
-def is_workbook(content: bytes) -> bool:
-    return content.startswith((ZIP_MARK, _OLD_MARK))
+_DAMAGED = "this is not an .xlsx workbook, or it is damaged. Save it again, as .xlsx or CSV."
 
 
 def read_workbook(content: bytes) -> Iterator[tuple[str, Iterator[tuple[int, list[str]]]]]:
     """Each sheet's name and numbered rows."""
-    if content.startswith(_OLD_MARK):
-        raise InputError("this is an old .xls workbook, or a locked one. Save it as .xlsx or CSV.")
     import zipfile
 
     import openpyxl

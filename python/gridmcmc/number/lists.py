@@ -5,11 +5,19 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from gridmcmc.errors import InputError, brief, located, with_caret
+from gridmcmc.errors import InputError, brief, located, notify, with_caret
 from gridmcmc.files.damage import is_damaged, name_damage
-from gridmcmc.files.sheets import LABEL_HEADING, column_name, counts_up, likeliest_sheets
-from gridmcmc.files.storage import PathLike
-from gridmcmc.files.text import decode, read_bytes
+from gridmcmc.files.formats import text_or_workbook
+from gridmcmc.files.frames import TableSource, frame_records, is_frame, source_name
+from gridmcmc.files.sheets import (
+    LABEL_HEADING,
+    Record,
+    column_name,
+    counts_up,
+    heading_stem,
+    likeliest_sheets,
+)
+from gridmcmc.files.text import parse_json_values, read_bytes
 
 MAX_EXAMPLES = 10_000
 MAX_SETS = 100_000
@@ -18,34 +26,45 @@ Numbers = str | Iterable[Any]
 
 _WORD = re.compile(r"""[^\s,;_|()\[\]{}"']+""")
 _THOUSANDS = re.compile(r"(?<![\d,])(\d{1,2}),(\d{3})(?!\d|,\d)")
+# How numpy.savetxt writes a whole number. Three zeros after a point may group thousands.
+_DECIMAL = re.compile(r"\d{1,9}(\.00?|\.0{4,})?|\d\.\d{6,}e\+0\d")
+_AFTER_BRACKET = re.compile(r"[)\]}][^\d)\]}]*+\d")
+_NUMBERING = re.compile(r"\s*(?:[(\[]?(\d{1,6})[)\]]\.?|(\d{1,6})[.:](?=\s))(?=.*\d)")
+_PADDING = re.compile(r"\b(NA|NaN|nan)\b")  # with which R and NumPy fill up the shorter sets
+_JSON = re.compile(r'\s*(\{\s*"|\[\s*["{]|\[ *\n|\[ *\[[^\n]*,[^\n]*\s*\Z)')
 _RETYPE = "with spaces between the numbers"
 _SET_HEADINGS = ("set", "sets", "example", "examples", "numbers")
 
 
 def parse_numbers(source: Numbers, n: int) -> tuple[int, ...]:
-    """Whole numbers from 1 to n, parted by commas, semicolons or spaces. Repeats are kept."""
+    """Whole numbers from 1 to n, separated by commas, semicolons or spaces. Repeats are kept."""
     text = source if isinstance(source, str) else " ".join(map(_as_text, _items(source)))
     for grouped in _THOUSANDS.finditer(text):
         if grouped[2].startswith("0") or int(grouped[1] + grouped[2]) <= n:
             message = "this comma may group thousands. Leave it out, or put a space after it."
             raise InputError(with_caret(message, text, grouped.end(1)))
+    if bracket := _AFTER_BRACKET.search(text):
+        message = "numbers follow this bracket. Give one list here, without any numbering."
+        raise InputError(with_caret(message, text, bracket.start()))
     numbers = []
     for word in _WORD.finditer(text):
         if word[0].lower() == "and":
             continue
-        digits = word[0].removesuffix(".0")
-        if not (digits.isdecimal() and len(digits) < 10 and 1 <= int(digits) <= n):
+        value = float(word[0]) if _DECIMAL.fullmatch(word[0]) else 0.0
+        if not (value.is_integer() and 1 <= value <= n):
             name_damage(text, _RETYPE)
             message = f"{brief(word[0])} is not a whole number from 1 to {n}. Correct or remove it."
             raise InputError(with_caret(message, text, word.start(), len(word[0])))
-        numbers.append(int(digits))
+        numbers.append(int(value))
         if len(numbers) > MAX_EXAMPLES:
             raise InputError(f"there are more than {MAX_EXAMPLES:,} numbers, the limit.")
     return tuple(numbers)
 
 
 def _items(source: Any) -> list[Any]:
-    """No more than it takes to see that there are too many."""
+    """Stops just past the limit, so that an endless iterator is refused too."""
+    if is_frame(source):  # iterating over it would give its headings
+        raise InputError("a DataFrame is not one list of numbers. Give one of its columns.")
     try:
         return [source] if isinstance(source, bytes) else list(islice(source, MAX_EXAMPLES + 1))
     except TypeError:
@@ -67,13 +86,13 @@ def parse_examples(source: Numbers, n: int) -> tuple[int, ...]:
     return examples
 
 
-def read_sets(path: PathLike, n: int) -> list[tuple[int, ...]]:
-    """One set a row, of text, CSV or .xlsx. Titles and rows that begin with # are passed over."""
+def read_sets(source: TableSource, n: int) -> list[tuple[int, ...]]:
+    """A set from each row of text, a table or a DataFrame, or from each list in JSON."""
     sets = []
-    with located(path):
-        for place, text in _set_texts(read_bytes(path)):
+    with located(source_name(source)):
+        for place, numbers in _listed_sets(source):
             with located(place):
-                sets.append(parse_examples(text, n))
+                sets.append(parse_examples(numbers, n))
             if len(sets) > MAX_SETS:
                 raise InputError(f"there are more than {MAX_SETS:,} sets, the limit. Split it.")
         if not sets:
@@ -81,36 +100,89 @@ def read_sets(path: PathLike, n: int) -> list[tuple[int, ...]]:
     return sets
 
 
-def _set_texts(content: bytes) -> Iterator[tuple[str, str]]:
+def _listed_sets(source: TableSource) -> Iterator[tuple[str, Numbers]]:
+    """Each set with its place."""
+    if is_frame(source):
+        records = frame_records(source)
+        yield from _sets_in_rows(records, "row", next(records)[1], [])
+        return
+    content = text_or_workbook(read_bytes(source), source)
+    if isinstance(content, str) and _JSON.match(content):
+        found = (numbers for value in parse_json_values(content) for numbers in _in_json(value))
+        yield from ((f"set {number}", numbers) for number, numbers in enumerate(found, 1))
+        return
     for name, records in likeliest_sheets(content):
-        lines = [] if name else decode(content).split("\n")
-        row_name = f"sheet {brief(name)}: row" if name else "line"
-        header: list[str] = []
-        columns: list[int] | None = None
-        has_begun = False
-        for number, cells in records:
-            text = " ".join(cells).strip()
-            if cells == header or not _WORD.search(text) or _is_comment(text):
-                continue
-            if not has_begun and _is_heading(cells):
-                header = cells
-                continue
-            place = f"{row_name} {number}"
-            if not has_begun:
-                has_begun, columns = True, _set_columns(header)
-            if any("\n" in cell for cell in cells):
-                lines = []  # rows and lines no longer go together
-            if columns is None:  # as typed, since a comma may also group thousands
-                yield place, lines[number - 1] if lines else text
-                continue
-            if len(columns) == 1:
-                place += f", column {brief(header[columns[0]])}"
-            if any(cells[len(header) :]):
-                raise InputError(
-                    f"{row_name} {number} has more cells than the header's {len(header)}. Put "
-                    "double quotes around a cell that holds the separator."
-                )
-            yield place, " ".join(cells[index] for index in columns if index < len(cells))
+        lines = content.split("\n") if isinstance(content, str) else []
+        yield from _sets_in_rows(
+            records, f"sheet {brief(name)}: row" if name else "line", [], lines
+        )
+
+
+def _in_json(value: Any, depth: int = 0) -> list[Any]:
+    if isinstance(value, dict):
+        named = [inner for key, inner in value.items() if column_name(key) in _SET_HEADINGS]
+        if len(named) != 1:
+            raise InputError('a JSON object needs one key "sets" or "set". Put its numbers there.')
+        value = named[0]
+    if depth > 1 or not isinstance(value, list) or all(_is_number(item) for item in value):
+        return [value]
+    return [numbers for item in value for numbers in _in_json(item, depth + 1)]
+
+
+def _is_number(item: object) -> bool:
+    return isinstance(item, int | float) or (isinstance(item, str) and item.isdecimal())
+
+
+def _sets_in_rows(
+    records: Iterator[Record], row_name: str, header: list[str], lines: list[str]
+) -> Iterator[tuple[str, str]]:
+    """Titles and comments are passed over. `lines` are the rows as typed, if they are text."""
+    rows: list[Record] = []
+    is_headed = bool(header)  # as a DataFrame is, whose every row is a set
+    for number, cells in records:
+        text = " ".join(cells).strip()
+        if is_headed:
+            rows.append((number, cells))
+        elif cells == header or not _WORD.search(text) or _is_comment(text):
+            continue
+        elif not rows and _is_heading(cells):
+            header = cells
+        else:
+            rows.append((number, cells))
+        if any("\n" in cell for cell in cells):
+            lines = []  # rows and lines no longer go together
+        if len(rows) > MAX_SETS:
+            break
+    columns = _set_columns(header) if rows else None
+    texts = []
+    for number, cells in rows:
+        if columns is None:  # as typed, since a comma may also group thousands
+            texts.append(lines[number - 1] if lines else " ".join(cells))
+        elif any(cells[len(header) :]):
+            raise InputError(
+                f"{row_name} {number} has more cells than the header's {len(header)}. Put "
+                "double quotes around a cell that holds the separator."
+            )
+        else:
+            texts.append(" ".join(cells[index] for index in columns if index < len(cells)))
+    column = f", column {brief(header[columns[0]])}" if columns and len(columns) == 1 else ""
+    for (number, _), text in zip(rows, _without_numbering(texts), strict=True):
+        yield f"{row_name} {number}{column}", _PADDING.sub("", text)
+
+
+def _without_numbering(texts: list[str]) -> list[str]:
+    """Numbering such as 1) or 1. is removed. A bare 1, 2, 3 may be examples, and is kept."""
+    marks = [mark for text in texts if (mark := _NUMBERING.match(text))]
+    labels = [mark[1] or mark[2] for mark in marks]
+    if len(marks) == len(texts) and any(counts_up(labels, first, least=1) for first in (0, 1)):
+        return [mark.string[mark.end() :] for mark in marks]
+    words = [_WORD.findall(text[:30]) for text in texts]
+    if counts_up([found[0] if len(found) > 1 else "" for found in words], 1, least=2):
+        notify(
+            "The sets begin with 1, 2 and so on, which are read as examples. If they number the "
+            "sets, write them as 1), 2), or put them in a column named id."
+        )
+    return texts
 
 
 def _is_comment(text: str) -> bool:
@@ -137,7 +209,7 @@ def _set_columns(header: list[str]) -> list[int] | None:
     if len(named) == 1 and not any(names[index][-1].isdigit() for index in others):
         return named
     others = [index for index in others if index not in named]
-    stems = {"" if len(names[i]) == 1 else names[i].rstrip("0123456789") for i in others}
+    stems = {heading_stem(names[index]) for index in others}
     if len(stems) != 1:
         raise InputError(
             f"it is not clear which columns of {brief(', '.join(names.values()))} hold the sets. "

@@ -1,23 +1,34 @@
-"""A batch's problems, from a table with a row for each image."""
+"""A batch's problems, from a table with a row for each image, a dictionary or an array."""
 
+import os
 import unicodedata
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError, brief, located, notify
 from gridmcmc.files.damage import DigitRuns
-from gridmcmc.files.frames import TableSource
+from gridmcmc.files.formats import holds_arrays
+from gridmcmc.files.frames import TableSource, is_frame
+from gridmcmc.files.names import escaped
 from gridmcmc.files.sheets import column_name
+from gridmcmc.files.storage import checked_path
 from gridmcmc.files.table import Row, read_table
-from gridmcmc.grid.images.image import MAX_IMAGES, Image, Images
+from gridmcmc.files.text import read_bytes
+from gridmcmc.grid.images.image import MAX_IMAGES, MAX_SIDE, Image, Images
+from gridmcmc.grid.images.reading.array import array_in_file, images_first
 from gridmcmc.grid.images.reading.sources import ImageSource, read_images
 from gridmcmc.grid.images.reading.text import RETYPE, parse_images
+
+ProblemSource: TypeAlias = "TableSource | Mapping[str, ImageSource] | NDArray[Any]"
 
 _DEFAULT_GROUP = "problem"
 
 
 class Problem(NamedTuple):
-    """One with a bad row has a fault and no images: the other rows would be another problem."""
+    """A problem with a bad row has a fault and no images, since the rest would mislead."""
 
     name: tuple[str, ...]
     images: Images
@@ -25,15 +36,21 @@ class Problem(NamedTuple):
 
 
 def read_problems(
-    source: "TableSource | Mapping[str, ImageSource]",
-    by: str | Sequence[str] | None,
-    image_column: str,
+    source: ProblemSource, by: str | Sequence[str] | None, image_column: str
 ) -> tuple[list[str], list[Problem]]:
     """The headings of the problems' names, and the problems in order of first appearance."""
+    if isinstance(source, np.ndarray):
+        source = _numbered(images_first(source, None))
+    elif not isinstance(source, Mapping) and not is_frame(source) and _is_file(source):
+        with located(source):
+            if holds_arrays(content := read_bytes(source)):
+                source = _numbered(array_in_file(content, ["images"], None))
     if isinstance(source, Mapping):
         if not source:
             raise InputError("there is no problem. Give at least one.")
-        return [_DEFAULT_GROUP], [_named(str(name), images) for name, images in source.items()]
+        return [_DEFAULT_GROUP], [
+            _named(escaped(str(name)), images) for name, images in source.items()
+        ]
     headings = list(dict.fromkeys(map(column_name, [by] if isinstance(by, str) else by or [])))
     column = column_name(image_column)
     table = read_table(source, [column, *headings], lenient=True)
@@ -41,7 +58,7 @@ def read_problems(
         headings = [_DEFAULT_GROUP]
     groups: dict[tuple[str, ...], list[Row]] = {}
     for row in table.rows:
-        name = tuple(unicodedata.normalize("NFC", row[heading]) for heading in headings)
+        name = tuple(escaped(unicodedata.normalize("NFC", row[heading])) for heading in headings)
         groups.setdefault(name or (str(row.number),), []).append(row)
     _note_similar_names(groups)
     damage = DigitRuns((row[column] for row in table.rows), RETYPE)
@@ -55,6 +72,17 @@ def read_problems(
         except InputError as error:
             problems.append(Problem(name, Images(), _first_line(error)))
     return headings or ["row"], problems
+
+
+def _is_file(path: object) -> bool:
+    """A pipe is not, and can be read only once."""
+    return os.path.isfile(checked_path(path))  # noqa: PTH113 (Path.is_file raises for a long name)
+
+
+def _numbered(array: NDArray[Any]) -> dict[str, ImageSource]:
+    """A problem for each image, or for each set of images, named by its index from 0."""
+    is_one_image = array.ndim < 2 or (array.ndim == 2 and array.shape[1] <= MAX_SIDE)
+    return {str(index): part for index, part in enumerate([array] if is_one_image else array)}
 
 
 def _note_similar_names(groups: dict[tuple[str, ...], list[Row]]) -> None:

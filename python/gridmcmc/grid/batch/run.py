@@ -3,7 +3,7 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -12,15 +12,14 @@ from typing import TYPE_CHECKING, Any
 
 from gridmcmc import __version__
 from gridmcmc.errors import InputError, Interrupted, brief
-from gridmcmc.files.frames import TableSource, is_frame, make_frame
+from gridmcmc.files.frames import make_frame
 from gridmcmc.files.storage import PathLike, check_writable, checked_path
 from gridmcmc.files.write import write_csv
 from gridmcmc.grid.batch.checkpoint import open_checkpoint
-from gridmcmc.grid.batch.problems import read_problems
+from gridmcmc.grid.batch.problems import ProblemSource, read_problems
 from gridmcmc.grid.batch.solving import Solver
 from gridmcmc.grid.batch.work import COLUMNS, Work
 from gridmcmc.grid.batch.workers import dask_executor, run_jobs
-from gridmcmc.grid.images.reading.sources import ImageSource
 from gridmcmc.grid.models.catalogue import ModelSources, as_models, labelled
 from gridmcmc.grid.models.model import BeyondExact, Model
 from gridmcmc.grid.models.program.grammar import Grammar
@@ -88,7 +87,7 @@ class Batch:
 
 
 def batch(
-    problems: "TableSource | Mapping[str, ImageSource]",
+    problems: ProblemSource,
     out: PathLike | None = None,
     *,
     by: str | Sequence[str] | None = None,
@@ -113,7 +112,8 @@ def batch(
     call resumes.
 
     Args:
-        problems: A file or DataFrame with a row for each image, or examples by name.
+        problems: A file or DataFrame with a row for each image, examples by name, or an array
+            or .npy file with a problem for each image.
         out: The CSV file to write, if any.
         by: The columns that name a row's problem. By default "problem", and in a table without
             that column each row is a problem.
@@ -169,9 +169,7 @@ def batch(
     if not isinstance(executor, Executor | None):
         raise InputError(f"executor is {brief(executor)}. Give a concurrent.futures.Executor.")
     threads = thread_count(threads)
-    source = (
-        problems if isinstance(problems, Mapping) or is_frame(problems) else checked_path(problems)
-    )
+    source = checked_path(problems) if isinstance(problems, str | os.PathLike) else problems
     headings, listed = read_problems(source, by, image_column)
     if clashes := [heading for heading in headings if heading in COLUMNS]:
         raise InputError(f"the results have their own column {clashes[0]!r}. Rename the table's.")

@@ -2,13 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError, brief
+from gridmcmc.files.frames import make_frame
+from gridmcmc.files.storage import PathLike
+from gridmcmc.grid.images.plot import plot_images
 from gridmcmc.options import whole_number
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
 
 MAX_SIDE = 8
 MAX_IMAGES = 1000
@@ -45,6 +53,24 @@ def checked_grid(size: object) -> Grid:
     )
 
 
+def check_rectangle(rows: Sequence[Sequence[object]]) -> None:
+    for number, row in enumerate(rows, 1):
+        if len(row) != len(rows[0]):
+            raise InputError(
+                f"row {number} has {len(row)} cells, but row 1 has {len(rows[0])}. "
+                "Make all rows equally long."
+            )
+
+
+def check_size(rows: int, columns: int) -> None:
+    if not (2 <= rows <= MAX_SIDE and 2 <= columns <= MAX_SIDE):
+        raise InputError(
+            f"the image is {rows}x{columns} (rows x columns), but images go from 2x2 to 8x8. Join "
+            "an image's rows with /, as in 010/111/010, or put a row on each line and an empty "
+            "line between images."
+        )
+
+
 def check_image_count(count: int) -> None:
     if count > MAX_IMAGES:
         raise InputError(f"there are more than {MAX_IMAGES:,} images, the limit. Give fewer.")
@@ -57,6 +83,11 @@ class Image:
     `str(image)` is its text form, and `numpy.asarray(image)` its cells as 0 and 1. A cell that was
     not seen is `?` in the first and NaN in the second.
 
+    Attributes:
+        grid: Its size, as `rows` and `columns`.
+        bits: Its ink as one integer, in which bit 8 * row + column is the cell.
+        hidden: The cells that were not seen, in the same form. `bits` has no ink there.
+
     Example:
         >>> [image] = gridmcmc.read_images("110/0?1")
         >>> str(image), image.grid.rows
@@ -64,24 +95,21 @@ class Image:
     """
 
     grid: Grid
-    bits: int  # bit 8 * row + column is the cell, as in the core
-    hidden: int = 0  # the cells that were not seen; `bits` has no ink there
+    bits: int
+    hidden: int = 0
 
     @classmethod
     def from_rows(cls, rows: Sequence[Sequence[int | None]]) -> "Image":
-        """From equally long rows of 0 and 1, with None for a hidden cell."""
-        widths = [len(row) for row in rows]
-        if odd := next((n for n, width in enumerate(widths, 1) if width != widths[0]), 0):
-            raise InputError(
-                f"row {odd} has {widths[odd - 1]} cells, but row 1 has {widths[0]}. "
-                "Make all rows equally long."
-            )
-        if not (2 <= len(rows) <= MAX_SIDE and 2 <= len(rows[0]) <= MAX_SIDE):
-            raise InputError(
-                f"the image is {len(rows)}x{len(rows[0]) if rows else 0} (rows x columns), but "
-                "images go from 2x2 to 8x8. Join an image's rows with /, as in 010/111/010, or "
-                "put a row on each line and an empty line between images."
-            )
+        """Make an image from its cells.
+
+        Args:
+            rows: Equally long rows of 0 and 1, with None for a hidden cell.
+
+        Returns:
+            The image.
+        """
+        check_rectangle(rows)
+        check_size(len(rows), len(rows[0]) if rows else 0)
         cells = {1 << MAX_SIDE * r + c: x for r, row in enumerate(rows) for c, x in enumerate(row)}
         bits = sum(bit for bit, cell in cells.items() if cell)
         hidden = sum(bit for bit, cell in cells.items() if cell is None)
@@ -93,6 +121,18 @@ class Image:
             [None if self.hidden >> at & 1 else self.bits >> at & 1 for at in row]
             for row in self.grid.places()
         ]
+
+    def plot(self, path: PathLike | None = None, *, ax: "Axes | None" = None) -> "Figure":
+        """Draw the image, with ink black and hidden cells blue.
+
+        Args:
+            path: An .svg, .pdf or .png file in which to save the figure.
+            ax: The matplotlib axes to draw on. By default, those of a new figure.
+
+        Returns:
+            The figure.
+        """
+        return Images([self]).plot(path, ax=ax)
 
     def __str__(self) -> str:
         return "/".join("".join(_MARKS[cell] for cell in row) for row in self.cells())
@@ -119,7 +159,7 @@ class Image:
 
 
 def checked_image(image: Image) -> Image:
-    """Images are made unchecked, in their millions, but the core must get none that is unsound."""
+    """Check a user's Image before the core gets it. The constructor does not, for speed."""
     grid, bits = checked_grid(image.grid), whole_number("an image's bits", image.bits, 0, 2**64 - 1)
     hidden = whole_number("an image's hidden cells", image.hidden, 0, 2**64 - 1)
     if (bits | hidden) & ~grid.all_cells:
@@ -128,23 +168,50 @@ def checked_image(image: Image) -> Image:
 
 
 class Images(tuple[Image, ...]):
-    """A tuple of images that shows as a row of pictures in Jupyter."""
+    """A tuple of images, as `read_images` returns. It shows as a row of pictures in Jupyter.
+
+    Example:
+        >>> images = gridmcmc.read_images("10/01 11/0?")
+        >>> images.texts(), np.asarray(images).shape
+        (['#./.#', '##/.?'], (2, 2, 2))
+        >>> figure = images.plot("images.svg")
+    """
 
     @classmethod
     def from_bits(cls, grid: Grid, boards: Iterable[int | np.uint64]) -> "Images":
+        """Images of one size, each from an integer as in `Image.bits`."""
         return cls(Image(grid, int(bits)) for bits in boards)
 
     @property
     def bits(self) -> list[int]:
+        """Each image's `bits`."""
         return [image.bits for image in self]
 
     @property
     def hidden(self) -> list[int]:
+        """Each image's `hidden`."""
         return [image.hidden for image in self]
 
     def texts(self) -> list[str]:
         """Each image in # and ., with / between its rows."""
         return [str(image) for image in self]
+
+    def plot(self, path: PathLike | None = None, *, ax: "Axes | None" = None) -> "Figure":
+        """Draw the images in rows of ten, with ink black and hidden cells blue.
+
+        Args:
+            path: An .svg, .pdf or .png file in which to save the figure.
+            ax: The matplotlib axes to draw on. By default, those of a new figure.
+
+        Returns:
+            The figure.
+        """
+        colours = [[[SHADES[cell] for cell in row] for row in image.cells()] for image in self]
+        return plot_images(colours, path, ax)
+
+    def to_frame(self) -> "DataFrame":
+        """A pandas DataFrame with each image's text in the column `image`."""
+        return make_frame(["image"], zip(self.texts()))
 
     def _repr_html_(self) -> str:
         return " ".join(image._repr_svg_() for image in self)

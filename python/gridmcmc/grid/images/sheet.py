@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from matplotlib.collections import PolyCollection
-
 from gridmcmc.files.figures import new_figure
 from gridmcmc.grid.images.image import SHADES, Image
+from gridmcmc.grid.images.plot import draw_cells
 
 IMAGE_SIZE = 0.5
 IMAGE_PITCH = 0.58
@@ -25,19 +24,12 @@ class Sheet:
 
     def image(self, image: Image, left: float, top: float, marked: Image | None = None) -> None:
         """Cells that are inked in `marked` are drawn in red."""
-        side = IMAGE_SIZE / max(image.grid)
-        marks = marked.cells() if marked else None
-        squares, colours = [], []
-        for r, row in enumerate(image.cells()):
-            for c, ink in enumerate(row):
-                x, y = left + c * side, top + r * side
-                squares.append([(x, y), (x + side, y), (x + side, y + side), (x, y + side)])
-                palette = _MARKED_SHADES if marks and marks[r][c] else SHADES
-                colours.append(palette[ink])
-        self.axes.add_collection(
-            PolyCollection(squares, facecolors=colours, edgecolors="#bbb", linewidths=0.4),
-            autolim=False,
-        )
+        marks = (marked or Image(image.grid, 0)).cells()
+        colours = [
+            [(_MARKED_SHADES if mark else SHADES)[ink] for ink, mark in zip(*rows, strict=True)]
+            for rows in zip(image.cells(), marks, strict=True)
+        ]
+        draw_cells(self.axes, colours, left, top, IMAGE_SIZE / max(image.grid))
 
     def images(self, images: Iterable[Image], left: float, top: float) -> None:
         for index, image in enumerate(images):

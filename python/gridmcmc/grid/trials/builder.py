@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 from gridmcmc.errors import InputError, Interrupted, brief
-from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.image import Images
 from gridmcmc.grid.trials.flags import best_program, flags_of
-from gridmcmc.grid.trials.stimuli import Stimuli, as_stimuli
+from gridmcmc.grid.trials.stimuli import Stimuli, StimuliSource, as_stimuli
 from gridmcmc.grid.trials.stimuli_file import StimulusConcept
 from gridmcmc.grid.trials.trial_set import (
     ID_DIGITS,
@@ -22,7 +21,7 @@ DEFAULT_WAYS = 9
 
 
 def build_trials(
-    stimuli: Stimuli | PathLike | None = None,
+    stimuli: StimuliSource = None,
     *,
     ways: int = DEFAULT_WAYS,
     seed: int = 0,
@@ -32,7 +31,8 @@ def build_trials(
     """One trial for each test image: it, and a test image each of other concepts, shuffled.
 
     Args:
-        stimuli: A Stimuli or a file of them. By default, the built-in set, which gives 60 trials.
+        stimuli: A Stimuli, a file or DataFrame of them, or a dictionary from concepts' names to
+            their images. By default, the built-in set, which gives 60 trials.
         ways: How many queries a trial has.
         seed: The same seed gives the same trials on any machine.
         infer_concepts: Also flag the foils that the examples' leading concept can draw. This takes

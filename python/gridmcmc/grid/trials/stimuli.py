@@ -3,36 +3,67 @@
 import html
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from gridmcmc.errors import InputError, brief, located, suggest
+from gridmcmc.files.frames import TableSource, is_frame, make_frame, source_name
 from gridmcmc.files.names import stored_text
 from gridmcmc.files.storage import PathLike, envelope, strict_json, write_atomically
-from gridmcmc.grid.trials.stimuli_file import MAX_CONCEPTS, VERSION, StimulusConcept, read_stimuli
+from gridmcmc.grid.trials.stimuli_file import (
+    MAX_CONCEPTS,
+    VERSION,
+    StimulusConcept,
+    named_concepts,
+    read_stimuli,
+)
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Concepts: TypeAlias = "Mapping[str, Any] | DataFrame | Iterable[StimulusConcept]"
+StimuliSource: TypeAlias = "Stimuli | Mapping[str, Any] | TableSource | None"
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, init=False)
 class Stimuli:
-    """Iterating gives the concepts, and `stimuli["name"]` one of them.
+    """A set of concepts. Iterating gives each `StimulusConcept`, and `stimuli["name"]` one.
 
-    Begin with `builtin` or `load`. Give a list of a set's concepts to `Stimuli` for a smaller one.
+    Args:
+        concepts: A dictionary from each concept's name to its images, in any form that
+            `read_images` takes. The first three are to learn from and the others to test, unless
+            they are given as {"learn": ..., "test": ...}. It may also be a DataFrame as for
+            `load`, or a list of another set's concepts.
+        source: Where the set comes from. Figures print it.
 
     Attributes:
-        concepts: Each has a `name`, and images in `learn` and `test`.
-        source: Where the set comes from; figures print it.
+        concepts: The concepts, in order.
+        source: As given.
+
+    Example:
+        >>> dot = {"learn": ["10/00", "01/00"], "test": "00/01"}
+        >>> stimuli = gridmcmc.Stimuli({"dot": dot, "bar": "11/00 00/11 10/10 01/01"})
+        >>> stimuli["bar"].test.texts(), stimuli.to_frame().shape
+        (['.#/.#'], (7, 3))
     """
 
     concepts: tuple[StimulusConcept, ...]
     source: str = ""
 
-    def __post_init__(self) -> None:
-        is_list = isinstance(self.concepts, list | tuple | Stimuli)
-        concepts = tuple(self.concepts) if is_list else (self.concepts,)
+    def __init__(self, concepts: "Concepts", source: str = "") -> None:
+        object.__setattr__(self, "source", source)
+        if isinstance(concepts, Mapping):
+            concepts = named_concepts(concepts)
+        elif is_frame(concepts):
+            concepts = read_stimuli(concepts)[0]
+        given: Any = concepts
+        concepts = tuple(given) if isinstance(given, list | tuple | Stimuli) else (given,)
         if strays := [entry for entry in concepts if not isinstance(entry, StimulusConcept)]:
             raise InputError(
-                f"{brief(strays[0])} is not a concept of a set. Read your own with Stimuli.load."
+                f"{brief(strays[0])} is not a concept of a set. Give a dictionary from names to "
+                "images, or read a file with Stimuli.load."
             )
         object.__setattr__(self, "concepts", concepts)
         stored_text(self.source)
@@ -56,14 +87,36 @@ class Stimuli:
         return cls.load(Path(__file__).with_name("stimuli.json"))
 
     @classmethod
-    def load(cls, path: PathLike) -> "Stimuli":
-        """From JSON, or from a table with the columns concept, image and optionally role."""
+    def load(cls, path: TableSource) -> "Stimuli":
+        """Read a set of stimuli.
+
+        Args:
+            path: A JSON file, or a table or DataFrame with the columns concept, image and
+                optionally role.
+
+        Returns:
+            The stimuli.
+        """
         concepts, source = read_stimuli(path)
-        with located(path):
+        with located(source_name(path)):
             return cls(concepts, source)
 
+    def to_frame(self) -> "DataFrame":
+        """A pandas DataFrame with a row for each image: its `concept`, `role` and `image`."""
+        rows = (
+            [concept.name, role, text]
+            for concept in self
+            for role, images in (("learn", concept.learn), ("test", concept.test))
+            for text in images.texts()
+        )
+        return make_frame(["concept", "role", "image"], rows)
+
     def save(self, path: PathLike) -> None:
-        """Write a versioned JSON file that `Stimuli.load` reads back."""
+        """Write a versioned JSON file that `Stimuli.load` reads back.
+
+        Args:
+            path: The file to write.
+        """
         concepts = [
             {"name": c.name, "program": c.program, "learn": c.learn.texts(), "test": c.test.texts()}
             for c in self
@@ -96,14 +149,16 @@ class Stimuli:
         return f"<table><tr><th></th><th>Learn</th><th>Test</th></tr>{rows}</table>"
 
 
-def as_stimuli(stimuli: Stimuli | PathLike | None) -> Stimuli:
+def as_stimuli(stimuli: StimuliSource) -> Stimuli:
     """None stands for the built-in set."""
     if stimuli is None:
         return Stimuli.builtin()
+    if isinstance(stimuli, Mapping):
+        return Stimuli(stimuli)
     return stimuli if isinstance(stimuli, Stimuli) else Stimuli.load(stimuli)
 
 
-def check_not_stimuli(out: PathLike, stimuli: Stimuli | PathLike | None) -> None:
+def check_not_stimuli(out: PathLike, stimuli: StimuliSource) -> None:
     if isinstance(stimuli, str | os.PathLike) and os.path.realpath(out) == os.path.realpath(
         stimuli
     ):

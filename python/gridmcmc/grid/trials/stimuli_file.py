@@ -1,16 +1,20 @@
-"""Reading stimuli from JSON or a table."""
+"""Reading stimuli from JSON, a table or a dictionary."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.files.damage import DigitRuns
+from gridmcmc.files.formats import text_or_workbook
+from gridmcmc.files.frames import TableSource, is_frame, source_name
 from gridmcmc.files.names import plain_name
-from gridmcmc.files.storage import PathLike, checked_path, opened
+from gridmcmc.files.storage import checked_path, opened
 from gridmcmc.files.table import read_table
-from gridmcmc.files.text import decode, parse_json, read_bytes
-from gridmcmc.files.workbook import is_workbook
+from gridmcmc.files.text import parse_json, read_bytes
 from gridmcmc.grid.images.image import Image, Images, refuse_hidden
 from gridmcmc.grid.images.reading.sources import read_images, stored_images
 from gridmcmc.grid.images.reading.text import RETYPE, parse_images
@@ -22,6 +26,7 @@ MAX_CONCEPTS = 1000
 _MAX_FILE_BYTES = 16 * 2**20
 _LEARNED_BY_DEFAULT = 3
 _ROLES = ("learn", "test")
+_JSON_START = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*[\[{]")  # in any encoding
 
 # A concept's name, one of its images, and that image's role or "".
 _Entry = tuple[str, Image, str]
@@ -29,7 +34,19 @@ _Entry = tuple[str, Image, str]
 
 @dataclass(frozen=True)
 class StimulusConcept:
-    """`program` is the one that the images were drawn from, if there is one."""
+    """One concept of a set of `Stimuli`.
+
+    Attributes:
+        name: The concept's name.
+        learn: The images that are shown as examples.
+        test: The images that serve as queries.
+        program: The program that drew the images, if there is one.
+
+    Example:
+        >>> concept = gridmcmc.Stimuli({"dot": ["10/00", "01/00", "00/10", "00/01"]})["dot"]
+        >>> len(concept.learn), concept.test.texts()
+        (3, ['../.#'])
+    """
 
     name: str
     learn: Images
@@ -49,23 +66,40 @@ class StimulusConcept:
 
     @property
     def images(self) -> Images:
+        """Those to learn from, then those to test."""
         return Images(self.learn + self.test)
 
 
-def read_stimuli(path: PathLike) -> tuple[tuple[StimulusConcept, ...], str]:
-    """The concepts in a file, and a line on their source."""
-    path = checked_path(path)
+def read_stimuli(table: TableSource) -> tuple[tuple[StimulusConcept, ...], str]:
+    """The concepts in a file or a DataFrame, and a line on their source."""
+    if is_frame(table):
+        return _from_table(table), ""
+    path = checked_path(table)
     source = plain_name(f"Stimuli from {path.name}.")
     with located(path):
         content = read_bytes(path, _MAX_FILE_BYTES)
-        text = "" if is_workbook(content) else decode(content)
-        if path.suffix.lower() == ".json" or text.lstrip().startswith(("{", "[")):
-            document = parse_json(text)
+        if path.suffix.lower() == ".json" or _JSON_START.match(content):
+            text = text_or_workbook(content, path)
+            document = parse_json(text if isinstance(text, str) else "")
             if isinstance(document, dict) and isinstance(document.get("format"), str):
                 return _from_stored(document)
             return _grouped(_json_entries(document)), source
+    return _from_table(path), source
+
+
+def named_concepts(named: Mapping[Any, Any]) -> tuple[StimulusConcept, ...]:
+    """From each concept's images, in any form that `read_images` takes, or those by role."""
     entries = []
-    rows = read_table(path, required=["concept", "image"]).rows
+    for name, value in named.items():
+        with located(f"concept {brief(name)}"):
+            for role, images in (value if isinstance(value, Mapping) else {"": value}).items():
+                entries += [(_name(name), image, _role(role)) for image in read_images(images)]
+    return _grouped(entries)
+
+
+def _from_table(table: TableSource) -> tuple[StimulusConcept, ...]:
+    path, entries = source_name(table), []
+    rows = read_table(table, required=["concept", "image"]).rows
     if len(rows) > 2 * MAX_EXAMPLES * MAX_CONCEPTS:
         raise InputError(
             f"{path} has {len(rows):,} rows, but a set has at most {MAX_CONCEPTS:,} concepts of "
@@ -82,7 +116,7 @@ def read_stimuli(path: PathLike) -> tuple[tuple[StimulusConcept, ...], str]:
             role = _role(row.get("role", ""))
         entries.append((name, image, role))
     with located(path):
-        return _grouped(entries), source
+        return _grouped(entries)
 
 
 def _from_stored(document: Any) -> tuple[tuple[StimulusConcept, ...], str]:
@@ -135,7 +169,8 @@ def _fields(record: Any) -> dict[str, Any]:
 
 
 def _name(value: object) -> str:
-    if type(value) not in (str, int) or not str(value).strip():
+    is_name = isinstance(value, str | int | np.integer) and not isinstance(value, bool)
+    if not is_name or not str(value).strip():
         raise InputError(f"the concept's name is {brief(value)}. Name the concept of every image.")
     return plain_name(str(value))
 

@@ -2,13 +2,17 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from gridmcmc.errors import InputError, brief, located
-from gridmcmc.files.storage import PathLike, checked_path
+from gridmcmc.files.frames import TableSource, make_frame
 from gridmcmc.files.table import Table, read_table
 from gridmcmc.number.hypotheses.bitsets import MAX_N
 from gridmcmc.number.lists import parse_examples, parse_numbers
 from gridmcmc.options import switch, whole_number
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 PAPER_N = 30
 # How people and their tools leave an answer out, in lower case.
@@ -61,13 +65,36 @@ class Answer:
 
 @dataclass(frozen=True, repr=False)
 class Survey:
-    """Free lists of numbers from 1 to `n`."""
+    """Free lists of numbers, as `read_survey` returns them.
+
+    Attributes:
+        n: The largest number.
+        answers: Each has a `participant`, counted from 0, a `prompt` and the `numbers` given.
+
+    Example:
+        >>> import pandas
+        >>> form = pandas.DataFrame({"This machine accepts: 4, 12, 16": ["8 20"]})
+        >>> gridmcmc.number.read_survey(form, unite=False).to_frame().values.tolist()
+        [[0, 'A', '4 12 16', '8 20', 30]]
+    """
 
     n: int
     answers: tuple[Answer, ...]
 
     def __repr__(self) -> str:
         return f"<Survey: {len(self.answers):,} answers on 1..{self.n}>"
+
+    def _table(self) -> tuple[list[str], list[list[object]]]:
+        rows = []
+        for answer in self.answers:
+            sets = (answer.prompt.examples, answer.numbers)
+            texts = (" ".join(map(str, sorted(numbers))) for numbers in sets)
+            rows.append([answer.participant, answer.prompt.room, *texts, self.n])
+        return ["participant", "room", "set", "answer", "n"], rows
+
+    def to_frame(self) -> "DataFrame":
+        """A pandas DataFrame with the columns participant, room, set, answer and n."""
+        return make_frame(*self._table())
 
     @property
     def sensible(self) -> "Survey":
@@ -94,17 +121,27 @@ def listed_numbers(cell: str, n: int) -> frozenset[int]:
     return frozenset(() if cell.lower() in MISSING else parse_numbers(cell, n))
 
 
-def read_survey(path: PathLike, *, unite: bool = True, n: int = PAPER_N) -> Survey:
+def read_survey(path: TableSource, *, unite: bool = True, n: int = PAPER_N) -> Survey:
     """Read a table with a row for each participant and a column for each prompt.
 
     Args:
-        path: A prompt's heading ends in a colon and its examples. Other columns are passed over.
+        path: A file or a DataFrame. A prompt's heading ends in a colon and its examples. Other
+            columns are passed over.
         unite: Add the prompt's examples to each answer, since few people repeat them.
         n: The largest number.
+
+    Returns:
+        The answers.
+
+    Example:
+        >>> from pathlib import Path
+        >>> _ = Path("form.csv").write_text("This machine accepts: 4 12 16\\n8 20\\n24\\n")
+        >>> gridmcmc.number.read_survey("form.csv")
+        <Survey: 2 answers on 1..30>
     """
     unite, n = switch("unite", unite), whole_number("n", n, 2, MAX_N)
     expected = 'a question such as "This machine accepts: 4, 12, 16"'
-    table = read_table(checked_path(path), is_header=has_questions, expected=expected)
+    table = read_table(path, is_header=has_questions, expected=expected)
     return survey_from(table, unite, n)
 
 

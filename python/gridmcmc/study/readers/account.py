@@ -1,22 +1,38 @@
 """What was read, and what was left out. Nothing here comes from a cell or a file's name."""
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from gridmcmc.files.frames import make_frame
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 @dataclass(frozen=True, kw_only=True)
 class Account:
-    """What `tabulate_responses` read.
+    """What `tabulate_responses` read. Printing it gives a summary.
 
     Attributes:
         task: "grid" or "number".
+        participants: How many people gave the answers that were kept.
+        answers: How many answers were kept.
+        simulated: Whether the answers are simulated.
         files: How many files had answers, counting those in folders and archives.
         other_files: How many tables and JSON files in folders and archives had none.
         other_rows: How many rows were not answers, such as instructions.
         left_out: How many answers were not used, by the reason.
         first_left_out: Where each reason first arose. Files are numbered as they were read.
+        answers_each: How many answers of each participant were kept.
+        unfinished: The numbers of the participants who did not finish, if those were kept.
+
+    Example:
+        >>> rows = [{"set": "4 12 16", "answer": "8 20"}, {"set": "6 9", "answer": "no idea"}]
+        >>> account = gridmcmc.tabulate_responses(rows)
+        >>> account.answers, sum(account.left_out.values())
+        (1, 1)
     """
 
     task: str
@@ -28,10 +44,19 @@ class Account:
     other_rows: int
     left_out: Mapping[str, int]
     first_left_out: Mapping[str, str]
+    answers_each: tuple[int, ...] = ()
+    unfinished: tuple[int, ...] = ()
+    _table: tuple[Sequence[str], Sequence[Sequence[object]]] = field(
+        default=((), ()), repr=False, compare=False
+    )
+
+    def to_frame(self) -> "DataFrame":
+        """The plain table of the answers, as a pandas DataFrame."""
+        return make_frame(*self._table)
 
     def to_dict(self) -> dict[str, Any]:
         """What `gridmcmc responses --json` prints."""
-        return asdict(self)
+        return {name: value for name, value in vars(self).items() if name != "_table"}
 
     def __str__(self) -> str:
         people = counted(self.participants, "simulated " * self.simulated + "participant")
@@ -39,6 +64,12 @@ class Account:
             f"Read {counted(self.answers, 'answer')} to the {self.task} task by {people}, "
             f"from {counted(self.files, 'file')}."
         ]
+        if len(set(self.answers_each)) > 1:
+            least, most = min(self.answers_each), max(self.answers_each)
+            lines.append(f"Participants have from {least:,} to {most:,} answers each.")
+        if self.unfinished:
+            numbers = ", ".join(map(str, self.unfinished))
+            lines.append(f"Kept these participants, who did not finish: {numbers}.")
         for count, what in (self.other_files, "file"), (self.other_rows, "row"):
             if count:
                 lines.append(f"Passed over {counted(count, what)} without answers.")
@@ -53,7 +84,7 @@ class Account:
 
 @dataclass
 class Tally:
-    """An account as it grows."""
+    """The counts of an account, while the files are being read."""
 
     files: int = 0
     other_files: int = 0
@@ -65,10 +96,16 @@ class Tally:
         self.left_out[reason] += 1
         self.first_left_out.setdefault(reason, place)
 
-    def closed(self, task: str, participants: int, answers: int, simulated: bool) -> Account:
+    def closed(self, task: str, each: list[int], unfinished: list[int], simulated: bool) -> Account:
         counts: dict[str, Any] = vars(self) | {"left_out": dict(self.left_out.most_common())}
         return Account(
-            task=task, participants=participants, answers=answers, simulated=simulated, **counts
+            task=task,
+            participants=len(each),
+            answers=sum(each),
+            simulated=simulated,
+            answers_each=tuple(each),
+            unfinished=tuple(unfinished),
+            **counts,
         )
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from gridmcmc.errors import InputError, brief, notify
+from gridmcmc.files.names import escaped
 from gridmcmc.files.sheets import column_name
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.reading.text import parse_images
@@ -14,7 +15,7 @@ from gridmcmc.study.choices import Choice, Choices
 from gridmcmc.study.readers.account import Account
 from gridmcmc.study.readers.files import Source
 from gridmcmc.study.readers.layout import Entry, Layout, Task
-from gridmcmc.study.readers.participants import read_participants
+from gridmcmc.study.readers.participants import Exclusions, read_participants
 
 UNKNOWN_TRIAL = "the trial is not among the trials given"
 _ONE_CONDITION = "all"
@@ -29,9 +30,11 @@ _ROLES = {
 _EXPECTED = "the columns trial_id and choice, or a column for each trial with its id in the heading"
 # How the ids of build_trials end: the number of the test image, and a digest.
 _ID_END = re.compile(r"-\d+-[0-9a-f]{6}\b")
-# PsychoPy writes num_3 for the keypad and ['3'] for a list of keys; forms write an option's label.
+# PsychoPy writes num_3 for the keypad, ['3'] for a list of keys and ["image_3"] for a click.
+# Forms write an option's label.
 _NUMBER = re.compile(
-    r"""\[?['"]?(?:num_?|(?:option|image|choice|query) ?)?(\d{1,4})(?:[.,]0+)?(?:e\+0+)?['"]?\]?""",
+    r"""\[?['"]?(?:(?:num|option|image|img|picture|choice|query|button)[ _]?)?"""
+    r"""(\d{1,4})(?:[.,]0+)?(?:e\+0+)?['"]?\]?""",
     re.I,
 )
 
@@ -44,6 +47,8 @@ def read_choices(
     counted_from: int | None = None,
     condition: str | None = None,
     keep_unfinished: bool = False,
+    min_rt: float | None = None,
+    max_rt: float | None = None,
     progress: Progress | None = None,
 ) -> Choices:
     """Read answers to the grid task, in any of the forms of docs/responses.md.
@@ -53,15 +58,31 @@ def read_choices(
             a dictionary for each row.
         trials: The trials that were shown, or their file.
         columns: Other names of columns, such as {"choice": "key_resp.keys"}. A key is participant,
-            condition, trial_id, choice, position or order; or for a form, a trial's id.
+            condition, trial_id, choice, position, order or rt; or for a form, a trial's id.
         counted_from: The number of the first query, 0 or 1. It is needed for numbers in any column
             but one named choice, which by default counts from 0.
         condition: The condition of answers that name none. By default "all".
-        keep_unfinished: Keep the answers of people who did not finish a Qualtrics survey.
+        keep_unfinished: Keep the answers of people who abandoned a run or a Qualtrics survey.
+        min_rt: Leave out faster answers. The unit is that of the column rt, which is milliseconds
+            in the files of `experiment` and of jsPsych.
+        max_rt: Leave out slower answers, in the same unit.
         progress: Called now and then with (task, done, total).
+
+    Returns:
+        The answers, ready for `compare_models`, and how many were left out for each reason.
+
+    Example:
+        >>> trials = gridmcmc.build_trials(infer_concepts=False)
+        >>> rows = [
+        ...     {"participant": "a", "trial_id": trials.trials[0].id, "choice": 0, "rt": 1400},
+        ...     {"participant": "a", "trial_id": trials.trials[1].id, "choice": 3, "rt": 51},
+        ... ]
+        >>> gridmcmc.read_choices(rows, trials, min_rt=200).left_out
+        {'the response time is under 200': 1}
     """
+    exclusions = Exclusions(keep_unfinished, min_rt, max_rt)
     return choices_with_account(
-        responses, trials, columns, counted_from, condition, keep_unfinished, progress
+        responses, trials, columns, counted_from, condition, exclusions, progress
     )[0]
 
 
@@ -71,7 +92,7 @@ def choices_with_account(
     columns: Mapping[str, str] | None,
     counted_from: int | None,
     condition: str | None,
-    keep_unfinished: bool,
+    exclusions: Exclusions,
     progress: Progress | None,
 ) -> tuple[Choices, Account]:
     if counted_from is not None:
@@ -83,7 +104,7 @@ def choices_with_account(
     layout = Layout.of(task, columns)
     if {"choice", "position"} <= layout.renamed.keys():
         raise InputError("columns are named for both the choice and its position. Name one.")
-    people, account = read_participants(responses, layout, parser.parse, keep_unfinished, progress)
+    people, account = read_participants(responses, layout, parser.parse, exclusions, progress)
     if parser.assumed_from_zero and 0 not in parser.assumed_from_zero:
         notify(
             "the column choice was read as counting from 0, but no choice is 0. Say how it counts "
@@ -147,7 +168,7 @@ class _Parser:
         if not condition and entry.layout.column("condition", entry.row.table.header):
             with entry.at("condition"):
                 raise InputError("the condition is missing. Fill it in, or give --condition.")
-        condition = condition or _ONE_CONDITION
+        condition = escaped(condition or _ONE_CONDITION)
         return self._spellings.setdefault(column_name(condition), condition)
 
     def _choice(self, entry: Entry, trial: Trial) -> int:

@@ -3,12 +3,10 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from gridmcmc.errors import InputError
-from gridmcmc.files.storage import PathLike
-from gridmcmc.files.write import write_csv
+from gridmcmc.files.names import escaped
 from gridmcmc.grid.images.image import Image, Images
 from gridmcmc.grid.images.reading.sources import stored_images
 from gridmcmc.options import Progress, no_progress
@@ -16,7 +14,7 @@ from gridmcmc.study.arguments import require
 from gridmcmc.study.readers.account import Account
 from gridmcmc.study.readers.files import Source, files_in
 from gridmcmc.study.readers.layout import Entry, Layout, Task
-from gridmcmc.study.readers.participants import read_participants
+from gridmcmc.study.readers.participants import Exclusions, read_participants
 
 _SHARED = {"condition": ("condition",), "concept": ("concept",), "examples": ("examples",)}
 _ROLES = {
@@ -29,24 +27,12 @@ _MARK = re.compile(rb'"task": ?"grid-(draw|complete)"')
 DRAWING_TASKS = tuple(_ROLES)
 
 
-@dataclass(frozen=True)
-class Drawings:
-    """A row for each drawing or completion."""
-
-    header: tuple[str, ...]
-    rows: tuple[tuple[object, ...], ...]
-    account: Account
-
-    def save(self, path: PathLike) -> None:
-        write_csv(path, self.header, self.rows)
-
-
 def drawing_task_in(paths: Sequence[Path]) -> str | None:
     """The task that the experiment's own results name, if it is "draw" or "complete"."""
     # A pipe can be read only once.
     if stored := [path for path in paths if os.path.isfile(path) or os.path.isdir(path)]:  # noqa: PTH112, PTH113
         for file in files_in(stored, no_progress):
-            if marked := _MARK.search(file.content):
+            if isinstance(file.content, bytes) and (marked := _MARK.search(file.content)):
                 return marked[1].decode()
     return None
 
@@ -54,13 +40,12 @@ def drawing_task_in(paths: Sequence[Path]) -> str | None:
 def read_drawings(
     source: Source,
     task: str,
-    *,
-    columns: Mapping[str, str] | None = None,
-    condition: str | None = None,
-    keep_unfinished: bool = False,
-    progress: Progress | None = None,
-) -> Drawings:
-    """`task` is "draw" or "complete". The arguments are those of `tabulate_responses`."""
+    columns: Mapping[str, str] | None,
+    condition: str | None,
+    exclusions: Exclusions,
+    progress: Progress | None,
+) -> tuple[list[str], list[list[object]], Account]:
+    """The header, a row for each answer, and the account. `task` is "draw" or "complete"."""
     if condition is not None:
         require("condition", condition, str, "a name")
 
@@ -71,20 +56,18 @@ def read_drawings(
             entry.question,
             entry.get("concept"),
         )
-        return (*labels, " ".join(examples.texts()), *given.texts()), str(answer)
+        return (*map(escaped, labels), " ".join(examples.texts()), *given.texts()), str(answer)
 
     words = Task(f"grid-{task}", _ROLES[task], lambda _: "", lambda _: False, _EXPECTED[task])
     layout = Layout.of(words, columns)
-    people, account = read_participants(source, layout, parse, keep_unfinished, progress)
-    mark = {"simulated": True} if account.simulated else {}
+    people, account = read_participants(source, layout, parse, exclusions, progress)
     images = ["image"] if task == "draw" else ["image", "answer"]
-    rows = tuple(
-        (participant, *question, answer, *mark.values())
+    rows: list[list[object]] = [
+        [participant, *question, answer]
         for participant, person in enumerate(people)
         for question, answer in person.items()
-    )
-    header = ("participant", "condition", "item", "concept", "examples", *images, *mark)
-    return Drawings(header, rows, account)
+    ]
+    return ["participant", "condition", "item", "concept", "examples", *images], rows, account
 
 
 def _images_in(entry: Entry, task: str) -> tuple[Images, Images, Image]:

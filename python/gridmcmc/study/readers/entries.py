@@ -5,15 +5,16 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, groupby
 
 from gridmcmc.errors import InputError, brief, notify
-from gridmcmc.files.table import Row
+from gridmcmc.files.table import Row, Table
 from gridmcmc.options import Progress
-from gridmcmc.study.readers import forms, jatos
+from gridmcmc.study.readers import forms
 from gridmcmc.study.readers.account import Tally, counted
 from gridmcmc.study.readers.files import Source, files_in
-from gridmcmc.study.readers.layout import Entry, Layout, said
+from gridmcmc.study.readers.jatos import Run
+from gridmcmc.study.readers.layout import Entry, Layout, as_code, said
 from gridmcmc.study.readers.results import Result, results_in
 
 NO_ANSWER = "no answer was given"
@@ -26,8 +27,8 @@ OTHER_TASK = {
     "grid-draw": "a drawing, which is read with --task draw",
     "grid-complete": "a completion, which is read with --task complete",
 }
-# Begins the code of someone whom a file does not name. No cell can hold it.
-UNNAMED = "\0"
+# These begin the codes of people whom a file or a JATOS run does not name.
+UNNAMED, _UNNAMED_RUN = "\0", "\1"
 
 
 @dataclass
@@ -37,25 +38,36 @@ class Finder:
     keep_unfinished: bool
 
     def results(self, source: Source, progress: Progress) -> Iterator[Iterator[Entry]]:
-        """The entries of each result in turn."""
+        """The entries of each result in turn. The components of a JATOS run are one result."""
         passed_over = []
-        for number, file in enumerate(files_in(source, progress), 1):
-            found = [
-                entries
-                for result in results_in(file, self._is_header)
-                if (entries := self._entries(result, f"file {number}, {result.place}row "))
-            ]
-            if file.test_run:
-                for entry in chain.from_iterable(found):
-                    self.tally.leave_out(jatos.TEST_RUN, entry.place)
-            else:
+        numbered = enumerate(files_in(source, progress), 1)
+        for _, group in groupby(numbered, lambda item: item[1].run or item[0]):
+            files = [(number, file, results_in(file, self._is_header)) for number, file in group]
+            run = files[0][1].run
+            tables = [_with_prolific_id(r, run).table for _, _, results in files for r in results]
+            code = self._code_of_run(tables) if run else ""
+            found: list[Iterator[Entry]] = []
+            for number, file, results in files:
+                before = len(found)
+                for result in results:
+                    place = f"file {number}, {result.place}row "
+                    if entries := self._entries(_with_prolific_id(result, run), place, code):
+                        found.append(entries)
+                if len(found) > before:
+                    self.tally.files += 1
+                elif file.named:
+                    is_empty = isinstance(file.content, bytes) and not file.content.strip()
+                    empty = "the file is empty, so " * is_empty
+                    raise InputError(f"{file.name}: {empty}{self._nothing_found()}")
+                else:
+                    passed_over.append(number)
+            if run is None:
                 yield from found
-            self.tally.files += bool(found)
-            if not found:
-                passed_over.append(number)
-            if not found and file.named:
-                empty = "" if file.content.strip() else "the file is empty, so "
-                raise InputError(f"{file.name}: {empty}{self._nothing_found()}")
+            elif not run.reason_to_leave_out:
+                yield chain.from_iterable(found)
+            else:
+                for entry in chain.from_iterable(found):
+                    self.tally.leave_out(run.reason_to_leave_out, entry.place)
         self.tally.other_files = len(passed_over)
         if not self.tally.files:
             raise InputError(f"in {counted(len(passed_over), 'file')}, {self._nothing_found()}")
@@ -64,6 +76,15 @@ class Finder:
                 f"{counted(len(passed_over), 'file')} had no answers to the "
                 f"{self.layout.task.name} task, the first being file {passed_over[0]} by name."
             )
+
+    def _code_of_run(self, tables: Sequence[Table]) -> str:
+        """The first code in any component, or else a digest of all that the run saved."""
+        for table in tables:
+            column = self.layout.column("participant", table.header)
+            for row in table.rows if column else ():
+                if code := as_code(row[column]):
+                    return code
+        return _UNNAMED_RUN + _digest([row.cells for table in tables for row in table.rows])
 
     def _nothing_found(self) -> str:
         named = [*self.layout.renamed.values(), *self.layout.questions]
@@ -81,18 +102,20 @@ class Finder:
             or any(map(self.layout.question_in, header))
         )
 
-    def _entries(self, result: Result, place: str) -> Iterator[Entry] | None:
-        table, layout = result.table, self.layout
+    def _entries(self, result: Result, place: str, run_code: str) -> Iterator[Entry] | None:
+        layout = self.layout
         if result.own:  # other names are meant for other files
             kept = {r: c for r, c in layout.renamed.items() if r == "participant"}
-            layout = replace(layout, renamed={r: c for r, c in kept.items() if c in table.header})
-        labels, rows = forms.split_headers(table)
+            header = result.table.header
+            layout = replace(layout, renamed={r: c for r, c in kept.items() if c in header})
+        table, labels = forms.standardized(result.table, {*layout.renamed.values()})
+        rows, result = table.rows, replace(result, table=table)
         if columns := layout.long_columns(table.header):
-            entries = self._long(result, rows, layout, columns, place)
+            entries = self._long(result, layout, columns, place, run_code)
         elif questions := forms.question_columns(table, labels, layout):
-            entries = self._wide(rows, questions, place)
+            entries = self._wide(table, questions, place)
         elif OTHER_TASK.keys() - {layout.task.name} & {row.get("task").lower() for row in rows}:
-            return self._long(result, rows, layout, None, place)
+            return self._long(result, layout, None, place, run_code)
         else:
             self.tally.other_rows += len(rows)
             return None
@@ -107,18 +130,20 @@ class Finder:
     def _long(
         self,
         result: Result,
-        rows: Sequence[Row],
         layout: Layout,
         columns: tuple[str, str] | None,
         place: str,
+        run_code: str,
     ) -> Iterator[Entry]:
         """A row for each answer. `columns` is None where all are answers to the other task."""
+        rows = result.table.rows
         tasks = [row.get("task").lower() for row in rows]
         is_marked = bool(OTHER_TASK.keys() & tasks)
         code_column = layout.column("participant", result.table.header)
-        codes = [
-            (said(row[code_column]) if code_column else "") or prolific_id(row) for row in rows
-        ]
+        codes = [as_code(row[code_column]) if code_column else "" for row in rows]
+        if run_code and not result.own and len(set(codes) - {""}) < 2:
+            codes = [run_code] * len(rows)
+        codes = [code or prolific_id(row) for code, row in zip(codes, rows, strict=True)]
         named = set(codes) - {""}
         # jsPsych studies often note the participant on one row only.
         sole = min(named) if named else UNNAMED + _digest([row.cells for row in rows])
@@ -141,39 +166,61 @@ class Finder:
                 self.tally.other_rows += 1  # a button pressed on jsPsych's instructions
             elif not question:
                 self.tally.leave_out("the row does not say what was asked", here)
-            elif reason := forms.reason_to_leave_out(row, self.keep_unfinished):
+            elif reason := forms.reason_to_leave_out(row):
                 self.tally.leave_out(reason, here)
+            elif (
+                not (finished := forms.is_finished(row, self.keep_unfinished))
+                and not self.keep_unfinished
+            ):
+                is_survey = forms.is_qualtrics(result.table.header)
+                self.tally.leave_out(forms.UNFINISHED if is_survey else forms.ABANDONED, here)
             elif not answer:
                 self.tally.leave_out(NO_ANSWER, here)
             elif not code and len(named) > 1:
                 with row.at(code_column or "prolific_pid"):
                     raise InputError("the participant is missing. Fill it in on every row.")
             else:
-                yield Entry(layout, row, here, *columns, question, answer, code or sole, result.own)
+                cells = question, answer
+                yield Entry(layout, row, here, *columns, *cells, code or sole, result.own, finished)
 
-    def _wide(self, rows: Sequence[Row], questions: dict[int, str], place: str) -> Iterator[Entry]:
+    def _wide(self, table: Table, questions: dict[int, str], place: str) -> Iterator[Entry]:
         """A row for each participant, and a column for each question."""
         alike: Counter[str] = Counter()
-        for row in rows:
-            header, here = row.table.header, f"{place}{row.number}"
+        code_column = self.layout.column("participant", table.header)
+        if not code_column:
+            table = forms.with_addresses_found(table)
+        for row in table.rows:
+            here = f"{place}{row.number}"
             answers = {position: said(row.cells[position]) for position in questions}
             if not any(answers.values()):
                 self.tally.other_rows += 1
                 continue
-            reason = forms.reason_to_leave_out(row, self.keep_unfinished)
-            code_column = self.layout.column("participant", header)
+            reason = forms.reason_to_leave_out(row)
+            finished = bool(reason) or forms.is_finished(row, self.keep_unfinished)
+            if not (finished or self.keep_unfinished):
+                reason = forms.UNFINISHED
             digest = _digest(row.cells)
             # Without a time, equal rows are different people who agree.
-            alike[digest] += "timestamp" not in header
-            code = (said(row[code_column]) if code_column else "") or forms.person_in(row)
+            alike[digest] += "timestamp" not in table.header
+            code = (as_code(row[code_column]) if code_column else "") or forms.person_in(row)
             code = code or f"{UNNAMED}{digest} {alike[digest]}"
             for position, answer in answers.items():
-                column = header[position]
                 if answer and not reason:
-                    question = questions[position]
-                    yield Entry(self.layout, row, here, column, column, question, answer, code)
+                    column, cells = table.header[position], (questions[position], answer)
+                    yield Entry(
+                        self.layout, row, here, column, column, *cells, code, False, finished
+                    )
                 elif answer or not reason:
                     self.tally.leave_out(reason or EMPTY_CELL, here)
+
+
+def _with_prolific_id(result: Result, run: Run | None) -> Result:
+    """JATOS keeps the parameters of a run's link in its metadata, apart from the answers."""
+    table = result.table
+    if not (run and run.prolific_id) or "prolific_pid" in table.header:
+        return result
+    header = [*table.header, "prolific_pid"]
+    return replace(result, table=table.changed(header, table.rows, run.prolific_id))
 
 
 def _refuse_another_header(row: Row, columns: tuple[str, str]) -> None:
@@ -186,8 +233,7 @@ def _refuse_another_header(row: Row, columns: tuple[str, str]) -> None:
 
 
 def prolific_id(row: Row) -> str:
-    code = said(row.get("prolific_pid"))
-    return "" if forms.is_placeholder(code) else code
+    return as_code(row.get("prolific_pid"))
 
 
 def _digest(cells: object) -> str:

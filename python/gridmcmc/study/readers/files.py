@@ -11,17 +11,21 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path, PurePosixPath
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from gridmcmc.errors import InputError, brief, located
+from gridmcmc.files.formats import ZIP_MARK
+from gridmcmc.files.frames import is_frame
 from gridmcmc.files.storage import PathLike, checked_path
 from gridmcmc.files.text import MAX_FILE_BYTES, read_bytes
-from gridmcmc.files.workbook import ZIP_MARK
 from gridmcmc.options import Progress
 from gridmcmc.study.arguments import one_or_more
 from gridmcmc.study.readers import jatos
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 MAX_MEMBERS = 20_000
 MAX_UNPACKED_BYTES = 256 * 2**20
@@ -33,20 +37,16 @@ _COMPANIONS = ("trials.json", "predictions.csv")
 _EMPTY_ZIP_MARK = b"PK\x05\x06"
 
 
-class DataFrame(Protocol):
-    def to_csv(self, *, index: bool) -> Any: ...
-
-
 Paths = PathLike | Sequence[PathLike]
-Source = Paths | Iterable[Mapping[str, Any]] | DataFrame
+Source: TypeAlias = "Paths | Iterable[Mapping[str, Any]] | DataFrame"
 
 
 @dataclass(frozen=True)
 class File:
     name: str  # for errors only, since it may hold a participant's code
-    content: bytes
+    content: "bytes | DataFrame"
     named: bool = False  # by the user, rather than found in a folder or an archive
-    test_run: bool = False
+    run: jatos.Run | None = None
 
 
 def listed(paths: object) -> list[Path]:
@@ -55,28 +55,39 @@ def listed(paths: object) -> list[Path]:
     return [checked_path(path) for path in given]
 
 
-def files_in(source: Source, progress: Progress) -> Iterator[File]:
-    """Each file is read only when its turn comes."""
-    if hasattr(source, "to_csv"):
-        yield File("the DataFrame", source.to_csv(index=False).encode(errors="replace"), True)
-        return
+def rows_or_paths(source: Source) -> Any:
+    """A DataFrame, or a list that can be gone through more than once."""
     if isinstance(source, Mapping):
         raise InputError("the responses are one dictionary. Give a list with one for each row.")
-    given = one_or_more(source)
-    if given and all(isinstance(row, Mapping) for row in given):
-        yield File("the rows", _as_json(given), named=True)
+    return source if is_frame(source) else one_or_more(source)
+
+
+def in_memory(given: Any) -> bool:
+    return is_frame(given) or (bool(given) and all(isinstance(row, Mapping) for row in given))
+
+
+def files_in(source: Source, progress: Progress) -> Iterator[File]:
+    """Each file is read only when its turn comes."""
+    given = rows_or_paths(source)
+    if in_memory(given):
+        is_rows = isinstance(given, list)
+        yield (
+            File("the rows", _as_json(given), True)
+            if is_rows
+            else File("the DataFrame", given, True)
+        )
         return
-    found: list[tuple[Path, bool, bool]] = []
+    found: list[tuple[Path, bool, jatos.Run | None]] = []
     for path in listed(given):
         is_folder = os.path.isdir(path)  # noqa: PTH112 (Path.is_dir raises for too long a name)
         with located(path):
-            members = _in_folder(path) if is_folder else {"": False}
-        found += [(path / name, not is_folder, test_run) for name, test_run in members.items()]
-    for done, (path, named, test_run) in enumerate(found):
+            members = _in_folder(path) if is_folder else {"": None}
+        found += [(path / name, not is_folder, run) for name, run in members.items()]
+    for done, (path, named, run) in enumerate(found):
         progress("Reading files", done, len(found))
         with located(path):
-            file = File(str(path), read_bytes(path), named, test_run)
-            yield from _unpacked(file, progress)
+            content = read_bytes(path)
+            yield from _unpacked(File(str(path), content, named, run), content, progress)
 
 
 def _as_json(rows: list[Mapping[str, Any]]) -> bytes:
@@ -102,23 +113,32 @@ def _natural_order(name: str) -> list[str]:
     return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]
 
 
-def _to_read(names: Iterable[str], read: Callable[[str], bytes]) -> dict[str, bool]:
-    """The names in order, each with whether JATOS's metadata calls it a test run."""
-    paths = {n: PurePosixPath(n.replace("\\", "/")) for n in sorted(names, key=_natural_order)}
-    test_runs = set()
+def _to_read(
+    source: str, names: Iterable[str], read: Callable[[str], bytes]
+) -> dict[str, jatos.Run | None]:
+    """The names in a folder or an archive, in order, each with its JATOS run if it has one."""
+    paths = {
+        n: PurePosixPath(source, n.replace("\\", "/")) for n in sorted(names, key=_natural_order)
+    }
+    runs: dict[PurePosixPath, jatos.Run] = {}
     for name in [name for name, path in paths.items() if path.name == jatos.METADATA]:
-        folder = paths.pop(name).parent
         with located(repr(name)):
-            test_runs |= {folder / run for run in jatos.test_run_folders(read(name))}
+            runs |= {
+                run.folder: run for run in jatos.described_runs(read(name), paths.pop(name).parent)
+            }
     if not paths:
         raise InputError(
             f"there is no table or JSON in it: no file's name ends in {', '.join(_DATA)}. "
             "Check that it holds the results."
         )
-    return {name: not test_runs.isdisjoint(path.parents) for name, path in paths.items()}
+    folders = {name: jatos.run_folder(path) for name, path in paths.items()}
+    return {
+        name: runs.get(folder, jatos.Run(folder)) if folder else None
+        for name, folder in folders.items()
+    }
 
 
-def _in_folder(folder: Path) -> dict[str, bool]:
+def _in_folder(folder: Path) -> dict[str, jatos.Run | None]:
     def refuse(error: OSError) -> None:
         raise InputError(f"a folder cannot be read ({error}).")
 
@@ -127,16 +147,18 @@ def _in_folder(folder: Path) -> dict[str, bool]:
     if len(paths) > MAX_MEMBERS:
         raise InputError(f"the folder has more than the limit of {MAX_MEMBERS:,} files. Split it.")
     names = [path.relative_to(folder).as_posix() for path in paths if path.is_file()]
-    return _to_read(filter(_is_data, names), lambda name: read_bytes(folder / name))
+    return _to_read(
+        folder.as_posix(), filter(_is_data, names), lambda name: read_bytes(folder / name)
+    )
 
 
-def _unpacked(file: File, progress: Progress) -> Iterator[File]:
+def _unpacked(file: File, content: bytes, progress: Progress) -> Iterator[File]:
     """An archive's members, or the file. A workbook is a zip file too, but is read as a table."""
-    if not file.content.startswith((ZIP_MARK, _EMPTY_ZIP_MARK)):
+    if not content.startswith((ZIP_MARK, _EMPTY_ZIP_MARK)):
         yield file
         return
     with _archive_faults():
-        archive = zipfile.ZipFile(io.BytesIO(file.content))
+        archive = zipfile.ZipFile(io.BytesIO(content))
     if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
         yield file
         return
@@ -145,10 +167,10 @@ def _unpacked(file: File, progress: Progress) -> Iterator[File]:
         with _archive_faults(), archive.open(name) as member:
             return member.read(archive.getinfo(name).file_size + 1)
 
-    members = _to_read(_checked_names(archive), read)
-    for done, (name, test_run) in enumerate(members.items()):
+    members = _to_read(file.name, _checked_names(archive), read)
+    for done, (name, run) in enumerate(members.items()):
         progress("Reading an archive", done, len(members))
-        yield File(f"{file.name}: {name!r}", read(name), test_run=test_run or file.test_run)
+        yield File(f"{file.name}: {name!r}", read(name), run=run or file.run)
 
 
 @contextmanager

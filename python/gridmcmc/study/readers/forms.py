@@ -1,23 +1,34 @@
 """Tables with a row for each participant, as Google Forms and Qualtrics export them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
+from gridmcmc.errors import InputError, brief, notify
 from gridmcmc.files.sheets import column_name
 from gridmcmc.files.table import Row, Table
-from gridmcmc.study.readers.layout import Layout, said, truth
+from gridmcmc.study.readers.layout import Layout, as_code, said, truth
 
 PREVIEW = "a preview or test of the survey"
 SPAM = "Qualtrics marked it as spam"
 UNFINISHED = "the survey was not finished"
+ABANDONED = "the run was abandoned before its last trial"
 
-# Qualtrics's names of columns, and what its second header row calls them.
-_LABELS = {"responseid": "response id", "startdate": "start date", "status": "response type"}
+# Qualtrics's columns, by their ids and their English labels.
+_QUALTRICS = {
+    **{name: name for name in ("responseid", "status", "finished", "startdate")},
+    **dict.fromkeys(["_recordid", "response id"], "responseid"),
+    **dict.fromkeys(["distributionchannel", "distribution channel"], "distributionchannel"),
+    **dict.fromkeys(["recipientemail", "recipient email"], "recipientemail"),
+    "response type": "status",
+    "start date": "startdate",
+}
+_IMPORT_ID = re.compile(r"""\{["']ImportId["']: *["']([^"']*)""")
 _PREVIEW_CODES, _SPAM_CODES = ("1", "2", "17"), ("8", "9", "12", "40")
-_PERSON_COLUMNS = (
-    *("prolific_pid", "email address", "email", "username", "recipientemail", "recipient email"),
-    *("responseid", "response id"),
-)
+# "IP Address" is the status of an ordinary response, and keeps its IP in translation.
+_REAL_STATUS = re.compile(r"^\d*$|(?<![a-z])ip(?![a-z])|import|offline|normal|^ex$")
+_ADDRESS_COLUMNS = ("email address", "email", "username", "recipientemail")
+_ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")
+_TIME = re.compile(r"\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4}\D.*\d([:.]\d\d){2}.*")
 # Columns that repeat a question's text, and hold something other than its answer.
 _ABOUT_A_QUESTION = re.compile(
     r"(\[(score|feedback)\]|display order.*|(first|last) click|page submit|click count|_do(_\d+)?)$"
@@ -25,25 +36,47 @@ _ABOUT_A_QUESTION = re.compile(
 
 
 def is_qualtrics(header: Sequence[str]) -> bool:
-    return any(name in header for name in ("responseid", "response id")) or (
-        "startdate" in header and "finished" in header
-    )
+    names = {named for name, named in _QUALTRICS.items() if name in header}
+    return "responseid" in names or {"startdate", "finished"} <= names
 
 
-def split_headers(table: Table) -> tuple[list[str], list[Row]]:
-    """The text of each column's question, if a second header row gives it, and the real rows."""
+def standardized(table: Table, named: Collection[str]) -> tuple[Table, list[str]]:
+    """The table without its further header rows, and each column's label from the second one.
 
-    def is_import_ids(row: Row) -> bool:
-        return any(re.match(r"""\{["']ImportId["']""", cell) for cell in row.cells)
-
-    def is_labels(row: Row) -> bool:
-        return any(column_name(row.get(name)) == label for name, label in _LABELS.items())
-
-    rows, labels = table.rows, [""] * len(table.header)
-    if rows and (is_labels(rows[0]) or (len(rows) > 1 and is_import_ids(rows[1]))):
+    Qualtrics's own columns get the same names in every language and version, unless the user
+    has `named` them.
+    """
+    header, rows, labels = list(table.header), table.rows, [""] * len(table.header)
+    ids = next((row for row in rows[:2] if any(map(_IMPORT_ID.match, row.cells))), None)
+    if rows and rows[0] is not ids and (ids or _is_labels(table)):
         labels = [column_name(cell) for cell in rows[0].cells]
         rows = [row for row in rows if row.cells != rows[0].cells]
-    return labels, [row for row in rows if not is_import_ids(row)]
+    names = header
+    if ids:
+        rows = [row for row in rows if not any(map(_IMPORT_ID.match, row.cells))]
+        names = [found[1].lower() if (found := _IMPORT_ID.match(c)) else "" for c in ids.cells]
+    for source in filter(is_qualtrics, (labels, names, table.header)):
+        for position, name in enumerate(source):
+            header[position] = _QUALTRICS.get(name, header[position])
+    header = [
+        old if old in named or new in table.header else new
+        for old, new in zip(table.header, header, strict=True)
+    ]
+    return table.changed(header, rows), labels
+
+
+def _is_labels(table: Table) -> bool:
+    """Whether the first row holds Qualtrics's labels, as in a workbook or an old export."""
+    if "responseid" in table.header and len(table.rows) > 1:
+        first, second = (row["responseid"].startswith("R_") for row in table.rows[:2])
+        if second and not first:
+            return True
+    return is_qualtrics([column_name(cell) for cell in table.rows[0].cells])
+
+
+def _holds(rows: Sequence[Row], position: int, pattern: re.Pattern[str]) -> bool:
+    cells = [row.cells[position] for row in rows if row.cells[position]]
+    return bool(cells) and all(map(pattern.fullmatch, cells))
 
 
 def question_columns(table: Table, labels: Sequence[str], layout: Layout) -> dict[int, str]:
@@ -56,22 +89,54 @@ def question_columns(table: Table, labels: Sequence[str], layout: Layout) -> dic
 
 
 def person_in(row: Row) -> str:
-    cells = (said(row.get(name)) for name in _PERSON_COLUMNS)
-    return next((cell for cell in cells if cell and not is_placeholder(cell)), "")
+    codes = (as_code(row.get(name)) for name in ("prolific_pid", *_ADDRESS_COLUMNS, "responseid"))
+    return next(filter(None, codes), "")
 
 
-def is_placeholder(code: str) -> bool:
-    """Such as {{%PROLIFIC_PID%}}, which a link that was opened by hand leaves unfilled."""
-    return "{" in code
+def with_addresses_found(table: Table) -> Table:
+    """Google Forms begins with the time and any address, headed in the account's language."""
+    is_known = "timestamp" in table.header or is_qualtrics(table.header)
+    if not is_known and len(table.header) > 1 and _holds(table.rows, 0, _TIME):
+        is_address = _holds(table.rows, 1, _ADDRESS) and "email address" not in table.header
+        names = ["timestamp", "email address"][: 1 + is_address]
+        table = table.changed(names + table.header[len(names) :], table.rows)
+    for position, name in enumerate(table.header):
+        if name not in _ADDRESS_COLUMNS and _holds(table.rows, position, _ADDRESS):
+            cells = [row.cells[position].lower() for row in table.rows if row.cells[position]]
+            if len(set(cells)) < len(cells):
+                notify(
+                    f"an address recurs in the column {brief(name)}, whose heading is not known, "
+                    "and its rows count as different people. If these are the participants' "
+                    f'addresses, give --column "participant={name}".'
+                )
+    return table
 
 
-def reason_to_leave_out(row: Row, keep_unfinished: bool) -> str:
+def reason_to_leave_out(row: Row) -> str:
     if not is_qualtrics(row.table.header):
         return ""
-    status = (row.get("status") or row.get("response type")).lower().removesuffix(".0")
-    channel = (row.get("distributionchannel") or row.get("distribution channel")).lower()
+    status = said(row.get("status")).lower().removesuffix(".0")
+    channel = row.get("distributionchannel").lower()
     if status in _PREVIEW_CODES or re.search("preview|test", f"{status} {channel}"):
         return PREVIEW
     if status in _SPAM_CODES or "spam" in status:
         return SPAM
-    return "" if keep_unfinished or truth(row, "finished", True) else UNFINISHED
+    if "startdate" in row.table.header and not _REAL_STATUS.search(status):
+        with row.at("status"):
+            raise InputError(
+                "this status is not in a language that is known, so previews and spam cannot be "
+                "told from answers. Export from Qualtrics with numeric values."
+            )
+    return ""
+
+
+def is_finished(row: Row, keep_unfinished: bool) -> bool:
+    """By the column `finished` of Qualtrics, and of the pages that `experiment` writes."""
+    if not ("planned" in row.table.header or is_qualtrics(row.table.header)):
+        return True
+    try:
+        return truth(row, "finished", True, ", or give --keep-unfinished to keep all responses")
+    except InputError:
+        if not keep_unfinished:
+            raise
+        return True

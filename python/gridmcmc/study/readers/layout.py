@@ -12,8 +12,14 @@ from gridmcmc.files.table import Row
 from gridmcmc.study.arguments import require
 
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "undefined", "[]", "-99")
-_TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
+_TRUTH = {
+    **dict.fromkeys(
+        ["1", "true", "yes", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"], True
+    ),
+    **dict.fromkeys(["0", "false", "no", "falsch", "faux", "falso", "onwaar"], False),
+}
 _PARTICIPANT = ("participant", "participant_id", "participant id", "subject", "subject_id")
+_SHARED_ROLES = {"participant": _PARTICIPANT, "rt": ("rt",)}
 _IDENTIFYING = re.compile(
     r"prolific_pid|session_id|response ?id|ip ?address|(recipient ?)?e-?mail( address)?"
 )
@@ -21,7 +27,7 @@ _IDENTIFYING = re.compile(
 
 @dataclass(frozen=True)
 class Task:
-    """The words of a task.
+    """How the columns and questions of a task are named.
 
     Attributes:
         roles: The usual names of the columns for the question, the answer, the group and any more,
@@ -46,7 +52,7 @@ class Layout:
     @classmethod
     def of(cls, task: Task, columns: Mapping[str, str] | None) -> "Layout":
         renamed, questions = {}, {}
-        roles = ["participant", *task.roles]
+        roles = [*_SHARED_ROLES, *task.roles]
         columns = {} if columns is None else columns
         require("columns", columns, Mapping, 'a dictionary, such as {"choice": "key"}')
         for role, column in columns.items():
@@ -76,7 +82,7 @@ class Layout:
 
     def column(self, role: str, header: Sequence[str]) -> str:
         """The table's column for this role, or ""."""
-        usual = _PARTICIPANT if role == "participant" else self.task.roles.get(role, ())
+        usual = _SHARED_ROLES.get(role) or self.task.roles.get(role, ())
         names = [self.renamed[role]] if role in self.renamed else usual
         return next((name for name in names if name in header), "")
 
@@ -104,6 +110,7 @@ class Entry:
     answer: str
     code: str  # who answered, or a digest of what they saved
     own: bool = False  # whether it is in the format that `experiment` saves
+    finished: bool = True  # whether the participant reached the end
 
     def get(self, role: str) -> str:
         column = self.layout.column(role, self.row.table.header)
@@ -124,9 +131,22 @@ def said(cell: str) -> str:
     return "" if cell.lower() in _MISSING else cell
 
 
-def truth(row: Row, column: str, default: bool) -> bool:
+def as_code(cell: str) -> str:
+    """The code in a cell, or "" for what stands in for one, which many people would share.
+
+    Examples are {{%PROLIFIC_PID%}} from a link that was opened by hand, and ******* in place of an
+    address in an anonymous survey.
+    """
+    code = said(cell)
+    is_code = any(map(str.isalnum, code)) and "{" not in code and code.lower() != "anonymous"
+    return code if is_code else ""
+
+
+def truth(row: Row, column: str, default: bool, advice: str = "") -> bool:
     text = said(row.get(column)).lower().removesuffix(".0")
     if text and text not in _TRUTH:
         with row.at(column):
-            raise InputError("this is neither true nor false. Write one of them, or 1 or 0.")
+            raise InputError(
+                f"this is not true or false in a language that is known. Write 1 or 0{advice}."
+            )
     return _TRUTH.get(text, default)

@@ -1,21 +1,20 @@
-"""Reading and writing answers to the number task."""
+"""Reading answers to the number task."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from gridmcmc.errors import InputError
-from gridmcmc.files.storage import PathLike
-from gridmcmc.files.write import write_csv
+from gridmcmc.files.names import escaped
 from gridmcmc.number.fitting.survey import Answer, Prompt, Survey, has_questions, prompt_with
 from gridmcmc.number.hypotheses.bitsets import MAX_N
 from gridmcmc.number.lists import parse_examples, parse_numbers
 from gridmcmc.options import Progress, whole_number
 from gridmcmc.study.readers.account import Account
 from gridmcmc.study.readers.entries import NO_ANSWER
-from gridmcmc.study.readers.files import Paths
+from gridmcmc.study.readers.files import Source
 from gridmcmc.study.readers.layout import Entry, Layout, Task
-from gridmcmc.study.readers.participants import read_participants
+from gridmcmc.study.readers.participants import Exclusions, read_participants
 
 NOT_A_LIST = "the answer is not a list of whole numbers, or a spreadsheet made a date of it"
 _SURVEY_N = 30
@@ -47,29 +46,21 @@ class Lists:
     survey: Survey
     account: Account
 
-    def save(self, path: PathLike) -> None:
-        """Write the plain table, which `read_lists` and `number evaluate` read."""
-        extra = {"n": self.survey.n} | ({"simulated": True} if self.account.simulated else {})
-        rows = []
-        for answer in self.survey.answers:
-            sets = (answer.prompt.examples, answer.numbers)
-            texts = (" ".join(map(str, sorted(numbers))) for numbers in sets)
-            rows.append([answer.participant, answer.prompt.room, *texts, *extra.values()])
-        write_csv(path, ["participant", "room", "set", "answer", *extra], rows)
-
 
 def read_lists(
-    paths: Paths,
+    paths: Source,
     *,
     columns: Mapping[str, str] | None = None,
     n: int | None = None,
-    keep_unfinished: bool = False,
+    exclusions: Exclusions | None = None,
     progress: Progress | None = None,
 ) -> Lists:
     """Read answers to the number task. The arguments are those of `tabulate_responses`."""
     parser = _Parser(None if n is None else whole_number("n", n, 2, MAX_N))
     layout = Layout.of(_TASK, columns)
-    people, account = read_participants(paths, layout, parser.parse, keep_unfinished, progress)
+    people, account = read_participants(
+        paths, layout, parser.parse, exclusions or Exclusions(), progress
+    )
     answers = tuple(
         Answer(participant, prompt, numbers)
         for participant, person in enumerate(people)
@@ -110,7 +101,7 @@ class _Parser:
             return NO_ANSWER
         if max(numbers) > n:
             return f"the answer has a number above {n}, the largest (see --n)"
-        return replace(prompt, room=entry.get("room") or prompt.room), numbers
+        return replace(prompt, room=escaped(entry.get("room")) or prompt.room), numbers
 
     def _largest(self, entry: Entry) -> int:
         text = entry.get("n").removesuffix(".0")

@@ -1,4 +1,4 @@
-"""Telling who is who, so that each person counts once and is known only by a number."""
+"""Grouping answers by participant, so that each counts once and is known only by a number."""
 
 import re
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from gridmcmc.errors import InputError, notify
-from gridmcmc.options import Progress, checked_progress
+from gridmcmc.options import Progress, checked_progress, real_number
 from gridmcmc.study.arguments import require
 from gridmcmc.study.readers.account import Account, Tally, counted
 from gridmcmc.study.readers.entries import UNNAMED, Finder, prolific_id
@@ -20,6 +20,7 @@ TOOK_PART_AGAIN = "the same Prolific participant took part again, and the first 
 # Such numbers start afresh in each file, as they do in the tables that this package writes.
 _SERIAL_NUMBER = re.compile(r"(\d{1,5})(\.0)?")
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+_TIME = re.compile(r"\[?(-?\d+(?:(?:\.|,(?!\d{3}$))\d+)?(?:e[-+]?\d+)?)\]?", re.IGNORECASE)
 _ANSWERS_A_REPORT = 2000
 
 Question = TypeVar("Question")
@@ -27,17 +28,48 @@ Answer = TypeVar("Answer")
 Sitting = list[tuple[Entry, Question, Answer]]
 
 
+@dataclass(frozen=True)
+class Exclusions:
+    """Which answers the user wants left out."""
+
+    keep_unfinished: bool = False
+    min_rt: float | None = None
+    max_rt: float | None = None
+
+    def __post_init__(self) -> None:
+        require("keep_unfinished", self.keep_unfinished, bool, "True or False")
+        least = 0 if self.min_rt is None else real_number("min_rt", self.min_rt, 0, 1e12)
+        if self.max_rt is not None:
+            real_number("max_rt", self.max_rt, least, 1e12)
+
+    def reason_by_time(self, entry: Entry) -> str:
+        if self.min_rt is None and self.max_rt is None:
+            return ""
+        # PsychoPy writes [1.2] for a list of one, and a spreadsheet may write 1,2.
+        if not (time := _TIME.fullmatch(entry.get("rt"))):
+            with entry.at("rt"):
+                raise InputError(
+                    "this answer has no response time, which --min-rt and --max-rt need. Fill it "
+                    "in, or name the column of times by --column rt=NAME."
+                )
+        rt = float(time[1].replace(",", "."))
+        if self.min_rt is not None and rt < self.min_rt:
+            return f"the response time is under {float(self.min_rt):g}"
+        if self.max_rt is not None and rt > self.max_rt:
+            return f"the response time is over {float(self.max_rt):g}"
+        return ""
+
+
 def read_participants(
     source: Source,
     layout: Layout,
     parse: Callable[[Entry], tuple[Question, Answer] | str],
-    keep_unfinished: bool,
+    exclusions: Exclusions,
     progress: Progress | None,
 ) -> tuple[list[dict[Question, Answer]], Account]:
     """Each participant's answers by question. `parse` gives an answer, or why it is left out."""
     tally = Tally()
     register: _Register[Question, Answer] = _Register(tally)
-    require("keep_unfinished", keep_unfinished, bool, "True or False")
     simulated, seen, report = set(), 0, checked_progress(progress)
 
     def next_file(task: str, done: float, total: float) -> None:
@@ -45,13 +77,16 @@ def read_participants(
         seen = 0
         report(task, done, total)
 
-    for entries in Finder(layout, tally, keep_unfinished).results(source, next_file):
+    for entries in Finder(layout, tally, exclusions.keep_unfinished).results(source, next_file):
         sittings: dict[str, Sitting[Question, Answer]] = {}
         for entry in entries:
             seen += 1
             if seen % _ANSWERS_A_REPORT == 0:
                 report(f"Reading a large file, at answer {seen:,}", 0, 0)
-            if isinstance(parsed := parse(entry), str):
+            parsed = parse(entry)
+            if not isinstance(parsed, str):
+                parsed = exclusions.reason_by_time(entry) or parsed
+            if isinstance(parsed, str):
                 tally.leave_out(parsed, entry.place)
                 continue
             sittings.setdefault(_code_of(entry), []).append((entry, *parsed))
@@ -62,7 +97,8 @@ def read_participants(
         for code, sitting in sittings.items():
             register.add(code, sitting)
     people = register.people
-    account = tally.closed(layout.task.name, len(people), sum(map(len, people)), True in simulated)
+    unfinished = [n for n, answers in enumerate(people) if id(answers) not in register.finished]
+    account = tally.closed(layout.task.name, list(map(len, people)), unfinished, True in simulated)
     if not people:
         raise InputError(f"no answer can be used. Check the files and the options.\n{account}")
     if register.reused:
@@ -92,6 +128,7 @@ def _code_of(entry: Entry) -> str:
 class _Register(Generic[Question, Answer]):
     tally: Tally
     people: list[dict[Question, Answer]] = field(default_factory=list)
+    finished: set[int] = field(default_factory=set)  # the `id` of each such person's answers
     reused: int = 0
     _by_code: dict[str, list[dict[Question, Answer]]] = field(default_factory=dict)
     _first_runs: dict[str, str] = field(default_factory=dict)
@@ -104,6 +141,8 @@ class _Register(Generic[Question, Answer]):
                 self.tally.leave_out(TOOK_PART_AGAIN, entry.place)
             return
         answers = self._person(code, sitting)
+        if any(entry.finished for entry, _, _ in sitting):
+            self.finished.add(id(answers))
         for entry, question, answer in sitting:
             if question not in answers:
                 answers[question] = answer

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from gridmcmc.errors import InputError, located
+from gridmcmc.files.formats import text_or_workbook
 from gridmcmc.files.sheets import column_name, read_sheets
 from gridmcmc.files.storage import is_stored, opened
-from gridmcmc.files.table import Table, find_table
-from gridmcmc.files.text import decode, parse_json_values
-from gridmcmc.files.workbook import is_workbook
+from gridmcmc.files.table import Table, find_table, sheets_of
+from gridmcmc.files.text import parse_json_values
 from gridmcmc.study.readers.files import File
 
 _VERSION = 1
@@ -31,12 +31,16 @@ class Result:
 
 def results_in(file: File, is_header: Callable[[list[str]], bool]) -> list[Result]:
     with located(file.name):
-        text = "" if is_workbook(file.content) else decode(file.content)
+        if not isinstance(file.content, bytes):
+            table, _ = find_table(file.name, sheets_of(file.content), is_header)
+            return [Result(table, "")] if table else []
+        content = text_or_workbook(file.content, file.name)
+        text = content if isinstance(content, str) else ""
         if _JSON_START.match(text):
             return list(_json_results(file, parse_json_values(text)))
-        parts = [part.encode() for part in _JSPSYCH_HEADER.split(text) if part.strip()]
+        parts: list[str | bytes] = [part for part in _JSPSYCH_HEADER.split(text) if part.strip()]
         if len(_JSPSYCH_HEADER.findall(text)) < 2:
-            parts = [file.content]
+            parts = [content]
         results = []
         for number, part in enumerate(parts, 1):
             name, place = _names(file, number, len(parts))

@@ -1,13 +1,56 @@
 """Images from arrays of numbers."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridmcmc.errors import InputError
-from gridmcmc.grid.images.image import MAX_IMAGES, MAX_SIDE, Grid, Image, check_image_count
-from gridmcmc.grid.images.reading.text import check_not_one_large_image, square_image
+from gridmcmc.errors import InputError, notify
+from gridmcmc.files.arrays import MATLAB_MARK, read_array
+from gridmcmc.grid.images.image import (
+    MAX_IMAGES,
+    MAX_SIDE,
+    Grid,
+    Image,
+    check_image_count,
+    check_size,
+)
+from gridmcmc.grid.images.reading.block import MINUS_AND_ZERO, images_in_block
+from gridmcmc.grid.images.reading.size import give_grid
+
+
+def array_in_file(content: bytes, wanted: Sequence[str], grid: Grid | None) -> NDArray[Any]:
+    """MATLAB's habit is to stack images along the last axis, and NumPy's along the first."""
+    return images_first(read_array(content, wanted), grid, content.startswith(MATLAB_MARK))
+
+
+def images_first(array: NDArray[Any], grid: Grid | None, is_last: bool = False) -> NDArray[Any]:
+    """The array with its images along the first axis, and without a channel axis of length 1.
+
+    They are on the last axis if `grid` says so, or if it says nothing and `is_last`.
+    """
+    if array.ndim == 4 and 1 in (array.shape[1], array.shape[3]):
+        return array.squeeze(1 if array.shape[1] == 1 else 3)
+    if array.ndim != 3:
+        return array
+    moved = np.moveaxis(array, -1, 0)
+    usual, other = (moved, array) if is_last or len(moved) == 1 else (array, moved)
+    (count, rows, columns), size = usual.shape, Grid(*other.shape[1:])
+    if (
+        grid is None
+        and rows != columns
+        and 2 <= size.rows == size.columns <= MAX_SIDE
+        and count > 1
+    ):
+        notify(
+            f"The array of shape {array.shape} is read as {count} images of {rows}x{columns}. If "
+            f"it holds {len(other)} of {size}, reorder its axes, or {give_grid(size)}."
+        )
+    chosen = other if grid == size != (rows, columns) else usual
+    if chosen is moved and len(moved) in (3, 4) and (moved[0] == moved[1:3]).all():
+        raise InputError("the array's last axis may hold a picture's colours. Give one of them.")
+    return chosen
 
 
 def images_in_array(array: NDArray[Any], grid: Grid | None, ink: str) -> tuple[list[Image], bool]:
@@ -15,30 +58,28 @@ def images_in_array(array: NDArray[Any], grid: Grid | None, ink: str) -> tuple[l
 
     A cell that is masked or NaN is hidden.
     """
-    shape = array.shape
-    if array.ndim == 4 and 1 in (shape[1], shape[3]):  # a channel, as networks have them
-        array = array.squeeze(1 if shape[1] == 1 else 3)
-    is_flat = array.ndim == 1 or (array.ndim == 2 and shape[1] > MAX_SIDE)
-    stack = array if array.ndim == (2 if is_flat else 3) else array[np.newaxis]
-    check_image_count(len(stack))
+    check_image_count(len(array) if array.ndim == 3 else 1)
     is_sized = 1 <= array.ndim <= 3 and 0 < array.size <= MAX_IMAGES * MAX_SIDE**2
     if array.dtype.kind not in "biufc" or not is_sized:
         raise InputError(
-            f"the array has shape {shape} and type {array.dtype}. Give 0 and 1 in shape "
+            f"the array has shape {array.shape} and type {array.dtype}. Give 0 and 1 in shape "
             "(rows, columns) or (images, rows, columns), with up to 8 rows and columns."
         )
-    hidden = np.ma.getmaskarray(stack) | np.isnan(np.ma.getdata(stack))
-    values = np.where(hidden, 0, np.ma.getdata(stack))
-    is_picture = bool((values == 255).any() and not (values == 1).any())
-    strays = (values != 0) & (values != (255 if is_picture else 1))
+    values = np.asarray(array)
+    hidden = np.ma.getmaskarray(array) | np.isnan(values)
+    seen = values[~hidden]
+    is_picture = bool((seen == 255).any() and not (seen == 1).any())
+    strays = ~hidden & ~np.isin(values, (0, 255) if is_picture else (-1, 0, 1))
     if strays.any():
         raise InputError(
-            f"the value at index {np.argwhere(strays.reshape(shape))[0].tolist()} is "
-            f"{values[strays][0]}. Use 1 for ink, 0 for blank and NaN for a hidden cell."
+            f"the value at index {np.argwhere(strays)[0].tolist()} is {values[strays][0]}. "
+            "Use 1 for ink, 0 for blank and NaN for a hidden cell."
         )
-    cells = (values == 0 if is_picture and ink == "dark" else values != 0).astype(object)
+    if (seen == -1).any() and (seen == 0).any():
+        raise InputError(MINUS_AND_ZERO)
+    cells = (values == ((0 if ink == "dark" else 255) if is_picture else 1)).astype(object)
     cells[hidden] = None
-    images = list(map(square_image if is_flat else Image.from_rows, cells.tolist()))
-    if is_flat and grid is None:
-        check_not_one_large_image(images)
-    return images, is_picture
+    if array.ndim < 3:
+        return images_in_block(np.atleast_2d(cells).tolist(), grid), is_picture
+    check_size(*array.shape[1:])
+    return [Image.from_rows(rows) for rows in cells.tolist()], is_picture

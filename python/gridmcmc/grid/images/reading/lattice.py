@@ -31,6 +31,11 @@ class Axis(NamedTuple):
     def centres(self, shift: float = 0) -> NDArray[np.intp]:
         return self.at(np.arange(self.cells) + 0.5 + shift)
 
+    def middles_around(self, pixels: NDArray[np.intp]) -> list[NDArray[np.intp]]:
+        """For each pixel, the middle of the nearest cell before it, and of the nearest after."""
+        before = np.floor((pixels + 0.5 - self.margin) / self.pitch - 0.5).astype(np.intp)
+        return [self.centres()[(before + step).clip(0, self.cells - 1)] for step in (0, 1)]
+
     @property
     def line_reach(self) -> float:
         """How far a line may reach into a cell. It stays thinner than any picture's cell."""
@@ -77,7 +82,7 @@ def fit(picture: Pixels, down: Axis, across: Axis) -> Fit | None:
     if is_crisp:
         dark, is_line = np.concatenate([_lines(*view) for view in views], axis=1)
         for colour in (False, True):
-            # Lines of the cells' own colour are unseen, but else they part all like cells or none.
+            # Lines must separate all neighbouring cells of one colour, or none of them.
             parted, shades = is_line[dark == colour], levels[is_dark == colour]
             if (parted.any() and not parted.all()) or (len(shades) and np.ptp(shades) > FAINT):
                 return None
@@ -95,8 +100,22 @@ def fit(picture: Pixels, down: Axis, across: Axis) -> Fit | None:
         return None
     if not all(_has_plain_margins(*view[:3]) for view in views):
         return None
+    if _has_stray_ink(picture, down, across):
+        return None
     is_square = abs(down.pitch - across.pitch) <= 1 / down.cells + 0.02 * down.pitch
     return Fit(is_dark, levels, is_lined, is_square, across.margin / across.pitch)
+
+
+def _has_stray_ink(picture: Pixels, down: Axis, across: Axis) -> bool:
+    """Whether some dark pixel belongs to no cell, line or frame.
+
+    Those of a cell, line or frame are as dark on the middle line of a cell beside them.
+    """
+    rim = int(min(2, across.pitch / 12))  # where a plot's ticks meet its frame
+    ys, xs = (np.arange(rim, size - rim, 1 + size // 500) for size in picture.shape)
+    beside = [picture[np.ix_(middles, xs)] for middles in down.middles_around(ys)]
+    beside += [picture[np.ix_(ys, middles)] for middles in across.middles_around(xs)]
+    return bool((np.min(beside, axis=0).astype(np.int16) - picture[np.ix_(ys, xs)] > 96).any())
 
 
 def _thinned(*arrays: NDArray[np.intp]) -> list[NDArray[np.intp]]:
@@ -106,7 +125,7 @@ def _thinned(*arrays: NDArray[np.intp]) -> list[NDArray[np.intp]]:
 def _lines(
     picture: Pixels, rows: Axis, columns: Axis, is_dark: NDArray[np.bool_]
 ) -> NDArray[np.bool_]:
-    """For each pair of like neighbours: whether they are dark, and whether a line parts them."""
+    """For each pair of neighbours of one colour: are they dark, and is a line between them?"""
     scans = picture[rows.centres()].astype(np.int16)
     edges = np.arange(1.0, columns.cells)
     reach = columns.line_reach / columns.pitch

@@ -7,13 +7,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from gridmcmc.errors import InputError, brief, located
-from gridmcmc.files.sheets import LABEL_HEADING, Record, column_name, counts_up
+from gridmcmc.files.sheets import LABEL_HEADING, Record, column_name, counts_up, heading_stem
 from gridmcmc.grid.images.image import MAX_IMAGES, MAX_SIDE
 from gridmcmc.grid.images.reading.text import is_word, looks_like_image
 
 _MOST_CELLS = 4 * MAX_IMAGES * MAX_SIDE**2
-_IMAGE_HEADINGS = ("image", "images", "example", "examples", "query", "queries")
-_GROUP_HEADINGS = ("problem", "concept", "role")
+IMAGE_HEADINGS = ("image", "images", "example", "examples", "query", "queries")
+GROUP_HEADINGS = ("problem", "concept", "role")
 
 
 class Line(NamedTuple):
@@ -32,6 +32,7 @@ class Body(NamedTuple):
     width: int  # the number of headings over cells, or 0
     saved_width: int  # that of the widest row, with its empty cells
     has_row_labels: bool
+    unfilled: set[int]  # empty columns that are headed like the columns of cells
 
     def blocks(self) -> list[list[Line]]:
         """The rows of each image. An empty row ends one, and so may the labels."""
@@ -67,18 +68,15 @@ def find_body(records: Iterable[Record], unwanted: str) -> Body:
         for index, texts in columns.items()
         if _is_label(index, texts, names, len(rows)) or names.get(index) == unwanted
     )
-    for index in columns:
-        if names.get(index) in _GROUP_HEADINGS and len(set(columns[index])) > 1:
-            raise InputError(
-                f"the column {brief(names[index])} puts these images in several groups. Give one "
-                "group a file, or for many problems use `gridmcmc batch`."
-            )
-    whole = [i for i in columns if names.get(i) in _IMAGE_HEADINGS and i not in labels]
+    whole = [i for i in columns if names.get(i) in IMAGE_HEADINGS and i not in labels]
     kept = set(whole or columns) - set(labels)
     if not whole:  # a word among the cells is a mistake, and not a label
         kept |= {index for index in labels if kept and min(kept) < index < max(kept)}
     leading = [index for index in labels if index < min(kept, default=0)]
-    _check_order([names[index] for index in sorted(kept) if index in names])
+    values = {names[index]: set(texts) for index, texts in columns.items() if index in names}
+    check_headings([names[index] for index in sorted(kept) if index in names], values)
+    stems = {heading_stem(names[index]) for index in kept if index in names}
+    unfilled = {i for i, name in names.items() if i not in columns and heading_stem(name) in stems}
     lines = [
         Line(
             number,
@@ -95,11 +93,18 @@ def find_body(records: Iterable[Record], unwanted: str) -> Body:
             with stray.at(min(stray.cells)):
                 raise InputError("this cell has no heading. Give it one, or remove it.")
     width = len(headed) if len(headed) > 1 else 0
-    return Body(lines, top, left, width, saved_width - left, bool(leading))
+    return Body(lines, top, left, width, saved_width - left, bool(leading), unfilled)
 
 
-def _check_order(names: list[str]) -> None:
-    """Sorting by name puts c10 before c2, which would scramble the cells."""
+def check_headings(names: list[str], values: dict[str, set[str]]) -> None:
+    """`names` head the cells or images, and `values` has what each column of the table holds."""
+    for name in GROUP_HEADINGS:
+        if len(values.get(name, ())) > 1:
+            raise InputError(
+                f"the column {brief(name)} puts these images in several groups. Give one group "
+                "at a time, or for many problems use `gridmcmc batch`."
+            )
+    # Sorting by name puts c10 before c2, which would scramble the cells.
     parts = [re.fullmatch(r"(\D*)(\d{1,9})", name) for name in names]
     for before, after in pairwise(parts):
         if before and after and before[1] == after[1] and int(before[2]) > int(after[2]):
@@ -123,7 +128,7 @@ def _split(records: Iterable[Record]) -> tuple[list[Record], list[str], int]:
             )
         if not (texts := [text for text in cells if text]):
             continue
-        # Right under an image, a word is a mistake unless its like has been a heading before.
+        # Right under an image, words are a mistake, unless they repeat an earlier heading.
         pattern = re.sub(r"\d", "", " ".join(texts))
         may_head = not rows or rows[-1][0] < number - 1 or pattern in headings
         if may_head and _is_heading(texts):
@@ -147,10 +152,10 @@ def _is_heading(texts: list[str]) -> bool:
 def _is_label(index: int, texts: list[str], names: dict[int, str], height: int) -> bool:
     name = names.get(index, "")
     is_full = len(texts) == height
-    if name in _IMAGE_HEADINGS:  # it may number the images whose cells stand beside it
+    if name in IMAGE_HEADINGS:  # it may number the images whose cells stand beside it
         is_short = all(len(text) < 4 and text.isdecimal() for text in texts)
         return len(names) > 2 and (is_short or all(map(is_word, texts)))
-    if LABEL_HEADING.fullmatch(name) or name in _GROUP_HEADINGS:
+    if LABEL_HEADING.fullmatch(name) or name in GROUP_HEADINGS:
         return True
     if (
         index == 0

@@ -6,17 +6,18 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from gridmcmc.errors import InputError
+from gridmcmc.errors import InputError, notify
 from gridmcmc.files.arrays import read_png
-from gridmcmc.grid.images.image import MAX_SIDE, Image
+from gridmcmc.grid.images.image import MAX_SIDE, Grid, Image
 from gridmcmc.grid.images.reading.lattice import FAINT, Axis, Fit, Pixels, fit
-from gridmcmc.grid.images.reading.size import Unsized
+from gridmcmc.grid.images.reading.size import Unsized, give_grid
 
 _SIZES = list(product(range(2, MAX_SIDE + 1), repeat=2))
 _NARROW = 0.8  # a margin of about a cell or more would pass for blank cells
+_MOST_BLOCKS = 32  # a picture of no more squares than this along each side is coarse
 
 
-def read_picture(content: bytes, ink: str) -> Unsized:
+def read_picture(content: bytes, ink: str, grid: Grid | None, name: str) -> Unsized:
     """`ink` is dark or light. What is transparent is blank."""
     grey, opacity = read_png(content)
     # From here on ink is dark.
@@ -27,7 +28,19 @@ def read_picture(content: bytes, ink: str) -> Unsized:
             "the picture's colours can hardly be told apart. If they are the levels 0 and 1, save "
             "them as 0 and 255."
         )
-    fits = _fits(picture)
+    fits, blocks = _fits(picture), _blocks(picture)
+    # In a coarse picture, what passes for lines or margins may be the cells of a larger image.
+    is_coarse = np.ptp(picture) > 0 and MAX_SIDE < max(blocks) <= _MOST_BLOCKS
+    if is_coarse and len(np.unique(picture)) == 2:
+        shape = _shape_of_ink(picture == picture.min())
+        fits = [
+            found
+            for found in fits
+            if found.is_lined
+            or _shape_of_ink(found.is_dark) == shape
+            # A frame is thin beside the cells, unless the user has given their number.
+            or (picture[0, 0] < 128 and (grid or 3 * found.grid.rows <= blocks.rows))
+        ]
     readings = frozenset(Image.from_rows(found.is_dark.tolist()) for found in fits)
     is_hidden = (opacity == 0).any() and ((opacity == 255) & (darkness <= FAINT)).any()
     if is_hidden and not any(image.bits for image in readings):
@@ -37,13 +50,62 @@ def read_picture(content: bytes, ink: str) -> Unsized:
             f"--ink {other}."
         )
     if not readings:
-        raise InputError(
-            f"no grid of 2x2 to 8x8 equal cells in two colours was found in these "
-            f"{picture.shape[1]:,} by {picture.shape[0]:,} pixels. Crop the picture to one "
-            "image, or draw a frame around its grid."
-        )
+        raise InputError(_why_unread(picture))
+    if is_coarse and grid is None:
+        first = min(image.grid for image in readings)
+        is_wide = any(found.margin >= _NARROW for found in fits)
+        if (is_wide and picture[0, 0] < 128) or not any(image.bits for image in readings):
+            raise InputError(_too_large(blocks))
+        if is_wide:
+            notify(
+                f"{name} may be an image of {blocks} whose rim was cut off. If it is {first} with "
+                f"a margin, {give_grid(first)}."
+            )
     is_bare = max(picture.shape) > MAX_SIDE and not any(f.is_lined or f.margin for f in fits)
     return Unsized(readings, "the picture has no grid lines", may_have_margin=is_bare)
+
+
+def _why_unread(picture: Pixels) -> str:
+    marked = abs(picture.astype(np.int16) - int(np.median(picture))) > FAINT
+    inside = marked[_span(marked.any(axis=1)), _span(marked.any(axis=0))]
+    lines = [inside.mean(axis=axis) > 0.97 for axis in (1, 0)]
+    ruled = Grid(*(int((np.diff(is_line, prepend=True) & ~is_line).sum()) for is_line in lines))
+    is_ruled = min(ruled) > 1 and max(is_line.mean() for is_line in lines) < 0.3
+    size = ruled if is_ruled else _blocks(picture)
+    if size[0] > 1 and MAX_SIDE < max(size) <= 2 * _MOST_BLOCKS:
+        return _too_large(size)
+    if is_ruled:
+        return (
+            f"the picture has the lines of a {ruled} grid, but not each cell is filled with one of "
+            "two colours. Dots, crosses and other marks are not read, so fill their cells."
+        )
+    return (
+        f"no grid of 2x2 to 8x8 equal cells in two colours was found in these "
+        f"{picture.shape[1]:,} by {picture.shape[0]:,} pixels. Crop the picture to one "
+        "image, or draw a frame around its grid."
+    )
+
+
+def _too_large(size: Grid) -> str:
+    return (
+        f"the picture seems to have {size} cells, but images go up to 8x8. If it has fewer, with "
+        "thick lines or a frame, give their number, as in --grid 5x5."
+    )
+
+
+def _blocks(picture: Pixels) -> Grid:
+    """How many of the largest squares of one colour tile the picture."""
+    edges = [np.flatnonzero((p[1:] != p[:-1]).any(axis=1)) + 1 for p in (picture, picture.T)]
+    side = int(np.gcd.reduce(np.concatenate([*edges, picture.shape])))
+    return Grid(picture.shape[0] // side, picture.shape[1] // side)
+
+
+def _shape_of_ink(is_dark: NDArray[np.bool_]) -> list[list[bool]]:
+    """What enlarging and margins leave unchanged: the pattern without repeated rows and columns."""
+    pattern = np.pad(is_dark, 1)
+    for _ in range(2):
+        pattern = pattern[np.r_[True, (pattern[1:] != pattern[:-1]).any(axis=1)]].T
+    return [row.tolist() for row in pattern]
 
 
 def _fits(picture: Pixels) -> list[Fit]:

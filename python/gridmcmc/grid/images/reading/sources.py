@@ -12,22 +12,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError, brief, located, notify
+from gridmcmc.files.formats import PNG_MARK, holds_arrays, text_or_workbook
 from gridmcmc.files.frames import is_frame
 from gridmcmc.files.storage import PathLike
-from gridmcmc.files.text import decode, parse_json, read_bytes
-from gridmcmc.files.workbook import is_workbook
+from gridmcmc.files.text import parse_json, read_bytes
 from gridmcmc.grid.images.image import (
     MAX_IMAGES,
     Grid,
     Image,
     Images,
     check_image_count,
+    check_rectangle,
     checked_grid,
     checked_image,
 )
 from gridmcmc.grid.images.reading.size import Unsized, on_one_grid
 from gridmcmc.grid.images.reading.text import (
-    check_not_one_large_image,
+    cell_value,
+    is_cell,
     is_row,
     is_word,
     looks_like_image,
@@ -41,7 +43,6 @@ INKS = ("dark", "light")
 _MAX_FILE_BYTES = 16 * 2**20
 _MAX_TEXT_BYTES = 2 * 2**20
 _MAX_NESTING = 6
-_OTHER_PICTURES = (b"\xff\xd8\xff", b"GIF8", b"BM", b"II*\0", b"MM\0*", b"RIFF", b"%PDF", b"<svg")
 
 _Found: TypeAlias = list[Image | Unsized]
 
@@ -53,17 +54,26 @@ def read_images(
     ink: str | None = None,
     noun: str = "image",
 ) -> Images:
-    """Read images of one size from text, a file, an array, or a list of those.
+    """Read images of one size from text, a file, an array, a DataFrame, or a list of those.
+
+    A cell that is `?`, None, NaN or masked is hidden: it was not seen.
 
     Args:
-        source: Text that names an existing file is read as that file: text, JSON, CSV, .xlsx,
-            .npy or PNG.
-        grid: The (rows, columns) that they must have. It is needed only where no source shows
-            the size, as with an enlarged picture without grid lines.
+        source: The images. Text that names an existing file is read as that file: text, JSON,
+            CSV, .xlsx, .npy, .npz, .mat or PNG.
+        grid: The (rows, columns) that they must have, or the side of a square. It is needed where
+            the source does not show the size, as when images are stacked with no gap.
         ink: In a picture or an array of 0 and 255, "dark" or "light". None means dark, with a
             Notice if most cells are then ink.
         noun: What messages call an image. From a file that holds both examples and queries,
             "query" takes the queries.
+
+    Returns:
+        The images, in the order given.
+
+    Example:
+        >>> gridmcmc.read_images(["10/01", np.array([[1, 1], [np.nan, 0]])]).texts()
+        ['#./.#', '##/?.']
     """
     size = None if grid is None else checked_grid(grid)
     reader = _Reader(noun, size, "dark" if ink is None else one_of("ink", ink, INKS))
@@ -91,6 +101,9 @@ class _Reader:
         self.noun, self.grid, self.ink = noun, grid, ink
         self.saw_picture = False
         self.file = ""  # the one being read, whose text never names another
+        roles = [("examples", "train"), ("queries", "test")]
+        self.keys = (*roles[noun == "query"], "images", "image")
+        self.unwanted = roles[noun != "query"][0]
 
     def read(self, source: Any, depth: int) -> _Found:
         if depth > _MAX_NESTING:
@@ -100,11 +113,14 @@ class _Reader:
         if self._names_file(source):
             return self._read_file(source)
         if isinstance(source, str):
-            return self._read_text(source)
+            return [*parse_images(source, self.grid)]
         if isinstance(source, Mapping):
             return self._read_mapping(source, depth)
         if is_frame(source):
-            _check_missing_values(source)
+            from gridmcmc.grid.images.reading.frame import frame_contents
+
+            with located("the DataFrame"):
+                return self.read(frame_contents(source, self.unwanted), depth + 1)
         if hasattr(source, "__array__"):
             source = np.asanyarray(source)
             if source.dtype.kind not in "OU" or not source.ndim:
@@ -127,44 +143,40 @@ class _Reader:
             found = self._read_content(read_bytes(name, _MAX_FILE_BYTES))
             if not found:
                 raise InputError("the file holds no image. Write one a line, such as 010/111/010.")
+            if all(isinstance(item, Image) for item in found):
+                on_one_grid(found, self.grid, self.noun)  # so that a wrong size names the file
         self.file = ""
         return [replace(item, place=name) if isinstance(item, Unsized) else item for item in found]
 
     def _read_content(self, content: bytes) -> _Found:
-        if content.startswith(b"\x93NUMPY"):
-            from gridmcmc.files.arrays import read_npy
+        if holds_arrays(content):
+            from gridmcmc.grid.images.reading.array import array_in_file
 
-            return self._read_array(read_npy(content))
-        if content.startswith(b"\x89PNG"):
+            return self._read_stack(array_in_file(content, self.keys, self.grid))
+        if content.startswith(PNG_MARK):
             from gridmcmc.grid.images.reading.picture import read_picture
 
             self.saw_picture = True
-            return [read_picture(content, self.ink)]
-        if content.startswith(_OTHER_PICTURES):
-            raise InputError("of pictures, only PNG files are read. Save it as one.")
-        if not is_workbook(content):
+            return [read_picture(content, self.ink, self.grid, self.file)]
+        text = text_or_workbook(content, self.file)
+        if isinstance(text, str):
             if len(content) > _MAX_TEXT_BYTES:
                 raise InputError("the file is larger than the limit of 2 MB for text. Split it.")
-            text = decode(content)
             if text.lstrip().startswith(("[", "{")) or self.file.lower().endswith(".json"):
                 return self.read(parse_json(text), 0)
-            has_words = any(
-                map(is_word, re.findall(r"[^\W_]{3,}", text.lstrip().partition("\n")[0]))
-            )
-            if not (has_words or self.file.lower().endswith((".csv", ".tsv"))):
-                return self._read_text(text)
+            first_words = re.findall(r"[^\W_]{2,}", text.lstrip().partition("\n")[0])
+            if not (any(map(is_word, first_words)) or self.file.lower().endswith((".csv", ".tsv"))):
+                return [*parse_images(text, self.grid)]
         from gridmcmc.grid.images.reading.table import read_image_table
 
-        unwanted = "examples" if self.noun == "query" else "queries"
-        return read_image_table(content, unwanted, self.grid)
-
-    def _read_text(self, text: str) -> _Found:
-        images = parse_images(text)
-        if self.grid is None and "/" not in text and len(text.strip().split("\n")) == len(images):
-            check_not_one_large_image(images)
-        return [*images]
+        return read_image_table(text, self.unwanted, self.grid)
 
     def _read_array(self, array: NDArray[Any]) -> _Found:
+        from gridmcmc.grid.images.reading.array import images_first
+
+        return self._read_stack(images_first(array, self.grid))
+
+    def _read_stack(self, array: NDArray[Any]) -> _Found:
         from gridmcmc.grid.images.reading.array import images_in_array
 
         images, is_picture = images_in_array(array, self.grid, self.ink)
@@ -175,8 +187,7 @@ class _Reader:
         from gridmcmc.grid.images.reading.task import by_lower_key, images_in_pairs, is_pair
 
         fields = by_lower_key(source)
-        wanted = ("queries", "test") if self.noun == "query" else ("examples", "train")
-        for key in (*wanted, "images", "image"):
+        for key in self.keys:
             if key in fields:
                 items = fields[key]
                 if not (isinstance(items, list) and items and all(map(is_pair, items))):
@@ -184,19 +195,18 @@ class _Reader:
                 with located(key):
                     return [*images_in_pairs(items, f"{self.file} {key}".strip(), self.noun)]
         raise InputError(
-            f'the object has no "{wanted[0]}" or "{wanted[1]}" key. Put a list of images under one.'
+            f'the object has no "{self.keys[0]}" or "{self.keys[1]}" key. Put the images under one.'
         )
 
     def _read_items(self, items: list[Any], depth: int) -> _Found:
         check_image_count(len(items))
-        if len(items) > 1 and _is_row_of_numbers(items):
-            return self._read_array(np.array(_filled(items)))
-        if items and all(map(_is_row_of_numbers, items)):
-            if len(set(map(len, items))) > 1:
-                Image.from_rows([[0] * len(row) for row in items])  # names the odd row
-            return self._read_array(np.array([_filled(row) for row in items]))
+        if len(items) > 1 and (row := _numbers(items)):
+            return self._read_array(np.array(row))
+        if items and all(rows := [_numbers(item) for item in items]):
+            check_rectangle(rows)
+            return self._read_array(np.array(rows))
         if len(items) > 1 and all(self._is_row_text(item) for item in items):
-            return self._read_text("/".join(items))
+            return [*parse_images("/".join(items))]
         found: _Found = []
         for item in items:
             if self._names_file(item):
@@ -213,28 +223,16 @@ class _Reader:
         return isinstance(item, str) and is_row(item) and not self._names_file(item)
 
 
-def _is_row_of_numbers(item: Any) -> bool:
-    is_list = isinstance(item, list | tuple) or (isinstance(item, np.ndarray) and item.ndim == 1)
-    return (
-        is_list
-        and len(item) > 0
-        and all(isinstance(x, numbers.Number | np.bool_) for x in _filled(item))
-    )
-
-
-def _filled(row: Iterable[Any]) -> list[Any]:
-    """With NaN for each cell that is None or masked."""
-    return [
-        np.nan if x is None or (isinstance(x, np.ndarray) and x is np.ma.masked) else x for x in row
-    ]
-
-
-def _check_missing_values(frame: Any) -> None:
-    """pandas also makes NaN of blanks that were left empty, and of the gaps between images."""
-    missing = frame.isna()
-    is_gap = missing.all(axis=0).any() or missing.all(axis=1).any()
-    if missing.any(axis=None) and (is_gap or not frame.isin([0]).any(axis=None)):
-        raise InputError(
-            "the DataFrame has missing values, which may be blank or hidden cells. Give "
-            "frame.fillna(0) if they are blank, or frame.to_numpy(float) if they are hidden."
-        )
+def _numbers(item: Any) -> list[Any]:
+    """The values of a row of single cells, with NaN for hidden ones. Anything else gives []."""
+    if not (isinstance(item, list | tuple) or (isinstance(item, np.ndarray) and item.ndim == 1)):
+        return []
+    row = []
+    for cell in item.tolist() if isinstance(item, np.ndarray) else item:  # masked becomes None
+        value = cell_value(cell) if isinstance(cell, str) and is_cell(cell) else cell
+        if value is None or (isinstance(value, np.ndarray) and value is np.ma.masked):
+            value = np.nan
+        if not isinstance(value, numbers.Number | np.bool_):
+            return []
+        row.append(value)
+    return row

@@ -1,32 +1,34 @@
 """Images from a sheet: a cell a cell, a row an image, or an image a cell."""
 
+import math
 from collections.abc import Iterator
 from contextlib import nullcontext
 from itertools import groupby
 
-from gridmcmc.errors import InputError, brief, located
+from gridmcmc.errors import InputError, brief, located, notify
 from gridmcmc.files.damage import DigitRuns, name_damage
 from gridmcmc.files.sheets import column_name, likeliest_sheets
-from gridmcmc.grid.images.image import MAX_SIDE, Cell, Grid, Image, check_image_count
+from gridmcmc.grid.images.image import MAX_SIDE, Cell, Grid, Image, check_image_count, check_size
+from gridmcmc.grid.images.reading.block import images_in_block
 from gridmcmc.grid.images.reading.layout import Body, Line, find_body
 from gridmcmc.grid.images.reading.size import Unsized
 from gridmcmc.grid.images.reading.text import (
     CELL_HELP,
     RETYPE,
     cell_value,
-    check_not_one_large_image,
     is_cell,
     is_row,
     parse_images,
     row_cells,
-    square_image,
 )
 
 _SIDES = range(2, MAX_SIDE + 1)
 _LEFT_EMPTY = "blank cells are left empty"
 
 
-def read_image_table(content: bytes, unwanted: str, grid: Grid | None) -> list[Image | Unsized]:
+def read_image_table(
+    content: str | bytes, unwanted: str, grid: Grid | None
+) -> list[Image | Unsized]:
     """Sheets and columns named `unwanted` are left out."""
     found: list[Image | Unsized] = []
     for name, records in likeliest_sheets(content):
@@ -45,18 +47,26 @@ def _images(body: Body, grid: Grid | None) -> list[Image] | list[Unsized]:
     is_long = [len(text) > 1 and not is_cell(text) for text in texts]
     is_column = all(len(line.cells) <= 1 for line in body.lines)
     if 2 * sum(is_long) > len(texts) or (is_column and any(is_long)):
-        return list(_from_texts(body, DigitRuns(texts, RETYPE)))
+        return list(_from_texts(body, DigitRuns(texts, RETYPE), grid))
     if not all(map(is_cell, texts)):
         _explain_odd_cell(body)
-    if 0 not in map(cell_value, texts):
-        return _from_ink_alone(body)
-    parts = [part for block in body.blocks() for part in _side_by_side(block)]
-    if all(len(columns) > MAX_SIDE for _, columns in parts):
-        images = [_flat_image(line, columns) for block, columns in parts for line in block]
-        if grid is None:
-            check_not_one_large_image(images)
-        return images
-    return [_image(block, [_values(line, columns) for line in block]) for block, columns in parts]
+    if {0, -1}.isdisjoint(map(cell_value, texts)):
+        if "na" in map(str.lower, texts):
+            raise InputError(
+                "NA may mean blank or hidden here. Write 0 for blank, or ? for hidden."
+            )
+        return _from_ink_alone(body, grid)
+    images = []
+    for block in body.blocks():
+        for columns in _side_by_side(block, body.unfilled):
+            if len(block) ** 2 == len(columns) > MAX_SIDE and not body.width and not block[0].label:
+                notify(
+                    f"Each of the {len(block)} rows from row {block[0].number} is read as one "
+                    "image. To confirm that, give the columns headings. If the images stand side "
+                    "by side, put an empty column between them."
+                )
+            images += _in_block(block, [_values(line, columns) for line in block], grid)
+    return images
 
 
 def _explain_odd_cell(body: Body) -> None:
@@ -71,11 +81,11 @@ def _explain_odd_cell(body: Body) -> None:
         raise InputError(f"{brief(text)} is not a cell. {CELL_HELP}")
 
 
-def _side_by_side(block: list[Line]) -> Iterator[tuple[list[Line], list[int]]]:
-    """An empty column parts two images, as an empty row does."""
-    used = sorted({column for line in block for column in line.cells})
+def _side_by_side(block: list[Line], unfilled: set[int]) -> Iterator[list[int]]:
+    """The columns of each image. An empty column separates two, as an empty row does."""
+    used = sorted({column for line in block for column in line.cells} | unfilled)
     for _, run in groupby(enumerate(used), lambda item: item[1] - item[0]):
-        yield block, [column for _, column in run]
+        yield [column for _, column in run]
 
 
 def _values(line: Line, columns: list[int]) -> list[Cell]:
@@ -88,18 +98,12 @@ def _values(line: Line, columns: list[int]) -> list[Cell]:
     return [cell_value(line.cells[column]) for column in columns]
 
 
-def _flat_image(line: Line, columns: list[int]) -> Image:
-    cells = _values(line, columns)
-    with located(f"row {line.number}"):
-        return square_image(cells)
+def _in_block(block: list[Line], rows: list[list[Cell]], grid: Grid | None) -> list[Image]:
+    with located(f"the cells from row {block[0].number}"):
+        return images_in_block(rows, grid)
 
 
-def _image(block: list[Line], rows: list[list[Cell]]) -> Image:
-    with located(f"the image from row {block[0].number}"):
-        return Image.from_rows(rows)
-
-
-def _from_texts(body: Body, runs: DigitRuns) -> Iterator[Image]:
+def _from_texts(body: Body, runs: DigitRuns, grid: Grid | None) -> Iterator[Image]:
     """Each cell holds whole images, or one row of an image."""
 
     def row(line: Line, column: int, height: int) -> list[Cell]:
@@ -115,27 +119,31 @@ def _from_texts(body: Body, runs: DigitRuns) -> Iterator[Image]:
             for column, text in line.cells.items():
                 with line.at(column):
                     runs.check(text)
-                    yield from parse_images(text)
+                    yield from parse_images(text, grid)
     elif all(len(line.cells) == 1 for line in body.lines):
         for block in body.blocks():
-            yield _image(block, [row(line, min(line.cells), len(block)) for line in block])
+            height = grid.rows if grid else len(block)
+            yield from _in_block(
+                block, [row(line, min(line.cells), height) for line in block], grid
+            )
     else:
         for line in body.lines:
-            yield _image([line], [row(line, column, len(line.cells)) for column in line.cells])
+            yield from _in_block([line], [row(line, c, len(line.cells)) for c in line.cells], None)
 
 
-def _from_ink_alone(body: Body) -> list[Unsized]:
-    """Empty cells have no end, so only headings and the grid can give the size."""
+def _from_ink_alone(body: Body, grid: Grid | None) -> list[Unsized]:
+    """Empty cells do not show where an image ends, so its size comes from headings or the grid."""
     inked = [
         {c - body.left: cell_value(text) for c, text in line.cells.items()} for line in body.lines
     ]
     width = max(body.width, *(column + 1 for columns in inked for column in columns))
     if width > MAX_SIDE or body.saved_width in (16, 25, 36, 49, 64):
-        sides = [s for s in _SIDES if s * s >= width and body.width in (0, s * s)]
-        if not sides:
-            square_image([0] * width)  # which says what is wrong with this width
+        sizes = {Grid(side, side) for side in _SIDES} | ({grid} if grid else set())
+        flat = [s for s in sizes if math.prod(s) >= width and body.width in (0, math.prod(s))]
+        if not flat:
+            images_in_block([[0] * width], None)  # raises, and says what is wrong with this width
         return [
-            _unsized([(Grid(s, s), {divmod(c, s): x for c, x in columns.items()}) for s in sides])
+            _unsized([(s, {divmod(c, s.columns): x for c, x in columns.items()}) for s in flat])
             for columns in inked
         ]
     cells = {
@@ -156,7 +164,7 @@ def _from_ink_alone(body: Body) -> list[Unsized]:
         if rows >= max(height, 2) and columns >= max(width, 2)
     ]
     if not grids:
-        Image.from_rows([[0] * width] * height)  # which says what is wrong with this size
+        check_size(height, width)
     return [_unsized([(grid, cells) for grid in grids])]
 
 

@@ -33,7 +33,12 @@ def images_in_pairs(items: list[Any], name: str, noun: str) -> list[Image]:
             f"{name}: each pair's output is taken as one {noun}, and its input is left out. To "
             "use the inputs, give a list of those."
         )
-    if len(colours) > 1:
+    if all(image.bits == image.grid.all_cells for image in images):
+        notify(
+            f"{name}: no cell is blank, since only colour 0 is. If another colour is the "
+            "background, replace it with 0."
+        )
+    elif len(colours) > 1:
         notify(f"{name}: the colours {', '.join(map(str, sorted(colours)))} all count as ink.")
     return images
 

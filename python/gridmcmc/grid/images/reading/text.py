@@ -1,34 +1,41 @@
 """Images from text, as people type it."""
 
 import itertools
-import math
 import re
-from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 
 from gridmcmc.errors import InputError, located, with_caret
 from gridmcmc.files.damage import is_damaged, name_damage
-from gridmcmc.grid.images.image import MAX_IMAGES, MAX_SIDE, Cell, Image, check_image_count
-from gridmcmc.grid.images.reading.size import give_grid
+from gridmcmc.grid.images.image import (
+    MAX_IMAGES,
+    MAX_SIDE,
+    Cell,
+    Grid,
+    Image,
+    check_image_count,
+    check_size,
+)
+from gridmcmc.grid.images.reading.block import images_in_block
 
 RETYPE = "as . and # with / between the rows"
 CELL_HELP = "Use 1, # or X for ink, 0 or . for blank, and ? for a hidden cell."
-_CELLS = {**dict.fromkeys("0.·□", 0), **dict.fromkeys("1#xX■█", 1), "?": None}
-_WORDS = {"false": 0, "true": 1, "falsch": 0, "wahr": 1, "nan": None}
+_CELLS = {**dict.fromkeys("0.·□○", 0), **dict.fromkeys("1#xX*■█●", 1), "?": None}
+_WORDS = {"false": 0, "true": 1, "falsch": 0, "wahr": 1, "nan": None, "na": None}
+# What numpy.savetxt and spreadsheets make of 0, 1 and -1.
+_NUMBER = re.compile(r"(0|-?1)(?:[.,]0+)?(?:[eE]\+?0+)?")
 _PADDING = " \t,;|\"'“”‘’"
 _WORD = re.compile(f"[^{_PADDING}]+")
-# What numpy.savetxt and spreadsheets make of 0 and 1. Read as cells, 1.0 would be three of them.
-_DECIMAL_CELL = re.compile(r"[01]\.0+(?:[eE]\+0+)?|nan|NaN")
-_NUMBER_CELL = re.compile(r"([01])(?:[.,]0+)?(?:[eE]\+?0+)?")
 _EMPTY_CELL = re.compile(r"[^,;\t ] *[,;\t] *([,;\t])[,;\t ]*+.")
+_WHOLE_IMAGE = re.compile(r"[^/]{2,}(/[^/]*)+[^/]{2}/?|[^/]{9,}")
 
 
 def is_cell(text: str) -> bool:
     """Whether the text is one cell, in any way that a table spells it."""
-    return text in _CELLS or text.lower() in _WORDS or bool(_NUMBER_CELL.fullmatch(text))
+    return text in _CELLS or text.lower() in _WORDS or bool(_NUMBER.fullmatch(text))
 
 
 def cell_value(text: str) -> Cell:
-    if number := _NUMBER_CELL.fullmatch(text):
+    if number := _NUMBER.fullmatch(text):
         return int(number[1])
     return _CELLS[text] if text in _CELLS else _WORDS[text.lower()]
 
@@ -51,24 +58,31 @@ def is_word(text: str) -> bool:
     )
 
 
-def parse_images(text: str) -> list[Image]:
-    """Each line holds whole images or one row; empty lines part the images given as rows."""
+def parse_images(text: str, grid: Grid | None = None) -> list[Image]:
+    """Each line holds whole images or one row of cells. An empty line ends a block of rows."""
     lines = text.splitlines()
     if len(lines) + len(_WORD.findall(text)) > 2 * MAX_IMAGES * MAX_SIDE**2:
         raise InputError(f"the text is too long for {MAX_IMAGES:,} images, the limit. Give fewer.")
+
+    def at(number: int) -> AbstractContextManager[None]:
+        return located(f"line {number}") if len(lines) > 1 else nullcontext()
+
     images: list[Image] = []
     for kind, group in itertools.groupby(enumerate(lines, 1), key=lambda item: _kind(item[1])):
-        if kind == "rows":
-            images.append(_image_from_lines(list(group), numbered=len(lines) > 1))
-        elif kind == "images":
+        if kind == "images":
             for number, line in group:
-                if len(lines) == 1:
-                    images += _images_in_line(line)
-                    continue
-                with located(f"line {number}"):
-                    images += _images_in_line(line)
+                with at(number):
+                    images += _images_in_line(line, grid)
                 check_image_count(len(images))
-        check_image_count(len(images))
+        elif kind != "empty":
+            block, rows = list(group), []
+            for number, line in block:
+                with at(number):
+                    rows.append(row_cells(line))
+            _check_lines(block, rows)
+            with at(block[0][0]):
+                images += images_in_block(rows, grid)
+            check_image_count(len(images))
     return images
 
 
@@ -76,9 +90,10 @@ def _kind(line: str) -> str:
     words = _WORD.findall(line)
     if not words:
         return "empty"
-    if len(words) > 1 and all(map(is_cell, words)):
-        return "images" if len(words) > MAX_SIDE else "rows"
-    return "images" if "/" in line or sum(map(len, words)) > MAX_SIDE else "rows"
+    are_cells = len(words) > 1 and all(map(is_cell, words))
+    if (len(words) if are_cells else sum(map(len, words))) <= MAX_SIDE and "/" not in line:
+        return "row"
+    return "long row" if are_cells or (len(words) == 1 and "/" not in line) else "images"
 
 
 def row_cells(text: str) -> list[Cell]:
@@ -87,7 +102,7 @@ def row_cells(text: str) -> list[Cell]:
 
 def is_row(text: str) -> bool:
     """Whether the text is too little for an image, and so one row of it."""
-    return "\n" not in text and _kind(text) == "rows"
+    return "\n" not in text and _kind(text) == "row"
 
 
 def _cells(line: str, start: int, end: int) -> list[Cell]:
@@ -125,73 +140,42 @@ def _bad_character(line: str, place: int) -> InputError:
     return InputError(with_caret(message, line, place))
 
 
-def _image_from_lines(lines: list[tuple[int, str]], numbered: bool) -> Image:
-    if not numbered:
-        return Image.from_rows([row_cells(lines[0][1])])
-    rows = []
-    for number, line in lines:
-        with located(f"line {number}"):
-            rows.append(row_cells(line))
+def _check_lines(lines: list[tuple[int, str]], rows: list[list[Cell]]) -> None:
     if (odd := _odd_row(rows)) is not None:
         number, line = lines[odd]
         raise InputError(with_caret(f"line {number}: {_ragged(rows, odd)}", line, 0, len(line)))
-    if (
-        not any(0 in row for row in rows)
-        and len({_WORD.sub("#", line).rstrip() for _, line in lines}) > 1
-    ):
+    has_blanks = any(0 in row or -1 in row for row in rows)
+    if not has_blanks and len({_WORD.sub("#", line).rstrip() for _, line in lines}) > 1:
         raise InputError(
             f"line {lines[0][0]}: the rows of this image are spaced unevenly, as if blank cells "
             "were left empty. Write each blank as 0 or ."
         )
-    with located(f"line {lines[0][0]}"):
-        return Image.from_rows(rows)
 
 
-def _images_in_line(line: str) -> list[Image]:
+def _images_in_line(line: str, grid: Grid | None) -> list[Image]:
     words = list(_WORD.finditer(line))
-    if all(re.fullmatch(r"[^/]{2,}(/[^/]*)+[^/]{2}/?|[^/]{9,}", word[0]) for word in words) and (
-        not any(_DECIMAL_CELL.fullmatch(word[0]) for word in words)
-    ):
+    spans = [(0, len(line))]
+    if all(_WHOLE_IMAGE.fullmatch(word[0]) and not is_cell(word[0]) for word in words):
         check_image_count(len(words))
-        return [_image_in_span(line, *word.span()) for word in words]
-    return [_image_in_span(line, 0, len(line))]
+        spans = [word.span() for word in words]
+    return [image for span in spans for image in _images_in_span(line, *span, grid)]
 
 
-def _image_in_span(line: str, start: int, end: int) -> Image:
+def _images_in_span(line: str, start: int, end: int, grid: Grid | None) -> list[Image]:
     end = start + len(line[start:end].rstrip(_PADDING).removesuffix("/"))
     cuts = [start - 1, *(i for i in range(start, end) if line[i] == "/"), end]
     spans = [(before + 1, after) for before, after in itertools.pairwise(cuts)]
     if len(spans) == 1:
         words = list(_WORD.finditer(line, start, end))
-        if not all(len(word[0]) == 1 or _DECIMAL_CELL.fullmatch(word[0]) for word in words):
+        if not all(len(word[0]) == 1 or is_cell(word[0]) for word in words):
             spans = [word.span() for word in words]
     rows = [_cells(line, *span) for span in spans]
-    if len(rows) == 1:
-        return square_image(rows[0])
     if (odd := _odd_row(rows)) is not None:
         first, last = spans[odd]
         raise InputError(with_caret(_ragged(rows, odd), line, first, last - first))
-    return Image.from_rows(rows)
-
-
-def square_image(cells: list[Cell]) -> Image:
-    """From the cells of a square image, row after row."""
-    side = math.isqrt(len(cells))
-    if side * side != len(cells) or not 3 <= side <= MAX_SIDE:
-        raise InputError(
-            f"{len(cells)} cells in a row are neither a row (8 at most) nor a square image (25 for "
-            "5x5). If a spreadsheet dropped leading zeros, put them back. Else join rows with /."
-        )
-    return Image.from_rows([cells[i : i + side] for i in range(0, len(cells), side)])
-
-
-def check_not_one_large_image(images: Sequence[Image]) -> None:
-    """For images that were each one row of cells, with no grid to say so."""
-    if images and len(images) == math.prod(images[0].grid):
-        raise InputError(
-            f"this is either one image of {len(images)}x{len(images)}, beyond the limit of 8x8, or "
-            f"{len(images)} images of {images[0].grid}. If the latter, {give_grid(images[0].grid)}."
-        )
+    if len(rows) > 1:
+        check_size(len(rows), len(rows[0]))  # rows that are joined in one line are one image
+    return images_in_block(rows, grid if len(rows) == 1 else None)
 
 
 def _odd_row(rows: list[list[Cell]]) -> int | None:
@@ -207,5 +191,5 @@ def _usual_width(rows: list[list[Cell]]) -> int:
 def _ragged(rows: list[list[Cell]], odd: int) -> str:
     return (
         f"row {odd + 1} has {len(rows[odd])} cells, but other rows have {_usual_width(rows)}. "
-        "Make all rows equally long."
+        "Make all rows equally long. A spreadsheet may have dropped leading zeros."
     )
