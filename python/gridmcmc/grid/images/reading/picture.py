@@ -67,7 +67,7 @@ def read_picture(content: bytes, ink: str, grid: Grid | None, name: str) -> Unsi
 
 def _why_unread(picture: Pixels) -> str:
     marked = abs(picture.astype(np.int16) - int(np.median(picture))) > FAINT
-    inside = marked[_span(marked.any(axis=1)), _span(marked.any(axis=0))]
+    inside = marked[_span(marked.sum(axis=1) > 0), _span(marked.sum(axis=0) > 0)]
     lines = [inside.mean(axis=axis) > 0.97 for axis in (1, 0)]
     ruled = Grid(*(int((np.diff(is_line, prepend=True) & ~is_line).sum()) for is_line in lines))
     is_ruled = min(ruled) > 1 and max(is_line.mean() for is_line in lines) < 0.3
