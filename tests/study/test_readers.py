@@ -242,7 +242,7 @@ def test_every_row_is_accounted_for(saved):
     assert read_choices(practice, TRIALS).left_out == {entries.UNMARKED: 1}
     both = [SAMPLES / "grid-jatos-v1.txt", SAMPLES / "number-jatos-v1.txt"]
     assert read_choices(both, TRIALS).left_out == {entries.OTHER_TASK["number"]: 4}
-    assert read_lists(both).account.left_out == {entries.OTHER_TASK["number"]: 6}
+    assert read_lists(both).account.left_out == {entries.OTHER_TASK["grid"]: 6}
 
 
 def test_simulated_choices_come_back_marked_and_do_not_mix(tmp_path):
