@@ -206,6 +206,17 @@ def test_a_german_export_without_one_of_its_header_rows(saved, dropped):
     assert (account.participants, account.left_out) == (1, {forms.UNFINISHED: 1})
 
 
+@pytest.mark.parametrize(
+    "form",
+    [
+        "時刻,メール,Accepts: 4 12\n2026/09/01 10:00:00,a@x.jp,8\n2026/09/01 10:05:00,a@x.jp,16",
+        "Accepts: 4 12,Adresse e-mail\n8,a@example.org\n16,A@example.org",
+    ],
+)
+def test_addresses_are_found_by_their_place_or_heading(saved, form):
+    assert tabulate_responses(saved(form)).left_out == {participants.ANSWERED_AGAIN: 1}
+
+
 def test_an_unknown_language_is_never_counted_silently(saved):
     text = (RESPONSES / "qualtrics-german.csv").read_text("utf-8")
     path = saved(text.replace("Falsch", "Epätosi"))

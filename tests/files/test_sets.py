@@ -28,6 +28,8 @@ CLEAN = [(16, 8, 2), (6, 6)]
         '{"set": [16, 8, 2]}\n{"set": [6, 6]}',
         "16.000000,8.000000,2.000000\n6.000000,6.000000,nan\n",
         '"V1" "V2" "V3"\n"a" 16 8 2\n"b" 6 6 NA\n',
+        "V1 V2 V3 \n1 16 8 2 \n2 6 6 NA \n",
+        "x1 x2\n16 8 2\n6 6\n",
         '"x"\n"1" "16 8 2"\n"2" "6 6"\n',
     ],
 )
@@ -57,6 +59,7 @@ def test_sets_in_a_workbook(tmp_path):
         ("l6 8 2\n3 4\n", "line 1: 'l6' is not"),
         ("{3, 9}, {40, 50}\n", "line 1: numbers follow this bracket"),
         ("1) 3 9\n3) 4 5\n", "line 1: numbers follow this bracket"),
+        ("x1 x2\n27 41 44\n31 64 60\n", "line 2 has more cells"),
         ("2.000 4\n", "'2.000' is not"),
         ("1,500\n", "thousands"),
         ("id,set\n1,\n", "line 2, column 'set': there is no example"),

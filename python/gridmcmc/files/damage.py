@@ -7,7 +7,7 @@ from gridmcmc.errors import InputError, brief, with_caret
 
 _DIGITS_KEPT = 15
 _MONTH = r"(?:jan|feb|m[aä]r|mrz|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\b"
-# Left for `re` to compile on first use, which clean input never needs.
+# Compiled on first use, because clean input never needs it.
 _SIGNS = (
     r"(?i)(?<![\d/])(?:(?P<number>\d\d?(?:[.,]\d{1,30})?e\+(?P<exponent>\d{1,3}))"
     r"|(?P<date>\d{4}[-/.]\d\d?[-/.]\d\d?(?:[ T]\d\d:[\d:.]+)?|\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2}"

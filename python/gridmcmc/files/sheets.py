@@ -43,15 +43,22 @@ def read_sheets(content: str | bytes) -> Iterator[Sheet]:
         return
     start = re.sub(r'"[^"]*"', "_", text[:20_000])
     lines = [line for line in start.split("\n") if line.strip()]
+    widths = {len(line.split()) for line in lines[1:20]}
+    if (
+        _SPACED_HEADER.match(text[:20_000])
+        and len(widths) == 1
+        and not re.search("[\t;,|/]", start)
+    ):
+        text = "\n".join(line.rstrip(" ") for line in text.split("\n"))
+        yield Sheet("", _with_row_names_headed(text, " "))
+        return
 
     def rank(separator: str) -> tuple[bool, int]:
         is_usual = 2 * sum(separator in line.strip() for line in lines) > len(lines)
         return (False, 0) if is_usual else (True, -start.count(separator))
 
-    for separator in " " if _SPACED_HEADER.match(text[:20_000]) else sorted(_SEPARATORS, key=rank):
-        may_be_r = separator in " \t" or text.startswith('"')
-        records = _delimited(text, separator)
-        yield Sheet("", _with_row_names_headed(records) if may_be_r else records)
+    for separator in sorted(_SEPARATORS, key=rank):
+        yield Sheet("", _with_row_names_headed(text, separator))
 
 
 def likeliest_sheets(content: str | bytes) -> Iterator[Sheet]:
@@ -77,15 +84,20 @@ def counts_up(cells: list[str], first: int, least: int = 3) -> bool:
     return len(cells) >= least and all(cell == str(n) for n, cell in enumerate(cells, first))
 
 
-def _with_row_names_headed(records: Iterator[Record]) -> Iterator[Record]:
-    """R gives its row names no heading, so each row has one more cell than the header."""
-    first = list(islice(records, 100))
+def _with_row_names_headed(text: str, separator: str) -> Iterator[Record]:
+    """R gives its row names no heading, so each row has one more cell than the header.
+
+    The names are in quotes, as the headings are then, or else they count up from 1.
+    """
+    records = _delimited(text, separator)
+    is_quoted = re.match(r'"[^\n]*\n"', text)
+    first = list(islice(records, 100)) if is_quoted or separator in " \t" else []
     header, *rows = [cells for _, cells in first if any(cells)] or [[]]
     if (
         all(name[:1].isalpha() for name in header)
         and all(len(cells) == len(header) + 1 for cells in rows)
-        and len({cells[0] for cells in rows}) == len(rows)
         and any(cells[-1] for cells in rows)
+        and (is_quoted or counts_up([cells[0] for cells in rows], 1, least=1))
         and (len(header) > 1 or header == ["x"])
     ):
         header.insert(0, "")

@@ -124,7 +124,7 @@ def find_table(
         except InputError:
             if attempt == 0 or sheet:
                 raise
-            continue  # quoted cells cannot be read with a separator that is not theirs
+            continue  # quoted cells cannot be read with the wrong separator
         table = Table(name, header, records)
         for row in () if lenient else table.rows:
             row.check_width()

@@ -18,7 +18,7 @@ MAX_FILE_BYTES = 64 * 2**20
 
 _WIDE_ENCODINGS = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
 # Beyond ASCII. U+07C0 to U+07FF are left out, since ß“ in Windows-1252 is one of them in UTF-8.
-_SIGN_OF_UTF8 = re.compile("[\x80-\u07bf\u0800-\ufffc]")
+_SIGN_OF_UTF8 = r"[^\0-\x7f\u07c0-\u07ff\ufffd]"
 _VALUE_START = re.compile(r"[^\s,]")
 _INVISIBLE = str.maketrans({"\ufeff": None, "\u200b": None, "\x1a": None, "\xa0": " "})
 
@@ -53,7 +53,7 @@ def decode(content: bytes, name: object = "a file") -> str:
     # The library would read all of a UTF-8 file with one stray byte as Windows-1252.
     text = content.decode(errors="replace")
     strays = text.count("\ufffd") - content.count("\ufffd".encode())
-    signs = _SIGN_OF_UTF8.subn("", text)[1] if strays else 0
+    signs = re.subn(_SIGN_OF_UTF8, "", text)[1] if strays else 0
     if signs:
         line = text.count("\n", 0, text.index("\ufffd")) + 1
         notify(

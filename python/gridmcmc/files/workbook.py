@@ -55,7 +55,7 @@ def cell_text(value: object) -> str:
     if value is None:
         return ""
     if isinstance(value, float) and value.is_integer():
-        # Past 15 digits a spreadsheet has lost some, and the exponent lets readers see that.
+        # A spreadsheet keeps only 15 digits. The exponent shows the readers that some were lost.
         return str(int(value)) if abs(value) < 1e15 else f"{value:.2E}"
     if isinstance(value, datetime.date):
         return value.isoformat()

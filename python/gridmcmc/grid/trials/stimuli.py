@@ -83,7 +83,11 @@ class Stimuli:
 
     @classmethod
     def builtin(cls) -> "Stimuli":
-        """This project's own 20 model-designed concepts. The paper's are not public."""
+        """The built-in set. The paper's stimuli are not public, so these are the project's own.
+
+        Returns:
+            Twenty model-designed concepts.
+        """
         return cls.load(Path(__file__).with_name("stimuli.json"))
 
     @classmethod

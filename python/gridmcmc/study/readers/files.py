@@ -1,4 +1,4 @@
-"""The files behind what a user gives: as they are, in folders, in zip archives, or in memory."""
+"""The files of responses: named directly, in folders or zip archives, or tables in memory."""
 
 import io
 import json

@@ -27,6 +27,7 @@ _PREVIEW_CODES, _SPAM_CODES = ("1", "2", "17"), ("8", "9", "12", "40")
 # "IP Address" is the status of an ordinary response, and keeps its IP in translation.
 _REAL_STATUS = re.compile(r"^\d*$|(?<![a-z])ip(?![a-z])|import|offline|normal|^ex$")
 _ADDRESS_COLUMNS = ("email address", "email", "username", "recipientemail")
+_ADDRESS_HEADING = re.compile(r"(adresse |indirizzo |endereço de )?e-?mail[- ]?(add?ress?e?)?")
 _ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")
 _TIME = re.compile(r"\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4}\D.*\d([:.]\d\d){2}.*")
 # Columns that repeat a question's text, and hold something other than its answer.
@@ -75,8 +76,9 @@ def _is_labels(table: Table) -> bool:
 
 
 def _holds(rows: Sequence[Row], position: int, pattern: re.Pattern[str]) -> bool:
+    """Whether most of the column's filled cells match."""
     cells = [row.cells[position] for row in rows if row.cells[position]]
-    return bool(cells) and all(map(pattern.fullmatch, cells))
+    return 2 * sum(bool(pattern.fullmatch(cell)) for cell in cells) > len(cells)
 
 
 def question_columns(table: Table, labels: Sequence[str], layout: Layout) -> dict[int, str]:
@@ -95,11 +97,14 @@ def person_in(row: Row) -> str:
 
 def with_addresses_found(table: Table) -> Table:
     """Google Forms begins with the time and any address, headed in the account's language."""
-    is_known = "timestamp" in table.header or is_qualtrics(table.header)
-    if not is_known and len(table.header) > 1 and _holds(table.rows, 0, _TIME):
-        is_address = _holds(table.rows, 1, _ADDRESS) and "email address" not in table.header
-        names = ["timestamp", "email address"][: 1 + is_address]
-        table = table.changed(names + table.header[len(names) :], table.rows)
+    header = ["email address" if _ADDRESS_HEADING.fullmatch(n) else n for n in table.header]
+    is_known = "timestamp" in header or is_qualtrics(header)
+    if not is_known and len(header) > 1 and _holds(table.rows, 0, _TIME):
+        header[0] = "timestamp"
+        if "email address" not in header and _holds(table.rows, 1, _ADDRESS):
+            header[1] = "email address"
+    if header.count("email address") < 2:
+        table = table.changed(header, table.rows)
     for position, name in enumerate(table.header):
         if name not in _ADDRESS_COLUMNS and _holds(table.rows, position, _ADDRESS):
             cells = [row.cells[position].lower() for row in table.rows if row.cells[position]]

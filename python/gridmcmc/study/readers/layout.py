@@ -103,7 +103,7 @@ class Entry:
 
     layout: Layout
     row: Row
-    place: str  # fit for a report
+    place: str  # safe to report, since it has no file name or code
     question_column: str
     answer_column: str
     question: str

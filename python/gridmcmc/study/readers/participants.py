@@ -134,7 +134,7 @@ class _Register(Generic[Question, Answer]):
     _first_runs: dict[str, str] = field(default_factory=dict)
 
     def add(self, code: str, sitting: Sitting[Question, Answer]) -> None:
-        """Take in what one result holds under one code."""
+        """Add the answers that one result has under one participant code."""
         prolific = prolific_id(sitting[0][0].row)
         if prolific and self._first_runs.setdefault(prolific, code) != code:
             for entry, _, _ in sitting:

@@ -122,7 +122,7 @@ def _fits(picture: Pixels) -> list[Fit]:
 
 
 def _best(fits: list[Fit]) -> list[Fit]:
-    """Lines settle the matter. Without them, cells are square if they can be."""
+    """Prefer fits with grid lines, and then those with square cells."""
     narrow = [found for found in fits if found.margin < _NARROW]
     return (
         [found for found in fits if found.is_lined]

@@ -12,9 +12,9 @@ class Unsized:
     """One image, as it would be on each grid that its source allows."""
 
     readings: frozenset[Image]
-    doubt: str  # why there may be several
+    doubt: str  # why its size is not known
     place: str = ""
-    may_have_margin: bool = False  # one that would pass for blank cells
+    may_have_margin: bool = False  # a margin that could be mistaken for blank cells
 
 
 def give_grid(grid: Grid) -> str:

@@ -100,7 +100,7 @@ class _Reader:
     def __init__(self, noun: str, grid: Grid | None, ink: str) -> None:
         self.noun, self.grid, self.ink = noun, grid, ink
         self.saw_picture = False
-        self.file = ""  # the one being read, whose text never names another
+        self.file = ""  # the file being read; text inside a file is never taken for a file's name
         roles = [("examples", "train"), ("queries", "test")]
         self.keys = (*roles[noun == "query"], "images", "image")
         self.unwanted = roles[noun != "query"][0]
