@@ -29,7 +29,7 @@ from .grid.trials.builder import build_trials
 from .grid.trials.classification import Classification, TrialAnswers, classify, classify_trials
 from .grid.trials.stimuli import Stimuli
 from .grid.trials.stimuli_file import StimulusConcept
-from .grid.trials.trial_set import TrialSet
+from .grid.trials.trial_set import Flag, Trial, TrialSet
 from .reproduce.grid import reproduce_grid
 from .reproduce.number import reproduce_number
 from .study.ceiling import Ceiling
@@ -39,6 +39,7 @@ from .study.condition_result import ConditionResult, ModelScore
 from .study.experiment.grid import write_grid_experiment
 from .study.experiment.number import write_number_experiment
 from .study.experiment.site import Experiment
+from .study.foil_search import FoilSearch, search_foils
 from .study.individuals import Individuals
 from .study.intervals import StudyEstimate
 from .study.predictions import Predictions, predict_trials
@@ -69,6 +70,8 @@ __all__ = [
     "Estimate",
     "Experiment",
     "Findings",
+    "Flag",
+    "FoilSearch",
     "Grammar",
     "Image",
     "Images",
@@ -98,6 +101,7 @@ __all__ = [
     "StimulusConcept",
     "StudyEstimate",
     "Training",
+    "Trial",
     "TrialAnswers",
     "TrialSet",
     "amortization_gap",
@@ -121,6 +125,7 @@ __all__ = [
     "reproduce_number",
     "run_comparison",
     "score",
+    "search_foils",
     "simulate_choices",
     "tabulate_responses",
     "train_network",

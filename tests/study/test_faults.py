@@ -56,6 +56,7 @@ def good_arguments():
         "simulate_choices": {"predictions": predictions, "model": "mine", "participants": 2},
         "recover_models": {"predictions": predictions, "participants": 2, "studies": 1},
         "compare_models": {"choices": choices, "predictions": predictions, "resamples": 100},
+        "search_foils": {"trials": TRIALS[:1], "models": ["pixel", "chunk"], "candidates": 1},
         "write_report": {"comparison": comparison, "out": "report"},
         "write_grid_experiment": {"out": "grid", "trials": TRIALS},
         "write_number_experiment": {"out": "number"},

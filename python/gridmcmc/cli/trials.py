@@ -15,6 +15,7 @@ from gridmcmc.grid.trials.builder import DEFAULT_WAYS, build_trials
 from gridmcmc.grid.trials.classification import RULES
 from gridmcmc.grid.trials.stimuli import as_stimuli, check_not_stimuli
 from gridmcmc.grid.trials.trial_set import TrialSet
+from gridmcmc.study.foil_search import CANDIDATES, FoilSearch, checked_models, search_foils
 from gridmcmc.study.ranking import RankedTrial, rank_trials
 
 _MOST_CONCEPTS_ON_A_SHEET = 100
@@ -48,12 +49,24 @@ def add_trial_flags(parser: ArgumentParser, answering: str) -> None:
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_trial_flags(parser, "with --rank")
+    add_trial_flags(parser, "with --rank or --separate")
     parser.add_argument(
         "--rank",
         nargs="*",
         metavar="MODEL",
         help=f"list the trials by how much these disagree (with no name: {', '.join(MODEL_NAMES)})",
+    )
+    parser.add_argument(
+        "--separate",
+        nargs="+",
+        metavar="MODEL",
+        help="search for the foils that best tell these models apart: names or model files",
+    )
+    parser.add_argument(
+        "--candidates",
+        type=flags.count,
+        metavar="N",
+        help=f"new images that --separate tries for each concept (default: {CANDIDATES})",
     )
     parser.add_argument(
         "--no-inference",
@@ -71,8 +84,15 @@ def run(arguments: Namespace) -> None:
     if arguments.out is not None:
         check_writable(arguments.out)
         check_not_stimuli(arguments.out, arguments.stimuli)
-    if arguments.rank is None and (arguments.noise or arguments.rule != "ratio"):
-        raise InputError("--noise and --rule change only the ranking. Add --rank, or remove them.")
+    is_modelled = arguments.rank is not None or arguments.separate is not None
+    if not is_modelled and (arguments.noise or arguments.rule != "ratio"):
+        raise InputError(
+            "--noise and --rule change only the models' answers. Add --rank or --separate, or "
+            "remove them."
+        )
+    if arguments.separate is None and arguments.candidates is not None:
+        raise InputError("--candidates is for the search for foils. Add --separate, or remove it.")
+    rivals = arguments.separate and checked_models(arguments.separate)
     stimuli = as_stimuli(arguments.stimuli)
     if arguments.plot is not None:
         check_figure_path(arguments.plot)
@@ -82,7 +102,8 @@ def run(arguments: Namespace) -> None:
                 "Leave --plot out: `gridmcmc reproduce grid` draws them on several pages."
             )
     started = time.perf_counter()
-    ranked = None
+    ranked = search = None
+    options = {name: getattr(arguments, name) for name in ("rule", "noise", "seed", "threads")}
     with show_progress() as progress:
         trials = build_trials(
             stimuli,
@@ -91,18 +112,21 @@ def run(arguments: Namespace) -> None:
             infer_concepts=not arguments.no_inference,
             progress=progress,
         )
+        if rivals:
+            search = search_foils(
+                trials,
+                rivals,
+                candidates=CANDIDATES if arguments.candidates is None else arguments.candidates,
+                infer_concepts=not arguments.no_inference,
+                progress=progress,
+                **options,
+            )
+            trials = search.trials
         if arguments.out is not None:
             trials.save(arguments.out)
         if arguments.rank is not None:
-            ranked = rank_trials(
-                trials,
-                models=arguments.rank or MODEL_NAMES,
-                rule=arguments.rule,
-                noise=arguments.noise,
-                seed=arguments.seed,
-                threads=arguments.threads,
-                progress=progress,
-            )
+            models = arguments.rank or MODEL_NAMES
+            ranked = rank_trials(trials, models=models, progress=progress, **options)
     seconds = time.perf_counter() - started
     if arguments.plot is not None:
         from gridmcmc.reproduce.galleries import stimulus_sheet
@@ -110,12 +134,15 @@ def run(arguments: Namespace) -> None:
         save_figure(stimulus_sheet(stimuli), arguments.plot)
     if arguments.json:
         ranking = None if ranked is None else [entry.to_dict() for entry in ranked]
-        print(strict_json({**trials.to_dict(), "ranking": ranking, "seconds": seconds}))
+        found = {"ranking": ranking, "search": search and search.to_dict()}
+        print(strict_json({**trials.to_dict(), **found, "seconds": seconds}))
     else:
-        print(_describe(trials, ranked))
+        print(_describe(trials, ranked, search))
 
 
-def _describe(trials: TrialSet, ranked: Sequence[RankedTrial] | None) -> str:
+def _describe(
+    trials: TrialSet, ranked: Sequence[RankedTrial] | None, search: FoilSearch | None
+) -> str:
     flagged = [trial for trial in trials if trial.flags]
     lines = [
         trials.source,
@@ -126,6 +153,13 @@ def _describe(trials: TrialSet, ranked: Sequence[RankedTrial] | None) -> str:
         for trial in flagged
         for flag in trial.flags
     ]
+    if search is not None:
+        lines += ["", "How much better each model predicts its own followers, in nats an answer"]
+        lines += [
+            f"  {model} against {rival}: {value:.5f} before the search, "
+            f"{search.after[model, rival]:.5f} after"
+            for (model, rival), value in search.before.items()
+        ]
     if ranked is not None:
         lines += ["", "Disagreement (mean Hellinger distance between models)"]
         for entry in ranked:

@@ -8,12 +8,11 @@ from gridmcmc.grid.trials.flags import best_program, flags_of
 from gridmcmc.grid.trials.stimuli import Stimuli, StimuliSource, as_stimuli
 from gridmcmc.grid.trials.stimuli_file import StimulusConcept
 from gridmcmc.grid.trials.trial_set import (
-    ID_DIGITS,
     MAX_WAYS,
     Trial,
     TrialSet,
     digest_of,
-    images_digest,
+    trial_id,
 )
 from gridmcmc.options import Progress, checked_progress, checked_seed, whole_number
 
@@ -39,8 +38,15 @@ def build_trials(
             one exact inference a concept, which can be slow on large grids.
         progress: Called now and then with (task, done, total).
 
+    Returns:
+        The `TrialSet`.
+
     Raises:
         Interrupted: On Ctrl-C, with the trials so far as its `partial`.
+
+    Example:
+        >>> gridmcmc.build_trials(ways=4, infer_concepts=False)
+        <TrialSet of 60 trials, 0 flagged>
     """
     stimuli, seed = as_stimuli(stimuli), checked_seed(seed)
     if not isinstance(infer_concepts, bool):
@@ -75,7 +81,7 @@ def _trial(stimuli: Stimuli, concept: StimulusConcept, number: int, ways: int, s
         c.test[number - 1 if c is concept else draw("image", c) % len(c.test)] for c in shown
     )
     return Trial(
-        id=f"{concept.name}-{number}-{images_digest(concept.learn, queries)[:ID_DIGITS]}",
+        id=trial_id(concept.name, number, concept.learn, queries),
         concept=concept.name,
         examples=concept.learn,
         queries=queries,

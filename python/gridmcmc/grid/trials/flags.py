@@ -34,7 +34,6 @@ def best_program(concept: StimulusConcept) -> str | None:
 
 def flags_of(trial: Trial, concept: StimulusConcept, program: str | None) -> tuple[Flag, ...]:
     """At most one flag a query."""
-    shapes = to_corner(np.array(trial.queries.bits + concept.images.bits, np.uint64)).tolist()
     flags = []
     for index, query in enumerate(trial.queries):
         twins = [i for i, other in enumerate(trial.queries) if other == query and i != index]
@@ -45,11 +44,19 @@ def flags_of(trial: Trial, concept: StimulusConcept, program: str | None) -> tup
         elif twins:
             twin = "the target" if trial.target in twins else "another foil"
             flags.append(Flag("duplicate", index, f"is the same image as {twin}"))
-        elif shapes[index] in shapes[len(trial.queries) :]:
-            flags.append(Flag("ambiguous", index, "has the shape of an image of the concept"))
-        elif program is not None and _can_draw(program, query):
-            flags.append(Flag("ambiguous", index, f"can be drawn by {program}"))
+        elif reason := why_ambiguous(query, concept, program):
+            flags.append(Flag("ambiguous", index, reason))
     return tuple(flags)
+
+
+def why_ambiguous(foil: Image, concept: StimulusConcept, program: str | None) -> str | None:
+    """Why this image could be taken for one of the concept, if it could."""
+    shape, *shapes = to_corner(np.array([foil.bits, *concept.images.bits], np.uint64)).tolist()
+    if shape in shapes:
+        return "has the shape of an image of the concept"
+    if program is not None and _can_draw(program, foil):
+        return f"can be drawn by {program}"
+    return None
 
 
 def _can_draw(program: str, image: Image) -> bool:

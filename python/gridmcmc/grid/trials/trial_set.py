@@ -7,9 +7,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from gridmcmc.errors import InputError, brief, located, notify
+from gridmcmc.files.frames import make_frame
 from gridmcmc.files.names import stored_text
 from gridmcmc.files.storage import (
     PathLike,
@@ -23,6 +24,9 @@ from gridmcmc.files.text import parse_json, read_text
 from gridmcmc.grid.images.image import Images, refuse_hidden
 from gridmcmc.grid.images.reading.sources import stored_images
 from gridmcmc.options import checked_seed, one_of, whole_number
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 MAX_WAYS = 20
 MAX_EXAMPLES = 12
@@ -38,12 +42,26 @@ def images_digest(examples: Images, queries: Images) -> str:
     return digest_of([examples.texts(), queries.texts()])
 
 
+def trial_id(concept: str, number: int, examples: Images, queries: Images) -> str:
+    return f"{concept}-{number}-{images_digest(examples, queries)[:ID_DIGITS]}"
+
+
 @dataclass(frozen=True)
 class Flag:
-    """A query that may spoil its trial."""
+    """A query that may spoil its trial.
 
-    kind: str  # "duplicate" or "ambiguous"
-    query: int  # an index into the trial's queries
+    Attributes:
+        kind: "duplicate" or "ambiguous".
+        query: An index into the trial's queries.
+        reason: What is wrong with it, in words.
+
+    Example:
+        >>> gridmcmc.Flag("duplicate", 3, "is one of the examples").kind
+        'duplicate'
+    """
+
+    kind: str
+    query: int
     reason: str
 
 
@@ -60,6 +78,11 @@ class Trial:
         query_concepts: The name of each query's concept.
         target: The index of the query that shows `concept`, from 0.
         flags: Duplicate and ambiguous queries.
+
+    Example:
+        >>> trial = gridmcmc.build_trials(infer_concepts=False)[0]
+        >>> len(trial.examples), trial.query_concepts[trial.target] == trial.concept
+        (3, True)
     """
 
     id: str
@@ -87,7 +110,7 @@ class Trial:
 
     @property
     def digest(self) -> str:
-        """Of all the images in order, as they are now."""
+        """A hash of all the images in order, as they are now."""
         return images_digest(self.examples, self.queries)
 
     @property
@@ -115,9 +138,18 @@ class Trial:
 
 @dataclass(frozen=True, repr=False)
 class TrialSet(Sequence[Trial]):
-    """A sequence of trials, with the seed and the source of the stimuli that they came from.
+    """A sequence of trials. Slice it, or give some of its trials to `TrialSet`, for a smaller one.
 
-    Slice it, or give a list of its trials to `TrialSet`, to get a smaller one.
+    Attributes:
+        trials: Each is a `Trial`.
+        seed: The one that they were built with.
+        source: Where the stimuli come from; figures print it.
+
+    Example:
+        >>> trials = gridmcmc.build_trials(infer_concepts=False)[:2]
+        >>> trials.save("trials.json")
+        >>> gridmcmc.TrialSet.load("trials.json") == trials, len(trials.to_frame())
+        (True, 18)
     """
 
     trials: tuple[Trial, ...]
@@ -155,6 +187,20 @@ class TrialSet(Sequence[Trial]):
     def to_dict(self) -> dict[str, Any]:
         """What `save` writes, less the format and its version."""
         return {"seed": self.seed, "source": self.source, "trials": [t.to_dict() for t in self]}
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each query of each trial. `choice` is the query's index, as in responses."""
+        header = ["trial_id", "concept", "examples", "choice", "image", "query_concept"]
+        rows = [
+            (
+                *(trial.id, trial.concept, " ".join(trial.examples.texts()), index, str(query)),
+                *(trial.query_concepts[index], index == trial.target),
+                next((flag.kind for flag in trial.flags if flag.query == index), None),
+            )
+            for trial in self
+            for index, query in enumerate(trial.queries)
+        ]
+        return make_frame([*header, "is_target", "flag"], rows)
 
     def save(self, path: PathLike) -> None:
         """Write a versioned JSON file that `TrialSet.load` reads back whole."""
