@@ -17,8 +17,15 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/*.cpp)
 pybind11_add_module(_core NO_EXTRAS ${sources})
 target_include_directories(_core PRIVATE cpp)
 target_link_libraries(_core PRIVATE Threads::Threads)
+
 # Without fused multiply-adds every SIMD path rounds alike, so a seed gives one result on all.
-target_compile_options(_core PRIVATE -Wall -Wextra -ffp-contract=off)
+if(MSVC)
+  target_compile_options(_core PRIVATE /W2 /fp:precise /permissive- /bigobj
+                                       $<$<CXX_COMPILER_ID:Clang>:/clang:-ffp-contract=off>)
+  target_compile_definitions(_core PRIVATE _CRT_SECURE_NO_WARNINGS NOMINMAX)
+else()
+  target_compile_options(_core PRIVATE -Wall -Wextra -ffp-contract=off)
+endif()
 
 # Reading the headers is most of the time for a small file, so each folder is compiled as one.
 set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
@@ -31,7 +38,7 @@ endforeach()
 target_compile_options(_core PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
 if(GRIDMCMC_WERROR)
-  target_compile_options(_core PRIVATE -Werror)
+  target_compile_options(_core PRIVATE $<IF:$<BOOL:${MSVC}>,/WX,-Werror>)
 endif()
 if(GRIDMCMC_SANITIZE)
   target_compile_options(_core PRIVATE -fsanitize=${GRIDMCMC_SANITIZE} -fno-sanitize-recover=all -g1)

@@ -32,6 +32,10 @@ def cells_of(image):
     return frozenset((r, c) for r, row in enumerate(rows) for c, x in enumerate(row) if x in "#1")
 
 
+def hidden_cells_of(image):
+    return cells_of(str(image).translate(str.maketrans("#1?", "..#")))
+
+
 def spell(program):
     def one(name, *values):
         values = [f"{v}x{v}" if name == "ADD" and v != "any" else str(v) for v in values]
@@ -198,23 +202,24 @@ class BruteForce:
                 images[image] += float(share) * chance
         return images
 
-    def chance_of_example(self, shapes, seen, noise):
+    def chance_of_example(self, shapes, seen, hidden, noise):
         images = self.images_of_shapes(shapes)
-        if noise == 0:
+        if noise == 0 and not hidden:
             return images.get(seen, 0)
-        cells = self.rows * self.columns
+        cells = self.rows * self.columns - len(hidden)
+        flips = ((len((image ^ seen) - hidden), chance) for image, chance in images.items())
         return sum(
-            chance * noise ** len(image ^ seen) * (1 - noise) ** (cells - len(image ^ seen))
-            for image, chance in images.items()
+            chance * noise**count * (1 - noise) ** (cells - count) for count, chance in flips
         )
 
     def likelihoods(self, programs, examples, noise=0):
         chance_of_example = cache(self.chance_of_example)
         likelihoods = dict.fromkeys(programs, 1.0)
-        for seen in map(cells_of, examples):
+        for example in examples:
+            seen, hidden = cells_of(example), hidden_cells_of(example)
             for program in programs:
                 likelihoods[program] *= sum(
-                    float(share) * chance_of_example(shapes, seen, noise)
+                    float(share) * chance_of_example(shapes, seen, hidden, noise)
                     for shapes, share in self.concept(program)
                 )
         return likelihoods

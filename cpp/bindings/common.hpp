@@ -30,6 +30,22 @@ struct type_caster<gridmcmc::Program> {
   }
 };
 
+// An observed image comes from Python as its ink, or as a tuple of its ink and its hidden cells.
+template <>
+struct type_caster<gridmcmc::Observed> {
+  PYBIND11_TYPE_CASTER(gridmcmc::Observed, const_name("int | tuple[int, int]"));
+
+  bool load(handle source, bool convert) {
+    using Pair = std::pair<std::uint64_t, std::uint64_t>;
+    make_caster<Pair> pair;
+    const object cells = isinstance<tuple>(source) ? reinterpret_borrow<object>(source)
+                                                   : object(pybind11::make_tuple(source, 0));
+    if (!pair.load(cells, convert)) return false;
+    std::tie(value.ink, value.hidden) = cast_op<Pair>(std::move(pair));
+    return true;
+  }
+};
+
 // Plain records of two fields cross to Python as tuples.
 template <class Record>
 struct record_caster {
@@ -54,6 +70,7 @@ namespace gridmcmc {
 
 using namespace py::literals;
 using Images = std::vector<Bitboard>;
+using Examples = std::vector<Observed>;
 
 inline void check_count(std::size_t count) {
   if (count > 10'000'000) throw std::invalid_argument("ask for at most ten million at a time");

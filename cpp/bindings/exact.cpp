@@ -1,5 +1,6 @@
 #include "bindings/common.hpp"
 #include "exact/concepts.hpp"
+#include "exact/image_prior.hpp"
 #include "exact/queries.hpp"
 #include "exact/solver.hpp"
 
@@ -7,7 +8,7 @@ namespace gridmcmc {
 
 void bind_exact(py::module_& module) {
   py::class_<ProgramGraph>(module, "ProgramGraph")
-      .def(py::init([](const Grammar& grammar, const Images& examples, int threads,
+      .def(py::init([](const Grammar& grammar, const Examples& examples, int threads,
                        const Tick& tick, double limits_share) {
              return interruptibly(
                  [&](const StopFlag& stop) {
@@ -52,12 +53,44 @@ void bind_exact(py::module_& module) {
 
   module.def(
       "exact_log_evidences",
-      [](const Grammar& grammar, const std::vector<Images>& sets, int threads, const Tick& tick) {
+      [](const Grammar& grammar, const std::vector<Examples>& sets, int threads, const Tick& tick) {
         return interruptibly(
             [&](const StopFlag& stop) { return exact_log_evidences(grammar, sets, threads, stop); },
             tick);
       },
       "grammar"_a, "sets"_a, "threads"_a, "tick"_a = py::none());
+  module.def(
+      "exact_ink_chances",
+      [](const Grammar& grammar, const Examples& examples, const Examples& images, int threads,
+         const Tick& tick) {
+        return interruptibly(
+            [&](const StopFlag& stop) {
+              return exact_ink_chances(grammar, examples, images, threads, stop);
+            },
+            tick);
+      },
+      "grammar"_a, "examples"_a, "images"_a, "threads"_a, "tick"_a = py::none());
+
+  py::class_<ImagePrior>(module, "ImagePrior")
+      .def(py::init([](const Grammar& grammar) {
+             return interruptibly([&](const StopFlag& stop) { return ImagePrior(grammar, stop); });
+           }),
+           "grammar"_a)
+      .def(
+          "chances",
+          [](const ImagePrior& prior, const Examples& images, double noise, int threads,
+             const Tick& tick) {
+            return interruptibly(
+                [&](const StopFlag& stop) {
+                  std::vector<double> chances(images.size());
+                  Crew(threads, stop).run(images.size(), [&](std::size_t i, std::size_t) {
+                    chances[i] = prior.chance(images[i], noise, stop);
+                  });
+                  return chances;
+                },
+                tick);
+          },
+          "images"_a, "noise"_a, "threads"_a, "tick"_a = py::none());
 }
 
 }  // namespace gridmcmc

@@ -87,13 +87,13 @@ void bind_pixel(py::module_& module) {
            "rows"_a, "columns"_a, "alpha"_a, "beta"_a)
       .def(
           "log_evidence",
-          [](const PixelModel& model, const Images& examples, double noise) {
+          [](const PixelModel& model, const Examples& examples, double noise) {
             return model.log_evidence(examples, noise);
           },
           "examples"_a, "noise"_a)
       .def(
           "posterior_mean",
-          [](const PixelModel& model, const Images& examples, double noise) {
+          [](const PixelModel& model, const Examples& examples, double noise) {
             return model.posterior_mean(examples, noise);
           },
           "examples"_a, "noise"_a);
@@ -118,7 +118,7 @@ void bind_patch(py::module_& module) {
            })
       .def(
           "likelihoods",
-          [](const PatchModel& model, const Images& images, double noise, int threads,
+          [](const PatchModel& model, const Examples& images, double noise, int threads,
              const Tick& tick) {
             return interruptibly(
                 [&](const StopFlag& stop) {

@@ -58,7 +58,7 @@ void bind_grammar(py::module_& module) {
 
 // One likelihood for each program, as the sampler computes it: with its work bounded by the limit.
 py::array_t<double> bounded_likelihoods(const Grammar& grammar,
-                                        const std::vector<Program>& programs, Bitboard example,
+                                        const std::vector<Program>& programs, Observed example,
                                         double noise, std::size_t term_limit, std::uint64_t seed) {
   return to_array(interruptibly([&](const StopFlag& stop) {
     Workspace workspace(grammar);
@@ -81,7 +81,7 @@ void bind_programs(py::module_& module) {
   bind_grammar(module);
   module.def(
       "log_likelihood",
-      [](const Grammar& grammar, Program program, const Images& examples, double noise,
+      [](const Grammar& grammar, Program program, const Examples& examples, double noise,
          std::uint64_t seed, const Tick& tick) {
         return interruptibly(
             [&](const StopFlag& stop) {
@@ -94,7 +94,7 @@ void bind_programs(py::module_& module) {
              "noise"_a, "term_limit"_a, "seed"_a);
   module.def(
       "likeliest_clean_images",
-      [](const Grammar& grammar, Program program, const Images& examples, double noise) {
+      [](const Grammar& grammar, Program program, const Examples& examples, double noise) {
         return interruptibly([&](const StopFlag& stop) {
           return likeliest_clean_images(grammar, program, examples, noise, stop);
         });

@@ -1,6 +1,7 @@
 #include "inference/sampler.hpp"
 
 #include "bindings/common.hpp"
+#include "inference/prediction.hpp"
 
 namespace gridmcmc {
 namespace {
@@ -90,6 +91,7 @@ void bind_summary(py::module_& module) {
   py::class_<Summary>(module, "Summary")
       .def("templates", &Summary::templates)
       .def("template_error", &Summary::template_error)
+      .def("largest_template_error", &Summary::largest_template_error)
       .def("log_evidence", &Summary::log_evidence)
       .def("lost_chains", &Summary::lost_chains)
       .def("lone_mass", &Summary::lone_mass)
@@ -97,6 +99,18 @@ void bind_summary(py::module_& module) {
       .def("rhat", &Summary::rhat, without_gil)
       .def("effective_sample_size", &Summary::effective_sample_size, without_gil)
       .def("draws", &draws_as_arrays)
+      .def(
+          "log_predictives",
+          [](const Summary& summary, const Examples& images, const Examples& given,
+             std::uint64_t seed, int threads, const Tick& tick) {
+            const auto divisor = given.empty() ? std::nullopt : std::optional(given.front());
+            return interruptibly(
+                [&](const StopFlag& stop) {
+                  return log_predictives(summary, images, divisor, seed, threads, stop);
+                },
+                tick);
+          },
+          "images"_a, "given"_a, "seed"_a, "threads"_a, "tick"_a = py::none())
       .def("best_programs", &Summary::best_programs, "count"_a, without_gil)
       .def(
           "best_concepts",
@@ -114,7 +128,7 @@ void bind_summary(py::module_& module) {
 void bind_sampler(py::module_& module) {
   bind_summary(module);
   py::class_<Sampler>(module, "Sampler")
-      .def(py::init([](const Grammar& grammar, const Images& examples, double noise, int chains,
+      .def(py::init([](const Grammar& grammar, const Examples& examples, double noise, int chains,
                        std::uint64_t seed, std::size_t term_limit) {
              const WithoutGil released;
              return std::make_unique<Sampler>(Problem{grammar, examples, noise}, chains, seed,
@@ -138,7 +152,7 @@ void bind_sampler(py::module_& module) {
       .def("cost", &Sampler::cost);
 
   py::class_<MoveBench>(module, "MoveBench")
-      .def(py::init([](const Grammar& grammar, const Images& examples, double noise,
+      .def(py::init([](const Grammar& grammar, const Examples& examples, double noise,
                        const std::vector<Program>& archived) {
              return std::make_unique<MoveBench>(Problem{grammar, examples, noise}, archived);
            }),

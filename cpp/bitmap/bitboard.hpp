@@ -2,8 +2,11 @@
 #pragma once
 
 #include <bit>
+#include <compare>
 #include <cstdint>
 #include <stdexcept>
+
+#include "support/compiler.hpp"
 
 namespace gridmcmc {
 
@@ -21,15 +24,11 @@ constexpr Bitboard box(int rows, int columns) {
 }
 
 constexpr int ink_count(Bitboard board) {
-#if defined(__x86_64__) && !defined(__POPCNT__)
-  // Baseline x86-64 has no such instruction, and g++ would call a library routine.
+  if (kHasPopcount) return std::popcount(board);
   board -= (board >> 1) & 0x5555555555555555;
   board = (board & 0x3333333333333333) + ((board >> 2) & 0x3333333333333333);
   return static_cast<int>((((board + (board >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101) >>
                           56);
-#else
-  return std::popcount(board);
-#endif
 }
 
 template <class Visit>
@@ -50,6 +49,21 @@ constexpr Bitboard pushed_into_corner(Bitboard board) {
   while (board && !(board & box(kMaxSide, 1))) board >>= 1;
   return board;
 }
+
+// An image as it was seen. Its likelihood is the sum over all values of its hidden cells.
+struct Observed {
+  Bitboard ink = 0;
+  Bitboard hidden = 0;  // never overlaps `ink`
+
+  // The cells that a clean image may ink without any noise.
+  Bitboard inkable() const { return ink | hidden; }
+  // How a clean image differs from what was seen: ink too many, ink too few, and both together.
+  int strays(Bitboard image) const { return ink_count(image & ~inkable()); }
+  int uncovered(Bitboard image) const { return ink_count(ink & ~image); }
+  int flips(Bitboard image) const { return ink_count((image ^ ink) & ~hidden); }
+
+  auto operator<=>(const Observed&) const = default;
+};
 
 // Ink pushed into the top-left corner, with the size of its bounding box.
 struct Shape {
@@ -103,6 +117,10 @@ struct Grid {
 
   void check(Bitboard image) const {
     if (image & ~cells()) throw std::invalid_argument("an image has ink outside the grid");
+  }
+  void check(Observed image) const {
+    check(image.inkable());
+    if (image.ink & image.hidden) throw std::invalid_argument("a hidden cell cannot show ink");
   }
 };
 

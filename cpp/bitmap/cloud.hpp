@@ -26,8 +26,17 @@ struct Cloud {
     weights.push_back(weight);
   }
 
-  void add_placements(const Shape& shape, Bitboard corners, double weight_each) {
-    for_each_cell(corners, [&](int corner) { add(shape.ink << corner, weight_each); });
+  // Adds the unions of `copies` placements of a shape, each uniform over `corners`. Orders of the
+  // same placements are listed once. Every image also has the ink of `under`.
+  void add_copies(Bitboard shape, Bitboard corners, int copies, double weight, Bitboard under = 0) {
+    for (int copy = 1; copy <= copies; ++copy) weight *= static_cast<double>(copy) / ink_count(corners);
+    add_in_order(shape, corners, copies, 0, weight, under);
+  }
+  // How many images that adds.
+  static double count_of_copies(int placements, int copies) {
+    double count = 1;
+    for (int copy = 0; copy < copies; ++copy) count = count * (placements + copy) / (copy + 1);
+    return count;
   }
 
   // Adds the union of every pair.
@@ -61,6 +70,20 @@ struct Cloud {
     for (const auto& [image, weight] : scratch) images[kept] = image, weights[kept++] = weight;
     images.resize(kept);
     weights.resize(kept);
+  }
+
+ private:
+  // `stacked` copies already lie at the first of `corners`.
+  void add_in_order(Bitboard shape, Bitboard corners, int copies, int stacked, double weight, Bitboard image) {
+    for (; corners; corners &= corners - 1, stacked = 0) {
+      const Bitboard more = image | shape << std::countr_zero(corners);
+      const double share = stacked ? weight / (stacked + 1) : weight;
+      if (copies == 1) {
+        add(more, share);
+      } else {
+        add_in_order(shape, corners, copies - 1, stacked + 1, share, more);
+      }
+    }
   }
 };
 

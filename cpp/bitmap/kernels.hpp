@@ -10,7 +10,7 @@
 
 namespace gridmcmc {
 
-// odds^d for a Hamming distance d in 0..64. The AVX-512 path holds the two short tables in
+// odds^d for a Hamming distance d in 0..64. The x86 paths hold the two short tables in
 // registers, and `whole` is their product, so every path sees the same bits.
 struct DistanceWeights {
   explicit DistanceWeights(double odds);
@@ -26,6 +26,7 @@ struct WeightedImages {
 
 // The sum over every pair (a, b) of weight(a) weight(b) odds^distance(a | b, example).
 // All paths add in the same order, in kLanes running sums over `inner`, so they agree to the bit.
+// To leave hidden cells out of the distance, ink them in `example` and in every outer image.
 using PairSum = double (*)(WeightedImages outer, WeightedImages inner, Bitboard example,
                            const DistanceWeights& by_distance);
 

@@ -30,7 +30,7 @@ class LevelSplitter {
 
   void split(double log_likelihood, ConceptTable& table) {
     std::vector<Group> groups, finished;
-    for (const auto& [node, log_prior, share] : graph_.roots()) {
+    for (const auto& [node, length, log_prior, share] : graph_.roots()) {
       if (!levels_.reaches(node, log_likelihood)) continue;
       groups.push_back({node, log_likelihood, share, 0, {}, {}, OpenTraces::kEmpty});
     }

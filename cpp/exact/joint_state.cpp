@@ -7,7 +7,7 @@ namespace gridmcmc {
 namespace {
 
 // Two sets that differ by a share this light still have equal sketches with a chance below 1e-9.
-// A set that may hold a lighter one is built, and signed share by share.
+// A set that may hold a lighter one is built, and hashed entry by entry.
 constexpr double kLightestSketched = 0x1p-24;
 
 // 40 bits of a weight, so that the order in which it was summed does not keep equal sets apart.
@@ -87,7 +87,7 @@ void JointStepper::list_edges(const JointStates& states, std::size_t state,
                                     example.repeats);
       if (!signatures) continue;
       if (lightest < kLightestSketched * sum.total) {
-        sign_in_full(*example.graph, set, candidate);
+        hash_in_full(*example.graph, set, candidate);
       } else {
         const double scale = 1 / sum.total;
         candidate.signature = {mix(candidate.signature.first + rounded(sum.first * scale)),
@@ -150,13 +150,13 @@ double JointStepper::sum_edges(const JoinedExamples::Example& example, std::span
   return lightest;
 }
 
-void JointStepper::sign_in_full(const ParseGraph& graph, std::span<const Share> set,
+void JointStepper::hash_in_full(const ParseGraph& graph, std::span<const Share> set,
                                 Candidate& candidate) {
   auto& [first, second] = candidate.signature;
   for (const auto& [node, weight] : step(graph, set, candidate.sum_index)) {
-    const auto product = static_cast<unsigned __int128>(mix(node)) * (mix(rounded(weight)) | 1);
-    first += static_cast<std::uint64_t>(product);
-    second += static_cast<std::uint64_t>(product >> 64);
+    const WideProduct product = multiply_wide(mix(node), mix(rounded(weight)) | 1);
+    first += product.low;
+    second += product.high;
   }
   candidate.signature = {mix(first), mix(second)};
 }
@@ -165,7 +165,7 @@ void JointStepper::sign_in_full(const ParseGraph& graph, std::span<const Share> 
 std::span<const Share> JointStepper::step(const ParseGraph& graph, std::span<const Share> set,
                                           int sum_index) {
   const auto& runs = joined_.runs_edge[sum_index];
-  // Which edges match, and which children are new, cannot be foreseen: so no branch asks.
+  // Branchless, because matches and new children are unpredictable.
   std::size_t matches = 0;
   for (const auto& [node, weight] : set) {
     const std::span<const ParseEdge> edges = graph.edges(node);

@@ -132,7 +132,7 @@ class JointStepper {
   void list_candidates(const JointStates& states, std::size_t state);
   template <bool kSketches>
   double sum_edges(const JoinedExamples::Example& example, std::span<const Share> set);
-  void sign_in_full(const ParseGraph& graph, std::span<const Share> set, Candidate& candidate);
+  void hash_in_full(const ParseGraph& graph, std::span<const Share> set, Candidate& candidate);
   std::span<const Share> step(const ParseGraph& graph, std::span<const Share> set, int sum_index);
 
   const JoinedExamples& joined_;

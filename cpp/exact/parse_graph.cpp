@@ -17,7 +17,7 @@ enum class Promise : std::int8_t { kNothing, kMoreInk, kNoMoreInk };
 
 // A partial execution whose ink lies on the example.
 struct Partial {
-  Bitboard uncovered;  // the example's cells that no placed trace has inked
+  Bitboard uncovered;  // the cells of interest that no placed trace has inked
   Trace trace;
   int remaining;
   int previous;
@@ -49,11 +49,13 @@ std::uint64_t hash_of(const PartialKey& key) {
 // example, which makes the test of whether a stroke fits one AND.
 class ParseGraph::Builder {
  public:
-  Builder(ParseGraph& graph, const Grammar& grammar, Bitboard example, std::size_t most_states,
-          const StopFlag& stop)
+  Builder(ParseGraph& graph, const Grammar& grammar, Observed example, bool by_completion,
+          std::size_t most_states, const StopFlag& stop)
       : graph_(graph),
         grammar_(grammar),
-        index_(grammar, example),
+        seen_ink_(example.ink),
+        by_completion_(by_completion),
+        index_(grammar, example.inkable()),
         budget_(kWorkPerState * most_states, most_states, stop) {
     for (int code = 1; code < grammar.code_count(); ++code) {
       for (Code general : grammar[static_cast<Code>(code)].generalisations) {
@@ -68,6 +70,7 @@ class ParseGraph::Builder {
   }
 
   NodeId visit(const Partial& state, Bitboard corners) {
+    if (state.remaining == 0 && !state.placing) return end_leaving(state.uncovered);
     // Most states with one action left are dead, which is quicker to see than to look up.
     if (state.remaining == 1 && !state.placing && state.trace.ink()) return expand(state, corners);
     const PartialKey key(state);
@@ -78,6 +81,19 @@ class ParseGraph::Builder {
   }
 
  private:
+  // The seen ink that is still to be covered.
+  Bitboard owed(const Partial& state) const { return state.uncovered & seen_ink_; }
+
+  NodeId end_leaving(Bitboard blank_cells) {
+    NodeId& end = graph_.ends_[blank_cells];
+    if (!end) {
+      budget_.store(1);
+      end = static_cast<NodeId>(graph_.nodes_.size());
+      graph_.nodes_.emplace_back();
+    }
+    return end;
+  }
+
   NodeId expand(const Partial& state, Bitboard corners) {
     const std::size_t first = pending_.size();
     if (state.placing) {
@@ -123,9 +139,11 @@ class ParseGraph::Builder {
 
   void add_edge(Code code, Partial& next, Bitboard corners) {
     if (next.remaining == 0) {
-      const double chance = chance_of_covering(next.trace, corners, next.uncovered);
-      if (chance > 0) pending_.push_back({chance, kEnd, code});
-      return;
+      const double chance = chance_of_covering(next.trace, corners, owed(next));
+      if (chance == 0) return;
+      if (!by_completion_) return pending_.push_back({chance, kEnd, code});
+      next.placing = true;
+      next.previous = 0;
     }
     if (next.placing) next.trace = next.trace.without_cursor();
     if (const NodeId child = visit(next, corners)) pending_.push_back({1, child, code});
@@ -133,7 +151,7 @@ class ParseGraph::Builder {
 
   void add_moves(const Partial& state, Bitboard corners, int kind) {
     Partial next = after(state, kind, false, Promise::kNoMoreInk);
-    if (capacity(next, corners) < ink_count(state.uncovered)) return;
+    if (capacity(next, corners) < ink_count(owed(state))) return;
     if (state.promise != Promise::kMoreInk) {
       next.trace = state.trace.without_cursor();
       if (const NodeId child = visit(next, corners)) {
@@ -168,7 +186,7 @@ class ParseGraph::Builder {
     const Kind& kind = grammar_.kinds()[kind_index];
     if (kind.only_moves && state.remaining > 1) return add_moves(state, corners, kind_index);
     const Promise promise = kind.inks || kind.places ? Promise::kNothing : state.promise;
-    const int needed = ink_count(state.uncovered);
+    const int needed = ink_count(owed(state));
     const Bitboard cursors = cursor_cells(state.trace, corners);
     const auto add = [&](Code code) {
       const Stroke& stroke = grammar_[code].stroke;
@@ -187,7 +205,7 @@ class ParseGraph::Builder {
       for (Code code : index_.usable(kind_index)) add(code);
     } else if (state.remaining == 2 && state.trace.copies() == 1 && only_inks(kind_index) &&
                !kind.places) {
-      index_.next_to_last_strokes(kind_index, state.trace, cursors, state.uncovered).for_each(add);
+      index_.next_to_last_strokes(kind_index, state.trace, cursors, owed(state)).for_each(add);
     } else {
       index_.strokes_from(kind_index, cursors).for_each(add);
     }
@@ -209,12 +227,12 @@ class ParseGraph::Builder {
   // The cells from which one more stroke could complete the example. The search tries many
   // cursors on one ink, so recent answers are kept.
   Bitboard finishing_origins(const Partial& state, Bitboard corners) {
-    const Bitboard ink = state.trace.ink();
-    Finish& known = finishes_[((ink + 3 * state.uncovered) * 0x9e3779b97f4a7c15) >> 54];
-    if (known.ink != ink || known.uncovered != state.uncovered) {
-      known = {ink, state.uncovered, 0};
+    const Bitboard ink = state.trace.ink(), uncovered = owed(state);
+    Finish& known = finishes_[((ink + 3 * uncovered) * 0x9e3779b97f4a7c15) >> 54];
+    if (known.ink != ink || known.uncovered != uncovered) {
+      known = {ink, uncovered, 0};
       for_each_cell(corners, [&](int corner) {
-        known.origins |= index_.origins_covering(state.uncovered & ~(ink << corner));
+        known.origins |= index_.origins_covering(uncovered & ~(ink << corner));
       });
     }
     return known.origins;
@@ -251,13 +269,14 @@ class ParseGraph::Builder {
     return ways;
   }
 
-  // The distribution of what stays of `cells` after all copies, where at most `spare` cells do.
+  // The distribution of what stays of `cells` after all copies, where at most `spare` cells of
+  // seen ink do.
   Cloud left_after_placing(const Trace& trace, Bitboard corners, Bitboard cells, int spare) {
     if (!trace.ink()) corners = 1;
     Bitboard reach = 0;
     for_each_cell(corners, [&](int corner) { reach |= trace.ink() << corner; });
     Cloud left;
-    if (ink_count(cells & ~reach) > spare) return left;
+    if (ink_count(cells & seen_ink_ & ~reach) > spare) return left;
     left.add(cells, 1);
     const double chance = 1.0 / grammar_.grid().placement_count(trace.shape());
     for (int to_come = trace.copies() - 1; to_come >= 0; --to_come) {
@@ -267,7 +286,7 @@ class ParseGraph::Builder {
       for (std::size_t i = 0; i < left.size(); ++i) {
         for_each_cell(corners, [&](int corner) {
           const Bitboard rest = left.images[i] & ~(trace.ink() << corner);
-          if (ink_count(rest) <= most) merged_[rest] += left.weights[i] * chance;
+          if (ink_count(rest & seen_ink_) <= most) merged_[rest] += left.weights[i] * chance;
         });
         if (merged_.size() > kMostCoverings) throw TooLarge("a trace has too many placements");
       }
@@ -325,6 +344,8 @@ class ParseGraph::Builder {
 
   ParseGraph& graph_;
   const Grammar& grammar_;
+  const Bitboard seen_ink_;
+  const bool by_completion_;
   StrokeIndex index_;
   Budget budget_;
   std::array<CodeSet, kCodeCount> runs_as_;
@@ -339,12 +360,13 @@ class ParseGraph::Builder {
   std::vector<ParseEdge> pending_;          // a stack: the edges of the nodes being visited
 };
 
-ParseGraph::ParseGraph(const Grammar& grammar, Bitboard example, std::size_t most_states,
-                       const StopFlag& stop) {
-  Builder builder(*this, grammar, example, most_states, stop);
+ParseGraph::ParseGraph(const Grammar& grammar, Observed example, std::size_t most_states,
+                       const StopFlag& stop, bool by_completion) {
+  Builder builder(*this, grammar, example, by_completion, most_states, stop);
+  const Bitboard of_interest = by_completion ? example.inkable() : example.ink;
   for (int length = 1; length <= grammar.max_length(); ++length) {
     if (grammar.log_length_prior(length) == kLogZero) continue;
-    roots_[length] = builder.visit({example, {}, length, grammar.boundary(), false}, 0);
+    roots_[length] = builder.visit({of_interest, {}, length, grammar.boundary(), false}, 0);
   }
 }
 

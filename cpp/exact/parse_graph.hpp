@@ -3,6 +3,8 @@
 // A path from root(n) to kEnd spells a program of n actions, and the product of its weights, summed
 // over the paths with that spelling, is the program's likelihood. Only nodes that lie on such a
 // path exist, and nodes with the same future are one node.
+//
+// Ink may lie on hidden cells, and must cover the ink that was seen.
 #pragma once
 
 #include <span>
@@ -36,9 +38,13 @@ struct ParseEdge {
 class ParseGraph {
  public:
   ParseGraph() = default;
-  // Throws TooLarge if the graph needs more than `most_states` states.
-  ParseGraph(const Grammar& grammar, Bitboard example, std::size_t most_states,
-             const StopFlag& stop);
+  // Throws TooLarge if the graph needs more than `most_states` states. With `by_completion`, paths
+  // end not at kEnd but at one node for each way to fill in the hidden cells.
+  ParseGraph(const Grammar& grammar, Observed example, std::size_t most_states,
+             const StopFlag& stop, bool by_completion = false);
+
+  // The nodes at which paths end, by the hidden cells that they leave blank.
+  const FlatMap<Bitboard, NodeId>& ends() const { return ends_; }
 
   NodeId root(int length) const { return roots_[length]; }
   std::size_t size() const { return nodes_.size(); }
@@ -64,6 +70,7 @@ class ParseGraph {
   std::vector<Node> nodes_ = std::vector<Node>(2);
   std::vector<ParseEdge> edges_;
   std::array<NodeId, kMaxActions + 1> roots_{};
+  FlatMap<Bitboard, NodeId> ends_;
 };
 
 }  // namespace gridmcmc

@@ -70,7 +70,7 @@ class ProgramGraph::Builder {
       const Layer& layer = layers_[remaining];
       const auto root = static_cast<NodeId>(layer.first_node + layer.arrivals.size() - 1);
       if (has_root(remaining) && !graph_.edges(root).empty()) {
-        graph_.roots_.push_back({root, grammar_.log_length_prior(remaining)});
+        graph_.roots_.push_back({root, remaining, grammar_.log_length_prior(remaining)});
       }
     }
   }

@@ -15,6 +15,7 @@ namespace gridmcmc {
 
 struct ProgramRoot {
   NodeId node;
+  int length;
   double log_prior;  // of the length
   double share = 0;  // its posterior
 };

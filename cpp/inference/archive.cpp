@@ -7,6 +7,7 @@ namespace {
 
 constexpr std::size_t kCapacity = std::size_t{1} << 16;
 constexpr double kScoreRange = 20;  // a program this far below the best is not worth a leap
+constexpr double kGleaningRange = 10;  // refused proposals are kept down to this far below the best
 
 }  // namespace
 
@@ -58,6 +59,8 @@ void Archive::offer(const State& state) {
   scores_.clear(kCapacity);
   for (const WeightedProgram& family : kept) scores_[family.program] = *all.find(family.program);
 }
+
+Gleaning Archive::gleaning() const { return {std::max(cutoff_, best_.log_weight - kGleaningRange)}; }
 
 Program Archive::draw_best_of(std::size_t entrants, Random& random) const {
   WeightedProgram winner{{}, kLogZero};

@@ -40,6 +40,12 @@ class Archive {
   explicit Archive(const Grammar& grammar) : grammar_(grammar) {}
 
   void offer(const State& state);
+  // With noise, much of the mass is in programs too light for a walk to accept. They are archived
+  // when they are proposed.
+  Gleaning gleaning() const;
+  void offer(const Gleaning& gleaning) {
+    if (gleaning.scored.log_score() > gleaning.floor) offer(gleaning.scored);
+  }
   // Families that are new from now on are stamped with this time.
   void set_time(std::size_t time) { time_ = time; }
   std::size_t time_found(Program head) const { return scores_.find(head)->time; }

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "inference/prospect.hpp"
+
 namespace gridmcmc {
 namespace {
 
@@ -10,6 +12,7 @@ constexpr std::size_t kBatches = 8;
 constexpr std::size_t kMostDraws = 8192;
 constexpr std::size_t kFewestStepsPerBatch = 2;
 constexpr std::size_t kWarmUpShare = 10;  // one part in this many is discarded
+constexpr double kUsualCost = 2;  // moves between programs no costlier than this are always tried
 
 }  // namespace
 
@@ -58,9 +61,26 @@ void Chain::explore(std::span<const Program> starts, std::size_t steps, const St
 
 bool Chain::step(const Leaps& leaps) {
   ++steps_;
-  const Proposal proposal = random_.bits() & 1 ? leaps.propose(state_.program, random_)
-                                               : guide_.moves.propose(state_.program, random_);
-  return exact_step(target_, state_, proposal, random_);
+  if (random_.bits() & 1) {
+    return exact_step(target_, state_, leaps.propose(state_.program, random_), random_);
+  }
+  const Proposal proposal = guide_.moves.propose(state_.program, random_);
+  if (!guide_.noisy) return exact_step(target_, state_, proposal, random_);
+  if (!proposal.program.codes || !is_attempted(proposal.program)) return false;
+  Gleaning gleaning = archive_.gleaning();
+  const bool moved = exact_step(target_, state_, proposal, random_, &gleaning);
+  archive_.offer(gleaning);
+  return moved;
+}
+
+// A move between a cheap program and a costly one is seldom tried. The chance is the same in both
+// directions, so the chain stays reversible.
+bool Chain::is_attempted(Program proposed) {
+  const auto cost_of = [&](Program program) {
+    return std::max(Prospect(target_.grammar(), program, true).cost(), kUsualCost);
+  };
+  const double ratio = cost_of(proposed) / cost_of(state_.program);
+  return ratio == 1 || random_.uniform() < std::min(ratio, 1 / ratio);
 }
 
 ChainRound Chain::sample(std::size_t steps, const FamilySet& all_archived, const StopFlag& stop) {

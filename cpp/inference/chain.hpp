@@ -58,6 +58,7 @@ class Chain {
 
   void check_in(const StopFlag& stop);
   bool step(const Leaps& leaps);
+  bool is_attempted(Program proposed);
   std::vector<ArchivedFamily> list_families(const Leaps& leaps) const;
   void correct_masses(std::vector<ArchivedFamily>& families, double log_total, std::size_t length,
                       const StopFlag& stop);

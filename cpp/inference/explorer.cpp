@@ -123,7 +123,7 @@ void Explorer::retrace() {
   const auto& templates =
       guide_.trace_templates[grammar.max_length() - draft.size() + strokes.size()];
   if (strokes.size() < 2 || templates.empty()) return;
-  const Tracer tracer(grammar, shape.ink(), false);
+  const Tracer tracer(grammar, {shape.ink()}, false);
   for (int attempt = 0; attempt < kAttemptsToRetrace && target_.cost() < cost_limit_; ++attempt) {
     const Program shape_of_trace =
         random_.below(2) ? grammar.template_of(strokes) : random_.pick(templates);
@@ -183,9 +183,11 @@ void Explorer::trace_an_example() {
 void Explorer::walk(State state, double beta) {
   for (int step = 0; step < kWalkLength && target_.cost() < cost_limit_; ++step) {
     const Proposal proposal = guide_.moves.propose(state.program, random_);
-    if (is_worth_scoring(proposal.program) &&
-        tempered_step(target_, state, proposal, beta, random_))
-      archive_.offer(state);
+    if (is_worth_scoring(proposal.program)) {
+      Gleaning gleaning = archive_.gleaning();
+      const bool moved = tempered_step(target_, state, proposal, beta, random_, guide_.noisy ? &gleaning : nullptr);
+      moved ? archive_.offer(state) : archive_.offer(gleaning);
+    }
     ++steps_;
   }
 }
@@ -193,7 +195,7 @@ void Explorer::walk(State state, double beta) {
 bool Explorer::is_worth_scoring(Program program) {
   const Grammar& grammar = target_.grammar();
   if (archive_.empty()) return true;
-  const Prospect prospect(grammar, program);
+  const Prospect prospect(grammar, program, guide_.noisy);
   if (prospect.cost() <= 1) return true;
   const double chance = random_.uniform();
   if (chance * prospect.cost() < 1) return true;
@@ -202,8 +204,10 @@ bool Explorer::is_worth_scoring(Program program) {
   };
   // Where the guess is too low for the best program, it will be for others too.
   const auto& [best, best_score] = archive_.best();
-  const double lag = std::min(best_score, guess(best, {grammar, best})) - guess(program, prospect);
-  return chance < std::exp(-kProspectSlope * lag / guide_.example_count);
+  const Prospect of_best(grammar, best, guide_.noisy);
+  const double lag = std::min(best_score, guess(best, of_best)) - guess(program, prospect);
+  const double thrift = guide_.noisy ? std::sqrt(std::max(of_best.cost(), 1.0) / prospect.cost()) : 1;
+  return chance < std::min(thrift, 1.0) * std::exp(-kProspectSlope * lag / guide_.example_count);
 }
 
 Program Explorer::generalise(Program program, double chance) {

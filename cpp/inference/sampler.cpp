@@ -40,7 +40,7 @@ std::optional<Summary> Sampler::run_round(std::size_t steps, int threads,
   crew.run(started.size(), [&](std::size_t i, std::size_t) {
     rounds[i] = started[i]->sample(each - searching, all_archived, stop);
   });
-  return Summary(problem_.grammar, std::move(rounds), chains_.size());
+  return Summary(problem_, std::move(rounds), chains_.size());
 }
 
 std::size_t Sampler::steps() const {

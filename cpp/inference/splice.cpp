@@ -9,9 +9,9 @@ namespace {
 // Ink that fits inside every example is proposed more often than ink that does not.
 double plausibility(const Problem& problem, const Action& action) {
   const Grammar& grammar = problem.grammar;
-  const auto fits = [&](Bitboard example) {
+  const auto fits = [&](Observed example) {
     return std::ranges::any_of(action.draws, [&](Code draw) {
-      return grammar.grid().corners_inside(grammar[draw].stroke.shape, example) != 0;
+      return grammar.grid().corners_inside(grammar[draw].stroke.shape, example.inkable()) != 0;
     });
   };
   if (std::ranges::all_of(problem.examples, fits)) return 1;

@@ -71,8 +71,8 @@ struct Summary::OwnEstimate {
   double steps = 0;
 };
 
-Summary::Summary(const Grammar& grammar, std::vector<ChainRound> rounds, std::size_t chains)
-    : grammar_(grammar), rounds_(std::move(rounds)), chains_(chains) {
+Summary::Summary(const Problem& problem, std::vector<ChainRound> rounds, std::size_t chains)
+    : problem_(problem), grammar_(problem.grammar), rounds_(std::move(rounds)), chains_(chains) {
   gather_families();
   std::vector<OwnEstimate> own;
   for (const ChainRound& round : rounds_) own.push_back(own_estimate(round));
@@ -160,7 +160,9 @@ void Summary::estimate_errors(const std::vector<OwnEstimate>& own) {
               value_or_zero(batch.steps_outside_archive, entry.program)) /
              batch.steps;
     };
-    of_templates.add(errors_of(std::exp(entry.log_weight), rounds_, share));
+    const Errors errors = errors_of(std::exp(entry.log_weight), rounds_, share);
+    of_templates.add(errors);
+    largest_template_error_ = std::max(largest_template_error_, errors.largest());
   }
   const double lost_share = static_cast<double>(lost_chains()) / static_cast<double>(chains_);
   log_evidence_.standard_error = of_evidence.largest() + lost_share;
@@ -206,6 +208,22 @@ double Summary::effective_sample_size() const {
     worst = std::fmin(worst, gridmcmc::effective_sample_size(series));
   }
   return worst;
+}
+
+std::vector<WeightedProgram> Summary::weighted_programs() const {
+  std::vector<WeightedProgram> programs;
+  for (const auto& [head, family] : families_) {
+    programs.push_back(
+        {head, std::log(family.mass / family.finders) + log_unit_ - log_evidence_.value});
+  }
+  const double log_share = -std::log(static_cast<double>(draws_.size() * draws_[0].size()));
+  for (const auto& chain : draws_) {
+    for (const WeightedProgram& draw : chain) {
+      if (!families_.find(family_head(grammar_, draw.program)))
+        programs.push_back({draw.program, log_share});
+    }
+  }
+  return programs;
 }
 
 // Each member of a family is reached once from its head, by making the idle moves less likely one

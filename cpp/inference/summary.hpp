@@ -16,12 +16,16 @@ namespace gridmcmc {
 class Summary {
  public:
   // `rounds` has an entry for each of the `chains` that has found any program.
-  Summary(const Grammar& grammar, std::vector<ChainRound> rounds, std::size_t chains);
+  Summary(const Problem& problem, std::vector<ChainRound> rounds, std::size_t chains);
+
+  const Problem& problem() const { return problem_; }
 
   // Log masses, the largest first.
   const std::vector<WeightedProgram>& templates() const { return templates_; }
   // On the scale of total variation.
   double template_error() const { return template_error_; }
+  // The standard error of the least certain template.
+  double largest_template_error() const { return largest_template_error_; }
   LogEstimate log_evidence() const { return log_evidence_; }
 
   // Chains that have missed most of the mass. Their draws are left out.
@@ -37,6 +41,8 @@ class Summary {
 
   // [chain][draw], with log prior + log likelihood. All chains have the same length.
   const std::vector<std::vector<WeightedProgram>>& draws() const { return draws_; }
+  // The whole posterior, as log masses: every archived family, and the draws that are in none.
+  std::vector<WeightedProgram> weighted_programs() const;
   // The best programs that any chain has met, with their estimated log posteriors.
   std::vector<WeightedProgram> best_programs(std::size_t count) const;
   std::vector<Concept> best_concepts(std::size_t count, const StopFlag& stop) const;
@@ -56,6 +62,7 @@ class Summary {
   void align_draws();
   std::vector<Series> monitored() const;
 
+  const Problem& problem_;
   const Grammar& grammar_;
   std::vector<ChainRound> rounds_;
   std::size_t chains_;
@@ -63,7 +70,7 @@ class Summary {
   FlatMap<Program, Family> families_;
   std::vector<std::vector<WeightedProgram>> draws_;
   std::vector<WeightedProgram> templates_;
-  double template_error_ = 0, lone_mass_ = 0, late_mass_ = 0;
+  double template_error_ = 0, largest_template_error_ = 0, lone_mass_ = 0, late_mass_ = 0;
   LogEstimate log_evidence_;
 };
 

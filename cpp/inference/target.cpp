@@ -34,8 +34,7 @@ void Target::check_stop() {
 
 Surrogate Target::surrogate(Program program, double needed) {
   TraceList traces = essential_traces(grammar_, program);
-  std::uint64_t key = 0;
-  for (Program trace : traces.view()) key = mix(key + hash_of(trace));
+  const std::uint64_t key = key_of(traces);
   if (cache_.size() >= kCachedPrograms) cache_.clear(kCachedPrograms);
 
   Partial& sum = cache_[key];

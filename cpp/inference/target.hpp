@@ -12,7 +12,7 @@ namespace gridmcmc {
 // What is inferred from: a model and the examples.
 struct Problem {
   Grammar grammar;
-  std::vector<Bitboard> examples;
+  std::vector<Observed> examples;
   double noise;
 };
 

@@ -30,7 +30,7 @@ class PatchModel {
   Trial draw_trial(Random& random) const;
 
   // P(image | concept) for each concept, exactly.
-  std::vector<double> likelihoods(Bitboard image, double noise, const StopFlag& stop) const;
+  std::vector<double> likelihoods(Observed image, double noise, const StopFlag& stop) const;
 
  private:
   class Enumeration;

@@ -94,7 +94,7 @@ Trial PixelModel::draw_trial(Random& random) const {
   return trial;
 }
 
-// Sums over how many of the inked observations are real, and how many of the blanks hide ink.
+// Sums over how many of the inked observations are real, and how many of the blanks are lost ink.
 PixelModel::CellPosterior PixelModel::cell_posterior(int inked, int total, double noise) const {
   const auto log_choose = [&](int n, int k) {
     return log_factorial_[n] - log_factorial_[k] - log_factorial_[n - k];
@@ -102,41 +102,43 @@ PixelModel::CellPosterior PixelModel::cell_posterior(int inked, int total, doubl
   const double log_flip = std::log(noise), log_keep = std::log1p(-noise);
   LogSum evidence, weighted_mean;
   for (int real = noise > 0 ? 0 : inked; real <= inked; ++real) {
-    for (int hidden = 0; hidden <= (noise > 0 ? total - inked : 0); ++hidden) {
-      const int flips = inked - real + hidden;
-      const double log_term = log_choose(inked, real) + log_choose(total - inked, hidden) +
+    for (int lost = 0; lost <= (noise > 0 ? total - inked : 0); ++lost) {
+      const int flips = inked - real + lost;
+      const double log_term = log_choose(inked, real) + log_choose(total - inked, lost) +
                               (flips ? flips * log_flip : 0) + (total - flips) * log_keep +
-                              log_chance_of_sequence(real + hidden, total);
+                              log_chance_of_sequence(real + lost, total);
       evidence.add(log_term);
-      weighted_mean.add(log_term + std::log((alpha_ + real + hidden) / (alpha_ + beta_ + total)));
+      weighted_mean.add(log_term + std::log((alpha_ + real + lost) / (alpha_ + beta_ + total)));
     }
   }
   return {evidence.value(), std::exp(weighted_mean.value() - evidence.value())};
 }
 
 std::vector<PixelModel::CellPosterior> PixelModel::cell_posteriors(
-    std::span<const Bitboard> examples, double noise) const {
+    std::span<const Observed> examples, double noise) const {
   const std::vector<Tallied> tally = tally_examples(grid_, examples);
-  std::map<int, CellPosterior> by_count;
+  std::map<std::pair<int, int>, CellPosterior> by_count;
   std::vector<CellPosterior> cells;
   for_each_cell(grid_.cells(), [&](int cell) {
-    int inked = 0;
-    for (const auto& [image, repeats] : tally) inked += image >> cell & 1 ? repeats : 0;
-    if (!by_count.contains(inked)) {
-      by_count[inked] = cell_posterior(inked, static_cast<int>(examples.size()), noise);
+    int inked = 0, seen = 0;
+    for (const auto& [image, repeats] : tally) {
+      inked += image.ink >> cell & 1 ? repeats : 0;
+      seen += image.hidden >> cell & 1 ? 0 : repeats;
     }
-    cells.push_back(by_count[inked]);
+    if (!by_count.contains({inked, seen}))
+      by_count[{inked, seen}] = cell_posterior(inked, seen, noise);
+    cells.push_back(by_count[{inked, seen}]);
   });
   return cells;
 }
 
-double PixelModel::log_evidence(std::span<const Bitboard> examples, double noise) const {
+double PixelModel::log_evidence(std::span<const Observed> examples, double noise) const {
   double total = 0;
   for (const CellPosterior& cell : cell_posteriors(examples, noise)) total += cell.log_evidence;
   return total;
 }
 
-PixelModel::Concept PixelModel::posterior_mean(std::span<const Bitboard> examples,
+PixelModel::Concept PixelModel::posterior_mean(std::span<const Observed> examples,
                                                double noise) const {
   Concept means;
   for (const CellPosterior& cell : cell_posteriors(examples, noise)) means.push_back(cell.mean);

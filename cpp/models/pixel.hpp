@@ -20,16 +20,16 @@ class PixelModel {
   Bitboard draw_image(const Concept& cells, Random& random) const;
   Trial draw_trial(Random& random) const;
 
-  double log_evidence(std::span<const Bitboard> examples, double noise) const;
+  double log_evidence(std::span<const Observed> examples, double noise) const;
   // The posterior mean of the concept, which is also the predictive of an image before noise.
-  Concept posterior_mean(std::span<const Bitboard> examples, double noise) const;
+  Concept posterior_mean(std::span<const Observed> examples, double noise) const;
 
  private:
   struct CellPosterior {
     double log_evidence;
     double mean;
   };
-  std::vector<CellPosterior> cell_posteriors(std::span<const Bitboard> examples,
+  std::vector<CellPosterior> cell_posteriors(std::span<const Observed> examples,
                                              double noise) const;
   CellPosterior cell_posterior(int inked, int total, double noise) const;
   double log_chance_of_sequence(int inked, int total) const;

@@ -23,9 +23,8 @@ class Fingerprint {
   std::uint64_t value() const { return value_; }
   Fingerprint operator+(Fingerprint other) const { return Fingerprint(value_ + other.value_); }
   Fingerprint operator*(Fingerprint other) const {
-    const auto product = static_cast<unsigned __int128>(value_) * other.value_;
-    return Fingerprint(static_cast<std::uint64_t>(product & kPrime) +
-                       static_cast<std::uint64_t>(product >> 61));
+    const auto [low, high] = multiply_wide(value_, other.value_);
+    return Fingerprint((low & kPrime) + (high << 3 | low >> 61));
   }
   Fingerprint power(std::uint64_t exponent) const;
   Fingerprint inverse() const { return power(kPrime - 2); }

@@ -142,4 +142,10 @@ TraceList traces_in_order(const Grammar& grammar, Program program);
 // The same, sorted, so that many spellings of one concept give the same list.
 TraceList essential_traces(const Grammar& grammar, Program program);
 
+inline std::uint64_t key_of(const TraceList& list) {
+  std::uint64_t key = 0;
+  for (int i = 0; i < list.count; ++i) key = mix(key + hash_of(list.traces[i]));
+  return key;
+}
+
 }  // namespace gridmcmc

@@ -17,15 +17,17 @@ struct Probability {
 
 // The scratch memory that the likelihoods of one thread share, however many examples there are.
 struct Workspace {
-  explicit Workspace(const Grammar& grammar) : grid(grammar.grid()), executor(grammar) {}
+  explicit Workspace(const Grammar& grammar) : grammar(grammar), grid(grammar.grid()), executor(grammar) {}
 
   // Terms handled so far: a measure of cost that does not depend on the clock.
   std::size_t work() const { return terms + executor.work(); }
 
+  const Grammar& grammar;
   Grid grid;
   Executor executor;
   std::size_t terms = 0;
   std::array<Cloud, kMaxActions> clouds;
+  std::array<std::vector<Outcome>, kMaxActions> outcomes;  // with their chances as `ways`
   Cloud earlier_copies, last_copy, unions;
   FlatMap<Bitboard, double> merged;
 };
@@ -33,22 +35,28 @@ struct Workspace {
 // The likelihood of one example under any number of programs. Each trace gives a cloud of images,
 // and the clouds are multiplied out. A product of more than `limit` terms has its factors thinned
 // first, so the work is bounded and nothing is ever cut off with a bias.
+//
+// With noise, copies make the longest sums, and many programs place the same shapes. So there the
+// sum is split by the outcomes of the traces, and the part for each list of shapes is remembered.
+//
+// Hidden cells are inked in every image of a cloud, so images that differ only there are merged.
 class Likelihood {
  public:
   // Clouds are remembered up to `cache_size` images in all.
-  Likelihood(Workspace& workspace, Bitboard example, double noise, std::size_t limit,
+  Likelihood(Workspace& workspace, Observed example, double noise, std::size_t limit,
              std::size_t cache_size);
 
   // `traces` come from essential_traces(). `random` is drawn from only if the result is inexact.
   Probability operator()(std::span<const Program> traces, Random& random);
 
   // The image before noise that most probably gave the example, or the example if there is none.
+  // Its hidden cells are blank.
   Bitboard likeliest_clean_image(std::span<const Program> traces, Random& random);
 
  private:
   struct Extent {
     Bitboard reach = 0;  // the union of a cloud's images
-    int most_ink = 0;
+    int most_ink = 0;    // on cells that were seen
   };
   struct CachedCloud {
     std::size_t start;
@@ -58,6 +66,9 @@ class Likelihood {
 
   double sum_one_trace(Program trace, Random& random);
   double sum_many_traces(std::span<const Program> traces, Random& random);
+  double sum_clouds(std::size_t count, std::size_t limit, Random& random);
+  bool list_outcomes(std::span<const Program> traces, Random& random);
+  double sum_by_outcomes(std::size_t count, std::size_t done, std::uint64_t key, Random& random);
   Extent load_cloud(Program trace, Cloud& cloud, Random& random);
   const Outcomes& execute(Program trace, Random& random);
   void add_outcome(const Outcome& outcome, double draws, Cloud& cloud) const;
@@ -71,7 +82,7 @@ class Likelihood {
 
   Workspace& scratch_;
   const Grid grid_;
-  const Bitboard example_;
+  const Observed example_;
   const bool noisy_;
   const double no_flip_;  // the chance that no cell flips
   const DistanceWeights by_distance_;
@@ -83,6 +94,8 @@ class Likelihood {
   bool exact_ = true;
 
   FlatMap<Program, CachedCloud> cached_;  // exact clouds only, stored end to end in `store_`
+  std::array<Trace, kMaxActions> chosen_;  // an outcome of each trace
+  FlatMap<std::uint64_t, double> by_shapes_;  // sums, by a hash of the shapes that are placed
   Cloud store_;
   Cloud blank_;
 };

@@ -29,14 +29,14 @@ LogEstimate average_estimates(Likelihood likelihood, std::span<const Program> tr
 }  // namespace
 
 LogEstimate log_likelihood(const Grammar& grammar, Program program,
-                           std::span<const Bitboard> examples, double noise, std::uint64_t seed,
+                           std::span<const Observed> examples, double noise, std::uint64_t seed,
                            const StopFlag& stop) {
   grammar.check(program);
   TraceList traces = essential_traces(grammar, program);
   Workspace workspace(grammar);
   Random random(seed);
   LogEstimate total{0, 0};
-  for (Bitboard example : examples) {
+  for (Observed example : examples) {
     stop.check();
     const Probability sum =
         Likelihood(workspace, example, noise, kExactLimit, 0)(traces.view(), random);
@@ -51,14 +51,14 @@ LogEstimate log_likelihood(const Grammar& grammar, Program program,
 }
 
 std::vector<Bitboard> likeliest_clean_images(const Grammar& grammar, Program program,
-                                             std::span<const Bitboard> examples, double noise,
+                                             std::span<const Observed> examples, double noise,
                                              const StopFlag& stop) {
   grammar.check(program);
   TraceList traces = essential_traces(grammar, program);
   Workspace workspace(grammar);
   Random random(0);
   std::vector<Bitboard> images;
-  for (Bitboard example : examples) {
+  for (Observed example : examples) {
     stop.check();
     Likelihood likelihood(workspace, example, noise, 4 * kEstimateLimit, 0);
     images.push_back(likelihood.likeliest_clean_image(traces.view(), random));

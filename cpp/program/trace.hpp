@@ -58,7 +58,7 @@ class Trace {
     const int rows = std::max(field(kRows) + shift.down, corner.down + stroke.shape.rows);
     const int columns =
         std::max(field(kColumns) + shift.right, corner.right + stroke.shape.columns);
-    // Whether it fits cannot be foreseen, so no branch asks, and the shifts are kept legal.
+    // Branchless, because overflows are unpredictable. The masks keep the shifts legal.
     const Bitboard ink = ink_ << (cell_index(shift.down, shift.right) & 63) |
                          stroke.shape.ink << (cell_index(corner.down, corner.right) & 63);
     *this = {{ink, rows, columns},

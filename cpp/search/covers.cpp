@@ -23,10 +23,10 @@ Penalties::Penalties(double uncovered_odds, double noise, const Grid& grid) {
   most_flips = noise > 0 ? 2 + static_cast<int>(expected + 2 * std::sqrt(expected)) : 0;
 }
 
-void Coverer::cover(std::span<const Program> traces, Bitboard example, const Penalties& penalties,
+void Coverer::cover(std::span<const Program> traces, Observed example, const Penalties& penalties,
                     std::size_t beam, Random& random, std::vector<Cover>& covers) {
   const Request request{example, penalties, random};
-  executor_.keep_within(example, penalties.most_flips ? 2 : 0);
+  executor_.keep_within(example.inkable(), penalties.most_flips ? 2 : 0);
   covers.assign(1, {0, 0, 1, {}});
   for (std::size_t i = 0; i < traces.size() && !covers.empty(); ++i) {
     if (i > 0) {
@@ -86,7 +86,7 @@ void Coverer::add_copy(const Cover& cover, Bitboard corners) {
 Bitboard Coverer::corners_of(const Trace& trace, const Request& request) const {
   const int strays =
       request.penalties.most_flips ? 1 + (ink_count(trace.ink()) >= kCellsForTwoStrays) : 0;
-  return grammar_.grid().corners_near(trace.shape(), request.example, strays);
+  return grammar_.grid().corners_near(trace.shape(), request.example.inkable(), strays);
 }
 
 void Coverer::forget_last_trace(std::vector<Cover>& covers) {
@@ -103,8 +103,8 @@ void Coverer::thin(std::vector<Cover>& covers, std::size_t keep, const Request& 
   priorities_.clear();
   for (const Cover& cover : covers) {
     priorities_.push_back(cover.chance *
-                          request.penalties.uncovered[ink_count(request.example & ~cover.ink)] *
-                          request.penalties.flipped[ink_count(cover.ink & ~request.example)]);
+                          request.penalties.uncovered[request.example.uncovered(cover.ink)] *
+                          request.penalties.flipped[request.example.strays(cover.ink)]);
   }
   const std::vector<double> factors = thinning_factors(priorities_, keep, request.random);
   for (std::size_t i = 0; i < covers.size(); ++i) covers[i].chance *= factors[i];

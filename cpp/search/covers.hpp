@@ -37,7 +37,7 @@ class Coverer {
   explicit Coverer(const Grammar& grammar) : grammar_(grammar), executor_(grammar) {}
 
   // About `beam` covers at most, thinned so that sums over them stay unbiased.
-  void cover(std::span<const Program> traces, Bitboard example, const Penalties& penalties,
+  void cover(std::span<const Program> traces, Observed example, const Penalties& penalties,
              std::size_t beam, Random& random, std::vector<Cover>& covers);
 
   // A measure of cost that does not depend on the clock.
@@ -45,7 +45,7 @@ class Coverer {
 
  private:
   struct Request {
-    Bitboard example;
+    Observed example;
     const Penalties& penalties;
     Random& random;
   };

@@ -20,6 +20,12 @@ constexpr double kVariantPenalty = 0.3;
 constexpr double kRespellingPenalty = 2;
 constexpr std::size_t kMostRemembered = std::size_t{1} << 19;
 
+double seen_cell_count(const Grid& grid, std::span<const Observed> examples) {
+  double count = 0;
+  for (Observed example : examples) count += grid.cell_count() - ink_count(example.hidden);
+  return count;
+}
+
 double draw_uncovered_odds(Random& random) {
   return std::exp(-kLeastCellCost - (kMostCellCost - kLeastCellCost) * random.uniform());
 }
@@ -27,7 +33,7 @@ double draw_uncovered_odds(Random& random) {
 }  // namespace
 
 Grower::Grower(const Grammar& grammar, const std::vector<Approach>& approaches,
-               std::span<const Bitboard> examples, double noise, double effort, Random& random)
+               std::span<const Observed> examples, double noise, double effort, Random& random)
     : grammar_(grammar),
       approaches_(approaches),
       random_(random),
@@ -35,8 +41,7 @@ Grower::Grower(const Grammar& grammar, const std::vector<Approach>& approaches,
       penalties_(draw_uncovered_odds(random), noise, grammar.grid()),
       beam_(static_cast<std::size_t>(kBeam * std::sqrt(effort))),
       children_(static_cast<std::size_t>(kChildren * std::sqrt(effort))),
-      log_no_flip_(static_cast<double>(examples.size()) * grammar.grid().cell_count() *
-                   std::log1p(-noise)),
+      log_no_flip_(seen_cell_count(grammar.grid(), examples) * std::log1p(-noise)),
       frontier_(grammar),
       coverer_(grammar) {
   std::vector<Tallied> distinct = tally_examples(grammar.grid(), examples);
@@ -117,12 +122,12 @@ Grower::Scores Grower::score(Program draft) {
   TraceList traces = traces_in_order(grammar_, draft);
   Scores scores{0, log_no_flip_, static_cast<std::uint64_t>(draft.size())};
   for (std::size_t e = 0; e < examples_.size(); ++e) {
-    const Bitboard image = examples_[e].image;
+    const Observed image = examples_[e].image;
     coverer_.cover(traces.view(), image, penalties_, beam_, random_, covers_[e]);
     double unfinished = 0, finished = 0;
     for (const Cover& cover : covers_[e]) {
-      const int uncovered = ink_count(image & ~cover.ink);
-      const double weight = cover.chance * penalties_.flipped[ink_count(cover.ink & ~image)];
+      const int uncovered = image.uncovered(cover.ink);
+      const double weight = cover.chance * penalties_.flipped[image.strays(cover.ink)];
       unfinished += weight * penalties_.uncovered[uncovered];
       finished += weight * penalties_.flipped[uncovered];
       scores.signature += mix(hash_of(cover.last) + cover.ink);

@@ -16,7 +16,7 @@ class Grower {
   // Draws some of the examples to work on, and its own penalty for uncovered ink, so that two
   // searches go different ways. `effort`, from 1 up, widens the search.
   Grower(const Grammar& grammar, const std::vector<Approach>& approaches,
-         std::span<const Bitboard> examples, double noise, double effort, Random& random);
+         std::span<const Observed> examples, double noise, double effort, Random& random);
 
   // Both return finished programs, each with a guess at its log score, until the next call.
   // grow() extends a draft from the frontier. revise() takes a part off a program and extends

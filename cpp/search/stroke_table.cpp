@@ -47,12 +47,12 @@ struct ExampleTables::Pass {
   std::size_t work = 0;
 };
 
-ExampleTables::ExampleTables(const Grammar& grammar, Bitboard example, bool noisy)
+ExampleTables::ExampleTables(const Grammar& grammar, Observed example, bool noisy)
     : image(example), unfinished(grammar), finished(grammar), grammar_(grammar) {
   for (Code code : finished.strokes()) {
     if (!grammar[code].concrete()) continue;
     const Shape& shape = grammar[code].stroke.shape;
-    if (const Bitboard corners = grammar.grid().corners_near(shape, example, noisy)) {
+    if (const Bitboard corners = grammar.grid().corners_near(shape, example.inkable(), noisy)) {
       fittings_.push_back({code, corners});
       largest_stroke_ = std::max(largest_stroke_, ink_count(shape.ink));
     }
@@ -72,7 +72,7 @@ std::size_t ExampleTables::fill(std::span<const Cover> covers, const Penalties& 
 }
 
 bool ExampleTables::can_finish(const Cover& cover, int copies, const Pass& pass) const {
-  return ink_count(cover.ink ^ image) <= copies * largest_stroke_ + pass.penalties.most_flips;
+  return image.flips(cover.ink) <= copies * largest_stroke_ + pass.penalties.most_flips;
 }
 
 // Every copy of the last trace gets the stroke, so it has to fit beside each of them.
@@ -132,8 +132,8 @@ void ExampleTables::start_trace(const Cover& cover, Pass& pass) {
 void ExampleTables::record(int landing, Code code, Bitboard ink, double chance, bool may_go_on,
                            Pass& pass) {
   const Penalties& penalties = pass.penalties;
-  const int uncovered = ink_count(image & ~ink);
-  const int strays = penalties.most_flips ? ink_count(ink & ~image) : 0;
+  const int uncovered = image.uncovered(ink);
+  const int strays = penalties.most_flips ? image.strays(ink) : 0;
   const double weight = chance * pass.scale * penalties.flipped[strays];
   if (may_go_on) unfinished.add(landing, code, weight * penalties.uncovered[uncovered]);
   if (uncovered + strays <= penalties.most_flips) {

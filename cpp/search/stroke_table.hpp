@@ -39,14 +39,14 @@ class StrokeTable {
 // One example, with the tables of the draft that is being extended.
 class ExampleTables {
  public:
-  ExampleTables(const Grammar& grammar, Bitboard example, bool noisy);
+  ExampleTables(const Grammar& grammar, Observed example, bool noisy);
 
   // `room` is how many actions the draft may still gain. Sums are divided by `scale`.
   // Returns the work done.
   std::size_t fill(std::span<const Cover> covers, const Penalties& penalties, int room,
                    double scale);
 
-  const Bitboard image;
+  const Observed image;
   StrokeTable unfinished;  // uncovered ink is left to later strokes
   StrokeTable finished;    // uncovered ink is noise, so these are likelihoods
 

@@ -57,7 +57,7 @@ class Lottery {
 
 }  // namespace
 
-Tracer::Tracer(const Grammar& grammar, Bitboard example, bool tolerant)
+Tracer::Tracer(const Grammar& grammar, Observed example, bool tolerant)
     : grammar_(grammar), example_(example), tolerant_(tolerant) {
   for (const Kind& kind : grammar.kinds()) {
     auto& strokes = strokes_by_kind_.emplace_back();
@@ -69,8 +69,8 @@ Tracer::Tracer(const Grammar& grammar, Bitboard example, bool tolerant)
       if (!kind.inks) continue;
       for_each_cell(grammar.grid().corners(stroke.shape), [&](int corner) {
         const Bitboard ink = stroke.shape.ink << corner;
-        const int strays = ink_count(ink & ~example);
-        if (strays > (tolerant ? 1 : 0) || !(ink & example)) return;
+        const int strays = example.strays(ink);
+        if (strays > (tolerant ? 1 : 0) || !(ink & example.inkable())) return;
         const Offset cursor = Offset{corner / kMaxSide, corner % kMaxSide} + -1 * stroke.corner;
         strokes.push_back({code, cursor, ink, strays ? kStrayFit : 1});
       });
@@ -85,7 +85,7 @@ class Tracer::Attempt {
         grammar_(tracer.grammar_),
         random_(random),
         gain_(kGainPowers[random.below(kGains.size())]),
-        uncovered_(tracer.example_) {}
+        uncovered_(tracer.example_.ink) {}
 
   std::optional<Program> fill(Program shape_of_program) {
     for (int i = 0; i < shape_of_program.size(); ++i) {
@@ -142,7 +142,7 @@ class Tracer::Attempt {
     Lottery<Bitboard> lottery;
     for_each_cell(grammar_.grid().corners(trace_.shape()), [&](int corner) {
       const Bitboard ink = trace_.ink() << corner;
-      const Bitboard strays = ink & ~tracer_.example_;
+      const Bitboard strays = ink & ~tracer_.example_.inkable();
       if (!strays || (tracer_.tolerant_ && ink_count(strays) == 1)) {
         lottery.enter(ink, (strays ? kStrayFit : 1) * gain_[ink_count(ink & uncovered_)]);
       }

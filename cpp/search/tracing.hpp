@@ -12,7 +12,7 @@ namespace gridmcmc {
 class Tracer {
  public:
   // With `tolerant`, strokes may stray off the ink by a cell, and some ink may stay uncovered.
-  Tracer(const Grammar& grammar, Bitboard example, bool tolerant);
+  Tracer(const Grammar& grammar, Observed example, bool tolerant);
 
   // A program without `any` that may well draw the example; nothing if this attempt failed.
   std::optional<Program> trace(Program shape_of_program, Random& random) const;
@@ -27,7 +27,7 @@ class Tracer {
   class Attempt;
 
   const Grammar& grammar_;
-  Bitboard example_;
+  Observed example_;
   bool tolerant_;
   std::vector<std::vector<PlacedStroke>> strokes_by_kind_;
   // [kind][displacement]: a moving action with that displacement, or 0.

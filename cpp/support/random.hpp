@@ -7,6 +7,8 @@
 #include <span>
 #include <vector>
 
+#include "support/compiler.hpp"
+
 namespace gridmcmc {
 
 // A bijection that spreads every input bit over the output (one step of SplitMix64). The offset
@@ -27,7 +29,7 @@ class Random {
 
   // Uniform on 0..count-1.
   std::size_t below(std::size_t count) {
-    return static_cast<std::size_t>((static_cast<unsigned __int128>(bits()) * count) >> 64);
+    return static_cast<std::size_t>(multiply_wide(bits(), count).high);
   }
 
   // Uniform on the open interval (0, 1), so its logarithm is finite.
@@ -84,9 +86,9 @@ class Discrete {
 
   std::size_t draw(Random& random) const {
     // The high half of the product picks the column, and the low half is uniform within it.
-    const auto scaled = static_cast<unsigned __int128>(random.bits()) * columns_.size();
-    const Column& column = columns_[static_cast<std::size_t>(scaled >> 64)];
-    const auto within = static_cast<std::int64_t>(static_cast<std::uint64_t>(scaled) >> 11);
+    const WideProduct scaled = multiply_wide(random.bits(), columns_.size());
+    const Column& column = columns_[static_cast<std::size_t>(scaled.high)];
+    const auto within = static_cast<std::int64_t>(scaled.low >> 11);
     return column.index[static_cast<double>(within) * 0x1p-53 >= column.share];
   }
 

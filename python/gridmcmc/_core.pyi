@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 _Words: TypeAlias = NDArray[np.uint64]
 _Reals: TypeAlias = NDArray[np.float64]
 _Weighted: TypeAlias = list[tuple[int, float]]
+# An image that may have hidden cells is its ink, or a tuple of that and its hidden cells.
+_Observed: TypeAlias = int | tuple[int, int]
 _Tick: TypeAlias = Callable[[], None] | None
 
 class TooLarge(Exception): ...
@@ -39,7 +41,7 @@ class Grammar:
 def log_likelihood(
     grammar: Grammar,
     program: int,
-    examples: Sequence[int],
+    examples: Sequence[_Observed],
     noise: float,
     seed: int,
     tick: _Tick = None,
@@ -47,13 +49,13 @@ def log_likelihood(
 def bounded_likelihoods(
     grammar: Grammar,
     programs: Sequence[int],
-    example: int,
+    example: _Observed,
     noise: float,
     term_limit: int,
     seed: int,
 ) -> _Reals: ...
 def likeliest_clean_images(
-    grammar: Grammar, program: int, examples: Sequence[int], noise: float
+    grammar: Grammar, program: int, examples: Sequence[_Observed], noise: float
 ) -> list[int]: ...
 def draw_images(
     grammar: Grammar, programs: Sequence[int], count: int, noise: float, seed: int
@@ -64,12 +66,21 @@ def effective_sample_size(chains: Sequence[Sequence[float]]) -> float: ...
 class Summary:
     def templates(self) -> _Weighted: ...
     def template_error(self) -> float: ...
+    def largest_template_error(self) -> float: ...
     def log_evidence(self) -> tuple[float, float]: ...
     def lost_chains(self) -> int: ...
     def lone_mass(self) -> float: ...
     def late_mass(self) -> float: ...
     def rhat(self) -> float: ...
     def effective_sample_size(self) -> float: ...
+    def log_predictives(
+        self,
+        images: Sequence[_Observed],
+        given: Sequence[_Observed],
+        seed: int,
+        threads: int,
+        tick: _Tick = None,
+    ) -> list[tuple[float, float]]: ...
     def draws(self) -> tuple[_Words, _Reals]: ...
     def best_programs(self, count: int) -> _Weighted: ...
     def best_concepts(self, count: int, tick: _Tick = None) -> _Weighted: ...
@@ -78,7 +89,7 @@ class Sampler:
     def __init__(
         self,
         grammar: Grammar,
-        examples: Sequence[int],
+        examples: Sequence[_Observed],
         noise: float,
         chains: int,
         seed: int,
@@ -97,7 +108,7 @@ class Sampler:
 
 class MoveBench:
     def __init__(
-        self, grammar: Grammar, examples: Sequence[int], noise: float, archived: Sequence[int]
+        self, grammar: Grammar, examples: Sequence[_Observed], noise: float, archived: Sequence[int]
     ) -> None: ...
     def names(self) -> list[str]: ...
     def propose(self, name: str, programs: Sequence[int], seed: int) -> tuple[_Words, _Reals]: ...
@@ -113,7 +124,7 @@ class ProgramGraph:
     def __init__(
         self,
         grammar: Grammar,
-        examples: Sequence[int],
+        examples: Sequence[_Observed],
         threads: int,
         tick: _Tick = None,
         limits_share: float = 1.0,
@@ -125,8 +136,21 @@ class ProgramGraph:
     def best_concepts(self, count: int, tick: _Tick = None) -> _Weighted: ...
     def draw_programs(self, count: int, seed: int) -> _Words: ...
 
+class ImagePrior:
+    def __init__(self, grammar: Grammar) -> None: ...
+    def chances(
+        self, images: Sequence[_Observed], noise: float, threads: int, tick: _Tick = None
+    ) -> list[float]: ...
+
+def exact_ink_chances(
+    grammar: Grammar,
+    examples: Sequence[_Observed],
+    images: Sequence[_Observed],
+    threads: int,
+    tick: _Tick = None,
+) -> list[list[float]]: ...
 def exact_log_evidences(
-    grammar: Grammar, sets: Sequence[Sequence[int]], threads: int, tick: _Tick = None
+    grammar: Grammar, sets: Sequence[Sequence[_Observed]], threads: int, tick: _Tick = None
 ) -> list[float]: ...
 def draw_program_trials(grammar: Grammar, count: int, seed: int) -> _Words: ...
 def draw_program_concepts(
@@ -135,8 +159,8 @@ def draw_program_concepts(
 
 class PixelModel:
     def __init__(self, rows: int, columns: int, alpha: float, beta: float) -> None: ...
-    def log_evidence(self, examples: Sequence[int], noise: float) -> float: ...
-    def posterior_mean(self, examples: Sequence[int], noise: float) -> list[float]: ...
+    def log_evidence(self, examples: Sequence[_Observed], noise: float) -> float: ...
+    def posterior_mean(self, examples: Sequence[_Observed], noise: float) -> list[float]: ...
     def draw_trials(self, count: int, seed: int) -> _Words: ...
     def draw_concepts(
         self, count: int, images_each: int, seed: int
@@ -156,7 +180,7 @@ class PatchModel:
     ) -> None: ...
     def concepts(self) -> list[tuple[list[int], float]]: ...
     def likelihoods(
-        self, images: Sequence[int], noise: float, threads: int, tick: _Tick = None
+        self, images: Sequence[_Observed], noise: float, threads: int, tick: _Tick = None
     ) -> list[list[float]]: ...
     def draw_trials(self, count: int, seed: int) -> _Words: ...
     def draw_concepts(

@@ -17,6 +17,7 @@ def summary(**changes):
         "rhat": 1.0,
         "effective_sample_size": 5000.0,
         "template_error": 1e-6,
+        "largest_template_error": 1e-6,
         "lost_chains": 0,
         "lone_mass": 0.0,
         "late_mass": 0.0,
@@ -71,3 +72,11 @@ def test_auto_is_exact_where_it_can_be(capsys):
     assert run_json(capsys, *words, "--noise", 0.02, "--tolerance", 0.05)["method"] == "mcmc"
     long = infer(TWO_DIAGONALS, grammar=Grammar(max_length=8), method="auto", tolerance=0.05)
     assert (long.method, long.diagnostics.exact_help) == ("mcmc", "none")
+
+
+def test_with_noise_the_tolerance_is_for_each_template():
+    diffuse = summary(template_error=0.02, largest_template_error=0.004)
+    assert not judge(diffuse, None, TOLERANCE, False).converged
+    facts = judge(diffuse, None, TOLERANCE, False, noisy=True)
+    assert (facts.converged, facts.template_error) == (True, 0.02)
+    assert not judge(summary(largest_template_error=0.01), None, TOLERANCE, False, True).converged

@@ -12,7 +12,7 @@ from gridmcmc.grid.images.image import Grid, Images
 from gridmcmc.grid.models.findings import Concept, Diagnostics, Findings, LogEstimate, ScoredProgram
 from gridmcmc.grid.models.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, Model
 from gridmcmc.grid.models.program.grammar import Grammar, checked_sizes
-from gridmcmc.grid.models.program.language import core_errors
+from gridmcmc.grid.models.program.language import core_errors, observed
 from gridmcmc.grid.models.settings import Settings
 from gridmcmc.options import real_number
 
@@ -29,6 +29,7 @@ class PatchModel(Model):
     """
 
     name = "patch"
+    sees_hidden_cells = True
     sizes: Sequence[int] = (1, 2, 3)
     max_length: int = 5
     length_decay: float = 0.9
@@ -111,12 +112,12 @@ def _log_scores(
     core: _core.PatchModel, sets: Sequence[Images], settings: Settings
 ) -> list[NDArray[np.float64]]:
     """For each set, log prior + log likelihood of every concept."""
-    boards = list({image.bits: None for images in sets for image in images})
+    boards = list({board: None for images in sets for board in observed(images)})
     with core_errors(), np.errstate(divide="ignore"):
         table = core.likelihoods(boards, settings.noise, settings.threads, settings.report_solving)
         rows = dict(zip(boards, np.log(table), strict=True))
     prior = np.array([log_prior for _, log_prior in core.concepts()])
-    return [prior + sum(rows[bits] for bits in sorted(images.bits)) for images in sets]
+    return [prior + sum(rows[board] for board in sorted(observed(images))) for images in sets]
 
 
 def _draw(

@@ -11,6 +11,7 @@ from gridmcmc import _core
 from gridmcmc.grid.images.image import Grid, Images
 from gridmcmc.grid.models.findings import Concept, Diagnostics, Findings, LogEstimate
 from gridmcmc.grid.models.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, Model
+from gridmcmc.grid.models.program.language import observed
 from gridmcmc.grid.models.settings import Settings
 from gridmcmc.options import real_number
 
@@ -20,6 +21,7 @@ class PixelModel(Model):
     """Each cell's probability comes from Beta(alpha, beta). Inference is always exact."""
 
     name = "pixel"
+    sees_hidden_cells = True
     alpha: float = 0.2
     beta: float = 0.2
 
@@ -33,13 +35,13 @@ class PixelModel(Model):
     def findings(self, examples: Images, settings: Settings) -> Findings:
         grid = examples[0].grid
         core = self._on(grid)
-        means = core.posterior_mean(examples.bits, settings.noise)
+        means = core.posterior_mean(observed(examples), settings.noise)
         drawn = Images.from_bits(
             grid, core.draw_images([means], SAMPLE_COUNT + PICTURES_PER_CONCEPT, settings.seed)
         )
         return Findings(
             method="exact",
-            log_evidence=core.log_evidence(examples.bits, settings.noise),
+            log_evidence=core.log_evidence(observed(examples), settings.noise),
             diagnostics=Diagnostics(),
             concepts=(Concept("independent cells", 1.0, Images(drawn[SAMPLE_COUNT:])),),
             samples=Images(drawn[:SAMPLE_COUNT]),
@@ -48,13 +50,13 @@ class PixelModel(Model):
 
     def log_evidences(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
         core = self._on(sets[0][0].grid)
-        return [LogEstimate(core.log_evidence(images.bits, settings.noise)) for images in sets]
+        return [LogEstimate(core.log_evidence(observed(images), settings.noise)) for images in sets]
 
     def draw_from(
         self, examples: Images, findings: Findings | None, count: int, settings: Settings
     ) -> Images:
         core = self._on(examples[0].grid)
-        means = core.posterior_mean(examples.bits, settings.noise)
+        means = core.posterior_mean(observed(examples), settings.noise)
         return Images.from_bits(examples[0].grid, core.draw_images([means], count, settings.seed))
 
     def draw_concepts(

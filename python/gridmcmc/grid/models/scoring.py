@@ -14,7 +14,7 @@ from gridmcmc.grid.images.reading.sources import ImageSource, read_images
 from gridmcmc.grid.models import answers
 from gridmcmc.grid.models.catalogue import ModelSource, as_model
 from gridmcmc.grid.models.program.grammar import Grammar, as_grammar
-from gridmcmc.grid.models.program.language import Language, core_errors
+from gridmcmc.grid.models.program.language import Language, core_errors, observed
 from gridmcmc.grid.models.settings import checked_noise
 from gridmcmc.grid.posteriors.posterior import MAX_DRAWS
 from gridmcmc.options import Progress, checked_progress, checked_seed, whole_number
@@ -66,7 +66,9 @@ def score(
     code = language.parse(program)
     try:
         with core_errors():
-            value, error = _core.log_likelihood(language.core, code, images.bits, noise, seed, tick)
+            value, error = _core.log_likelihood(
+                language.core, code, observed(images), noise, seed, tick
+            )
     except _core.TooLarge as refusal:
         raise InputError(f"{refusal}. Use fewer `any` values or copies, or some noise.") from None
     return Score(

@@ -49,6 +49,8 @@ class Settings:
     Attributes:
         method: "exact" or "mcmc". The others have the meanings that they have in `infer`.
         progress: Call it now and then with (task, done, total); that is also how work is stopped.
+        screening: Quick estimates will do. Mark rough ones as capped, and those that matter will
+            be asked for again.
     """
 
     method: str
@@ -61,6 +63,7 @@ class Settings:
     max_steps: int
     exact_help: bool
     progress: Progress
+    screening: bool = False
 
     def seeded_by(self, images: Images) -> "Settings":
         """Each set of images gets a random stream of its own, whatever their order."""

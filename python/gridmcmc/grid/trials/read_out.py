@@ -3,19 +3,29 @@
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.image import Grid, Image, Images, refuse_hidden
 from gridmcmc.grid.models.findings import LogEstimate
-from gridmcmc.grid.models.model import Model, by_method
+from gridmcmc.grid.models.model import BeyondExact, Model, by_method
 from gridmcmc.grid.models.settings import Settings
 
-# A first, short run of the sampler shows which queries are worth a long one.
-_SCREENING_STEPS = 600_000
+# A rough estimate is refined if this many of its standard errors could move a probability by more
+# than the tolerance. Without noise, a short run may have missed nearly all of the mass, so there
+# any probability that is not negligible counts.
+_ERRORS = 4
 _NEGLIGIBLE_SHARE = 1e-4
+# Exact evidences are asked for in batches, so that trials share work. The first are small, so that
+# a slow model shows progress soon.
+_BATCH_SIZES = (1, 8, 64)
+_MOST_REMEMBERED = 50_000
+
+_Question = tuple[Images, Images]
 
 
 @dataclass(frozen=True)
@@ -33,67 +43,95 @@ class ReadOut:
     rule: str
     settings: Settings
     network: PathLike | None
+    # By the set of images, the method, and whether it is only a screening.
+    _known: dict[tuple[Images, str, bool], LogEstimate] = field(
+        default_factory=dict, init=False, repr=False
+    )
 
     def answer(self, examples: Images, queries: Images) -> Answer:
+        return next(self.answers([(examples, queries)]))
+
+    def answers(self, questions: Sequence[_Question]) -> Iterator[Answer]:
         if self.method == "network":
-            return next(self._by_network([(examples, queries)]))
+            yield from self._by_network(questions)
+            return
+        queries_of: dict[Images, list[Image]] = {}
+        for examples, queries in questions:
+            queries_of.setdefault(examples, []).extend(queries)
+        sizes = itertools.chain(_BATCH_SIZES, itertools.repeat(_BATCH_SIZES[-1]))
+        may_batch, done = (
+            len(questions) > 1 and (self.method != "mcmc" or self.model.always_exact),
+            0,
+        )
+        while batch := questions[done : done + next(sizes)]:
+            if len(self._known) > _MOST_REMEMBERED:
+                self._known.clear()
+            may_batch = may_batch and self._solve_together(batch)
+            for examples, queries in batch:
+                solve = partial(self._answer, examples, queries, queries_of[examples])
+                yield by_method(self.model, self.method, self.settings, solve)
+            done += len(batch)
 
-        def solve(settings: Settings) -> Answer:
-            weigh = self._weights if settings.method == "exact" else self._screened_weights
-            return _normalised(settings.method, weigh(examples, queries, settings), queries)
+    def _solve_together(self, batch: Sequence[_Question]) -> bool:
+        """Whether the exact method could find all the evidences that these trials need."""
+        with suppress(BeyondExact):
+            for _, alike in itertools.groupby(batch, lambda question: question[0][0].grid):
+                sets = [images for question in alike for images in self._sets(*question)]
+                self._evidences(sets, replace(self.settings, method="exact"))
+            return True
+        return False
 
-        return by_method(self.model, self.method, self.settings, solve)
+    def _answer(
+        self, examples: Images, queries: Images, all_queries: list[Image], settings: Settings
+    ) -> Answer:
+        """`all_queries` are those of every trial with these examples."""
+        if settings.method == "exact":
+            return _normalised("exact", self._weights(examples, queries, settings), queries)
+        screening = replace(settings, screening=True)
+        if settings.noise > 0:  # one posterior then serves them all
+            self._evidences([Images((*examples, query)) for query in all_queries], screening)
+        rough = dict(zip(queries, self._weights(examples, queries, screening), strict=True))
+        unsettled = _unsettled(rough, settings)
+        weights = {query: weight._replace(capped=0) for query, weight in rough.items()}
+        weights.update(zip(unsettled, self._weights(examples, unsettled, settings), strict=True))
+        return _normalised("mcmc", [weights[query] for query in queries], queries)
 
-    def answers(self, questions: Sequence[tuple[Images, Images]]) -> Iterator[Answer]:
-        if self.method == "network":
-            return self._by_network(questions)
-        return itertools.starmap(self.answer, questions)
+    def _sets(self, examples: Images, queries: Sequence[Image]) -> list[Images]:
+        alone = [Images([query]) for query in queries if self.rule == "ratio"]
+        return [Images((*examples, query)) for query in queries] + alone
+
+    def _evidences(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
+        """The model is asked about each set once."""
+        keys = [(images, settings.method, settings.screening) for images in sets]
+        if new := [key for key in dict.fromkeys(keys) if key not in self._known]:
+            found = self.model.log_evidences([key[0] for key in new], settings)
+            self._known.update(zip(new, found, strict=True))
+        return [self._known[key] for key in keys]
 
     def _weights(
         self, examples: Images, queries: Sequence[Image], settings: Settings
     ) -> list[LogEstimate]:
         """Each query's log weight. P(examples) is left out, since it is the same for all."""
-        distinct = list(dict.fromkeys(queries))
-        sets = [Images((*examples, query)) for query in distinct]
-        if self.rule == "ratio":
-            sets += [Images([query]) for query in distinct]
-        evidences = self.model.log_evidences(sets, settings)
-        weights = dict(zip(distinct, evidences, strict=False))
-        for query, alone in zip(distinct, evidences[len(distinct) :], strict=False):
-            joint = weights[query]
-            weights[query] = LogEstimate(
+        evidences = self._evidences(self._sets(examples, queries), settings)
+        if self.rule != "ratio":
+            return evidences
+        return [
+            LogEstimate(
                 joint.value - alone.value if alone.value > -math.inf else -math.inf,
                 math.hypot(joint.standard_error, alone.standard_error),
                 joint.capped + alone.capped,
             )
-        return [weights[query] for query in queries]
-
-    def _screened_weights(
-        self, examples: Images, queries: Sequence[Image], settings: Settings
-    ) -> list[LogEstimate]:
-        screening = replace(settings, max_steps=min(settings.max_steps, _SCREENING_STEPS))
-        weights = self._weights(examples, queries, screening)
-        floor = max(weight.value for weight in weights) + math.log(_NEGLIGIBLE_SHARE)
-        unsettled = [
-            index
-            for index, weight in enumerate(weights)
-            if weight.capped and not -math.inf < weight.value + 4 * weight.standard_error < floor
+            for joint, alone in zip(evidences, evidences[len(queries) :], strict=False)
         ]
-        weights = [weight._replace(capped=0) for weight in weights]
-        if unsettled:
-            refined = self._weights(examples, [queries[i] for i in unsettled], settings)
-            for index, weight in zip(unsettled, refined, strict=True):
-                weights[index] = weight
-        return weights
 
-    def _by_network(self, questions: Sequence[tuple[Images, Images]]) -> Iterator[Answer]:
+    def _by_network(self, questions: Sequence[_Question]) -> Iterator[Answer]:
         # Imported here, so that the other methods do not load safetensors.
         from gridmcmc.grid.networks.predict import network_probabilities
 
         for shown, asked in questions:
             refuse_hidden(shown + asked, "an amortized network")
 
-        def shape(question: tuple[Images, Images]) -> tuple[Grid, int, int]:
+        def shape(question: _Question) -> tuple[Grid, int, int]:
             return question[0][0].grid, len(question[0]), len(question[1])
 
         for (grid, _, _), alike in itertools.groupby(questions, shape):
@@ -103,6 +141,23 @@ class ReadOut:
             )
             rows = network_probabilities(self.model, grid, examples, queries, self.network)
             yield from (Answer("network", tuple(row)) for row in rows.tolist())
+
+
+def _unsettled(weights: dict[Image, LogEstimate], settings: Settings) -> list[Image]:
+    """The queries whose rough weights matter. A rough zero always does."""
+
+    def matters(query: Image) -> bool:
+        others = [weight.value for other, weight in weights.items() if other != query]
+        lead = weights[query].value - float(np.logaddexp.reduce(others))
+        reach = _ERRORS * weights[query].standard_error
+        least, most = ((1 + math.tanh(odds / 2)) / 2 for odds in (lead - reach, lead + reach))
+        return most - least > settings.tolerance if settings.noise else most > _NEGLIGIBLE_SHARE
+
+    return [
+        query
+        for query, weight in weights.items()
+        if weight.capped and (weight.value == -math.inf or matters(query))
+    ]
 
 
 def _normalised(method: str, weights: list[LogEstimate], queries: Images) -> Answer:

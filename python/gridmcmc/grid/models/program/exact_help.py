@@ -6,7 +6,7 @@ from functools import cached_property
 
 from gridmcmc import _core
 from gridmcmc.grid.images.image import Images
-from gridmcmc.grid.models.program.language import Language
+from gridmcmc.grid.models.program.language import Language, observed
 from gridmcmc.grid.models.settings import Settings
 
 # Of the exact method's own limits: a few tenths of a second, and about 150 MB.
@@ -57,11 +57,11 @@ def exact_help(
         return None
     try:
         graph = _core.ProgramGraph(
-            language.core, examples.bits, settings.threads, settings.report_solving, budget
+            language.core, observed(examples), settings.threads, settings.report_solving, budget
         )
     except _core.TooLarge:
         return None
     if settings.noise > 0 and graph.log_evidence() == -math.inf:
         return None
-    cells = len(examples) * math.prod(language.grid)
+    cells = sum(math.prod(image.grid) - image.hidden.bit_count() for image in examples)
     return ExactHelp(graph, settings.noise, cells * math.log1p(-settings.noise))

@@ -1,12 +1,12 @@
 """A grammar on one grid: the core's view of it, and programs to and from text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from gridmcmc import _core
 from gridmcmc.errors import InputError, brief, suggest, with_caret
-from gridmcmc.grid.images.image import Grid
+from gridmcmc.grid.images.image import Grid, Image
 from gridmcmc.grid.models.program.grammar import BEGIN, Grammar
 from gridmcmc.grid.models.program.stamps import stamp_bits
 
@@ -24,6 +24,11 @@ def core_errors() -> Iterator[None]:
         raise
     except ValueError as error:
         raise InputError(f"{error}.") from None
+
+
+def observed(images: Iterable[Image]) -> list[tuple[int, int]]:
+    """Images as the core takes them: the ink, and the hidden cells."""
+    return [(image.bits, image.hidden) for image in images]
 
 
 class Language:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 from gridmcmc import _core
 from gridmcmc.grid.images.image import Images
-from gridmcmc.grid.models.findings import Diagnostics, LogEstimate
+from gridmcmc.grid.models.findings import Diagnostics
 from gridmcmc.grid.models.program.exact_help import ExactHelp, exact_help
-from gridmcmc.grid.models.program.language import Language, core_errors
+from gridmcmc.grid.models.program.language import Language, core_errors, observed
 from gridmcmc.grid.models.program.verdict import has_found_the_modes, judge
 from gridmcmc.grid.models.settings import Settings
 
@@ -33,7 +33,7 @@ def run_chains(
     """Run rounds of doubling length. Ctrl-C ends the run with its last whole round, if any."""
     with core_errors():
         sampler = _core.Sampler(
-            language.core, examples.bits, settings.noise, settings.chains, settings.seed
+            language.core, observed(examples), settings.noise, settings.chains, settings.seed
         )
     help_ = exact_help(language, examples, settings)
     run = Run(None, Diagnostics(converged=False, stopped="cap", exact_help="none"))
@@ -47,7 +47,8 @@ def run_chains(
                     _run_round(sampler, steps, help_, run.diagnostics, settings) if help_ else None
                 )
             if summary is not None:
-                run = Run(summary, judge(summary, help_, settings.tolerance, evidence_only))
+                facts = judge(summary, help_, settings.tolerance, evidence_only, settings.noise > 0)
+                run = Run(summary, facts)
             elif _draws_nothing(help_):
                 run = Run(None, Diagnostics(stopped="no program", exact_help="checked"))
             elif sampler.cost() > _MOST_STEPS_WITHOUT_A_START:
@@ -59,15 +60,6 @@ def run_chains(
             raise
         run = Run(run.summary, replace(run.diagnostics, converged=False, stopped="interrupted"))
     return Run(run.summary, replace(run.diagnostics, chains=settings.chains, steps=sampler.steps()))
-
-
-def estimate_log_evidence(language: Language, images: Images, settings: Settings) -> LogEstimate:
-    run = run_chains(language, images, settings.seeded_by(images), evidence_only=True)
-    facts = run.diagnostics
-    if facts.stopped == "interrupted":
-        raise KeyboardInterrupt
-    value = run.summary.log_evidence()[0] if run.summary else -math.inf
-    return LogEstimate(value, facts.log_evidence_error or 0.0, capped=int(not facts.converged))
 
 
 def _round_lengths(settings: Settings) -> list[int]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from gridmcmc import _core
 from gridmcmc.errors import located
-from gridmcmc.grid.images.image import Grid, Images
+from gridmcmc.grid.images.image import Grid, Image, Images
 from gridmcmc.grid.models.findings import (
     Concept,
     Diagnostics,
@@ -20,10 +20,12 @@ from gridmcmc.grid.models.findings import (
     LogEstimate,
     ScoredProgram,
 )
+from gridmcmc.grid.models.hidden_cells import single_cells
 from gridmcmc.grid.models.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, BeyondExact, Model
+from gridmcmc.grid.models.program.estimates import estimate_ink_chances, estimate_log_evidences
 from gridmcmc.grid.models.program.grammar import BEGIN, Grammar, as_grammar, checked_sizes
-from gridmcmc.grid.models.program.language import Language, core_errors
-from gridmcmc.grid.models.program.mcmc import estimate_log_evidence, run_chains
+from gridmcmc.grid.models.program.language import Language, core_errors, observed
+from gridmcmc.grid.models.program.mcmc import run_chains
 from gridmcmc.grid.models.settings import Settings
 from gridmcmc.options import one_of
 
@@ -35,6 +37,7 @@ class GrammarModel(Model):
     """A model whose concepts are the programs of a grammar."""
 
     always_exact = False
+    sees_hidden_cells = True
 
     def _language(self, grid: Grid) -> Language:
         raise NotImplementedError
@@ -46,23 +49,29 @@ class GrammarModel(Model):
 
     def log_evidences(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
         language = self._language(sets[0][0].grid)
-        if settings.method == "exact":
-            with _exact_limits(settings.noise):
-                boards = [images.bits for images in sets]
-                values = _core.exact_log_evidences(
-                    language.core, boards, settings.threads, settings.report_solving
-                )
-            return [LogEstimate(value) for value in values]
-        estimates: list[LogEstimate] = []
-
-        def report(*_: object) -> None:
-            settings.progress("estimating evidence", len(estimates), len(sets))
-
-        for images in sets:
-            estimates.append(
-                estimate_log_evidence(language, images, replace(settings, progress=report))
+        if settings.method == "mcmc":
+            return estimate_log_evidences(language, sets, settings)
+        with _exact_limits(settings.noise):
+            values = _core.exact_log_evidences(
+                language.core, [*map(observed, sets)], settings.threads, settings.report_solving
             )
-        return estimates
+        return [LogEstimate(value) for value in values]
+
+    def ink_chances(self, image: Image, examples: Images, settings: Settings) -> list[float] | None:
+        language = self._language(image.grid)
+        if settings.method == "mcmc":
+            return estimate_ink_chances(language, image, examples, settings)
+        with _exact_limits(settings.noise):
+            [chances] = _core.exact_ink_chances(
+                language.core,
+                observed(examples),
+                observed([image]),
+                settings.threads,
+                settings.report_solving,
+            )
+        if not chances:
+            return None
+        return [min(1.0, chances[cell.bit_length() - 1]) for cell in single_cells(image.hidden)]
 
     def draw_from(
         self, examples: Images, findings: Findings | None, count: int, settings: Settings
@@ -164,7 +173,7 @@ def _exact_limits(noise: float) -> Iterator[None]:
 def exact_graph(language: Language, examples: Images, settings: Settings) -> _core.ProgramGraph:
     with _exact_limits(settings.noise):
         return _core.ProgramGraph(
-            language.core, examples.bits, settings.threads, settings.report_solving
+            language.core, observed(examples), settings.threads, settings.report_solving
         )
 
 
@@ -198,7 +207,7 @@ def _fit_by_sampling(language: Language, examples: Images, settings: Settings) -
     if settings.noise == 0:
         return findings
     best = language.parse(findings.programs[0].program)
-    clean = _core.likeliest_clean_images(language.core, best, examples.bits, settings.noise)
+    clean = _core.likeliest_clean_images(language.core, best, observed(examples), settings.noise)
     slips = (seen ^ meant for seen, meant in zip(examples.bits, clean, strict=True))
     return replace(findings, slips=Images.from_bits(language.grid, slips))
 

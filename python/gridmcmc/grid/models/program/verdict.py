@@ -17,7 +17,11 @@ _MOST_LATE_MASS = 4
 
 
 def judge(
-    summary: _core.Summary, help_: ExactHelp | None, tolerance: float, evidence_only: bool
+    summary: _core.Summary,
+    help_: ExactHelp | None,
+    tolerance: float,
+    evidence_only: bool,
+    noisy: bool = False,
 ) -> Diagnostics:
     """With `evidence_only` the tolerance is for the evidence, and the templates do not count."""
     evidence, error = summary.log_evidence()
@@ -46,7 +50,11 @@ def judge(
         template_error = max(template_error, _LEAST_UNCHECKED_ERROR * tolerance)
     # R-hat is undefined where nothing varies; the chains then sit on equally good programs.
     has_mixed = (facts.rhat or 1) <= (_MAX_EVIDENCE_RHAT if evidence_only else _MAX_RHAT)
-    is_precise = template_error < tolerance and error < (1 if evidence_only else 2) * tolerance
+    # With noise every template has some mass. Their summed error is then mostly that of tiny
+    # masses, so the tolerance is for each template by itself.
+    is_diffuse = noisy and not evidence_only
+    mass_error = summary.largest_template_error() if is_diffuse else template_error
+    is_precise = mass_error < tolerance and error < (1 if evidence_only else 2) * tolerance
     converged = has_mixed and is_precise and has_found_the_modes(facts, tolerance)
     return replace(
         facts,
