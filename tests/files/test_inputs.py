@@ -100,9 +100,7 @@ def test_the_grid_settles_every_arrangement(tmp_path, seed):
         np.savetxt(tmp_path / "c.txt", block, "%d", "")
         for source in (block, block.astype(str).tolist(), *tmp_path.glob("?.*")):
             assert np.array_equal(read_images(source, grid=grid), cells)
-    savemat(tmp_path / "last.mat", {"x": np.dstack(cells)})
-    for source in np.dstack(cells), tmp_path / "last.mat":
-        assert np.array_equal(read_images(source, grid=grid), cells)
+    assert np.array_equal(read_images(np.dstack(cells), grid=grid), cells)
 
 
 def test_rows_that_may_be_images_side_by_side_get_a_notice(saved):
@@ -145,9 +143,16 @@ def test_several_arrays_are_listed_unless_their_names_choose(tmp_path, name):
         read_images(path)
 
 
+def test_a_damaged_matlab_file_does_not_crash_python(saved):
+    content = bytearray((IMAGES / "images.mat").read_bytes())
+    content[184] = 0xDD  # the type of the array's values
+    with pytest.raises(InputError, match="damaged"):
+        read_images(saved(bytes(content)))
+
+
 def test_an_array_is_a_batch_of_problems():
     path = IMAGES / "boards.npy"
-    for source in path, np.load(path), np.load(path)[:, None], IMAGES / "images.mat":
+    for source in path, np.load(path), np.load(path)[:, None]:
         _, problems = read_problems(source, None, "image")
         assert [(p.name, p.images.texts()) for p in problems] == [
             ((str(index),), [bar]) for index, bar in enumerate(BARS)

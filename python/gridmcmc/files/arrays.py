@@ -2,6 +2,7 @@
 
 import io
 import math
+import sys
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -14,6 +15,12 @@ from gridmcmc.errors import InputError, brief
 MAX_PIXELS = 20_000_000
 MATLAB_MARK = b"MATLAB"
 _MAX_UNPACKED_BYTES = 64 * 2**20
+_MATLAB_TO_NPY = """
+import io, sys, numpy, scipy.io
+found = scipy.io.loadmat(io.BytesIO(sys.stdin.buffer.read()), variable_names=sys.argv[1:])
+numpy.save(npy := io.BytesIO(), found[sys.argv[1]], allow_pickle=False)
+sys.stdout.buffer.write(npy.getvalue())
+"""
 
 
 def read_array(content: bytes, wanted: Sequence[str] = ()) -> NDArray[Any]:
@@ -39,7 +46,9 @@ def read_array(content: bytes, wanted: Sequence[str] = ()) -> NDArray[Any]:
 
 
 def _from_matlab(file: Any, wanted: Sequence[str]) -> NDArray[Any]:
-    from scipy.io import loadmat, whosmat
+    import subprocess
+
+    from scipy.io import whosmat
 
     if file.getvalue().startswith(b"MATLAB 7.3"):
         raise InputError("MATLAB's format 7.3 is not read. Save the array with the option -v7.")
@@ -48,7 +57,10 @@ def _from_matlab(file: Any, wanted: Sequence[str]) -> NDArray[Any]:
     if kind not in ("double", "single", "logical") and "int" not in kind:
         raise InputError(f"{brief(name)} is a {kind} array. Save a full array of 0 and 1.")
     _check_size(8 * math.prod(shape))
-    return np.asarray(loadmat(file, variable_names=[name])[name])
+    # In another process, because a damaged file can crash SciPy's loader.
+    command = [sys.executable, "-P", "-c", _MATLAB_TO_NPY, name]
+    done = subprocess.run(command, input=file.getvalue(), capture_output=True, check=True)
+    return read_array(done.stdout)
 
 
 def _chosen(names: Sequence[str], wanted: Sequence[str]) -> str:
