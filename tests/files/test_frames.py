@@ -83,6 +83,12 @@ def test_images_draw_on_given_axes():
     left, right = figure.subplots(1, 2)
     images = read_images("10/?0 01/11")
     assert images[0].plot(ax=left) is images.plot(ax=right) is figure
-    shades = [to_hex(colour) for colour in left.collections[0].get_facecolor()]
+    drawn = left.collections[0]
+    shades = [
+        to_hex(colour)
+        for middle in [(0.25, 0.25), (0.75, 0.25), (0.25, 0.75), (0.75, 0.75)]
+        for path, colour in zip(drawn.get_paths(), drawn.get_facecolor(), strict=True)
+        if path.contains_point(middle)
+    ]
     assert shades == [SHADES[cell] for cell in (1, 0, None, 0)]
     assert len(right.collections) == 2 and right.yaxis_inverted()

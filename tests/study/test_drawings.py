@@ -115,3 +115,11 @@ def test_bad_completions(tmp_path, row, words):
     with pytest.raises(InputError, match=f"row 2, column .*{words}") as refusal:
         tabulate_responses(tmp_path / "t.csv", task="complete")
     assert "secret" not in str(refusal.value)
+
+
+def test_a_condition_is_the_same_in_any_letter_case():
+    rows = [
+        {"participant": name, "condition": condition, "examples": "10/00", "image": "01/00"}
+        for name, condition in [("a", "Static"), ("b", "static")]
+    ]
+    assert set(tabulate_responses(rows, task="draw").to_frame()["condition"]) == {"Static"}

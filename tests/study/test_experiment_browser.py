@@ -1,7 +1,7 @@
 """Every task in headless Chromium, from the first click to the loaded responses, and the report.
 
 Nothing leaves this computer: JATOS and Prolific are a mock on loopback, and the browser's request
-for the pinned address is answered from npm's copy. Screenshots go to pytest's temporary folder.
+for the pinned address is answered from npm's copy.
 """
 
 import csv
@@ -185,7 +185,6 @@ def test_static_trials_survive_a_reload_and_load_as_clicked(page, tmp_path):
     for number in range(20):
         wait_for(page, f"Pattern {number + 1} of 20")
         if number == 7:
-            page.screenshot(path=tmp_path / "static.png")
             page.reload()
             press(page, "Continue")
             press(page, "Start")
@@ -235,7 +234,6 @@ def test_rapid_trials_reach_jatos_and_only_then_prolific(page, tmp_path, jatos):
         clicked.append(choose(page, 4)[4])
 
     wait_for(page, "not saved yet")
-    page.screenshot(path=tmp_path / "failed.png")
     rescued = download(page, tmp_path / "rescued.json")
     page.reload()
     press(page, "Continue")
@@ -310,7 +308,6 @@ def test_number_answers_are_checked_and_load_as_typed(page, tmp_path, npm_copy, 
     serve_pinned(page, dict.fromkeys(npm_copy, b""))  # so the folder's copy has to do
     page.goto(write_number_experiment(tmp_path, jspsych="npm").page.as_uri())
     wait_for(page, "locksmith")
-    page.screenshot(path=tmp_path / "story.png")
     press(page, "Start")
     typed = {}
     for number in range(27):
@@ -323,7 +320,6 @@ def test_number_answers_are_checked_and_load_as_typed(page, tmp_path, npm_copy, 
                 type_answer(page, bad)
                 expected = "at least one" if bad in ("", str(examples[0])) else bad.split()[-1]
                 assert expected in page.inner_text(".problem")
-            page.screenshot(path=tmp_path / "number.png")
         others = sorted(set(range(1, 31)) - set(examples))
         typed[examples] = first, second = others[number % 20], others[-1]
         type_answer(page, f" {first},{second}； {first}, ")
@@ -385,7 +381,6 @@ def test_the_next_person_at_a_computer_does_not_inherit_answers(page, tmp_path):
     wait_for(page, "Box 2 of 9")
     page.reload()
     wait_for(page, "1 of 9 answers")
-    page.screenshot(path=tmp_path / "resume.png")
     rows = download(page, tmp_path / "left.json", "not mine")
     assert [(r["answer"], r["planned"], r["finished"]) for r in rows] == [("1 2 29 30", 9, False)]
     press(page, "Start")
@@ -473,7 +468,6 @@ def test_a_trial_fits_a_phone_or_says_to_scroll(page, tmp_path, task):
     for width, height, fits in (844, 340, True), (320, 480, True), (200, 200, False):
         page.set_viewport_size({"width": width, "height": height})
         page.evaluate("new Promise(requestAnimationFrame)")
-        page.screenshot(path=tmp_path / f"{width}x{height}.png")
         assert (page.evaluate(OFF_SCREEN) == 0) == fits
         assert ("Scroll to see" in page.inner_text("body")) != fits
 
@@ -485,7 +479,6 @@ def test_the_cross_shows_in_high_contrast_and_buttons_fit_a_phone(page, tmp_path
     press(page, "Start")
     page.evaluate("() => { window.flash = () => new Promise((end) => { window.end = end; }); }")
     press(page, "Show the examples")
-    page.screenshot(path=tmp_path / "cross.png")
     [cells] = on_screen(page, ".flash")
     assert cells[2][2] == 0 and np.sum(cells) == 24 * 255
     page.evaluate("end({})")

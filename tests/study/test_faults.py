@@ -223,8 +223,12 @@ def test_a_python_caller_resumes_without_running_a_finished_model_again(tmp_path
 @pytest.mark.slow
 @pytest.mark.parametrize(("sent", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_a_signal_leaves_the_models_answers(tmp_path, sent, code):
-    assert interrupt(*COMPARE, "--resamples", 100_000, "--out", tmp_path, sent=sent)[0] == code
-    assert list(contents(tmp_path)) == ["unfinished-predictions.csv"]
+    # With several people in a condition, resampling takes long, and the signal comes during it.
+    rows = [f"{person},{trial.id},0" for person in "abc" for trial in TRIALS]
+    (tmp_path / "answers.csv").write_text("\n".join(["participant,trial_id,choice", *rows]))
+    words = ["compare", tmp_path / "answers.csv", *COMPARE[2:], "--resamples", 100_000]
+    assert interrupt(*words, "--out", tmp_path / "out", sent=sent)[0] == code
+    assert list(contents(tmp_path / "out")) == ["unfinished-predictions.csv"]
 
 
 @pytest.mark.slow

@@ -84,6 +84,7 @@ def labelled(models: Any) -> list[tuple[Any, Any]]:
     if isinstance(models, Mapping):
         return list(models.items())
     is_many = isinstance(models, Iterable) and not isinstance(models, str | bytes)
+    is_many = is_many and getattr(models, "ndim", 1) > 0
     pairs: list[tuple[Any, Any]] = []
     for source in models if is_many else [models]:
         has_label = isinstance(source, str) and "=" in source and not os.path.isfile(source)  # noqa: PTH113

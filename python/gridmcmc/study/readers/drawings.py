@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gridmcmc.errors import InputError
 from gridmcmc.files.names import escaped
+from gridmcmc.files.sheets import column_name
 from gridmcmc.grid.images.image import Image, Images
 from gridmcmc.grid.images.reading.sources import stored_images
 from gridmcmc.options import Progress, no_progress
@@ -48,11 +49,13 @@ def read_drawings(
     """The header, a row for each answer, and the account. `task` is "draw" or "complete"."""
     if condition is not None:
         require("condition", condition, str, "a name")
+    spellings: dict[str, str] = {}
 
     def parse(entry: Entry) -> tuple[tuple[str, ...], str]:
         examples, given, answer = _images_in(entry, task)
+        group = entry.get("condition") or condition or "all"
         labels = (
-            entry.get("condition") or condition or "all",
+            spellings.setdefault(column_name(group), group),
             entry.question,
             entry.get("concept"),
         )

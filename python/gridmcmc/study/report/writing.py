@@ -39,7 +39,7 @@ _TABLE_FILES = {
     "hellinger": "table2-hellinger",
     "trials": "figure4-trials",
 }
-# A page of trials adds about half a megabyte.
+# A page of trials adds a few hundred kilobytes.
 _PAGES_IN_REPORT = 20
 
 
