@@ -15,7 +15,17 @@ PYTHON_LAYERS = [
     *["_core", "errors", "options", "extras", "estimates", "files"],
     *["grid", "number", "study", "reproduce", "cli", "sample", "__main__"],
 ]
-CPP_LAYERS = ["support", "bitmap", "program", "models", "exact", "search", "inference", "bindings"]
+CPP_LAYERS = [
+    "support",
+    "bitmap",
+    "program",
+    "models",
+    "figure",
+    "exact",
+    "search",
+    "inference",
+    "bindings",
+]
 
 
 def imported_layers(path):

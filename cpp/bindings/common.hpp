@@ -91,5 +91,6 @@ void bind_programs(py::module_& module);
 void bind_sampler(py::module_& module);
 void bind_exact(py::module_& module);
 void bind_models(py::module_& module);
+void bind_figure(py::module_& module);
 
 }  // namespace gridmcmc

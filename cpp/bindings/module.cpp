@@ -10,4 +10,5 @@ PYBIND11_MODULE(_core, module) {
   gridmcmc::bind_sampler(module);
   gridmcmc::bind_exact(module);
   gridmcmc::bind_models(module);
+  gridmcmc::bind_figure(module);
 }

@@ -111,6 +111,29 @@ void bind_programs(py::module_& module) {
         }));
       },
       "grammar"_a, "programs"_a, "count"_a, "noise"_a, "seed"_a);
+
+  // The share of runs without overflow, of these programs or, if there are none, of the prior's.
+  module.def(
+      "success_rate",
+      [](const Grammar& grammar, const std::vector<Program>& programs, std::size_t images_each,
+         std::uint64_t seed) {
+        for (Program program : programs) grammar.check(program);
+        return interruptibly([&](const StopFlag& stop) {
+          constexpr std::size_t kRuns = 100'000;
+          Random random(seed);
+          double successes = 0;
+          for (std::size_t run = 0; run < kRuns; ++run) {
+            stop.check_turn(run);
+            const Program program =
+                programs.empty() ? grammar.draw_program(random) : random.pick(programs);
+            std::size_t drawn = 0;
+            while (drawn < images_each && render(grammar, program, random)) ++drawn;
+            successes += drawn == images_each;
+          }
+          return successes / kRuns;
+        });
+      },
+      "grammar"_a, "programs"_a, "images_each"_a, "seed"_a);
 }
 
 }  // namespace gridmcmc

@@ -6,6 +6,8 @@ from .grid.images.image import Image, Images
 from .grid.images.reading.sources import read_images
 from .grid.models.catalogue import Mixture, load_model
 from .grid.models.checking import check_model
+from .grid.models.figure.model import FigureModel
+from .grid.models.figure.own_families import ShapeFamily
 from .grid.models.findings import (
     Concept,
     Diagnostics,
@@ -23,6 +25,7 @@ from .grid.models.scoring import Score, draw, draw_concepts, score
 from .grid.models.settings import Settings
 from .grid.networks.gap import AmortizationGap, amortization_gap
 from .grid.networks.training import Training, train_network
+from .grid.posteriors.completion import Completion, complete
 from .grid.posteriors.inference import infer
 from .grid.posteriors.posterior import Posterior
 from .grid.trials.builder import build_trials
@@ -64,11 +67,13 @@ __all__ = [
     "ChunkModel",
     "Classification",
     "Comparison",
+    "Completion",
     "Concept",
     "ConditionResult",
     "Diagnostics",
     "Estimate",
     "Experiment",
+    "FigureModel",
     "Findings",
     "Flag",
     "FoilSearch",
@@ -97,6 +102,7 @@ __all__ = [
     "Score",
     "ScoredProgram",
     "Settings",
+    "ShapeFamily",
     "Stimuli",
     "StimulusConcept",
     "StudyEstimate",
@@ -111,6 +117,7 @@ __all__ = [
     "classify",
     "classify_trials",
     "compare_models",
+    "complete",
     "draw",
     "draw_concepts",
     "infer",

@@ -1,5 +1,5 @@
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -187,3 +187,56 @@ class PatchModel:
         self, count: int, images_each: int, seed: int
     ) -> list[tuple[int, list[int]]]: ...
     def draw_images(self, concepts: Sequence[int], images_each: int, seed: int) -> _Words: ...
+
+def success_rate(
+    grammar: Grammar, programs: Sequence[int], images_each: int, seed: int
+) -> float: ...
+
+class FigureModel:
+    def __init__(
+        self,
+        rows: int,
+        columns: int,
+        families: Sequence[tuple[list[int], list[int], list[int], bool]],
+        bindings: Sequence[float],
+        layouts: Sequence[tuple[int, int, int]],
+        patterns: Sequence[tuple[list[tuple[list[int], int]], bool]],
+        classes: Sequence[tuple[Sequence[tuple[int, ...]], int, float]],
+        recipes: Sequence[tuple[bool, int, float, list[int], list[float]]],
+        threads: int,
+    ) -> None: ...
+    def masses(self) -> NDArray[np.float64]: ...
+    def log_evidences(
+        self,
+        log_weights: NDArray[np.float64],
+        sets: Sequence[Sequence[tuple[int, int]]],
+        noise: float,
+        tolerance: float,
+        threads: int,
+        tick: Callable[[], None],
+    ) -> list[tuple[float, float]]: ...
+    def by_component(
+        self,
+        log_weights: NDArray[np.float64],
+        sets: Sequence[Sequence[tuple[int, int]]],
+        noise: float,
+        tolerance: float,
+        threads: int,
+        tick: Callable[[], None],
+    ) -> tuple[NDArray[np.float64], NDArray[np.int32], NDArray[np.int64]]: ...
+    def infer(
+        self,
+        log_weights: NDArray[np.float64],
+        examples: Sequence[tuple[int, int]],
+        noise: float,
+        tolerance: float,
+        top: int,
+        pictures: int,
+        samples: int,
+        seed: int,
+        threads: int,
+        tick: Callable[[], None],
+    ) -> tuple[float, float, list[tuple[Any, float]], list[int]]: ...
+    def draw_concepts(
+        self, log_weights: NDArray[np.float64], count: int, images_each: int, seed: int, named: bool
+    ) -> tuple[list[Any], NDArray[np.uint64]]: ...

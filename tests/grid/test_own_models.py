@@ -115,7 +115,8 @@ def test_a_subclass_of_a_built_in_model_is_heard():
 
 
 @pytest.mark.parametrize(
-    "model", ["chunk", "patch", "pixel", "program", Density(), g.Mixture([Density(), "pixel"])]
+    "model",
+    ["chunk", "patch", "pixel", "program", Density(), g.Mixture([Density(), "program"], [1, 9])],
 )
 def test_sound_models_pass_every_check(model):
     assert len(g.check_model(model)) == 6

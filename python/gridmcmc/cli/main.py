@@ -18,6 +18,7 @@ from gridmcmc.errors import InputError, Notice
 # its own. Only the one that is used is imported, so no command pays for another's libraries.
 COMMANDS = {
     "sample": "infer the concept behind example images, and draw new ones",
+    "complete": "give each hidden cell's chance of ink, and draw completions",
     "score": "give the prior and likelihood of one program",
     "draw": "draw images from one program",
     "batch": "solve a table of problems, on threads or a Dask cluster",

@@ -67,6 +67,8 @@ def _trust(posterior: Posterior) -> str:
     if posterior.method == "exact":
         count = facts.programs_with_mass
         over = f", over the {count:,} programs that can draw the examples" if count else ""
+        if (gap := facts.log_evidence_gap or 0) > 1e-9:
+            over = f" but for some bounded sums, which could add {gap:.1g} to the log evidence"
         return f"Exact{over}.\nLog evidence {posterior.log_evidence:.4f}. {common}"
     verdict = "converged" if facts.converged else "did NOT converge"
     evidence = f"Log evidence {posterior.log_evidence:.3f} +/- {facts.log_evidence_error:.3f}."

@@ -5,12 +5,12 @@ from argparse import ArgumentParser, Namespace
 from gridmcmc.cli import flags
 from gridmcmc.cli.posterior_text import describe
 from gridmcmc.cli.progress import show_progress
-from gridmcmc.errors import Interrupted
+from gridmcmc.errors import Interrupted, notify
 from gridmcmc.files.figures import check_figure_path
 from gridmcmc.files.storage import check_writable, strict_json
 from gridmcmc.grid.images.reading.sources import read_images
 from gridmcmc.grid.models import settings
-from gridmcmc.grid.posteriors.inference import infer
+from gridmcmc.grid.posteriors.inference import WORSE_THAN_CELLS, infer
 from gridmcmc.grid.posteriors.posterior import Posterior
 
 
@@ -79,6 +79,9 @@ def run(arguments: Namespace) -> None:
 
 
 def _report(posterior: Posterior, arguments: Namespace) -> None:
+    for notice in posterior.notices:
+        if WORSE_THAN_CELLS in notice:
+            notify(notice)
     # The files are written even if nobody reads the output to its end, and the other way round.
     try:
         print(strict_json(posterior.to_dict()) if arguments.json else describe(posterior))

@@ -1,5 +1,6 @@
 """The built-in models. Import `as_model` from here, so that they are all registered."""
 
+from gridmcmc.grid.models.figure.model import FigureModel
 from gridmcmc.grid.models.mixture import Mixture
 from gridmcmc.grid.models.patch import PatchModel
 from gridmcmc.grid.models.pixel import PixelModel
@@ -36,6 +37,8 @@ __all__ = [
 # The paper's four, which are the default wherever several models are run.
 MODEL_NAMES = ("program", "chunk", "patch", "pixel")
 
-_UNFITTED = {kind.name: kind for kind in (ProgramModel, ChunkModel, PatchModel, PixelModel)}
+_UNFITTED = {
+    kind.name: kind for kind in (ProgramModel, FigureModel, ChunkModel, PatchModel, PixelModel)
+}
 KINDS.update(_UNFITTED, mixture=Mixture)
 NAMED.update(_UNFITTED, all=lambda: Mixture(list(_UNFITTED)))

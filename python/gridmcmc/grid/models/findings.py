@@ -17,6 +17,7 @@ class LogEstimate(NamedTuple):
     value: float
     standard_error: float = 0.0
     capped: int = 0  # how many of the runs behind it stopped at their cap
+    gap: float = 0.0  # a sum that was cut short is too low by this at most
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,8 @@ class Diagnostics:
         lost_chains: How many chains missed most of the mass that another found.
         lone_mass: The posterior mass of the modes that only one chain found.
         late_mass: That of the modes that a chain found in the second half of its work.
+        log_evidence_gap: Where a sum was bounded and not completed, the most by which the true
+            log evidence can be higher.
     """
 
     converged: bool = True
@@ -76,6 +79,7 @@ class Diagnostics:
     lost_chains: int | None = None
     lone_mass: float | None = None
     late_mass: float | None = None
+    log_evidence_gap: float | None = None
 
 
 @dataclass(frozen=True, eq=False)

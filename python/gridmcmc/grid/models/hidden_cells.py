@@ -45,10 +45,9 @@ def ink_chances(
     image: Image,
     examples: Images,
     settings: Settings,
-    cells: Sequence[int] | None = None,
 ) -> list[float] | None:
-    """From the evidence with each cell inked and blank. By default, for all hidden cells."""
-    cells = single_cells(image.hidden) if cells is None else cells
+    """From the evidence with each cell inked and blank."""
+    cells = single_cells(image.hidden)
 
     def estimate(queries: list[Image]) -> list[float]:
         found = evidences([Images((*examples, query)) for query in queries], settings)

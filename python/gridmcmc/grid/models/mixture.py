@@ -81,7 +81,12 @@ class Mixture(Model):
         if any(fact.stopped == "interrupted" for fact in facts):
             raise KeyboardInterrupt
         estimates = [
-            LogEstimate(part.log_evidence, fact.log_evidence_error or 0.0, int(not fact.converged))
+            LogEstimate(
+                part.log_evidence,
+                fact.log_evidence_error or 0.0,
+                int(not fact.converged),
+                fact.log_evidence_gap or 0.0,
+            )
             for part, fact in zip(found.values(), facts, strict=True)
         ]
         total, shares = self._weigh(estimates)
@@ -98,6 +103,7 @@ class Mixture(Model):
                 converged=not total.capped,
                 stopped="exact" if is_exact else "cap" if total.capped else "converged",
                 log_evidence_error=None if is_exact else total.standard_error,
+                log_evidence_gap=total.gap or None,
             ),
             concepts=tuple(sorted(concepts, key=lambda concept: -concept.mass)[: settings.top]),
             samples=self._samples(examples, found, shares, settings),
@@ -110,25 +116,59 @@ class Mixture(Model):
     def draw_from(
         self, examples: Images, findings: Findings | None, count: int, settings: Settings
     ) -> Images:
-        if findings is None:
-            parts = self._parts().values()
-            shares = self._weigh([_evidences(m, [examples], settings)[0] for m in parts])[1]
-        else:
-            shares = np.array([findings.models[label].probability for label in self._parts()])
+        shares = self._posterior(examples, findings, settings)
         return self._draw(examples, {}, shares, count, settings)
 
     def draw_concepts(
         self, grid: Grid, count: int, images_each: int, seed: int
     ) -> list[tuple[str, Images]]:
         rng, parts = np.random.default_rng(seed), self._parts()
-        # A model that loses concepts to overflow is drawn from as often as one that does not.
-        picks = [list(parts)[i] for i in rng.choice(len(parts), count, p=self._prior())]
+        settings = Settings.checked(method="exact", noise=0, seed=seed)
+        kept = self._kept(grid, Images(), {}, self._prior(), images_each, settings)
+        picks = [list(parts)[i] for i in rng.choice(len(parts), count, p=kept / kept.sum())]
         drawn = {}
         for label, times in Counter(picks).items():
             found = parts[label].draw_concepts(grid, times, images_each, child_seed(rng))
             drawn[label] = iter(answers.concepts(label, found, grid, times, images_each))
         named = [(label, *next(drawn[label])) for label in picks]
         return [(f"{label}: {name}", images) for label, name, images in named]
+
+    def success_rate(
+        self,
+        grid: Grid,
+        examples: Images,
+        findings: Findings | None,
+        count: int,
+        settings: Settings,
+    ) -> float:
+        shares = self._posterior(examples, findings, settings) if examples else self._prior()
+        return float(self._kept(grid, examples, {}, shares, count, settings).sum())
+
+    def _posterior(
+        self, examples: Images, findings: Findings | None, settings: Settings
+    ) -> NDArray[np.float64]:
+        if findings is not None:
+            return np.array([findings.models[label].probability for label in self._parts()])
+        return self._weigh(
+            [_evidences(m, [examples], settings)[0] for m in self._parts().values()]
+        )[1]
+
+    def _kept(
+        self,
+        grid: Grid,
+        examples: Images,
+        found: Mapping[str, Findings],
+        shares: NDArray[np.float64],
+        count: int,
+        settings: Settings,
+    ) -> NDArray[np.float64]:
+        """Each part's share, less the concepts that fail to draw and so are drawn again."""
+        kept = shares.copy()
+        for index, (label, model) in enumerate(self._parts().items()):
+            if shares[index] > _NEGLIGIBLE_SHARE:
+                rate = partial(model.success_rate, grid, examples, found.get(label), count)
+                kept[index] *= by_method(model, AUTO, settings, rate)
+        return kept
 
     def _parts(self) -> dict[str, Model]:
         return {label: model for label, model in self.models.items() if self.weights[label]}
@@ -139,7 +179,7 @@ class Mixture(Model):
 
     def _weigh(self, parts: Sequence[LogEstimate]) -> tuple[LogEstimate, NDArray[np.float64]]:
         """The mixture's evidence, and each part's share of it."""
-        values, errors, capped = np.array([part[:3] for part in parts], float).T
+        values, errors, capped, gaps = np.array(parts, float).T
         scores = np.log(self._prior()) + values
         total = float(np.logaddexp.reduce(scores))
         if total == -math.inf:
@@ -148,7 +188,8 @@ class Mixture(Model):
         # A search that found nothing at all may have missed anything.
         matters = (shares * np.exp(np.minimum(5 * errors, 700)) > _NEGLIGIBLE_SHARE) | (shares == 0)
         error = float(np.linalg.norm(shares * errors))
-        return LogEstimate(total, error, int(capped[matters].sum())), shares
+        gap = max(0.0, float(np.logaddexp.reduce(scores + gaps)) - total)
+        return LogEstimate(total, error, int(capped[matters].sum()), gap), shares
 
     def _samples(
         self,
@@ -174,7 +215,8 @@ class Mixture(Model):
         if not count:
             return Images()
         rng, parts = np.random.default_rng(settings.seed), self._parts()
-        picks = [list(parts)[i] for i in rng.choice(len(parts), count, p=shares / shares.sum())]
+        kept = self._kept(examples[0].grid, examples, found, shares, 1, settings)
+        picks = [list(parts)[i] for i in rng.choice(len(parts), count, p=kept / kept.sum())]
         drawn = {}
         for label, times in Counter(picks).items():
             draw = partial(parts[label].draw_from, examples, found.get(label), times)

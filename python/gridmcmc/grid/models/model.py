@@ -144,17 +144,27 @@ class Model:
 
     def draw_trials(self, grid: Grid, count: int, seed: int) -> NDArray[np.uint64]:
         """A row of bits for each trial: three examples, the target, and eight distractors."""
-        rng = np.random.default_rng(seed)
 
-        def boards(concepts: int, each: int) -> NDArray[np.uint64]:
-            drawn = self.draw_concepts(grid, concepts, each, child_seed(rng))
-            rows = [
-                images.bits
-                for _, images in answers.concepts(self.name, drawn, grid, concepts, each)
-            ]
-            return np.array(rows, np.uint64).reshape(count, -1)
+        def boards(concepts: int, each: int, stream: int) -> list[list[int]]:
+            drawn = self.draw_concepts(grid, concepts, each, stream)
+            checked = answers.concepts(self.name, drawn, grid, concepts, each)
+            return [images.bits for _, images in checked]
 
-        return np.hstack([boards(count, _IMAGES_OF_CONCEPT), boards(count * _DISTRACTORS, 1)])
+        return trials_of(boards, count, seed)
+
+    def success_rate(
+        self,
+        grid: Grid,
+        examples: Images,
+        findings: Findings | None,
+        count: int,
+        settings: Settings,
+    ) -> float:
+        """The chance that a concept, given any examples, can draw `count` more images.
+
+        It is below 1 where concepts may fail, as programs do that overflow the grid.
+        """
+        return 1.0
 
     def ink_chances(self, image: Any, examples: Images, settings: Settings) -> list[float] | None:
         """Each hidden cell's chance of ink, row by row; None if the seen cells are impossible."""
@@ -234,6 +244,14 @@ def find(model: Model, examples: Images, settings: Settings) -> Findings:
     except MissingMethod:
         [estimate] = model.log_evidences([examples], settings)
         return Findings(method="exact", log_evidence=estimate.value, diagnostics=Diagnostics())
+
+
+def trials_of(draw: Callable[[int, int, int], Any], count: int, seed: int) -> NDArray[np.uint64]:
+    """`draw(concepts, images_each, seed)` gives the bits of images, concept by concept."""
+    rng = np.random.default_rng(seed)
+    sizes = (count, _IMAGES_OF_CONCEPT), (count * _DISTRACTORS, 1)
+    drawn = [np.asarray(draw(*size, child_seed(rng)), np.uint64) for size in sizes]
+    return np.hstack([boards.reshape(count, -1) for boards in drawn])
 
 
 def child_seed(rng: np.random.Generator) -> int:

@@ -7,10 +7,12 @@ from functools import partial
 
 from gridmcmc.errors import Interrupted, notify
 from gridmcmc.files.storage import PathLike
+from gridmcmc.grid.images.image import Images
 from gridmcmc.grid.images.reading.sources import ImageSource, read_images
 from gridmcmc.grid.models.catalogue import ModelSource, as_model
 from gridmcmc.grid.models.findings import Diagnostics, Findings
-from gridmcmc.grid.models.model import by_method
+from gridmcmc.grid.models.model import Model, by_method
+from gridmcmc.grid.models.pixel import PixelModel
 from gridmcmc.grid.models.program.grammar import Grammar
 from gridmcmc.grid.models.settings import (
     DEFAULT_CHAINS,
@@ -23,6 +25,8 @@ from gridmcmc.grid.models.settings import (
 )
 from gridmcmc.grid.posteriors.posterior import Posterior
 from gridmcmc.options import Progress
+
+WORSE_THAN_CELLS = "worse than independent cells"
 
 
 def infer(
@@ -104,6 +108,8 @@ def infer(
         findings = by_method(model, "mcmc", settings, partial(model.findings, images))
     if warning := _warning(findings, model.name):
         notices.append(notify(warning))
+    if not findings.models and (shortfall := _shortfall(findings, model, images, settings)):
+        notices.append(shortfall)
     posterior = Posterior(
         **vars(findings),
         examples=images,
@@ -116,6 +122,27 @@ def infer(
     if findings.diagnostics.stopped == "interrupted":
         raise Interrupted(posterior)
     return posterior
+
+
+def _shortfall(findings: Findings, model: Model, images: Images, settings: Settings) -> str | None:
+    """A remark on a result that is right, and so no warning."""
+    if findings.log_evidence == -math.inf or isinstance(model, PixelModel):
+        return None
+    ink = sum(image.bits.bit_count() for image in images)
+    seen = sum((image.grid.all_cells & ~image.hidden).bit_count() for image in images)
+    # Cells that are coin flips, that share one unknown chance of ink, or that each have their own.
+    baseline = max(
+        -seen * math.log(2),
+        -math.log((seen + 1) * math.comb(seen, ink)),
+        PixelModel().log_evidences([images], settings)[0].value,
+    )
+    if findings.log_evidence >= baseline - 1e-9:
+        return None
+    return (
+        f"The {model.name} model explains these examples {WORSE_THAN_CELLS} do (log evidence "
+        f"{findings.log_evidence:.1f} against {baseline:.1f}), so its concepts may mean little. "
+        "Try --model all."
+    )
 
 
 def _no_evidence(findings: Findings, model: str) -> str:

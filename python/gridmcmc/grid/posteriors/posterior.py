@@ -50,7 +50,7 @@ class Posterior(Findings):
         cell_probabilities: Under the pixel model, each cell's posterior mean, row by row.
         models: Under a mixture, the `ModelShare` of each part.
         diagnostics: How far to trust all this.
-        notices: The warnings that were issued.
+        notices: The warnings that were issued, and a remark if independent cells do better.
         seconds: The time spent computing.
         gridmcmc_version: The version that computed it.
 

@@ -86,6 +86,23 @@ class GrammarModel(Model):
         graph = exact_graph(language, examples, settings)
         return _images_from_graph(language, graph, count, settings.seed)
 
+    def success_rate(
+        self,
+        grid: Grid,
+        examples: Images,
+        findings: Findings | None,
+        count: int,
+        settings: Settings,
+    ) -> float:
+        language, programs = self._language(grid), []
+        if examples and findings is None and settings.method == "mcmc":
+            findings = self.findings(examples, replace(settings, top=1))
+        if findings is not None and findings._draws is not None:
+            programs = findings._draws.programs.ravel().tolist()
+        elif examples:
+            programs = exact_graph(language, examples, settings).draw_programs(10_000, 0).tolist()
+        return _core.success_rate(language.core, programs, count, settings.seed)
+
     def draw_concepts(
         self, grid: Grid, count: int, images_each: int, seed: int
     ) -> list[tuple[str, Images]]:

@@ -32,7 +32,7 @@ def checked_stamps(stamps: Any) -> dict[str, str]:
             )
         if name in pictures:
             raise InputError(f"stamps: {name} is given twice. Give it once.")
-        pictures[name] = _cropped(f"stamps.{name}", picture)
+        pictures[name] = checked_picture(f"stamps.{name}", picture)
     return dict(sorted(pictures.items()))
 
 
@@ -42,7 +42,7 @@ def stamp_bits(picture: str) -> int:
     return sum(1 << MAX_SIDE * r + c for r, row in rows for c, x in enumerate(row) if x == "#")
 
 
-def _cropped(name: str, picture: Any) -> str:
+def checked_picture(name: str, picture: Any) -> str:
     rows = [row.translate(_MARKS) for row in _rows(picture)]
     if not rows or any(row.strip("#.") or len(row) != len(rows[0]) for row in rows):
         raise InputError(

@@ -1,0 +1,203 @@
+#include "bindings/common.hpp"
+#include "figure/posterior.hpp"
+
+namespace gridmcmc::figure {
+namespace {
+
+using Weights = py::array_t<double, py::array::c_style | py::array::forcecast>;
+using Sights = std::vector<std::pair<Bitboard, Bitboard>>;  // ink, and hidden cells
+using FamilyRow = std::tuple<std::vector<int>, std::vector<std::int16_t>, Images, bool>;
+using PatternRow = std::pair<std::vector<std::pair<Images, Bitboard>>, bool>;
+using RuleRow = std::tuple<bool, bool, bool, bool, bool, bool, std::uint16_t>;
+using ClassRow = std::tuple<std::vector<RuleRow>, int, double>;
+using RecipeRow =
+    std::tuple<bool, std::uint16_t, double, std::vector<std::uint32_t>, std::vector<double>>;
+
+std::unique_ptr<FigureModel> make_figure_model(
+    int rows, int columns, const std::vector<FamilyRow>& families, std::array<double, 3> bindings,
+    const std::vector<std::array<int, 3>>& layouts, const std::vector<PatternRow>& patterns,
+    const std::vector<ClassRow>& classes, const std::vector<RecipeRow>& recipes, int threads) {
+  FigurePlan plan;
+  for (const auto& [kinds, values, shapes, is_simple] : families) {
+    FamilyTable& table = plan.families.emplace_back(FamilyTable{{}, values, shapes, is_simple});
+    for (int kind : kinds) table.parameters.push_back(static_cast<ParameterKind>(kind));
+  }
+  plan.bindings = {bindings[0], bindings[1], bindings[2]};
+  for (const auto& [copies, relation, mirror] : layouts) {
+    plan.layouts.push_back({copies, static_cast<Relation>(relation & 3), mirror});
+  }
+  for (const auto& [tyings, may_be_plain] : patterns) {
+    Pattern& pattern = plan.patterns.emplace_back(Pattern{{}, may_be_plain});
+    for (const auto& [groups, ink] : tyings) pattern.tyings.push_back({groups, ink});
+  }
+  for (const auto& [rules, fold, corner_weight] : classes) {
+    ShapeClass& added =
+        plan.classes.emplace_back(ShapeClass{{}, static_cast<Fold>(fold), corner_weight});
+    for (const auto& [connected, by_corners, no_cycles, thin, closed, one_hole, windows] : rules) {
+      added.rules.push_back(
+          {connected, by_corners, no_cycles, thin, closed, one_hole, false, windows});
+    }
+  }
+  for (const auto& [is_pattern, component, prior, indices, weights] : recipes) {
+    plan.recipes.push_back({is_pattern, component, prior, indices, weights});
+  }
+  return interruptibly([&](const StopFlag& stop) {
+    Crew crew(threads, stop);
+    return std::make_unique<FigureModel>(Grid(rows, columns), std::move(plan), crew);
+  });
+}
+
+std::vector<Sight> sights_of(const Sights& given) {
+  std::vector<Sight> sights;
+  for (const auto& [ink, hidden] : given) sights.push_back({ink, hidden});
+  return sights;
+}
+
+std::span<const double> log_weights_of(const FigureModel& model, const Weights& weights) {
+  if (static_cast<std::size_t>(weights.size()) != 2 * model.masses().size()) {
+    throw std::invalid_argument("give a weight for each component");
+  }
+  return {weights.data(), 2 * model.masses().size()};
+}
+
+// What Python needs to name a concept.
+py::tuple describe(const FigureModel& model, const FigureConcept& figure) {
+  const auto part = [&](std::size_t index) {
+    const Part& found = model.catalogue().parts[index];
+    const Bitboard shape = model.catalogue().shapes[found.shapes[0].index].ink;
+    return py::make_tuple(found.family, found.any, found.values, found.least, found.most, shape);
+  };
+  const auto told = [&](const char* kind, auto... facts) -> py::tuple {
+    return py::make_tuple(kind, figure.is_exchanged, facts...);
+  };
+  if (figure.kind == ConceptKind::kPair) {
+    return told("pair", part(figure.first), part(figure.second), figure.variant);
+  }
+  if (figure.kind != ConceptKind::kMixture) return told("own", figure.first, figure.variant);
+  const FigureModel::Mixture& mixture = model.mixtures()[figure.first];
+  if (mixture.layout < 0) return told("recipe", mixture.origin);
+  return told("part", part(mixture.origin), mixture.layout);
+}
+
+// Neighbouring sets share examples, so each task takes a run of them.
+template <class Read>
+auto solve_each(const FigureModel& model, const Weights& weights, const std::vector<Sights>& sets,
+                double noise, double tolerance, int threads, const Tick& tick, const Read& read) {
+  const std::span log_weights = log_weights_of(model, weights);
+  return interruptibly(
+      [&](const StopFlag& stop) {
+        std::vector<std::invoke_result_t<Read, FigurePosterior>> results(sets.size());
+        Crew crew(threads, stop);
+        std::vector<FigureSolver> solvers(crew.size(),
+                                          {model, log_weights, noise, tolerance, stop});
+        if (sets.size() == 1)
+          return decltype(results){read(solvers[0].solve(sights_of(sets[0]), &crew))};
+        crew.run(sets.size(), [&](std::size_t i, std::size_t worker) {
+          results[i] = read(solvers[worker].solve(sights_of(sets[i])));
+        });
+        return results;
+      },
+      tick);
+}
+
+std::vector<FigureConcept> repeated(const std::vector<FigureConcept>& figures, std::size_t times) {
+  check_count(std::max(times, figures.size() * times));
+  std::vector<FigureConcept> all;
+  for (const FigureConcept& figure : figures) all.insert(all.end(), times, figure);
+  return all;
+}
+
+void bind_model(py::module_& module) {
+  py::class_<FigureModel>(module, "FigureModel")
+      .def(py::init(&make_figure_model), "rows"_a, "columns"_a, "families"_a, "bindings"_a,
+           "layouts"_a, "patterns"_a, "classes"_a, "recipes"_a, "threads"_a)
+      .def("masses", [](const FigureModel& model) { return to_array(model.masses()); })
+      .def(
+          "log_evidences",
+          [](const FigureModel& model, const Weights& weights, const std::vector<Sights>& sets,
+             double noise, double tolerance, int threads, const Tick& tick) {
+            return solve_each(model, weights, sets, noise, tolerance, threads, tick,
+                              [](const FigurePosterior& found) {
+                                return std::pair(found.log_evidence(), found.log_evidence_gap());
+                              });
+          },
+          "log_weights"_a, "sets"_a, "noise"_a, "tolerance"_a, "threads"_a, "tick"_a)
+      .def(
+          "by_component",
+          [](const FigureModel& model, const Weights& weights, const std::vector<Sights>& sets,
+             double noise, double tolerance, int threads, const Tick& tick) {
+            std::vector<std::int64_t> ends{0};
+            std::vector<std::int32_t> components;
+            std::vector<double> values;
+            for (const auto& row :
+                 solve_each(model, weights, sets, noise, tolerance, threads, tick,
+                            [](const FigurePosterior& found) { return found.by_component(); })) {
+              for (const auto& [component, value] : row) {
+                components.push_back(static_cast<std::int32_t>(component));
+                values.push_back(value);
+              }
+              ends.push_back(static_cast<std::int64_t>(values.size()));
+            }
+            return py::make_tuple(to_array(values), to_array(components), to_array(ends));
+          },
+          "log_weights"_a, "sets"_a, "noise"_a, "tolerance"_a, "threads"_a, "tick"_a)
+      .def(
+          "infer",
+          [](const FigureModel& model, const Weights& weights, const Sights& examples, double noise,
+             double tolerance, std::size_t top, std::size_t pictures, std::size_t samples,
+             std::uint64_t seed, int threads, const Tick& tick) {
+            const std::span log_weights = log_weights_of(model, weights);
+            check_count(samples);
+            std::vector<FigurePosterior::Listed> best;
+            Images images;
+            const auto [log_evidence, gap] = interruptibly(
+                [&](const StopFlag& stop) {
+                  Crew crew(threads, stop);
+                  const FigurePosterior found =
+                      FigureSolver(model, log_weights, noise, tolerance, stop)
+                          .solve(sights_of(examples), &crew);
+                  if (found.log_evidence() > kLogZero) {
+                    Random random(seed);
+                    if (top) best = found.best_concepts(top);
+                    std::vector<FigureConcept> figures;
+                    for (const auto& entry : best) figures.push_back(entry.figure);
+                    figures = repeated(figures, pictures);
+                    for (const auto& drawn : found.draw_concepts(samples, random))
+                      figures.push_back(drawn);
+                    images = found.draw_images(std::move(figures), random, stop);
+                  }
+                  return std::pair(found.log_evidence(), found.log_evidence_gap());
+                },
+                tick);
+            py::list concepts;
+            for (const auto& [figure, log_mass] : best) {
+              concepts.append(py::make_tuple(describe(model, figure), log_mass));
+            }
+            return py::make_tuple(log_evidence, gap, concepts, images);
+          },
+          "log_weights"_a, "examples"_a, "noise"_a, "tolerance"_a, "top"_a, "pictures"_a,
+          "samples"_a, "seed"_a, "threads"_a, "tick"_a)
+      .def(
+          "draw_concepts",
+          [](const FigureModel& model, const Weights& weights, std::size_t count,
+             std::size_t images_each, std::uint64_t seed, bool named) {
+            const std::span log_weights = log_weights_of(model, weights);
+            check_count(count);
+            std::vector<FigureConcept> figures;
+            const Images images = interruptibly([&](const StopFlag& stop) {
+              Random random(seed);
+              figures = model.draw_concepts(log_weights, count, random, stop);
+              return model.draw_images(repeated(figures, images_each), random, stop);
+            });
+            py::list concepts;
+            for (std::size_t i = 0; named && i < count; ++i)
+              concepts.append(describe(model, figures[i]));
+            return py::make_tuple(concepts, to_array(images));
+          },
+          "log_weights"_a, "count"_a, "images_each"_a, "seed"_a, "named"_a);
+}
+
+}  // namespace
+}  // namespace gridmcmc::figure
+
+void gridmcmc::bind_figure(py::module_& module) { figure::bind_model(module); }

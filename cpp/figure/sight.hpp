@@ -1,0 +1,63 @@
+// An example as the figure model's sums see it.
+//
+// A likelihood here is in units of (1 - noise)^(seen cells), so a drawn image counts for
+// odds^distance, where hidden cells are at no distance.
+#pragma once
+
+#include <span>
+
+#include "bitmap/kernels.hpp"
+#include "support/random.hpp"
+
+namespace gridmcmc::figure {
+
+struct Sight {
+  Bitboard ink = 0;
+  Bitboard hidden = 0;
+
+  Bitboard blank(const Grid& grid) const { return grid.cells() & ~(ink | hidden); }
+  Sight exchanged(const Grid& grid) const { return {blank(grid), hidden}; }
+  // The kernels need no mask if the hidden cells are inked on both sides.
+  Bitboard target() const { return ink | hidden; }
+  int distance(Bitboard drawn) const { return ink_count((drawn | hidden) ^ target()); }
+  auto operator<=>(const Sight&) const = default;
+};
+
+struct Flips {
+  explicit Flips(double noise) : odds(noise / (1 - noise)), weights(odds) {}
+
+  double operator[](int distance) const { return weights.whole[distance]; }
+
+  double odds;
+  DistanceWeights weights;
+  PairSum pair_sum = chosen_pair_sum();
+  Distances distances = chosen_distances();
+};
+
+// Numbered distributions over images. Most concepts are mixtures of a few from one source.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  virtual std::size_t size() const = 0;
+  // False for one that has no image on this grid.
+  virtual bool is_possible(std::size_t index) const = 0;
+  virtual void likelihoods(const Sight& sight, const Flips& flips, std::span<double> out) const = 0;
+  virtual void draw(std::size_t index, Random& random, std::span<Bitboard> out) const = 0;
+};
+
+struct Share {
+  std::uint32_t index;
+  double weight;
+};
+
+// The weights sum to 1.
+inline std::uint32_t draw_share(std::span<const Share> shares, Random& random) {
+  double left = random.uniform();
+  for (const Share& share : shares) {
+    if ((left -= share.weight) < 0) return share.index;
+  }
+  return shares.back().index;
+}
+
+}  // namespace gridmcmc::figure

@@ -1,0 +1,1 @@
+"""The figure model: parts, patterns and free shapes, as people see them."""

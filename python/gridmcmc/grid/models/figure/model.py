@@ -1,0 +1,164 @@
+"""The figure model: concepts that people see at a glance."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridmcmc.errors import InputError, brief, located
+from gridmcmc.files.names import stored_text
+from gridmcmc.grid.images.image import Grid, Images
+from gridmcmc.grid.models.figure.naming import concept_name
+from gridmcmc.grid.models.figure.own_families import as_family
+from gridmcmc.grid.models.figure.prior import Weights, full_weights
+from gridmcmc.grid.models.figure.tables import Tables, tables_for
+from gridmcmc.grid.models.findings import Concept, Diagnostics, Findings, LogEstimate
+from gridmcmc.grid.models.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, Model, trials_of
+from gridmcmc.grid.models.program.language import core_errors
+from gridmcmc.grid.models.settings import Settings
+from gridmcmc.options import thread_count
+
+_MOST_CONCEPTS = 1000
+_MOST_FAMILIES = 64
+
+
+@dataclass(frozen=True, kw_only=True)
+class FigureModel(Model):
+    """Concepts are parts of any size and orientation, patterns, and free shapes.
+
+    Inference takes no sampling, also with noise and hidden cells.
+
+    Attributes:
+        families: More families of shapes by name, each a `ShapeFamily`, its function or its
+            pictures. One with a built-in name replaces that family.
+        weights: Changes to the prior, by table and name: {"relations": {"touching": 3}}.
+            A weight of 0 removes its concepts. `all_weights` has every table.
+
+    Example:
+        >>> model = gridmcmc.FigureModel(families={"hook": "###/#.#/#.."})
+        >>> examples = ["1110/1010/1000/0000", "0000/0111/0101/0100"]
+        >>> gridmcmc.infer(examples, model=model).concepts[0].program
+        'a hook, anywhere'
+    """
+
+    name = "figure"
+    sees_hidden_cells = True
+    families: Mapping[str, Any] = field(default_factory=dict)
+    weights: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.families, Mapping) or len(self.families) > _MOST_FAMILIES:
+            raise InputError(
+                f"families is {brief(self.families)}. Give up to {_MOST_FAMILIES} by their names."
+            )
+        families = {}
+        for name, given in self.families.items():
+            with located(f"the family {brief(name)}"):
+                families[stored_text(name or None)] = as_family(given)
+        object.__setattr__(self, "families", families)
+        usual = full_weights({}, families)
+        changes = {
+            table: {name: weight for name, weight in row.items() if weight != usual[table][name]}
+            for table, row in self.all_weights.items()
+        }
+        object.__setattr__(self, "weights", {table: row for table, row in changes.items() if row})
+
+    @cached_property
+    def all_weights(self) -> Weights:
+        """Every weight of the prior, by table and name."""
+        return full_weights(self.weights, self.families)
+
+    def log_evidences(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
+        tables, weights = self._on(sets[0][0].grid, settings.threads)
+        with core_errors():
+            found = tables.core.log_evidences(
+                weights,
+                [*map(sights, sets)],
+                settings.noise,
+                tolerance(tables.grid, settings.noise),
+                settings.threads,
+                settings.report_solving,
+            )
+        return [LogEstimate(value, gap=gap) for value, gap in found]
+
+    def findings(self, examples: Images, settings: Settings) -> Findings:
+        top = min(settings.top, _MOST_CONCEPTS)
+        tables, (evidence, gap, best, images) = self._infer(examples, top, SAMPLE_COUNT, settings)
+        pictures = (
+            images[start:][:PICTURES_PER_CONCEPT]
+            for start in range(0, len(images), PICTURES_PER_CONCEPT)
+        )
+        grid = examples[0].grid
+        return Findings(
+            method="exact",
+            log_evidence=evidence,
+            diagnostics=Diagnostics(log_evidence_gap=gap),
+            concepts=tuple(
+                Concept(
+                    concept_name(tables, facts),
+                    min(math.exp(mass), 1),
+                    Images.from_bits(grid, shown),
+                )
+                for (facts, mass), shown in zip(best, pictures, strict=False)
+            ),
+            samples=Images.from_bits(grid, images[len(best) * PICTURES_PER_CONCEPT :]),
+        )
+
+    def draw_from(
+        self, examples: Images, findings: Findings | None, count: int, settings: Settings
+    ) -> Images:
+        return Images.from_bits(examples[0].grid, self._infer(examples, 0, count, settings)[1][3])
+
+    def draw_concepts(
+        self, grid: Grid, count: int, images_each: int, seed: int
+    ) -> list[tuple[str, Images]]:
+        tables, weights = self._on(grid)
+        described, boards = tables.core.draw_concepts(weights, count, images_each, seed, True)
+        rows = boards.reshape(count, images_each).tolist()
+        return [
+            (concept_name(tables, facts), Images.from_bits(grid, row))
+            for facts, row in zip(described, rows, strict=True)
+        ]
+
+    def draw_trials(self, grid: Grid, count: int, seed: int) -> NDArray[np.uint64]:
+        tables, weights = self._on(grid)
+        return trials_of(
+            lambda n, each, stream: tables.core.draw_concepts(weights, n, each, stream, False)[1],
+            count,
+            seed,
+        )
+
+    def _on(self, grid: Grid, threads: int | None = None) -> tuple[Tables, NDArray[np.float64]]:
+        tables = tables_for(grid, self.families, self.all_weights, thread_count(threads))
+        return tables, tables.log_weights(self.all_weights)
+
+    def _infer(
+        self, examples: Images, top: int, samples: int, settings: Settings
+    ) -> tuple[Tables, tuple[float, float, list[tuple[Any, float]], list[int]]]:
+        tables, weights = self._on(examples[0].grid, settings.threads)
+        with core_errors():
+            return tables, tables.core.infer(
+                weights,
+                sights(examples),
+                settings.noise,
+                tolerance(examples[0].grid, settings.noise),
+                top,
+                PICTURES_PER_CONCEPT,
+                samples,
+                settings.seed,
+                settings.threads,
+                settings.report_solving,
+            )
+
+
+def sights(images: Images) -> list[tuple[int, int]]:
+    return [(image.bits, image.hidden) for image in images]
+
+
+def tolerance(grid: Grid, noise: float) -> float:
+    """A sum may end once all that is left of it is under this share of the evidence."""
+    return 1e-4 if noise and grid.rows * grid.columns > 16 else 1e-11

@@ -1,0 +1,260 @@
+"""Filling in hidden cells."""
+
+import time
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gridmcmc import __version__
+from gridmcmc.errors import InputError, Interrupted, notify
+from gridmcmc.files.frames import make_frame
+from gridmcmc.files.storage import PathLike
+from gridmcmc.grid.images.image import Image, Images
+from gridmcmc.grid.images.reading.sources import ImageSource, read_images
+from gridmcmc.grid.models.catalogue import ModelSource, as_model
+from gridmcmc.grid.models.hidden_cells import single_cells, with_cell
+from gridmcmc.grid.models.model import Model, by_method
+from gridmcmc.grid.models.program.grammar import Grammar
+from gridmcmc.grid.models.settings import (
+    AUTO,
+    EVIDENCE_MAX_STEPS,
+    EVIDENCE_TOLERANCE,
+    FALLBACK_NOISE,
+    Settings,
+    checked_method,
+)
+from gridmcmc.options import Progress, checked_seed, no_progress, whole_number
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
+
+Chances = tuple[tuple[float, ...], ...]
+
+_MOST_DRAWS = 100_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Completion:
+    """What `complete` found.
+
+    Attributes:
+        probabilities: For each image, rows of the chance of ink, where a seen cell is its 0 or 1.
+            None for an image whose seen cells are impossible.
+        images: As they were read, like `examples`.
+        model: The model, with its settings.
+        method: "exact", or "mcmc" if any image needed it.
+        noise: The chance that a cell flips, after any fallback. It applies to hidden cells too.
+        notices: The warnings that were issued.
+        seconds: The time spent computing.
+
+    Example:
+        >>> result = gridmcmc.complete("11?/000", ["111/000", "000/111"], model="chunk")
+        >>> result.draw(1)[0].texts()
+        ['###/...']
+    """
+
+    images: Images
+    examples: Images
+    probabilities: tuple[Chances | None, ...]
+    model: Model
+    method: str
+    noise: float
+    notices: tuple[str, ...]
+    seconds: float
+    _settings: Settings = field(repr=False, compare=False)
+
+    def draw(self, count: int = 6, *, seed: int = 0) -> tuple[Images, ...]:
+        """For each image, whole completions from the joint posterior; none if it is impossible."""
+        count = whole_number("count", count, 0, _MOST_DRAWS)
+        rng = np.random.default_rng(checked_seed(seed))
+        method = "mcmc" if self._settings.method == "mcmc" else AUTO
+
+        @cache
+        def first_chance(image: Image) -> float:
+            solve = partial(self.model.ink_chances, image, self.examples)
+            chances = by_method(self.model, method, self._settings, solve)
+            if chances is None:
+                raise InputError("MCMC lost a completion. Raise --max-steps, or add some noise.")
+            return chances[0]
+
+        def one(image: Image, chances: Chances) -> Image:
+            # A cell that is certain at the start stays so, and costs nothing.
+            for cell, chance in _hidden_chances(image, chances):
+                if chance in (0, 1):
+                    image = with_cell(image, cell, chance == 1)
+            for cell in single_cells(image.hidden):
+                image = with_cell(image, cell, rng.random() < first_chance(image))
+            return image
+
+        return tuple(
+            Images(one(image, chances) for _ in range(count) if chances)
+            for image, chances in zip(self.images, self.probabilities, strict=True)
+        )
+
+    def plot(self, path: PathLike | None = None, *, ax: "Axes | None" = None) -> "Figure":
+        """A heat map of each image, saved as `path` and drawn into `ax` if those are given."""
+        from gridmcmc.grid.posteriors.completion_figure import completion_figure
+
+        return completion_figure(self.images, self.probabilities, path, ax)
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each hidden cell. Images, rows and columns are counted from 0."""
+        rows = [
+            (index, r, c, chances[r][c] if chances else None)
+            for index, (image, chances) in enumerate(
+                zip(self.images, self.probabilities, strict=True)
+            )
+            for r, row in enumerate(image.cells())
+            for c, cell in enumerate(row)
+            if cell is None
+        ]
+        return make_frame(["image", "row", "column", "probability"], rows)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `gridmcmc complete --json` prints, but for any draws."""
+        return {
+            "images": self.images.texts(),
+            "examples": self.examples.texts(),
+            "probabilities": [rows and [*map(list, rows)] for rows in self.probabilities],
+            "model": self.model.name,
+            "model_settings": self.model.to_dict(),
+            "gridmcmc_version": __version__,
+            "method": self.method,
+            "noise": self.noise,
+            "notices": list(self.notices),
+            "seconds": self.seconds,
+        }
+
+    def _repr_png_(self) -> bytes:
+        picture: bytes = self.plot()._repr_png_()  # type: ignore[attr-defined]
+        return picture
+
+
+def complete(
+    images: ImageSource,
+    examples: ImageSource | None = None,
+    *,
+    model: ModelSource = "program",
+    grammar: Grammar | PathLike | None = None,
+    method: str | None = None,
+    noise: float | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    tolerance: float = EVIDENCE_TOLERANCE,
+    max_steps: int = EVIDENCE_MAX_STEPS,
+    progress: Progress | None = None,
+) -> Completion:
+    """Each hidden cell's chance of ink, given the seen cells and any examples of the concept.
+
+    Args:
+        images: Anything that `read_images` takes, with `?`, a mask or NaN for a hidden cell. Each
+            image is completed by itself.
+        examples: Other images of the same concept, if there are any.
+        model: A name as for `infer`, a model file, or a `Model`. Under a fitted model, the chance
+            is that of a person answering ink.
+        grammar: For the program model, a Grammar or a TOML file.
+        method: "exact" or "mcmc". By default "auto": exact wherever that can be done.
+        noise: The chance that a cell flips. None means 0, unless an image is then impossible: a
+            Notice says so, and all use 0.02.
+        seed: For MCMC.
+        threads: By default, all cores.
+        tolerance: MCMC estimates each log evidence to about this standard error.
+        max_steps: The cap on each of those runs.
+        progress: Called now and then with (task, done, total).
+
+    Returns:
+        A `Completion`, which also draws completions and plots a heat map.
+
+    Raises:
+        Interrupted: On Ctrl-C, with the images that were done as its `partial`.
+
+    Example:
+        >>> result = gridmcmc.complete("11111/10001/1000?/10?01/11111", model="figure")
+        >>> result.probabilities[0][2][4] > 0.9 > 0.5 > result.probabilities[0][3][2]
+        True
+    """
+    asked = read_images(images)
+    has_examples = examples is not None and not (
+        isinstance(examples, list | tuple) and not examples
+    )
+    shown = read_images(examples, grid=asked[0].grid, noun="example") if has_examples else Images()  # type: ignore[arg-type]
+    chosen, method = as_model(model, grammar), checked_method(method)
+    settings = Settings.checked(
+        method="mcmc" if method == "mcmc" else "exact",
+        noise=noise,
+        seed=seed,
+        threads=threads,
+        tolerance=tolerance,
+        max_steps=max_steps,
+        progress=progress,
+    )
+    started = time.perf_counter()
+    found: list[Chances | None] = []
+    methods: set[str] = set()
+    notices = [] if any(asked.hidden) else [notify("No cell is hidden. Mark such cells with ?.")]
+
+    def solve(image: Image, used: Settings) -> Chances | None:
+        chances = chosen.ink_chances(image, shown, used)
+        methods.add(used.method)
+        return None if chances is None else _filled(image, chances)
+
+    def solve_all(how: str) -> None:
+        found.clear()
+
+        def report(*_: object) -> None:
+            settings.progress("completing", len(found), len(asked))
+
+        for image in asked:
+            found.append(
+                by_method(chosen, how, replace(settings, progress=report), partial(solve, image))
+            )
+
+    def result() -> Completion:
+        return Completion(
+            images=Images(asked[: len(found)]),
+            examples=shown,
+            probabilities=tuple(found),
+            model=chosen,
+            method="mcmc" if "mcmc" in methods else "exact",
+            noise=settings.noise,
+            notices=tuple(notices),
+            seconds=time.perf_counter() - started,
+            _settings=replace(settings, progress=no_progress),
+        )
+
+    try:
+        solve_all(method)
+        if None in found:
+            zero = f"Under the {chosen.name} model, image {found.index(None) + 1} is impossible."
+            if noise is None:
+                notices.append(
+                    notify(
+                        f"{zero} Going on with noise {FALLBACK_NOISE}; "
+                        "give --noise to choose another level."
+                    )
+                )
+                settings = replace(settings, noise=FALLBACK_NOISE)
+                solve_all("mcmc" if method == "mcmc" else AUTO)
+            else:
+                notices.append(notify(f"{zero} To allow for slips, try --noise {FALLBACK_NOISE}."))
+    except KeyboardInterrupt:
+        raise Interrupted(result()) from None
+    return result()
+
+
+def _filled(image: Image, chances: list[float]) -> Chances:
+    hidden = iter(chances)
+    return tuple(
+        tuple(float(next(hidden) if cell is None else cell) for cell in row)
+        for row in image.cells()
+    )
+
+
+def _hidden_chances(image: Image, chances: Chances) -> list[tuple[int, float]]:
+    cells = single_cells(image.grid.all_cells)
+    flat = (chance for row in chances for chance in row)
+    return [(cell, chance) for cell, chance in zip(cells, flat, strict=True) if cell & image.hidden]

@@ -1,0 +1,69 @@
+import itertools
+from collections import Counter
+
+import numpy as np
+import pytest
+
+import gridmcmc as g
+from own_models import Density
+from support import goodness_of_fit, run, run_json
+
+EXAMPLES = ["110/000/000", "000/000/011"]
+IMAGE = "0?0/??0/000"
+
+
+def whole_images():
+    return [IMAGE.replace("?", "{}").format(*cells) for cells in itertools.product("01", repeat=3)]
+
+
+def joint(model, examples, noise):
+    model = g.load_model(model)
+    weights = np.exp(
+        [model.log_evidence(g.read_images([*examples, x]), noise) for x in whole_images()]
+    )
+    return weights / weights.sum()
+
+
+@pytest.mark.parametrize("examples", [[], EXAMPLES])
+@pytest.mark.parametrize(
+    ("model", "noise"),
+    [("program", 0), ("chunk", 0), ("patch", 0.1), ("pixel", 0), ("figure", 0.1), (Density(), 0.1)],
+)
+def test_the_chances_are_means_over_all_completions(model, noise, examples):
+    expected = np.tensordot(
+        joint(model, examples, noise), np.array(g.read_images(whole_images())), 1
+    )
+    [found] = g.complete(IMAGE, examples, model=model, noise=noise).probabilities
+    assert np.array(found) == pytest.approx(expected, abs=1e-9)
+
+
+def test_draws_follow_the_joint_posterior():
+    [drawn] = g.complete(IMAGE, model="figure").draw(3000)
+    expected = dict(zip(g.read_images(whole_images()), joint("figure", [], 0), strict=True))
+    assert goodness_of_fit(Counter(drawn), expected) > 1e-4
+
+
+def test_mcmc_comes_near_the_exact_chances():
+    exact, sampled = (
+        g.complete(IMAGE, EXAMPLES, model="chunk", method=m) for m in ("exact", "mcmc")
+    )
+    assert np.array(sampled.probabilities) == pytest.approx(np.array(exact.probabilities), abs=0.02)
+
+
+def test_an_impossible_image_falls_back_to_noise_or_has_no_answer():
+    model = g.PatchModel(sizes=[1], max_length=1)
+    with pytest.warns(g.Notice, match="Going on with noise"):
+        assert g.complete("11/0?", model=model).noise == 0.02
+    with pytest.warns(g.Notice, match="image 2 is impossible"):
+        result = g.complete(["10/0?", "11/0?"], model=model, noise=0)
+    assert result.probabilities == (((1, 0), (0, 0)), None)
+    assert [len(drawn) for drawn in result.draw(2)] == [2, 0]
+
+
+def test_the_command_prints_draws_and_plots(capsys, tmp_path):
+    words = ["complete", IMAGE, "--examples", *EXAMPLES, "--model", "figure", "--draws", 2]
+    result = run_json(capsys, *words, "--plot", tmp_path / "heat.svg")
+    assert result["probabilities"][0][1][0] > 0.8
+    assert len(result["samples"][0]) == 2
+    assert (tmp_path / "heat.svg").stat().st_size > 1000
+    assert "Completions" in run(capsys, *words)[1]
