@@ -100,7 +100,7 @@ function planGrid(shuffle, parameters) {
 }
 
 const VIEWING = {
-  static: "The examples stay at the top of the screen, so look for as long as you like.",
+  static: "The examples stay on the screen, so look for as long as you like.",
   rapid:
     "Look at the cross. The examples will flash there very quickly, one after another, followed " +
     "by a grey patch that you can ignore. They are shown only once. If flashing pictures can " +
