@@ -157,6 +157,7 @@ Pairs::Sums Pairs::prepare(const Sight& sight, int cutoff, const Flips& flips) c
   return sums;
 }
 
+// A row in which all is zero has only one entry.
 const std::vector<double>& Pairs::row(std::uint32_t shape, Sums& sums, const Flips& flips) const {
   std::vector<double>& row = sums.rows[shape];
   if (!row.empty()) return row;
@@ -166,6 +167,7 @@ const std::vector<double>& Pairs::row(std::uint32_t shape, Sums& sums, const Fli
   const std::size_t count = sums.seconds.size();
   std::vector<std::uint8_t> distances(count + 8, 127);
   row.assign(row_size_, 0);
+  bool is_near = false;
   for (Bitboard first : catalogue_.placed[shape]) {
     if (least_distance(first, sums) > sums.cutoff) continue;
     const Surroundings around(first);
@@ -177,9 +179,11 @@ const std::vector<double>& Pairs::row(std::uint32_t shape, Sums& sums, const Fli
         const std::size_t i = start + bit / 8;
         const std::size_t at = sums.shape_of[i] * kRelationCount;
         row[at + around.relation_of(sums.seconds[i])] += flips[distances[i]];
+        is_near = true;
       });
     }
   }
+  if (!is_near) return row = std::vector<double>(1);
   for (double* of = row.data(); of != row.data() + row_size_; of += kRelationCount) {
     of[kAnywhere] = std::accumulate(of, of + kRelationCount, 0.0);
   }
@@ -234,24 +238,32 @@ void Pairs::add_concepts(std::span<Sums* const> examples, const Flips& flips, bo
     stop.check();
     const double log_negligible = tally.log_negligible() + log_share;
     const Part& first = catalogue_.parts[p];
+    bool has_begun = false;
     double log_summed = 0;  // the share of the bound that lies within the cutoff
     for (std::size_t done = 0; done < examples.size() && log_bound > log_negligible; ++done) {
-      if (done == 0) {
-        chances_possible(first, chances);
-        for (double& chance : chances) chance = chance > 0 ? 1 / chance : 0;
-        products.assign(size, 1);
-        lifts.assign(size, 0);
-      }
       Sums& sums = *examples[done];
-      by_shape.assign(row_size_, 0);
+      bool is_near = false;
       for (const auto& [shape, weight] : first.shapes) {
         if (sums.bounds[shape] <= beyond) continue;
         const std::vector<double>& values = row(shape, sums, flips);
+        if (values.size() < row_size_) continue;
+        if (!std::exchange(is_near, true)) by_shape.assign(row_size_, 0);
         for (std::size_t i = 0; i < row_size_; ++i) by_shape[i] += weight * values[i];
       }
       if (sums.bytes * examples.size() > kMostKeptBytes) {
         for (std::vector<double>& kept : sums.rows) std::vector<double>().swap(kept);
         sums.bytes = 0;
+      }
+      if (!is_near) {
+        log_bound += std::log(beyond / bound_of(first, sums));
+        log_summed = kLogZero;
+      }
+      if (!is_near) continue;
+      if (!std::exchange(has_begun, true)) {
+        chances_possible(first, chances);
+        for (double& chance : chances) chance = chance > 0 ? 1 / chance : 0;
+        products.assign(size, 1);
+        lifts.assign(size, 0);
       }
       average(by_shape, by_part);
       const double best = multiply(products, lifts, by_part, chances),
@@ -259,7 +271,7 @@ void Pairs::add_concepts(std::span<Sums* const> examples, const Flips& flips, bo
       log_bound += std::log((best + beyond) / bound);
       log_summed += beyond > 0 ? std::log(best / (best + beyond)) : 0;
     }
-    if (log_bound <= log_negligible) {
+    if (log_bound <= log_negligible || log_summed == kLogZero) {
       tally.skip(log_bound);
       continue;
     }

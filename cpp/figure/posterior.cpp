@@ -116,11 +116,19 @@ FigurePosterior FigureSolver::solve(std::span<const Sight> examples, Crew* crew)
                     [](Sight sight) { return std::pair(ink_count(sight.hidden), sight); });
   for (const Sight& sight : sights[0]) sights[1].push_back(sight.exchanged(grid));
 
+  std::vector<bool> colourings;  // whether ink and blank are exchanged
+  for (bool is_exchanged : {false, true}) {
+    const std::size_t count = model_.masses().size();
+    if (std::ranges::max(log_weights_.subspan(is_exchanged * count, count)) > kLogZero) {
+      colourings.push_back(is_exchanged);
+    }
+  }
+
   // The cheap sums come first, so that the costly ones know what is negligible.
   FigureTally tally(log_weights_, tolerance_);
-  for (bool is_exchanged : {false, true})
+  for (bool is_exchanged : colourings)
     add_mixtures(sights[is_exchanged], is_exchanged, tally, crew);
-  for (bool is_exchanged : {false, true}) {
+  for (bool is_exchanged : colourings) {
     const auto first = static_cast<std::uint32_t>(model_.first_own_component() +
                                                   is_exchanged * model_.masses().size());
     model_.own_shapes().add_concepts(sights[is_exchanged], flips_, is_exchanged, first, tally,
@@ -129,7 +137,7 @@ FigurePosterior FigureSolver::solve(std::span<const Sight> examples, Crew* crew)
   for (int cutoff = first_cutoff(tally, examples.size());;
        cutoff = std::min(cutoff + 3, Pairs::kNoCutoff)) {
     FigureTally with_pairs = tally;
-    for (bool is_exchanged : {false, true})
+    for (bool is_exchanged : colourings)
       add_pairs(sights[is_exchanged], is_exchanged, cutoff, with_pairs);
     const double log_allowed =
         std::max(with_pairs.log_negligible() + kSlack, tally.log_missing() + 1);
