@@ -11,7 +11,7 @@ import torch
 from scipy.special import logit, softmax
 from torch.nn import functional
 
-from gridmcmc import InputError, Interrupted
+from gridmcmc import InputError, Interrupted, PixelModel
 from gridmcmc.grid.images.boards import cells_of, to_corner
 from gridmcmc.grid.images.image import Grid
 from gridmcmc.grid.images.reading.sources import read_images
@@ -26,6 +26,8 @@ from support import FIXTURES, GRID, TWO_DIAGONALS, run, run_json
 FIVE, TWO = Grid(5, 5), Grid(2, 2)
 # From: gridmcmc train --model pixel --grid 2 --steps 1000 --out network-v1.safetensors
 FIXTURE = FIXTURES / "network-v1.safetensors"
+# The same with 300 steps, for a model with settings of its own.
+FIXTURE_V2, SPARSE = FIXTURES / "network-v2.safetensors", PixelModel(alpha=0.5, beta=2)
 
 
 def answers(model, boards, network=None, grid=FIVE):
@@ -126,6 +128,12 @@ def test_a_version_1_file_still_answers_as_the_pixel_model_does():
     linear = from_log_odds(np.polyval(np.polyfit(range(4), log_odds, 1), range(4)))
     error = np.abs(answers("pixel", boards, FIXTURE, TWO) - truth).mean()
     assert error < np.abs(linear - truth).mean()
+
+
+def test_a_version_2_file_answers_for_its_own_settings_only():
+    assert amortization_gap(SPARSE, FIXTURE_V2, grid=2, trials=50).kl.value < 0.01
+    with pytest.raises(InputError, match="other settings"):
+        amortization_gap("pixel", FIXTURE_V2, grid=2, trials=2)
 
 
 @pytest.mark.parametrize(("model", "trials"), [("pixel", 500), ("patch", 30), ("chunk", 30)])

@@ -1,0 +1,82 @@
+"""A program that was written against version 0.1.0 keeps working.
+
+The fixture is what `interface.py` printed under that version. Never make it again.
+"""
+
+import json
+
+import pytest
+
+import gridmcmc
+import interface
+from support import FIXTURES, run_json
+
+FACTS = [*map(json.loads, (FIXTURES / "interface-0.1.0.jsonl").read_text().splitlines())]
+
+
+def released(part):
+    facts = {name: fact for kind, name, fact in FACTS if kind == part}
+    assert facts
+    return facts
+
+
+def broken_parameters(before, now):
+    """The parameters for which an old call would fail, or would mean something else."""
+    names = [name for name, _, _ in now]
+    for place, (name, kind, default) in enumerate(before):
+        if name not in names:
+            yield name
+            continue
+        _, new_kind, new_default = now[names.index(name)]
+        has_moved = kind != "KEYWORD_ONLY" and (new_kind != kind or names.index(name) != place)
+        if has_moved or default not in (None, new_default):
+            yield name
+    known = [name for name, _, _ in before]
+    for name, kind, default in now:
+        if name not in known and default is None and not kind.startswith("VAR"):
+            yield name
+
+
+def accepts(now, before):
+    is_looser = now["values"] == before["values"] or (before["values"], now["values"]) in [
+        (None, "?"),
+        ("+", "*"),
+    ]
+    return (
+        is_looser
+        and now["required"] <= before["required"]
+        and (before["required"] or now["default"] == before["default"])
+        and (now["choices"] is None or set(before["choices"] or [None]) <= set(now["choices"]))
+    )
+
+
+def test_names_attributes_and_arguments_stay():
+    before, now = released("python"), interface.python_names()
+    assert [name for name in before if name not in now] == []
+    faults = [f"{name} {p}" for name in before for p in broken_parameters(before[name], now[name])]
+    assert faults == ["gridmcmc.write_grid_experiment conditions"]  # see the test of that default
+
+
+def test_commands_and_flags_stay():
+    before, now = released("flags"), interface.command_flags()
+    faults = [name for name in before if name not in now or not accepts(now[name], before[name])]
+    assert faults == ["experiment grid --conditions"]  # see the test of that default
+
+
+def test_the_default_conditions_are_now_none_and_still_mean_both(tmp_path, capsys):
+    trials, both = FIXTURES / "trials-v1.json", ["--conditions", "static", "rapid"]
+    for name, flags in {"default": [], "both": both, "one": both[:2]}.items():
+        run_json(capsys, "experiment", "grid", "--trials", trials, "--out", tmp_path / name, *flags)
+    gridmcmc.write_grid_experiment(tmp_path / "python", trials)
+    default, python, both, one = (
+        {path.name: path.read_bytes() for path in (tmp_path / name).glob("*.*")}
+        for name in ("default", "python", "both", "one")
+    )
+    assert default == python == both != one
+
+
+@pytest.mark.slow
+def test_json_keys_stay():
+    now = interface.json_keys()
+    lost = {command: set(keys) - set(now[command]) for command, keys in released("json").items()}
+    assert {command: keys for command, keys in lost.items() if keys} == {}
