@@ -12,11 +12,11 @@ import torch
 from gridmcmc.errors import InputError, Interrupted
 from gridmcmc.number import Family, HypothesisSpace, predict
 from gridmcmc.number.fitting.survey import read_survey
+from gridmcmc.number.models.network import AttentionNetwork, SlotNetwork
+from gridmcmc.number.models.network_file import load_network
 from gridmcmc.number.networks.agreement import SENSIBLE_SETS, mean_correlation
-from gridmcmc.number.networks.networks import AttentionNetwork, SlotNetwork
 from gridmcmc.number.networks.observations import Observations, ground_truth, human_answers
 from gridmcmc.number.networks.recipe import checked_recipe
-from gridmcmc.number.networks.stored import load_network
 from gridmcmc.number.networks.training import (
     batch_stream,
     initial_weights,

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from gridmcmc.number.fitting.survey import read_survey
+from gridmcmc.number.models.network import AttentionNetwork, SlotNetwork
+from gridmcmc.number.models.network_file import load_network
 from gridmcmc.number.networks.agreement import held_out_sets
 from gridmcmc.number.networks.explanation import explain_number_network
-from gridmcmc.number.networks.networks import AttentionNetwork, SlotNetwork
 from gridmcmc.number.networks.observations import ground_truth
 from gridmcmc.number.networks.recipe import checked_recipe
-from gridmcmc.number.networks.stored import load_network
 from gridmcmc.number.networks.training import train_number_network, train_side_by_side
 from support import FIXTURES, run, run_json, shared_data
 

@@ -10,8 +10,8 @@ import safetensors.numpy
 
 from gridmcmc.errors import InputError
 from gridmcmc.number.fitting.survey import read_survey
+from gridmcmc.number.models.network_file import load_network
 from gridmcmc.number.networks.observations import human_answers
-from gridmcmc.number.networks.stored import load_network
 from support import FIXTURES, run, run_json, shared_data
 
 PAPER = FIXTURES / "number-network-paper-v1.safetensors"
@@ -26,7 +26,7 @@ def stored(tables=None, **changes):
 
 def test_version_1_opens_without_torch():
     script = (
-        "import sys; from gridmcmc.number.networks.stored import load_network\n"
+        "import sys; from gridmcmc.number.models.network_file import load_network\n"
         "f = load_network(sys.argv[1])._distributions([[11, 14, 16, 19]])[0]\n"
         "print(f[10:20].sum() > 0.9, 'torch' in sys.modules)"
     )

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 
 from gridmcmc import InputError, Notice
 from gridmcmc.number import Family, HypothesisSpace, Intervals, predict, predict_sets
-from gridmcmc.number.hypotheses import space as hypotheses
+from gridmcmc.number.hypotheses import rules
+from gridmcmc.number.models import space as hypotheses
 from plain_numbers import plain_scores, plain_space
 from support import FIXTURES, TESTS, run, run_json
 
@@ -147,7 +148,7 @@ def test_the_command(capsys, tmp_path):
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     # A file in each folder's place defeats the cache even for root, whom permissions do not stop.
     (tmp_path / "__pycache__").touch()
-    shutil.copy(Path(hypotheses.__file__).with_name("rule_kernels.py"), tmp_path / "copied.py")
+    shutil.copy(Path(rules.__file__).with_name("rule_kernels.py"), tmp_path / "copied.py")
     blocked = {name: str(tmp_path / "__pycache__") for name in ("HOME", "XDG_CACHE_HOME")}
     script = "import copied, numpy; print(copied.enumerate_rules(numpy.array([[0, 2, 1]]), 4))"
     done = subprocess.run(

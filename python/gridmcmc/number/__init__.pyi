@@ -2,9 +2,9 @@ from .fitting.evaluation import evaluate, fit
 from .fitting.response_files import read_responses
 from .fitting.survey import PROMPTS, read_survey
 from .hypotheses.families import Family, Intervals
-from .hypotheses.language import language_space
-from .hypotheses.space import HypothesisSpace
+from .models.named_spaces import language_space
 from .models.prediction import load_model, predict, predict_sets
+from .models.space import HypothesisSpace
 from .networks.explanation import explain_number_network
 from .networks.training import train_number_network
 

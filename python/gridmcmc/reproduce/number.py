@@ -155,7 +155,7 @@ def _write_spreads(
 
 
 def _write_ground_truth(folder: Folder, sweeps: _Sweeps, seeds: range) -> dict[str, Reals]:
-    from gridmcmc.number.networks.pictures import heat_maps
+    from gridmcmc.number.models.pictures import heat_maps
     from gridmcmc.reproduce.number_figures import by_dimension, learning_curves
 
     # Step 0 has no place on a logarithmic axis.

@@ -8,7 +8,7 @@ from gridmcmc.cli.progress import show_progress
 from gridmcmc.files.storage import strict_json
 from gridmcmc.number.fitting.evaluation import Evaluation, evaluate
 from gridmcmc.number.fitting.response_files import read_responses
-from gridmcmc.number.fitting.responses import MAX_FIT_N
+from gridmcmc.number.models.fitted.learners import MAX_FIT_N
 
 
 def add_data_flags(parser: ArgumentParser) -> None:

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from gridmcmc.cli import flags
 from gridmcmc.files.figures import check_figure_path, save_figure
 from gridmcmc.files.storage import strict_json
+from gridmcmc.number.models.network_file import load_network
 from gridmcmc.number.networks.concepts import FoundConcept
 from gridmcmc.number.networks.explanation import Reading, explain_number_network
-from gridmcmc.number.networks.stored import load_network
 
 _CONCEPTS_SHOWN = 12
 _CORRELATIONS_SHOWN = 3

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from gridmcmc.number.fitting.correction import Correction, log_odds
 from gridmcmc.number.fitting.responses import Responses
 from gridmcmc.number.hypotheses.bitsets import Reals
+from gridmcmc.number.models.fitted.correction import Correction, log_odds
 
 _NETWORKS = 4
 _UNITS = 48

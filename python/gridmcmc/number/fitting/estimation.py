@@ -11,13 +11,13 @@ from scipy.optimize import minimize
 from threadpoolctl import threadpool_limits
 
 from gridmcmc.extras import one_torch_thread
-from gridmcmc.number.fitting.classic import CLASSIC_PRIOR
-from gridmcmc.number.fitting.correction import cell_features
-from gridmcmc.number.fitting.model import FittedModel
 from gridmcmc.number.fitting.objective import Objective
 from gridmcmc.number.fitting.prior_features import Design, design_for
 from gridmcmc.number.fitting.responses import Responses
-from gridmcmc.number.hypotheses.published import named_space
+from gridmcmc.number.models.fitted.classic import CLASSIC_PRIOR
+from gridmcmc.number.models.fitted.correction import cell_features
+from gridmcmc.number.models.fitted.model import FittedModel
+from gridmcmc.number.models.named_spaces import named_space
 from gridmcmc.options import Progress
 
 _ITERATIONS = 60

@@ -12,11 +12,11 @@ import numpy as np
 from gridmcmc.errors import InputError, Interrupted, brief
 from gridmcmc.estimates import Measure
 from gridmcmc.files.storage import PathLike
-from gridmcmc.number.fitting.model import FittedModel
 from gridmcmc.number.fitting.response_files import read_responses, responses_of
 from gridmcmc.number.fitting.responses import Responses
 from gridmcmc.number.fitting.survey import Survey
 from gridmcmc.number.hypotheses.bitsets import Integers, Reals
+from gridmcmc.number.models.fitted.model import FittedModel
 from gridmcmc.number.models.prediction import FITTED_NAMES, NumberModel, predict_sets
 from gridmcmc.options import (
     Progress,

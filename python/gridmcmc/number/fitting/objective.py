@@ -5,13 +5,18 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import expit, softmax
 
-from gridmcmc.number.fitting.answering import SET_SIZES, SMALLEST_BELIEF, Answering, size_classes
-from gridmcmc.number.fitting.classic import CLASSIC_PRIOR, classic_explanation
-from gridmcmc.number.fitting.learners import Hypotheses, Learners, Singles
 from gridmcmc.number.fitting.prior_features import Design
 from gridmcmc.number.fitting.responses import Responses
 from gridmcmc.number.hypotheses.bitsets import Reals
-from gridmcmc.number.hypotheses.published import named_space
+from gridmcmc.number.models.fitted.answering import (
+    SET_SIZES,
+    SMALLEST_BELIEF,
+    Answering,
+    size_classes,
+)
+from gridmcmc.number.models.fitted.classic import CLASSIC_PRIOR, classic_explanation
+from gridmcmc.number.models.fitted.learners import Hypotheses, Learners, Singles
+from gridmcmc.number.models.named_spaces import named_space
 
 # The learners begin apart, so that they can take different roles. Two are strict and tolerant
 # versions of the size principle. Two go by the narrowest concepts around some of the examples,

@@ -8,11 +8,11 @@ from functools import lru_cache
 import numpy as np
 from scipy import sparse
 
-from gridmcmc.number.fitting.learners import MAX_HYPOTHESES
 from gridmcmc.number.hypotheses import bitsets
 from gridmcmc.number.hypotheses.base_sets import BaseSet
 from gridmcmc.number.hypotheses.bitsets import Bitsets, Reals
 from gridmcmc.number.hypotheses.language import LOG_PRIOR_PER_COST, Language
+from gridmcmc.number.models.fitted.learners import MAX_HYPOTHESES
 
 _MAX_COST = 8
 # How far each kind of weight is expected to move the log prior, by the first word of its name.

@@ -11,7 +11,7 @@ from gridmcmc.number.fitting.columns import (
 )
 from gridmcmc.number.fitting.free_lists import listed_by_row, listed_in, responses_from
 from gridmcmc.number.fitting.judgments import judgments_from
-from gridmcmc.number.fitting.responses import MAX_FIT_N, Responses
+from gridmcmc.number.fitting.responses import Responses
 from gridmcmc.number.fitting.survey import (
     PAPER_N,
     PROMPTS,
@@ -19,6 +19,7 @@ from gridmcmc.number.fitting.survey import (
     has_questions,
     survey_from,
 )
+from gridmcmc.number.models.fitted.learners import MAX_FIT_N
 from gridmcmc.options import whole_number
 
 _EXPECTED = (

@@ -7,7 +7,6 @@ from gridmcmc.number.hypotheses.bitsets import Reals
 
 Examples = tuple[int, ...]
 
-MAX_FIT_N = 150
 MAX_FIT_SETS = 2000
 MAX_FIT_EXAMPLES = 100
 

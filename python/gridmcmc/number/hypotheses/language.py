@@ -15,7 +15,6 @@ from gridmcmc.errors import InputError
 from gridmcmc.number.hypotheses import bitsets, rules
 from gridmcmc.number.hypotheses.base_sets import BaseSet, base_sets
 from gridmcmc.number.hypotheses.bitsets import Bitsets
-from gridmcmc.number.hypotheses.space import HypothesisSpace
 from gridmcmc.options import whole_number
 
 MAX_LANGUAGE_N = 300
@@ -167,19 +166,3 @@ class Language(Sequence[str]):
         operator, left, _ = self.origins[row].tolist()
         is_interval = operator == BASE and self.bases[left].family == "intervals"
         return self.bases[left].rule if is_interval else None
-
-
-def language_space(n: int = 100, size: int = DEFAULT_SIZE) -> HypothesisSpace:
-    """The `size` simplest distinct concepts on 1..n, with a prior that falls with their cost."""
-    language = Language(n, size)
-    log_priors = LOG_PRIOR_PER_COST * language.costs.astype(np.float64)
-    log_priors -= np.log(np.exp(log_priors).sum())
-    no_intervals = np.full(language.n + 1, -np.inf)
-    return HypothesisSpace(
-        name="language",
-        n=language.n,
-        _bitsets=language.bitsets,
-        _log_priors=log_priors,
-        _names=language,
-        _interval_prior=no_intervals,
-    )

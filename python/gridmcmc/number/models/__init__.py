@@ -1,1 +1,1 @@
-"""What the number models share, and their predictions."""
+"""The number models, what they share, and their predictions."""

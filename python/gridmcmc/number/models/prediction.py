@@ -12,17 +12,16 @@ from typing import TypeAlias
 from gridmcmc.errors import InputError, brief, located, notify, suggest
 from gridmcmc.files.storage import PathLike, checked_path, is_stored
 from gridmcmc.files.tensors import read_tensors
-from gridmcmc.number.fitting import model_file
-from gridmcmc.number.fitting.model import FittedModel
 from gridmcmc.number.hypotheses.bitsets import MAX_N
-from gridmcmc.number.hypotheses.language import language_space
 from gridmcmc.number.hypotheses.names import MODEL_SUFFIX
-from gridmcmc.number.hypotheses.published import SPACE_NAMES, load_space, named_space
-from gridmcmc.number.hypotheses.space import HypothesisSpace, Scores
 from gridmcmc.number.lists import MAX_SETS, Numbers, parse_examples, read_sets
+from gridmcmc.number.models.fitted import model_file
+from gridmcmc.number.models.fitted.model import FittedModel
+from gridmcmc.number.models.named_spaces import SPACE_NAMES, language_space, load_space, named_space
+from gridmcmc.number.models.network import NumberNetwork
+from gridmcmc.number.models.network_file import network_from
 from gridmcmc.number.models.results import Hypothesis, Prediction
-from gridmcmc.number.networks.networks import NumberNetwork
-from gridmcmc.number.networks.stored import network_from
+from gridmcmc.number.models.space import HypothesisSpace, Scores
 from gridmcmc.options import (
     Progress,
     as_list,
@@ -38,7 +37,7 @@ DEFAULT_MODEL = "mixture"
 DEFAULT_TOP = 5
 FITTED_NAMES = ("fitted", "hybrid")
 MODEL_NAMES = (*SPACE_NAMES, "language", *FITTED_NAMES)
-_SHIPPED = Path(__file__).parent.parent / "fitting" / "shipped"
+_SHIPPED = Path(__file__).parent / "fitted" / "shipped"
 _MOST_PROBABILITIES = 20_000_000
 _MOST_HYPOTHESES_LISTED = 2_000_000
 _SMALLEST_NOISE = 1e-100

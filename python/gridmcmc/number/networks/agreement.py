@@ -7,8 +7,8 @@ import numpy as np
 
 from gridmcmc.number.fitting.survey import PROMPTS
 from gridmcmc.number.hypotheses.bitsets import Reals
+from gridmcmc.number.models.network import NumberNetwork
 from gridmcmc.number.models.prediction import predict_sets
-from gridmcmc.number.networks.networks import NumberNetwork
 from gridmcmc.number.networks.observations import Observations, paper_concepts
 
 SENSIBLE_SETS = tuple(prompt.examples for prompt in PROMPTS if prompt.concept is not None)

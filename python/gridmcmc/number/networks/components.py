@@ -10,8 +10,8 @@ import numpy as np
 
 from gridmcmc.number.fitting.survey import PAPER_N
 from gridmcmc.number.hypotheses.bitsets import Reals, example_counts
+from gridmcmc.number.models.network import AttentionNetwork, NumberNetwork
 from gridmcmc.number.networks.agreement import correlations
-from gridmcmc.number.networks.networks import AttentionNetwork, NumberNetwork
 from gridmcmc.number.networks.observations import paper_concepts
 
 _NEGLIGIBLE = 1e-6

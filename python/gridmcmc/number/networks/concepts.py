@@ -12,7 +12,7 @@ import numpy as np
 
 from gridmcmc.number.fitting.survey import PAPER_N
 from gridmcmc.number.hypotheses.bitsets import Reals, example_counts
-from gridmcmc.number.networks.networks import NumberNetwork, SlotNetwork
+from gridmcmc.number.models.network import NumberNetwork, SlotNetwork
 from gridmcmc.number.networks.observations import paper_concepts
 
 _EXAMPLES_SHOWN = 4

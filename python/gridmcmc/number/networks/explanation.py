@@ -12,6 +12,8 @@ from gridmcmc.errors import InputError, brief
 from gridmcmc.files.storage import PathLike
 from gridmcmc.number.fitting.survey import read_survey
 from gridmcmc.number.lists import parse_examples
+from gridmcmc.number.models.network import AttentionNetwork, NumberNetwork, SlotNetwork
+from gridmcmc.number.models.network_file import load_network
 from gridmcmc.number.networks.components import Component, components, principal_axes
 from gridmcmc.number.networks.concepts import (
     FoundConcept,
@@ -21,8 +23,6 @@ from gridmcmc.number.networks.concepts import (
     leading_numbers,
     slot_members,
 )
-from gridmcmc.number.networks.networks import AttentionNetwork, NumberNetwork, SlotNetwork
-from gridmcmc.number.networks.stored import load_network
 
 _LEAST_ATTENTION = 0.01
 

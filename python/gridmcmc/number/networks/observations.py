@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from gridmcmc.errors import InputError
 from gridmcmc.number.fitting.survey import PAPER_N, Survey
 from gridmcmc.number.hypotheses.bitsets import Reals
-from gridmcmc.number.hypotheses.published import named_space
-from gridmcmc.number.networks.networks import NumberNetwork
+from gridmcmc.number.models.named_spaces import named_space
+from gridmcmc.number.models.network import NumberNetwork
 
 _GROUND_TRUTH_ROWS = 1024
 # The paper's Table 1 shows three examples of its two concepts below this size, and else four.

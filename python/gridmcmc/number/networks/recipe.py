@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from gridmcmc.number.networks.networks import MAX_WIDTH
+from gridmcmc.number.models.network import MAX_WIDTH
 from gridmcmc.options import one_of, real_number, whole_number
 
 PAPER_DIMENSIONS = (1, 2, 3, 5, 7, 10)

@@ -12,11 +12,11 @@ from gridmcmc.extras import one_torch_thread, require_torch
 from gridmcmc.files.storage import PathLike
 from gridmcmc.number.fitting.survey import read_survey
 from gridmcmc.number.hypotheses.names import check_model_path
+from gridmcmc.number.models.network import ARCHITECTURES, MAX_WIDTH, NumberNetwork
+from gridmcmc.number.models.network_file import save_network
 from gridmcmc.number.networks.agreement import held_out_correlation
-from gridmcmc.number.networks.networks import ARCHITECTURES, MAX_WIDTH, NumberNetwork
 from gridmcmc.number.networks.observations import Observations, ground_truth, human_answers
 from gridmcmc.number.networks.recipe import Recipe, checked_recipe
-from gridmcmc.number.networks.stored import save_network
 from gridmcmc.options import Progress, checked_progress, checked_seed, no_progress, switch
 
 _CURVE_POINTS = 80

@@ -60,7 +60,7 @@ class NumberNetwork(ABC):
 
     def plot(self) -> "Figure":
         """Heat maps of its slots, or else of its principal components."""
-        from gridmcmc.number.networks.pictures import network_picture
+        from gridmcmc.number.models.pictures import network_picture
 
         return network_picture(self)
 

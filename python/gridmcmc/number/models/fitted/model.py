@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridmcmc.files.storage import PathLike
-from gridmcmc.number.fitting.answering import Answering, size_classes
-from gridmcmc.number.fitting.classic import classic_explanation
-from gridmcmc.number.fitting.correction import Correction, cell_features
-from gridmcmc.number.fitting.learners import Hypotheses, Learners, Singles
 from gridmcmc.number.hypotheses.bitsets import Bitsets, Reals
 from gridmcmc.number.hypotheses.names import check_model_path
-from gridmcmc.number.hypotheses.published import named_space
-from gridmcmc.number.hypotheses.space import HypothesisSpace, Scores
+from gridmcmc.number.models.fitted.answering import Answering, size_classes
+from gridmcmc.number.models.fitted.classic import classic_explanation
+from gridmcmc.number.models.fitted.correction import Correction, cell_features
+from gridmcmc.number.models.fitted.learners import Hypotheses, Learners, Singles
+from gridmcmc.number.models.named_spaces import named_space
 from gridmcmc.number.models.results import Hypothesis, Prediction
+from gridmcmc.number.models.space import HypothesisSpace, Scores
 from gridmcmc.options import Progress
 
 _SETS_PER_CHUNK = 256
@@ -71,7 +71,7 @@ class FittedModel:
 
     def save(self, path: PathLike) -> None:
         """Write a versioned .safetensors file, which `predict` and `load_model` take."""
-        from gridmcmc.number.fitting.model_file import save_model
+        from gridmcmc.number.models.fitted.model_file import save_model
 
         check_model_path(path)
         save_model(path, self)

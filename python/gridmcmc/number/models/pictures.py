@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 
 from gridmcmc.files.figures import new_figure
 from gridmcmc.number.hypotheses.bitsets import Reals
+from gridmcmc.number.models.network import NumberNetwork, SlotNetwork
 from gridmcmc.number.networks.components import principal_axes
-from gridmcmc.number.networks.networks import NumberNetwork, SlotNetwork
 
 
 def heat_maps(tables: Mapping[str, Reals], column: str, title: str) -> Figure:

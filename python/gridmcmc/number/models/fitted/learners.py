@@ -15,6 +15,7 @@ from gridmcmc.number.hypotheses.bitsets import Bitsets, Reals, example_counts
 
 Singles = NDArray[np.float32]
 
+MAX_FIT_N = 150
 MAX_HYPOTHESES = 40_000
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from gridmcmc.errors import located
 from gridmcmc.files.storage import PathLike, envelope, opened
 from gridmcmc.files.tensors import read_tensors, write_tensors
-from gridmcmc.number.networks.networks import ARCHITECTURES, MAX_N, MAX_WIDTH, NumberNetwork
+from gridmcmc.number.models.network import ARCHITECTURES, MAX_N, MAX_WIDTH, NumberNetwork
 from gridmcmc.options import one_of, whole_number
 
 _KIND = "number-network"

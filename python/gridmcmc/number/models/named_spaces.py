@@ -1,15 +1,18 @@
-"""The published hypothesis spaces, and spaces from a TOML file."""
+"""The published hypothesis spaces, the concept language as a space, and spaces from a TOML file."""
 
 from functools import reduce
 from operator import add
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from gridmcmc.errors import InputError, located
 from gridmcmc.files.storage import PathLike
 from gridmcmc.files.text import read_settings
 from gridmcmc.number.hypotheses.families import Family, Intervals
-from gridmcmc.number.hypotheses.space import HypothesisSpace
+from gridmcmc.number.hypotheses.language import DEFAULT_SIZE, LOG_PRIOR_PER_COST, Language
+from gridmcmc.number.models.space import HypothesisSpace
 from gridmcmc.options import one_of, switch
 
 SPACE_NAMES = ("mao", "tenenbaum", "mixture")
@@ -34,6 +37,22 @@ def named_space(name: str, n: int | None = None) -> HypothesisSpace:
     if name == "mixture":
         families = [arithmetic + Family.ends_in() + Family.contains_digit(), Intervals()]
     return HypothesisSpace.of(n or 100, families, name=name)
+
+
+def language_space(n: int = 100, size: int = DEFAULT_SIZE) -> HypothesisSpace:
+    """The `size` simplest distinct concepts on 1..n, with a prior that falls with their cost."""
+    language = Language(n, size)
+    log_priors = LOG_PRIOR_PER_COST * language.costs.astype(np.float64)
+    log_priors -= np.log(np.exp(log_priors).sum())
+    no_intervals = np.full(language.n + 1, -np.inf)
+    return HypothesisSpace(
+        name="language",
+        n=language.n,
+        _bitsets=language.bitsets,
+        _log_priors=log_priors,
+        _names=language,
+        _interval_prior=no_intervals,
+    )
 
 
 def load_space(path: PathLike, n: int | None = None) -> HypothesisSpace:

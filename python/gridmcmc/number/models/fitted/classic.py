@@ -13,7 +13,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gridmcmc.number.hypotheses.bitsets import Reals
-from gridmcmc.number.hypotheses.space import HypothesisSpace, Scores
+from gridmcmc.number.models.space import HypothesisSpace, Scores
 
 CLASSIC_PRIOR = 0.001
 

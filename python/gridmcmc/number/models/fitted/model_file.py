@@ -8,13 +8,12 @@ from numpy.typing import NDArray
 
 from gridmcmc.files.storage import PathLike, envelope, opened
 from gridmcmc.files.tensors import write_tensors
-from gridmcmc.number.fitting.answering import SET_SIZES, Answering
-from gridmcmc.number.fitting.correction import Correction
-from gridmcmc.number.fitting.learners import MAX_HYPOTHESES, Learners
-from gridmcmc.number.fitting.model import FittedModel
-from gridmcmc.number.fitting.responses import MAX_FIT_N
 from gridmcmc.number.hypotheses import bitsets
 from gridmcmc.number.hypotheses.names import printable_name
+from gridmcmc.number.models.fitted.answering import SET_SIZES, Answering
+from gridmcmc.number.models.fitted.correction import Correction
+from gridmcmc.number.models.fitted.learners import MAX_FIT_N, MAX_HYPOTHESES, Learners
+from gridmcmc.number.models.fitted.model import FittedModel
 from gridmcmc.options import real_number, whole_number
 
 KIND = "fitted-model"
