@@ -2,6 +2,7 @@
 
 import ast
 import re
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,7 @@ from support import TESTS
 
 ROOT = TESTS.parent
 PYTHON_LAYERS = [
-    *["_core", "errors", "options", "extras", "estimates", "files"],
+    *["_core", "errors", "options", "extras", "estimates", "populations", "files"],
     *["grid", "number", "study", "reproduce", "cli", "sample", "__main__"],
 ]
 CPP_LAYERS = [
@@ -26,28 +27,94 @@ CPP_LAYERS = [
     "inference",
     "bindings",
 ]
+NUMBER_LAYERS = ["background", "jit", "lists", "hypotheses", "models", "fitting", "networks"]
 
 
-def imported_layers(path):
-    for node in ast.walk(ast.parse(path.read_text())):
-        if isinstance(node, ast.ImportFrom):
-            names = [f"{node.module}.{alias.name}" for alias in node.names]
-        else:
-            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-        for package, _, rest in (name.partition(".") for name in names):
-            if package == "gridmcmc" and rest != "__version__":
-                yield rest.partition(".")[0]
+def import_graph(package):
+    """For each module, the package's modules that it imports anywhere, also inside functions.
 
+    A name that is imported from a package counts as the module that its stub takes it from.
+    """
+    paths = {}
+    for path in [*package.rglob("*.py"), *package.rglob("_core.pyi")]:
+        parts = path.relative_to(package.parent).with_suffix("").parts
+        paths[".".join(parts).removesuffix(".__init__")] = path
 
-def test_python_imports_point_one_way():
-    package = ROOT / "python" / "gridmcmc"
-    pairs = {
-        (path.relative_to(package).parts[0].removesuffix(".py"), layer)
-        for path in package.rglob("*.py")
-        for layer in imported_layers(path)
+    def imported(path):
+        folder = path.relative_to(package.parent).parts[:-1]
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Import):
+                yield from ((alias.name, "") for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                above = folder[: len(folder) + 1 - node.level] if node.level else ()
+                source = ".".join(filter(None, [*above, node.module]))
+                yield from ((source, alias.name) for alias in node.names)
+
+    lazy = {
+        f"{module}.{name}": source
+        for module, path in paths.items()
+        if path.name == "__init__.py" and path.with_suffix(".pyi").exists()
+        for source, name in imported(path.with_suffix(".pyi"))
     }
-    assert ("cli", "grid") in pairs
-    assert [p for p in pairs if PYTHON_LAYERS.index(p[0]) < PYTHON_LAYERS.index(p[1])] == []
+
+    def home(source, name):
+        whole = f"{source}.{name}"
+        return whole if whole in paths else lazy.get(whole, source)
+
+    return {
+        module: {home(*pair) for pair in imported(path)} & set(paths)
+        for module, path in paths.items()
+    }
+
+
+def circle_in(graph):
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError as error:
+        return error.args[1]
+    return []
+
+
+@pytest.fixture(scope="module")
+def graph():
+    return import_graph(ROOT / "python" / "gridmcmc")
+
+
+@pytest.mark.parametrize(
+    ("package", "layers"), [("gridmcmc.", PYTHON_LAYERS), ("gridmcmc.number.", NUMBER_LAYERS)]
+)
+def test_python_imports_point_one_way(graph, package, layers):
+    def layer(module):
+        return layers.index(module.removeprefix(package).partition(".")[0])
+
+    pairs = [
+        (a, b) for a in graph for b in graph[a] if a.startswith(package) and b.startswith(package)
+    ]
+    assert any(layer(a) > layer(b) for a, b in pairs)
+    assert [(a, b) for a, b in pairs if layer(a) < layer(b)] == []
+
+
+def test_no_import_goes_in_a_circle(graph):
+    assert circle_in(graph) == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "from toy.a import f",
+        "from toy import a",
+        "import toy.a",
+        "from .a import f",
+        "from toy import f",
+    ],
+)
+def test_a_circle_inside_a_function_is_seen(tmp_path, line):
+    package = tmp_path / "toy"
+    package.mkdir()
+    files = {"__init__.py": "", "__init__.pyi": "from .a import f", "a.py": "from toy.b import g"}
+    for name, text in {**files, "b.py": f"def g():\n    {line}"}.items():
+        (package / name).write_text(text)
+    assert set(circle_in(import_graph(package))) == {"toy.a", "toy.b"}
 
 
 def test_cpp_includes_point_one_way_and_only_the_bindings_know_python():

@@ -34,7 +34,9 @@ from .grid.trials.stimuli import Stimuli
 from .grid.trials.stimuli_file import StimulusConcept
 from .grid.trials.trial_set import Flag, Trial, TrialSet
 from .reproduce.grid import reproduce_grid
+from .reproduce.grid_results import GridReproduction
 from .reproduce.number import reproduce_number
+from .reproduce.number_results import NumberReproduction
 from .study.ceiling import Ceiling
 from .study.choices import Choice, Choices
 from .study.comparison import Comparison, compare_models
@@ -78,6 +80,7 @@ __all__ = [
     "Flag",
     "FoilSearch",
     "Grammar",
+    "GridReproduction",
     "Image",
     "Images",
     "Individuals",
@@ -90,6 +93,7 @@ __all__ = [
     "ModelScore",
     "ModelShare",
     "Notice",
+    "NumberReproduction",
     "PatchModel",
     "PixelModel",
     "Posterior",

@@ -48,7 +48,8 @@ def one_of(name: str, value: object, choices: Iterable[str]) -> str:
 def as_list(name: str, values: Any, most: int) -> list[Any]:
     """Reads no further than the limit, so an endless iterator is refused too."""
     is_list = isinstance(values, Iterable) and not isinstance(values, str | bytes | Mapping)
-    if not is_list or getattr(values, "ndim", 1) == 0:
+    # Iterating over a DataFrame gives its column labels.
+    if not is_list or getattr(values, "ndim", 1) == 0 or hasattr(values, "iterrows"):
         raise InputError(f"{name} is {brief(values)}, but must be a list.")
     items = list(islice(values, most + 1))
     if len(items) > most:

@@ -35,7 +35,7 @@ CLEAN = [(16, 8, 2), (6, 6)]
 )
 def test_sets_as_people_save_them(tmp_path, text):
     (tmp_path / "sets.csv").write_text(text)
-    assert read_sets(tmp_path / "sets.csv", 100) == CLEAN
+    assert read_sets(tmp_path / "sets.csv", 100) == [(examples, ()) for examples in CLEAN]
 
 
 def test_sets_in_a_workbook(tmp_path):
@@ -43,7 +43,7 @@ def test_sets_in_a_workbook(tmp_path):
     for row in [["Wave 1"], [], [16, 8, 2.0], ["6, 6"]]:
         book.active.append(row)
     book.save(path := tmp_path / "sets.xlsx")
-    assert read_sets(path, 100) == CLEAN
+    assert read_sets(path, 100) == [(examples, ()) for examples in CLEAN]
     book.active.append([datetime.date(2024, 5, 1)])
     book.save(path)
     with pytest.raises(InputError, match=r"sheet 'Sheet': row 5: .*into a date"):
@@ -81,4 +81,4 @@ def test_an_endless_list_is_refused():
 def test_bare_numbering_is_kept_and_pointed_out(tmp_path):
     (tmp_path / "sets.txt").write_text("1 9 27\n2 40 50\n")
     with pytest.warns(Notice, match="begin with 1, 2"):
-        assert read_sets(tmp_path / "sets.txt", 100) == [(1, 9, 27), (2, 40, 50)]
+        assert read_sets(tmp_path / "sets.txt", 100) == [((1, 9, 27), ()), ((2, 40, 50), ())]

@@ -111,7 +111,7 @@ def test_the_gradient_matches_finite_differences(simulated, tmp_path, kind):
     responses = simulated[1]
     if kind == "lists":
         responses = responses_in(tmp_path, "set,answer\n2 4 8 16,6 10\n3,9 6\n3,5\n", n=N)
-    objective = Objective(design_for(N), responses)
+    objective = Objective(design_for(N), responses, 4)
     random = np.random.default_rng(0)
     point = random.normal(0, 0.3, objective.size)
     gradient = objective(point)[1]
@@ -122,10 +122,13 @@ def test_the_gradient_matches_finite_differences(simulated, tmp_path, kind):
         assert gradient[index] == pytest.approx(slope, rel=0.01, abs=0.01)
 
 
-@pytest.mark.parametrize("model", ["fitted", "hybrid"])
-def test_a_fit_to_simulated_answers_nears_the_truth_and_can_be_stored(simulated, tmp_path, model):
+@pytest.mark.parametrize("model", ["fitted", pytest.param("hybrid", marks=pytest.mark.slow)])
+def test_a_fit_to_simulated_answers_nears_the_truth_and_can_be_stored(
+    simulated, tmp_path, monkeypatch, model
+):
+    monkeypatch.setattr("gridmcmc.number.fitting.learner_fit._ENOUGH_SETS_TO_CHOOSE", 1)
     _, responses, chances = simulated
-    result = fit(responses, model, folds=3)
+    result = fit(responses, model, folds=3, learners=1)
     r2 = result.evaluation.measure("r2")
     true_r2 = np.corrcoef(chances.ravel(), responses.sums.ravel())[0, 1] ** 2
     assert r2.ceiling == pytest.approx(true_r2, abs=0.03)
@@ -135,8 +138,8 @@ def test_a_fit_to_simulated_answers_nears_the_truth_and_can_be_stored(simulated,
     assert predict([4, 8], tmp_path / "model.safetensors").probabilities == pytest.approx(
         predict([4, 8], result.model).probabilities, abs=1e-5
     )
-    serial = fit(responses, model, folds=3, threads=1)
-    assert serial.evaluation.measures == result.evaluation.measures
+    serial = evaluate(responses, model, folds=3, learners=1, threads=1)
+    assert serial.measures == result.evaluation.measures
 
 
 def test_swapped_answers_are_pointed_out(simulated):
@@ -157,7 +160,7 @@ def test_held_out_sets_do_not_reach_their_fit(simulated):
     _, responses, _ = simulated
     noise = np.random.default_rng(0).binomial(TRIALS, 0.3, responses.sums.shape).astype(float)
     unpredictable = replace(responses, sums=noise, _squares=noise)
-    assert evaluate(unpredictable, folds=3).measure("r2").value < 0.01
+    assert evaluate(unpredictable, folds=3, learners=2).measure("r2").value < 0.01
 
 
 def test_ctrl_c_in_the_cross_validation_keeps_the_model(simulated):
@@ -166,7 +169,7 @@ def test_ctrl_c_in_the_cross_validation_keeps_the_model(simulated):
             raise KeyboardInterrupt
 
     with pytest.raises(Interrupted) as caught:
-        fit(simulated[1], progress=stop_after_the_first_fit)
+        fit(simulated[1], learners=1, progress=stop_after_the_first_fit)
     assert caught.value.partial.model.n == N
 
 
@@ -196,7 +199,7 @@ def test_version_1_still_opens():
 
 @pytest.mark.parametrize(
     ("version", "broken", "cause"),
-    [(2, None, "Upgrade"), (1, "learners.shares", "damaged"), (1, "names", "damaged")],
+    [(3, None, "Upgrade"), (1, "learners.shares", "damaged"), (1, "names", "damaged")],
 )
 def test_a_newer_or_damaged_model_is_refused(tmp_path, version, broken, cause):
     description, tensors = read_tensors(FIXTURES / "fitted-model-v1.safetensors")
@@ -216,6 +219,7 @@ def test_the_survey_one_room_at_a_time():
     published = [3.26, 3.30, 2.58, 2.96]
     found = [sensible.uniform, nonsense.uniform, sensible.ceiling, nonsense.ceiling]
     assert found == pytest.approx(published, abs=0.005)
+    assert len(result.evaluation.participants) == 132
     assert "odd numbers" in [h.name for h in predict([1, 5, 13], result.model).hypotheses]
 
 
@@ -223,7 +227,7 @@ def test_the_survey_one_room_at_a_time():
 def test_held_out_fit_to_bigelow_and_piantadosi():
     responses = read_responses(shared_data("bigelow-piantadosi-counts.tsv"))
     assert (responses.counts.sum(), responses._positions[-1]) == (218_220, 203)
-    r2 = evaluate(responses).measure("r2")
+    r2 = evaluate(responses, learners=4).measure("r2")
     assert r2.value >= 0.66
     assert r2.ceiling == pytest.approx(0.76, abs=0.005)
     assert evaluate(responses, "tenenbaum").measure("r2").value == pytest.approx(0.23, abs=0.01)
@@ -231,10 +235,33 @@ def test_held_out_fit_to_bigelow_and_piantadosi():
 
 def test_the_commands(capsys, simulated, tmp_path):
     data, out = [simulated[0], "--n", N, "--folds", 2], tmp_path / "model.safetensors"
-    fitted = run_json(capsys, "number", "fit", *data, "--out", out)
+    two = [*data, "--learners", 2]
+    fitted = run_json(capsys, "number", "fit", *two, "--out", out)
     assert [m["name"] for m in fitted["measures"]] == ["r2", "log_loss"]
     assert sum(entry["share"] for entry in fitted["parameters"]["learners"]) == pytest.approx(1)
-    assert run_json(capsys, "number", "evaluate", *data)["measures"] == fitted["measures"]
+    assert run_json(capsys, "number", "evaluate", *two)["measures"] == fitted["measures"]
     code, text, _ = run(capsys, "number", "evaluate", *data, "--model", out)
     assert code == 0
     assert "held out only if" in text
+
+
+def test_leaving_out_sets_equals_cutting_them_from_the_file(tmp_path):
+    rows = [f"{examples},5,{i},1" for i, examples in enumerate(["1", "2 3", "4", "6", "3 2", "7"])]
+    header = "set,target,yes,no"
+    cut = responses_in(tmp_path, "\n".join([header, *rows[0::3], *rows[2::3]]))
+    left = responses_in(tmp_path, "\n".join([header, *rows, rows[1]]), leave_out=(2, 3))
+    assert sorted(left.to_frame().to_numpy().tolist()) == sorted(cut.to_frame().to_numpy().tolist())
+    assert (left.sets, left._positions) == (((1,), (4,), (6,), (7,)), (0, 1, 2, 3))
+
+
+def test_stored_trees_predict_as_lightgbm_does():
+    import lightgbm
+
+    from gridmcmc.number.fitting.forest_training import forest_of
+
+    cells = np.random.default_rng(0).integers(0, 9, (500, 4)) / 7
+    data = lightgbm.Dataset(cells, cells[:, 0] * cells[:, 1] / 2)
+    booster = lightgbm.train(
+        {"objective": "cross_entropy", "verbosity": -1, "num_threads": 1}, data, 9
+    )
+    assert forest_of(booster).chances(cells) == pytest.approx(booster.predict(cells), abs=1e-6)

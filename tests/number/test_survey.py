@@ -17,7 +17,7 @@ def test_the_papers_survey_reads_as_it_is():
 
 
 def test_the_built_in_prompts_fit_their_concepts():
-    concepts = dict(load_model("mao")._listed())
+    concepts = {h.name: set(h.members) for h in load_model("mao").hypotheses()}
     assert Counter(prompt.room for prompt in PROMPTS) == {"A": 9, "B": 9, "C": 9}
     for prompt in PROMPTS:
         holders = [name for name, members in concepts.items() if members >= set(prompt.examples)]

@@ -20,6 +20,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::gridmcmc.Notice", "error::Runti
 
 NETWORK = FIXTURES / "number-network-paper-v1.safetensors"
 FITTED = FIXTURES / "fitted-model-v1.safetensors"
+SPACE = FIXTURES / "fitted-space-v1.safetensors"
 SURVEY = "Accepts: 2 4,Accepts: 3\n6 8,9\n"
 WILD = [
     *[-1, 10**5000, math.nan, "", "x\0", b"1", object(), [[]], [None], {"a": None}],
@@ -32,8 +33,8 @@ CALLS = [
     (number.load_model, {"model": "fitted"}, "n"),
     (number.language_space, {"n": 5, "size": 9}, ""),
     (number.read_survey, {"path": "survey.csv"}, "unite n"),
-    (number.read_responses, {"path": "ratings.csv", "scale": (1, 7)}, "n"),
-    (number.fit, {"data": "survey.csv"}, "model folds seed threads progress"),
+    (number.read_responses, {"path": "ratings.csv", "scale": (1, 7)}, "n leave_out"),
+    (number.fit, {"data": "survey.csv"}, "model n learners folds seed threads progress"),
     (number.evaluate, {"data": "survey.csv", "model": "mao"}, "refit noise folds seed threads"),
     (number.explain_number_network, {"network": NETWORK}, "examples survey"),
     (
@@ -131,7 +132,7 @@ DAMAGE = [
 ]
 
 
-@pytest.mark.parametrize("source", [FITTED, NETWORK], ids=lambda path: path.stem)
+@pytest.mark.parametrize("source", [FITTED, SPACE, NETWORK], ids=lambda path: path.stem)
 def test_any_damage_to_a_stored_model(folder, source):
     description, tensors = read_tensors(source)
     cases = [

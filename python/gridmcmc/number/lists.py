@@ -34,6 +34,7 @@ _PADDING = re.compile(r"\b(NA|NaN|nan)\b")  # with which R and NumPy fill up the
 _JSON = re.compile(r'\s*(\{\s*"|\[\s*["{]|\[ *\n|\[ *\[[^\n]*,[^\n]*\s*\Z)')
 _RETYPE = "with spaces between the numbers"
 _SET_HEADINGS = ("set", "sets", "example", "examples", "numbers")
+_NON_MEMBER_HEADING = re.compile(r"not|non[ _-]?members?")
 
 
 def parse_numbers(source: Numbers, n: int) -> tuple[int, ...]:
@@ -86,13 +87,25 @@ def parse_examples(source: Numbers, n: int) -> tuple[int, ...]:
     return examples
 
 
-def read_sets(source: TableSource, n: int) -> list[tuple[int, ...]]:
-    """A set from each row of text, a table or a DataFrame, or from each list in JSON."""
+def parse_non_members(source: Numbers, examples: Iterable[int], n: int) -> tuple[int, ...]:
+    """Each number once, in rising order."""
+    with located("the non-members"):
+        numbers = set(parse_numbers(source, n))
+        if both := numbers.intersection(examples):
+            raise InputError(f"{min(both)} is also an example. Remove it from one of the two.")
+    return tuple(sorted(numbers))
+
+
+def read_sets(source: TableSource, n: int) -> list[tuple[tuple[int, ...], tuple[int, ...]]]:
+    """The examples and non-members in each row of text or a table, or in each list in JSON."""
     sets = []
     with located(source_name(source)):
-        for place, numbers in _listed_sets(source):
+        for place, numbers, excluded in _listed_sets(source):
             with located(place):
-                sets.append(parse_examples(numbers, n))
+                examples = parse_examples(numbers, n)
+                sets.append(
+                    (examples, parse_non_members(excluded, examples, n) if excluded else ())
+                )
             if len(sets) > MAX_SETS:
                 raise InputError(f"there are more than {MAX_SETS:,} sets, the limit. Split it.")
         if not sets:
@@ -100,16 +113,24 @@ def read_sets(source: TableSource, n: int) -> list[tuple[int, ...]]:
     return sets
 
 
-def _listed_sets(source: TableSource) -> Iterator[tuple[str, Numbers]]:
-    """Each set with its place."""
+def _listed_sets(source: TableSource) -> Iterator[tuple[str, Numbers, Numbers]]:
+    """Each set with its place before it, and its non-members after it."""
     if is_frame(source):
         records = frame_records(source)
-        yield from _sets_in_rows(records, "row", next(records)[1], [])
+        header = next(records)[1]
+        if all(map(str.isdecimal, header)) and not any(
+            counts_up(header, first, least=1) for first in (0, 1)
+        ):
+            raise InputError(
+                f"its column labels, {brief(', '.join(header))}, look like a set. Read the file "
+                "with header=None, or name the columns."
+            )
+        yield from _sets_in_rows(records, "row", header, [])
         return
     content = text_or_workbook(read_bytes(source), source)
     if isinstance(content, str) and _JSON.match(content):
         found = (numbers for value in parse_json_values(content) for numbers in _in_json(value))
-        yield from ((f"set {number}", numbers) for number, numbers in enumerate(found, 1))
+        yield from ((f"set {number}", numbers, "") for number, numbers in enumerate(found, 1))
         return
     for name, records in likeliest_sheets(content):
         lines = content.split("\n") if isinstance(content, str) else []
@@ -121,6 +142,8 @@ def _listed_sets(source: TableSource) -> Iterator[tuple[str, Numbers]]:
 def _in_json(value: Any, depth: int = 0) -> list[Any]:
     if isinstance(value, dict):
         named = [inner for key, inner in value.items() if column_name(key) in _SET_HEADINGS]
+        if any(_NON_MEMBER_HEADING.fullmatch(column_name(key)) for key in value):
+            raise InputError("non-members are not read from JSON. Give a table with a column not.")
         if len(named) != 1:
             raise InputError('a JSON object needs one key "sets" or "set". Put its numbers there.')
         value = named[0]
@@ -135,7 +158,7 @@ def _is_number(item: object) -> bool:
 
 def _sets_in_rows(
     records: Iterator[Record], row_name: str, header: list[str], lines: list[str]
-) -> Iterator[tuple[str, str]]:
+) -> Iterator[tuple[str, str, str]]:
     """Titles and comments are passed over. `lines` are the rows as typed, if they are text."""
     rows: list[Record] = []
     is_headed = bool(header)  # as a DataFrame is, whose every row is a set
@@ -166,8 +189,12 @@ def _sets_in_rows(
         else:
             texts.append(" ".join(cells[index] for index in columns if index < len(cells)))
     column = f", column {brief(header[columns[0]])}" if columns and len(columns) == 1 else ""
-    for (number, _), text in zip(rows, _without_numbering(texts), strict=True):
-        yield f"{row_name} {number}{column}", _PADDING.sub("", text)
+    outside = [
+        i for i, name in enumerate(header) if _NON_MEMBER_HEADING.fullmatch(column_name(name))
+    ]
+    for (number, cells), text in zip(rows, _without_numbering(texts), strict=True):
+        excluded = " ".join(cells[index] for index in outside if index < len(cells))
+        yield f"{row_name} {number}{column}", _PADDING.sub("", text), _PADDING.sub("", excluded)
 
 
 def _without_numbering(texts: list[str]) -> list[str]:
@@ -204,6 +231,7 @@ def _set_columns(header: list[str]) -> list[int] | None:
     names = {index: column_name(text) for index, text in enumerate(header) if text}
     if not names or (list(names) == [0] and names[0] not in ("id", "index")):
         return None  # a title, or the heading of the only column
+    names = {i: name for i, name in names.items() if not _NON_MEMBER_HEADING.fullmatch(name)}
     named = [index for index, name in names.items() if name in _SET_HEADINGS]
     others = [index for index, name in names.items() if not LABEL_HEADING.fullmatch(name)]
     if len(named) == 1 and not any(names[index][-1].isdigit() for index in others):

@@ -1,6 +1,5 @@
 """Models against participants' choices, condition by condition."""
 
-import itertools
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -18,10 +17,11 @@ from gridmcmc.study.conditions import checked_studies, participants_of
 from gridmcmc.study.intervals import MEASURES
 from gridmcmc.study.metrics import (
     Answers,
-    Average,
     Metric,
-    average,
+    Pairs,
+    between_pairs,
     hellinger,
+    pair_records,
     top_choice_agreement,
 )
 from gridmcmc.study.predictions import Predictions, candidates, require_a_model
@@ -33,8 +33,6 @@ if TYPE_CHECKING:
 
 DEFAULT_RESAMPLES = 1000
 TABLES = ("scores", "fits", "participants", "agreement", "hellinger", "trials")
-
-Pairs = Mapping[tuple[str, str], Average]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -89,15 +87,12 @@ class Comparison:
 
     def to_dict(self) -> dict[str, Any]:
         """What `gridmcmc compare --json` prints."""
-        pair_tables = {
-            name: [{"first": a, "second": b, **mean._asdict()} for (a, b), mean in pairs.items()]
-            for name, pairs in (("agreement", self.agreement), ("hellinger", self.hellinger))
-        }
         return {
             **{key: value for key, value in vars(self).items() if key != "predictions"},
             "conditions": {name: asdict(result) for name, result in self.conditions.items()},
             "best": self.best,
-            **pair_tables,
+            "agreement": pair_records(self.agreement),
+            "hellinger": pair_records(self.hellinger),
             "unanswered": self.predictions.unanswered,
             "methods": self.predictions.methods,
             "model_settings": self.predictions.settings,
@@ -159,10 +154,7 @@ class Comparison:
                 row[: len(trial.queries)]
                 for trial, row in zip(self.predictions.trials, rows.tolist(), strict=True)
             ]
-        return {
-            (first, second): average(metric, sides[first], sides[second])
-            for first, second in itertools.combinations(sides, 2)
-        }
+        return between_pairs(metric, sides)
 
 
 def group_label(comparison: Comparison, condition: str) -> str:

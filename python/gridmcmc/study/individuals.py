@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from gridmcmc.estimates import Estimate
+from gridmcmc.populations import held_out_population
 from gridmcmc.study import selection
 from gridmcmc.study.intervals import ENOUGH_UNITS, mean_with_interval
-from gridmcmc.study.metrics import Floats, shares_of
+from gridmcmc.study.metrics import Floats
 from gridmcmc.study.predictions import UNIFORM
 from gridmcmc.study.selection import Study
 
 # In the test of whether people differ, each person has one of these lapses and temperatures.
 _LAPSES = np.array([0.01, 0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1])
 _TEMPERATURES = (0.25, 0.5, 1, 2, 4, 8, 16)
-_EM_STEPS = 50
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,8 +95,8 @@ def gain_of_mixing(study: Study, models: Mapping[str, Floats]) -> Estimate:
         if name != UNIFORM
     ]
     with threadpool_limits(1):  # sums in one order, so the same result on any number of cores
-        alone = max(map(_held_out_population, tables), key=np.sum)
-        return mean_with_interval(_held_out_population(np.hstack(tables)) - alone)
+        alone = max(map(held_out_population, tables), key=np.sum)
+        return mean_with_interval(held_out_population(np.hstack(tables)) - alone)
 
 
 def _by_kind_of_person(study: Study, model: Floats, uniform: Floats) -> Floats:
@@ -106,18 +106,3 @@ def _by_kind_of_person(study: Study, model: Floats, uniform: Floats) -> Floats:
         for table in selection.respond(model, uniform, _LAPSES[:, None, None], temperature):
             columns.append(np.bincount(study.participant, np.log(table[study.trial, study.choice])))
     return np.transpose(columns)
-
-
-def _held_out_population(log_likelihood: Floats) -> Floats:
-    """Each person's log likelihood under the shares of the kinds that fit the other folds."""
-    people, kinds = log_likelihood.shape
-    peak = log_likelihood.max(1)
-    likelihood = np.exp(log_likelihood - peak[:, None])
-    folds = np.arange(people) % selection.FOLDS
-    is_training = folds != np.arange(selection.FOLDS)[:, None]
-    shares = np.full((selection.FOLDS, kinds), 1 / kinds)
-    for _ in range(_EM_STEPS):
-        members = shares * ((is_training / (shares @ likelihood.T)) @ likelihood)
-        shares = shares_of(members + 1 / kinds)  # one more person, spread over all the kinds
-    held_out: Floats = peak + np.log((shares[folds] * likelihood).sum(1))
-    return held_out

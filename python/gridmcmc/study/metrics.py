@@ -3,8 +3,9 @@
 The last axis holds the choices' weights, which are probabilities or counts of answers.
 """
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+import itertools
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -23,6 +24,10 @@ class Average(NamedTuple):
 
     mean: float | None
     trials: int
+
+
+Pairs = Mapping[tuple[str, str], Average]
+PAIR_COLUMNS = ("first", "second", *Average._fields)
 
 
 def shares_of(weights: ArrayLike) -> Floats:
@@ -57,3 +62,15 @@ def average(metric: Metric, first: Answers, second: Answers) -> Average:
     ways = max(len(ours) for ours, _ in pairs)
     padded = np.array([[[*side, *[0] * (ways - len(side))] for side in pair] for pair in pairs])
     return Average(float(metric(padded[:, 0], padded[:, 1]).mean()), len(pairs))
+
+
+def between_pairs(metric: Metric, series: Mapping[str, Answers]) -> Pairs:
+    """The `average` for every two series, as in the grid paper's Tables 1 and 2."""
+    return {
+        (first, second): average(metric, series[first], series[second])
+        for first, second in itertools.combinations(series, 2)
+    }
+
+
+def pair_records(pairs: Pairs) -> list[dict[str, Any]]:
+    return [dict(zip(PAIR_COLUMNS, (*names, *mean), strict=True)) for names, mean in pairs.items()]

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 
 from gridmcmc.cli import flags
-from gridmcmc.files.figures import check_figure_path, save_figure
+from gridmcmc.files.figures import check_figure_path
 from gridmcmc.files.storage import strict_json
 from gridmcmc.number.models.network_file import load_network
 from gridmcmc.number.networks.concepts import FoundConcept
@@ -30,7 +30,7 @@ def run(arguments: Namespace) -> None:
     examples = " ".join(arguments.examples) if arguments.examples else None
     explanation = explain_number_network(network, examples, survey=arguments.survey)
     if arguments.plot is not None:
-        save_figure(network.plot(), arguments.plot)
+        network.plot(arguments.plot)
     if arguments.json:
         print(strict_json(explanation.to_dict()))
         return

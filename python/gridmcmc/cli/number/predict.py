@@ -7,15 +7,15 @@ from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import InputError
 from gridmcmc.files.storage import strict_json
 from gridmcmc.number.hypotheses.bitsets import MAX_N
+from gridmcmc.number.models.catalogue import MODEL_NAMES
 from gridmcmc.number.models.prediction import (
     DEFAULT_MODEL,
     DEFAULT_TOP,
-    FALLBACK_NOISE,
-    MODEL_NAMES,
     predict,
     predict_sets,
 )
 from gridmcmc.number.models.results import Prediction
+from gridmcmc.number.models.space import FALLBACK_NOISE
 
 _COLUMNS = 4
 _BAR_WIDTH = 8
@@ -24,6 +24,16 @@ _BAR_WIDTH = 8
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "examples", nargs="*", metavar="NUMBER", help="the examples, such as 16 8 2 64"
+    )
+    parser.add_argument(
+        "--not",
+        "--non-members",
+        dest="non_members",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="NUMBER",
+        help="numbers that are known not to belong",
     )
     parser.add_argument("--sets", metavar="FILE", help="many sets of examples instead, one a line")
     parser.add_argument(
@@ -61,6 +71,7 @@ def run(arguments: Namespace) -> None:
     if bool(arguments.examples) == (arguments.sets is not None):
         raise InputError("give either examples, such as 16 8 2 64, or --sets FILE.")
     options = {"noise": arguments.noise, "n": arguments.n, "top": arguments.top}
+    options["non_members"] = " ".join(arguments.non_members)
     if arguments.examples:
         prediction = predict(arguments.examples, arguments.model, **options)
         print(strict_json(prediction.to_dict()) if arguments.json else _describe(prediction))
@@ -70,10 +81,14 @@ def run(arguments: Namespace) -> None:
             arguments.sets, arguments.model, threads=arguments.threads, progress=progress, **options
         )
     if arguments.json:
-        seconds = sum(prediction.seconds for prediction in predictions)
+        shared = {
+            "seconds": sum(prediction.seconds for prediction in predictions),
+            "settings": predictions[0].settings,
+            "gridmcmc_version": predictions[0].gridmcmc_version,
+        }
         # One by one, since the encoder does not hear Ctrl-C, and a batch can take it seconds.
-        encoded = ", ".join(strict_json(prediction.to_dict()) for prediction in predictions)
-        print(f'{{"predictions": [{encoded}], "seconds": {strict_json(seconds)}}}')
+        encoded = ", ".join(strict_json(entry.to_dict(brief=True)) for entry in predictions)
+        print(f'{{"predictions": [{encoded}], {strict_json(shared)[1:]}')
     else:
         print("\n\n".join(map(_describe, predictions)))
 
@@ -81,12 +96,17 @@ def run(arguments: Namespace) -> None:
 def _describe(prediction: Prediction) -> str:
     noise = "" if prediction.noise is None else f", noise {prediction.noise:g}"
     examples = ", ".join(map(str, prediction.examples))
+    if prediction.non_members:
+        examples += f"; not {', '.join(map(str, prediction.non_members))}"
     lines = [f"Examples {examples}; model {prediction.model} on 1..{prediction.n}{noise}", ""]
     if prediction.probabilities is None:
-        return "\n".join([*lines, "Zero likelihood: no hypothesis holds all the examples."])
-    tallest, shown = max(prediction.probabilities) or 1, set(prediction.examples)
+        without = " and no non-member" if prediction.non_members else ""
+        verdict = f"Zero likelihood: no hypothesis holds all the examples{without}."
+        return "\n".join([*lines, verdict])
+    tallest = max(prediction.probabilities) or 1
+    marks = dict.fromkeys(prediction.examples, "*") | dict.fromkeys(prediction.non_members, "x")
     cells = [
-        f"{x:>{len(str(prediction.n))}}{'*' if x in shown else ' '}{p:.2f} "
+        f"{x:>{len(str(prediction.n))}}{marks.get(x, ' ')}{p:.2f} "
         + f"{_bar(p / tallest):<{_BAR_WIDTH}}"
         for x, p in enumerate(prediction.probabilities, 1)
     ]

@@ -9,6 +9,14 @@ from gridmcmc.number.fitting.responses import MAX_FIT_EXAMPLES, MAX_FIT_SETS, Ex
 SET_NAMES = ("set", "examples", "prompt")
 VALUE_NAMES = ("response", "rating", "answer")
 GROUP_NAMES = ("room", "group", "fold")
+_PARTICIPANT_NAMES = (
+    "participant",
+    "participant_id",
+    "participant id",
+    "subject",
+    "subject_id",
+    "id",
+)
 
 
 def column_among(table: Table, names: Iterable[str]) -> str:
@@ -20,6 +28,13 @@ def column_among(table: Table, names: Iterable[str]) -> str:
             "Rename the one that is not meant."
         )
     return found[0] if found else ""
+
+
+def participant_column(table: Table) -> str:
+    """The column that says who answered, or "". One named id may only number the rows."""
+    column = next((name for name in _PARTICIPANT_NAMES if table.header.count(name) == 1), "")
+    numbers_rows = column == "id" and len({row[column] for row in table.rows}) == len(table.rows)
+    return "" if numbers_rows else column
 
 
 def note_group(groups: dict[Examples, str], examples: Examples, row: Row, column: str) -> None:

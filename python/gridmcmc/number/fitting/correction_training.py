@@ -9,7 +9,8 @@ from torch.nn import functional
 
 from gridmcmc.number.fitting.responses import Responses
 from gridmcmc.number.hypotheses.bitsets import Reals
-from gridmcmc.number.models.fitted.correction import Correction, log_odds
+from gridmcmc.number.models.fitted.correction import Correction
+from gridmcmc.number.models.fitted.features import log_odds
 
 _NETWORKS = 4
 _UNITS = 48

@@ -1,35 +1,72 @@
 """How well predictions match people, with intervals, baselines and ceilings."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import astuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import digamma, xlogy
 
 from gridmcmc.errors import notify
-from gridmcmc.estimates import Estimate, Measure, bootstrap_estimate
+from gridmcmc.estimates import Measure, bootstrap_estimate
+from gridmcmc.number.fitting.losses import answers_by_set, clipped, losses_by_set
 from gridmcmc.number.fitting.responses import Responses
 from gridmcmc.number.hypotheses.bitsets import Reals, example_counts
 
 _TELLING_R2 = 0.05
-# An unfitted model gives some numbers no chance at all, which would make its loss infinite.
-SMALLEST_CHANCE = 0.001
 _SMOOTHING = 0.5  # added to the other participants' count of each new number
 
 
+class _Figure(NamedTuple):
+    """A measure is a statistic of some sums over sets, so that sets can be resampled."""
+
+    name: str
+    statistic: Callable[..., Reals]
+    by_set: list[Reals]
+    uniform: float
+    ceiling: float
+
+
 def measures(responses: Responses, answers: Reals, seed: int) -> Iterator[Measure]:
-    answers = answers.clip(SMALLEST_CHANCE, 1 - SMALLEST_CHANCE)
-    measure = _of_lists if responses.kind == "lists" else _of_judgments
-    yield from measure(responses, answers, "all", seed)
+    for subset, (name, statistic, by_set, uniform, ceiling) in _figures(responses, answers):
+        estimate = bootstrap_estimate(statistic, by_set, seed)
+        if name == "r2" and estimate.value > _TELLING_R2:
+            count, ours, theirs, *_, products = (terms.sum() for terms in by_set)
+            if count * products < ours * theirs:
+                notify(
+                    "The predictions run against the answers, which R2 does not show, being a "
+                    "squared correlation. Check that yes and no are not swapped in the data."
+                )
+        yield Measure(
+            *astuple(estimate),
+            name=name,
+            subset=subset,
+            uniform=float(uniform),
+            ceiling=float(ceiling),
+        )
+
+
+def differences(
+    responses: Responses, answers: Reals, others: Reals, seed: int
+) -> Iterator[Measure]:
+    """Each measure of `answers` less that of `others`, with both on the same resampled sets."""
+    pairs = zip(_figures(responses, answers), _figures(responses, others), strict=True)
+    for (subset, ours), (_, theirs) in pairs:
+
+        def gap(*sums: Reals, statistic: Callable[..., Reals] = ours.statistic) -> Reals:
+            return statistic(*sums[: len(sums) // 2]) - statistic(*sums[len(sums) // 2 :])
+
+        estimate = bootstrap_estimate(gap, ours.by_set + theirs.by_set, seed)
+        yield Measure(*astuple(estimate), name=ours.name, subset=subset)
+
+
+def _figures(responses: Responses, answers: Reals) -> Iterator[tuple[str, _Figure]]:
+    figures = _of_lists if responses.kind == "lists" else _of_judgments
+    answers = clipped(answers)
+    yield from (("all", figure) for figure in figures(responses, answers))
     for label in sorted(set(responses._labels) - {""}, reverse=True):
         rows = [i for i, other in enumerate(responses._labels) if other == label]
-        yield from measure(responses._subset(rows), answers[rows], label, seed)
-
-
-def _measure(name: str, subset: str, estimate: Estimate, uniform: float, ceiling: float) -> Measure:
-    return Measure(
-        *astuple(estimate), name=name, subset=subset, uniform=float(uniform), ceiling=float(ceiling)
-    )
+        yield from ((label, figure) for figure in figures(responses._subset(rows), answers[rows]))
 
 
 def _squared_correlation(n: Reals, a: Reals, b: Reals, aa: Reals, bb: Reals, ab: Reals) -> Reals:
@@ -44,11 +81,10 @@ def _mean_entropy(mean: float, variance: float) -> float:
     return float(digamma(total + 1) - np.sum(sides * digamma(sides * total + 1)))
 
 
-def _of_judgments(data: Responses, answers: Reals, subset: str, seed: int) -> Iterator[Measure]:
+def _of_judgments(data: Responses, answers: Reals) -> Iterator[_Figure]:
     asked = data.counts > 0
     means, predicted = data.sums / data.counts.clip(1), answers * asked
     moments = [asked * 1.0, means, predicted, means**2, predicted**2, means * predicted]
-    r2 = bootstrap_estimate(_squared_correlation, [terms.sum(axis=1) for terms in moments], seed)
     # A cell with a single answer shows no spread, so it borrows that of the others.
     repeated = data.counts > 1
     r2_ceiling = loss_ceiling = np.nan
@@ -60,25 +96,18 @@ def _of_judgments(data: Responses, answers: Reals, subset: str, seed: int) -> It
         r2_ceiling = explicable if explicable > 0 else np.nan
     if r2_ceiling > 0:
         loss_ceiling = _mean_entropy(means[asked].mean(), r2_ceiling * means[asked].var())
-    if r2.value > _TELLING_R2 and np.cov(means[asked], answers[asked])[0, 1] < 0:
-        notify(
-            "The predictions run against the answers, which R2 does not show, being a squared "
-            "correlation. Check that yes and no are not swapped in the data."
-        )
-    yield _measure("r2", subset, r2, 0.0, r2_ceiling)
+    by_set = [terms.sum(axis=1) for terms in moments]
+    yield _Figure("r2", _squared_correlation, by_set, 0.0, r2_ceiling)
 
-    losses = -(data.sums * np.log(answers) + (data.counts - data.sums) * np.log1p(-answers))
-    loss = bootstrap_estimate(np.divide, [losses.sum(axis=1), data.counts.sum(axis=1)], seed)
     rate = data.sums.sum() / data.counts.sum()
     constant = abs(xlogy(rate, rate) + xlogy(1 - rate, 1 - rate))
-    yield _measure("log_loss", subset, loss, constant, loss_ceiling)
+    by_set = [losses_by_set(data, answers), answers_by_set(data)]
+    yield _Figure("log_loss", np.divide, by_set, constant, loss_ceiling)
 
 
-def _of_lists(data: Responses, answers: Reals, subset: str, seed: int) -> Iterator[Measure]:
+def _of_lists(data: Responses, answers: Reals) -> Iterator[_Figure]:
     new = data.counts > 0
     named = data.sums.sum(axis=1)
-    chances = answers / np.sum(answers * new, axis=1, keepdims=True)
-    losses = -np.sum(data.sums * np.log(chances), axis=1)
     uniform = np.sum(named * np.log(new.sum(axis=1))) / named.sum()
     by_others = sum(
         np.log(total - len(numbers) + _SMOOTHING * options) - np.log(sums[x - 1] - 1 + _SMOOTHING)
@@ -88,12 +117,11 @@ def _of_lists(data: Responses, answers: Reals, subset: str, seed: int) -> Iterat
         for numbers in lists
         for x in sorted(numbers)
     )
-    loss = bootstrap_estimate(np.divide, [losses, named], seed)
-    yield _measure("new_number_loss", subset, loss, uniform, by_others / named.sum())
+    by_set = [losses_by_set(data, answers), named]
+    yield _Figure("new_number_loss", np.divide, by_set, uniform, by_others / named.sum())
 
     # The paper's loss also scores the examples, as if every answer repeated them.
     repeats = (example_counts(data.sets, data.n) > 0) * data.counts.max(axis=1, keepdims=True)
     united = data.sums + repeats
     losses = -np.sum(united * np.log(answers / answers.sum(axis=1, keepdims=True)), axis=1)
-    loss = bootstrap_estimate(np.divide, [losses, united.sum(axis=1)], seed)
-    yield _measure("loss", subset, loss, np.log(data.n), np.nan)
+    yield _Figure("loss", np.divide, [losses, united.sum(axis=1)], np.log(data.n), np.nan)

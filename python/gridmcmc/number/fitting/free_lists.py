@@ -14,20 +14,21 @@ from gridmcmc.number.fitting.columns import (
     check_size,
     column_among,
     note_group,
+    participant_column,
 )
-from gridmcmc.number.fitting.responses import Examples, Responses
+from gridmcmc.number.fitting.responses import Examples, Individuals, Responses
 from gridmcmc.number.fitting.survey import Prompt, Survey, listed_numbers, prompt_with
 from gridmcmc.number.hypotheses.bitsets import example_counts
 from gridmcmc.number.lists import parse_examples
 
-Listed = list[tuple[Prompt, frozenset[int]]]
+Listed = list[tuple[Prompt, frozenset[int], str]]  # the last is the participant, or ""
 
 
 def listed_by_row(table: Table, n: int) -> Listed:
     set_column, value_column = column_among(table, SET_NAMES), column_among(table, VALUE_NAMES)
     if value_column == "rating":
         raise InputError(f"{table.path}: ratings need a column named target. Add or rename it.")
-    group_column = column_among(table, GROUP_NAMES)
+    group_column, person_column = column_among(table, GROUP_NAMES), participant_column(table)
     groups: dict[Examples, str] = {}
     answers = []
     for row in table.rows:
@@ -37,8 +38,10 @@ def listed_by_row(table: Table, n: int) -> Listed:
         if group_column:
             prompt = replace(prompt, room=row[group_column])
         with row.at(value_column):
-            answers.append((prompt, listed_numbers(row[value_column], n)))
-    if value_column == "response" and all(len(numbers) <= 1 for _, numbers in answers):
+            answers.append(
+                (prompt, listed_numbers(row[value_column], n), person_column and row[person_column])
+            )
+    if value_column == "response" and all(len(numbers) <= 1 for _, numbers, _ in answers):
         raise InputError(
             f"{table.path}: every response is one number, so these may be ratings. If so, name the "
             "column of the rated numbers target. If they are free lists, name this one answer."
@@ -47,16 +50,16 @@ def listed_by_row(table: Table, n: int) -> Listed:
 
 
 def listed_in(survey: Survey) -> Listed:
-    return [(answer.prompt, answer.numbers) for answer in survey.answers]
+    return [(answer.prompt, answer.numbers, str(answer.participant)) for answer in survey.answers]
 
 
 def responses_from(answers: Listed, n: int) -> Responses:
-    asked = {prompt for prompt, _ in answers}
+    asked = {prompt for prompt, *_ in answers}
     if len({prompt.examples for prompt in asked}) < len(asked):
         notify("Some sets were shown in several rooms, so sets are held out, and not rooms.")
-        answers = [(replace(prompt, room=""), numbers) for prompt, numbers in answers]
+        answers = [(replace(prompt, room=""), numbers, who) for prompt, numbers, who in answers]
     by_prompt = defaultdict(list)
-    for prompt, numbers in answers:
+    for prompt, numbers, _ in answers:
         if numbers:
             by_prompt[prompt].append(numbers - set(prompt.examples))
             check_size(len(by_prompt), prompt.examples)
@@ -68,6 +71,13 @@ def responses_from(answers: Listed, n: int) -> Responses:
     sums = example_counts([[x for numbers in some for x in numbers] for some in lists], n)
     counts = (example_counts(sets, n) == 0) * np.array([[float(len(some))] for some in lists])
     labels = tuple("nonsense" if p.concept is None else p.concept and "sensible" for p in prompts)
+    rows = {prompt: row for row, prompt in enumerate(prompts)}
+    individual = [
+        (who, rows[prompt], x, 1.0, 1.0)
+        for prompt, numbers, who in answers
+        for x in sorted(numbers.difference(prompt.examples))
+        if who
+    ]
     return Responses(
         kind="lists",
         n=n,
@@ -79,4 +89,5 @@ def responses_from(answers: Listed, n: int) -> Responses:
         _groups=tuple(prompt.room for prompt in prompts),
         _labels=labels,
         lists=lists,
+        _individuals=Individuals.of(individual),
     )

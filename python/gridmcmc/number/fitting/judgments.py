@@ -15,8 +15,9 @@ from gridmcmc.number.fitting.columns import (
     check_size,
     column_among,
     note_group,
+    participant_column,
 )
-from gridmcmc.number.fitting.responses import Examples, Responses
+from gridmcmc.number.fitting.responses import Examples, Individuals, Responses
 from gridmcmc.number.fitting.survey import MISSING
 from gridmcmc.number.lists import parse_examples
 from gridmcmc.options import as_list, real_number
@@ -34,7 +35,7 @@ def judgments_from(table: Table, n: int, scale: tuple[float, float] | None) -> R
     totals: dict[Examples, list[list[float]]] = defaultdict(lambda: [[0.0] * n for _ in range(3)])
     groups: dict[Examples, str] = {}
     spellings: dict[Examples, None] = {}
-    unanswered = []
+    unanswered, individual, person_column = [], [], participant_column(table)
     for row in table.rows:
         if value_column and row[value_column].lower() in MISSING:
             unanswered.append(row.number)
@@ -55,6 +56,8 @@ def judgments_from(table: Table, n: int, scale: tuple[float, float] | None) -> R
             added = (yes + no, yes, yes)
         for total, amount in zip(totals[examples], added, strict=True):
             total[targets[0] - 1] += amount
+        if added[0] and person_column and row[person_column]:
+            individual.append((row[person_column], examples, targets[0], *added[:2]))
         note_group(groups, examples, row, group_column)
     if unanswered:
         notify(
@@ -66,6 +69,7 @@ def judgments_from(table: Table, n: int, scale: tuple[float, float] | None) -> R
         raise InputError(f"{table.path}: no row has an answer. Check the export.")
     counts, sums, squares = np.array([totals[examples] for examples in sets]).transpose(1, 0, 2)
     places = {tuple(sorted(s)): place for place, s in reversed(list(enumerate(spellings)))}
+    rows = {examples: row for row, examples in enumerate(sets)}
     return Responses(
         kind="judgments",
         n=n,
@@ -77,6 +81,7 @@ def judgments_from(table: Table, n: int, scale: tuple[float, float] | None) -> R
         _groups=tuple(groups[examples] for examples in sets),
         _labels=("",) * len(sets),
         lists=((),) * len(sets),
+        _individuals=Individuals.of([(who, rows[s], x, k, y) for who, s, x, k, y in individual]),
     )
 
 

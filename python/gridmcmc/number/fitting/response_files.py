@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 
-from gridmcmc.errors import InputError, located
-from gridmcmc.files.storage import PathLike, checked_path
-from gridmcmc.files.table import Table, read_table
+from gridmcmc.errors import InputError, brief, located
+from gridmcmc.files.frames import TableSource
+from gridmcmc.files.table import Row, Table, read_table
 from gridmcmc.number.fitting.columns import (
     SET_NAMES,
     VALUE_NAMES,
+    column_among,
 )
 from gridmcmc.number.fitting.free_lists import listed_by_row, listed_in, responses_from
 from gridmcmc.number.fitting.judgments import judgments_from
-from gridmcmc.number.fitting.responses import Responses
+from gridmcmc.number.fitting.responses import MAX_FIT_SETS, Responses
 from gridmcmc.number.fitting.survey import (
     PAPER_N,
     PROMPTS,
@@ -20,7 +21,7 @@ from gridmcmc.number.fitting.survey import (
     survey_from,
 )
 from gridmcmc.number.models.fitted.learners import MAX_FIT_N
-from gridmcmc.options import whole_number
+from gridmcmc.options import as_list, whole_number
 
 _EXPECTED = (
     "the columns set, target, yes, no (counts); set, target, response (trials or ratings); "
@@ -30,26 +31,59 @@ _USUAL_N = 100
 
 
 def read_responses(
-    path: PathLike, *, n: int | None = None, scale: tuple[float, float] | None = None
+    path: TableSource,
+    *,
+    n: int | None = None,
+    scale: tuple[float, float] | None = None,
+    leave_out: tuple[int, int] | None = None,
 ) -> Responses:
     """Read people's answers, for `fit` and `evaluate`. The columns tell the form.
 
     Args:
-        path: A CSV, TSV or .xlsx table of counts, yes/no trials, ratings or free lists.
+        path: A CSV, TSV or .xlsx file, or a DataFrame, of counts, yes/no trials, ratings or free
+            lists. A column `participant` says who answered.
         n: The largest number. By default what a column n says beside free lists; or else 100,
             or 30 for the prompts of Mao's survey.
         scale: The lowest and highest rating. Needed unless ratings run from 0 to 1.
+        leave_out: (3, 5) leaves out the third of every five sets, in the order of the table.
+
+    Returns:
+        The answers, summed by set and number.
+
+    Example:
+        >>> import pandas
+        >>> ratings = pandas.DataFrame({"set": "2 4", "target": [6, 7], "rating": [7, 1]})
+        >>> gridmcmc.number.read_responses(ratings, n=10, scale=(1, 7))
+        <Responses: judgments on 1..10 for 1 sets>
     """
     n = None if n is None else _checked_n(n)
-    table = read_table(checked_path(path), is_header=_is_header, expected=_EXPECTED)
+    table = read_table(path, is_header=_is_header, expected=_EXPECTED)
+    if leave_out is not None:
+        table.rows = _without_sets(table, leave_out)
     if _is_long(table.header) and "target" in table.header:
-        responses = judgments_from(table, n or _USUAL_N, scale)
+        responses = replace(judgments_from(table, n or _USUAL_N, scale), _is_n_assumed=n is None)
     elif scale is not None:
-        raise InputError(f"{path} holds free lists, which have no scale. Leave it out.")
+        raise InputError(f"{table.path} holds free lists, which have no scale. Leave it out.")
     else:
         responses = _free_lists(table, n)
     simulated = any(row.get("simulated").lower() in ("true", "1", "yes") for row in table.rows)
     return replace(responses, simulated=simulated)
+
+
+def _without_sets(table: Table, leave_out: tuple[int, int]) -> list[Row]:
+    pair = as_list("leave_out", leave_out, 2)
+    if len(pair) != 2:
+        raise InputError(f"leave_out is {brief(leave_out)}. For the third of every five, give 3 5.")
+    every = whole_number("the second number of leave_out", pair[1], 2, MAX_FIT_SETS)
+    first = whole_number("the first number of leave_out", pair[0], 1, every)
+    if not _is_long(table.header):
+        raise InputError(f"{table.path} has a column for each prompt. Delete those to leave out.")
+    column, places = column_among(table, SET_NAMES), dict[str, int]()
+    return [
+        row
+        for row in table.rows
+        if places.setdefault(row[column], len(places)) % every != first - 1
+    ]
 
 
 def responses_of(survey: Survey) -> Responses:
@@ -75,10 +109,11 @@ def _free_lists(table: Table, n: int | None) -> Responses:
         answers = listed_by_row(table, n or _USUAL_N)
     else:
         answers = listed_in(survey_from(table, False, n or _USUAL_N))
-    from_paper = {prompt.examples for prompt in PROMPTS} >= {p.examples for p, _ in answers}
-    small = all(max(numbers, default=0) <= PAPER_N for _, numbers in answers)
+    from_paper = {prompt.examples for prompt in PROMPTS} >= {p.examples for p, *_ in answers}
+    small = all(max(numbers, default=0) <= PAPER_N for _, numbers, _ in answers)
     with located(table.path):
-        return responses_from(answers, n or (PAPER_N if from_paper and small else _USUAL_N))
+        n = n or (PAPER_N if from_paper and small else None)
+        return replace(responses_from(answers, n or _USUAL_N), _is_n_assumed=n is None)
 
 
 def _stated_n(table: Table) -> int | None:

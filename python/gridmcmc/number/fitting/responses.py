@@ -2,13 +2,48 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
 
-from gridmcmc.number.hypotheses.bitsets import Reals
+import numpy as np
+
+from gridmcmc.files.frames import make_frame
+from gridmcmc.number.hypotheses.bitsets import Integers, Reals
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 Examples = tuple[int, ...]
 
 MAX_FIT_SETS = 2000
 MAX_FIT_EXAMPLES = 100
+
+
+class Individuals(NamedTuple):
+    """Who gave which answer. The arrays have an entry for each answer, or each number listed."""
+
+    participants: tuple[str, ...]
+    who: Integers  # a place in `participants`
+    rows: Integers
+    columns: Integers
+    counts: Reals
+    sums: Reals
+
+    @classmethod
+    def of(cls, answers: Sequence[tuple[str, int, int, float, float]]) -> "Individuals | None":
+        """From tuples of participant, row, number, count and sum."""
+        if not answers:
+            return None
+        people, rows, numbers, counts, sums = zip(*answers, strict=True)
+        places = {name: place for place, name in enumerate(dict.fromkeys(people))}
+        who = np.array([places[name] for name in people])
+        return cls(
+            tuple(places),
+            who,
+            np.array(rows),
+            np.array(numbers) - 1,
+            np.array(counts),
+            np.array(sums),
+        )
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -23,6 +58,13 @@ class Responses:
         sums: Their sum: the count of yes, or of lists that name the number.
         lists: For each set, the new numbers in each list.
         simulated: Whether the file says that some answers are not people's.
+
+    Example:
+        >>> import pandas
+        >>> table = pandas.DataFrame({"set": "2 4", "target": [6, 6], "response": ["yes", "no"]})
+        >>> gridmcmc.number.read_responses(table).to_frame()
+           set  target  count  sum
+        0  2 4       6    2.0  1.0
     """
 
     kind: str
@@ -36,9 +78,38 @@ class Responses:
     _positions: tuple[int, ...]  # in the file, where each spelling of a set takes up a place
     _groups: tuple[str, ...]  # each set's room or other group, or ""
     _labels: tuple[str, ...]  # "sensible" or "nonsense" where the paper says so, or ""
+    _individuals: Individuals | None = None
+    _is_n_assumed: bool = False  # neither the file nor the caller gave it
 
     def __repr__(self) -> str:
         return f"<Responses: {self.kind} on 1..{self.n} for {len(self.sets)} sets>"
+
+    def to_frame(self) -> "DataFrame":
+        """The `count` and `sum` of the answers, for each set and each number that has any."""
+        texts = [" ".join(map(str, examples)) for examples in self.sets]
+        rows = (
+            (texts[row], column + 1, self.counts[row, column], self.sums[row, column])
+            for row, column in np.argwhere(self.counts).tolist()
+        )
+        return make_frame(["set", "target", "count", "sum"], rows)
+
+    def _narrowed(self, n: int) -> "Responses":
+        """The same on 1..n, if the largest number was only assumed and no answer passes n."""
+        used = self.sums if self.kind == "lists" else self.counts
+        if (
+            not self._is_n_assumed
+            or n >= self.n
+            or used[:, n:].any()
+            or max(map(max, self.sets)) > n
+        ):
+            return self
+        return replace(
+            self,
+            n=n,
+            counts=self.counts[:, :n],
+            sums=self.sums[:, :n],
+            _squares=self._squares[:, :n],
+        )
 
     def _subset(self, rows: Sequence[int]) -> "Responses":
         rows = list(rows)
@@ -52,4 +123,5 @@ class Responses:
             _groups=tuple(self._groups[i] for i in rows),
             _labels=tuple(self._labels[i] for i in rows),
             lists=tuple(self.lists[i] for i in rows),
+            _individuals=None,
         )

@@ -21,9 +21,16 @@ MISSING = ("", "na", "n/a", "nan", "null", "none")
 
 @dataclass(frozen=True)
 class Prompt:
-    """The `examples` that were shown in a `room`, and the `concept` that they were drawn from.
+    """A set of examples that people were shown. `PROMPTS` holds the 27 of Mao's survey.
 
-    `concept` is None for a nonsense prompt. Both it and `room` are "" where not known.
+    Attributes:
+        examples: In rising order.
+        room: The group of participants who saw it, or "" if that is not known.
+        concept: What it was drawn from: None for a nonsense prompt, and "" if that is not known.
+
+    Example:
+        >>> gridmcmc.number.PROMPTS[0]
+        Prompt(examples=(12, 18, 26, 28), room='A', concept='even numbers')
     """
 
     examples: tuple[int, ...]
@@ -56,9 +63,21 @@ _QUESTION = re.compile(r".*(?:(?<!\d):|: ) *[{(\[]?(\d[\d ,;]*)[})\]]?[.?]?")
 
 @dataclass(frozen=True)
 class Answer:
-    """The numbers that one participant gave for one prompt."""
+    """The numbers that one participant gave for one prompt.
 
-    participant: int  # counted from 0; never an identifier from the file
+    Attributes:
+        participant: Counted from 0, and never an identifier from the file.
+        prompt: What was shown.
+        numbers: What was listed.
+
+    Example:
+        >>> import pandas
+        >>> survey = gridmcmc.number.read_survey(pandas.DataFrame({"Accepted: 2 4": ["6"]}))
+        >>> sorted(survey.answers[0].numbers)
+        [2, 4, 6]
+    """
+
+    participant: int
     prompt: Prompt
     numbers: frozenset[int]
 

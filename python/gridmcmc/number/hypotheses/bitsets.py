@@ -1,6 +1,8 @@
 """Sets of numbers as rows of 64-bit words. Bit x - 1 stands for the number x."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,3 +40,15 @@ def example_counts(sets: Sequence[Sequence[int]], n: int) -> Reals:
 
 def sizes(bitsets: Bitsets) -> Integers:
     return np.asarray(np.bitwise_count(bitsets).sum(axis=-1, dtype=np.int64))
+
+
+def packed(row: Bitsets) -> bytes:
+    return row.astype("<u8").tobytes()
+
+
+def checksum(*tables: NDArray[Any]) -> str:
+    """Tells two models apart in a record that cannot hold their tables. Reals count as stored."""
+    digest = hashlib.sha256()
+    for table in tables:
+        digest.update(table.astype("<f4" if table.dtype.kind == "f" else "<u8").tobytes())
+    return f"sha256:{digest.hexdigest()[:16]}"

@@ -16,7 +16,13 @@ MAX_LISTED = 100_000
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Family:
-    """Hypotheses that are equally probable. The class methods make one, and `a + b` pools two."""
+    """Hypotheses that are equally probable. The class methods make one, and `a + b` pools two.
+
+    Example:
+        >>> from gridmcmc.number import Family
+        >>> Family.multiples([3, 7]) + Family.primes() + Family.sets({"mondays": [1, 8, 15]})
+        <Family of 4 hypotheses>
+    """
 
     _rules: tuple[tuple[str, Rule], ...] = ()
     _sets: tuple[tuple[str, tuple[int, ...]], ...] = ()
@@ -103,7 +109,16 @@ class Family:
 
 @dataclass(frozen=True)
 class Intervals:
-    """All intervals: equally probable, or weighing s * exp(-s / scale) for size s."""
+    """The family of all intervals.
+
+    Attributes:
+        scale: An interval of size s weighs s * exp(-s / scale). With None, all weigh the same.
+
+    Example:
+        >>> space = gridmcmc.number.HypothesisSpace.of(30, [gridmcmc.number.Intervals(scale=5)])
+        >>> gridmcmc.number.predict([16, 19], space).hypotheses[0].name
+        'numbers from 16 to 19'
+    """
 
     scale: float | None = None
 

@@ -3,6 +3,10 @@
 A hypothesis's likelihood depends only on its size and on how many examples it holds. Listed
 hypotheses are scored one by one. Intervals are never listed: those with one start and one count of
 examples are a run of sizes, whose weight is a difference of two running sums.
+
+A hypothesis that holds a known non-member has no weight. The non-members cut 1..n into stretches,
+and the intervals of each stretch are summed as if it were the whole range. Its `fences` are the
+places of its examples, between 0 and its length plus one.
 """
 
 import math
@@ -48,12 +52,17 @@ def _add_listed(bitsets: Bitsets, log_weights: Reals, peak: float, mass: Reals) 
 
 @kernel
 def _interval_weights(
-    fences: Integers, inside: int, prior: Reals, log_inside: Reals, log_outside: float, row: Reals
+    fences: Integers,
+    inside: int,
+    total: int,
+    prior: Reals,
+    log_inside: Reals,
+    log_outside: float,
+    row: Reals,
 ) -> None:
     """The log weight by size of an interval with `inside` examples; none if it is too short."""
-    total = len(fences) - 2
     shortest = 1 if inside == 0 else len(row)
-    for first in range(1, total - inside + 2 if inside else 0):
+    for first in range(1, len(fences) - inside if inside else 0):
         shortest = min(shortest, fences[first + inside - 1] - fences[first] + 1)
     row[:shortest] = -np.inf
     for size in range(shortest, len(row)):
@@ -87,10 +96,9 @@ def _add_intervals(fences: Integers, inside: int, row: Reals, peak: float, steps
 
 @kernel
 def _rank_intervals(
-    fences: Integers, inside: int, row: Reals, first_id: int, best: Reals, ids: Integers
+    fences: Integers, inside: int, row: Reals, first_id: int, n: int, best: Reals, ids: Integers
 ) -> None:
-    n = len(row) - 1
-    for size in range(1, n + 1):
+    for size in range(1, len(row)):
         for before in range(len(fences) - 1 - inside):
             if row[size] <= best[-1]:
                 break
@@ -100,6 +108,28 @@ def _rank_intervals(
                 if row[size] <= best[-1]:
                     break
                 _offer(best, ids, row[size], first_id + (start - 1) * n + size - 1)
+
+
+@kernel
+def _count_held(bitsets: Bitsets, h: int, numbers: Integers) -> int:
+    held = 0
+    for x in numbers:
+        held += int(bitsets[h, (x - 1) >> 6] >> np.uint64((x - 1) & 63) & np.uint64(1) != 0)
+    return held
+
+
+@kernel
+def _stretch(seen: Integers, excluded: Integers, index: int, n: int) -> tuple[int, Integers]:
+    """How many numbers come before the stretch that ends at this non-member, and its fences."""
+    before = excluded[index - 1] if index else 0
+    after = excluded[index] if index < len(excluded) else n + 1
+    fences, used = np.zeros(len(seen) + 2, dtype=np.int64), 1
+    for x in seen:
+        if before < x < after:
+            fences[used] = x - before
+            used += 1
+    fences[used] = after - before
+    return before, fences[: used + 1]
 
 
 @entry_kernel
@@ -112,9 +142,11 @@ def score_sets(
     log_outside: float,
     examples: Integers,
     starts: Integers,
+    non_members: Integers,
+    non_member_starts: Integers,
     top: int,
 ) -> tuple[Reals, Reals, Integers, Reals]:
-    """Set i is examples[starts[i]:starts[i + 1]], in ascending order.
+    """Set i is examples[starts[i]:starts[i + 1]], in ascending order; its non-members likewise.
 
     `interval_prior` and `log_inside` (the log likelihood of one example in a hypothesis) are
     indexed by size, from 0 to n. For each set this returns P(x in concept) for every x, the log
@@ -128,39 +160,46 @@ def score_sets(
     has_intervals = interval_prior.max() > -np.inf
     for i in range(count):
         seen = examples[starts[i] : starts[i + 1]]
+        excluded = non_members[non_member_starts[i] : non_member_starts[i + 1]]
         for h in range(len(bitsets)):
-            inside = 0
-            for x in seen:
-                inside += int(
-                    bitsets[h, (x - 1) >> 6] >> np.uint64((x - 1) & 63) & np.uint64(1) != 0
-                )
             log_weights[h] = log_priors[h] + _log_likelihood(
-                inside, len(seen), log_inside[sizes[h]], log_outside
+                _count_held(bitsets, h, seen), len(seen), log_inside[sizes[h]], log_outside
             )
+            if len(excluded) and _count_held(bitsets, h, excluded):
+                log_weights[h] = -np.inf
             if log_weights[h] > best[i, -1]:
                 _offer(best[i], ids[i], log_weights[h], h)
 
-        fences = np.empty(len(seen) + 2, dtype=np.int64)
-        fences[0], fences[-1] = 0, n + 1
-        for place in range(len(seen)):
-            fences[place + 1] = seen[place]
-        fewest = (0 if log_outside > -np.inf else len(seen)) if has_intervals else len(seen) + 1
-        for inside in range(len(seen), fewest - 1, -1):
-            _interval_weights(fences, inside, interval_prior, log_inside, log_outside, row)
-            _rank_intervals(fences, inside, row, len(bitsets), best[i], ids[i])
+        stretches = len(excluded) + 1 if has_intervals else 0
+        fewest = 0 if log_outside > -np.inf else len(seen)
+        for index in range(stretches):
+            before, fences = _stretch(seen, excluded, index, n)
+            part, first_id = row[: fences[-1]], len(bitsets) + before * n
+            for inside in range(len(fences) - 2, fewest - 1, -1):
+                _interval_weights(
+                    fences, inside, len(seen), interval_prior, log_inside, log_outside, part
+                )
+                _rank_intervals(fences, inside, part, first_id, n, best[i], ids[i])
         peak = best[i, 0]
         if peak == -np.inf:
             continue
 
         total = _add_listed(bitsets, log_weights, peak, probabilities[i])
-        steps[:] = 0.0
-        for inside in range(len(seen), fewest - 1, -1):
-            _interval_weights(fences, inside, interval_prior, log_inside, log_outside, row)
-            total += _add_intervals(fences, inside, row, peak, steps)
-        covering = 0.0
+        for index in range(stretches):
+            before, fences = _stretch(seen, excluded, index, n)
+            part = row[: fences[-1]]
+            steps[: len(part)] = 0.0
+            for inside in range(len(fences) - 2, fewest - 1, -1):
+                _interval_weights(
+                    fences, inside, len(seen), interval_prior, log_inside, log_outside, part
+                )
+                total += _add_intervals(fences, inside, part, peak, steps)
+            covering = 0.0
+            for x in range(len(part) - 1):
+                covering += steps[x]
+                probabilities[i, before + x] += max(covering, 0.0)
         for x in range(n):
-            covering += steps[x]
-            probabilities[i, x] = min((probabilities[i, x] + max(covering, 0.0)) / total, 1.0)
+            probabilities[i, x] = min(probabilities[i, x] / total, 1.0)
         log_evidence[i] = peak + math.log(total)
         for rank in range(top):
             best[i, rank] -= log_evidence[i]

@@ -12,7 +12,7 @@ from gridmcmc.files.storage import PathLike
 from gridmcmc.files.text import read_settings
 from gridmcmc.number.hypotheses.families import Family, Intervals
 from gridmcmc.number.hypotheses.language import DEFAULT_SIZE, LOG_PRIOR_PER_COST, Language
-from gridmcmc.number.models.space import HypothesisSpace
+from gridmcmc.number.models.space import HypothesisSpace, Share
 from gridmcmc.options import one_of, switch
 
 SPACE_NAMES = ("mao", "tenenbaum", "mixture")
@@ -40,18 +40,30 @@ def named_space(name: str, n: int | None = None) -> HypothesisSpace:
 
 
 def language_space(n: int = 100, size: int = DEFAULT_SIZE) -> HypothesisSpace:
-    """The `size` simplest distinct concepts on 1..n, with a prior that falls with their cost."""
+    """The simplest distinct concepts of the concept language, with a prior that falls with cost.
+
+    Args:
+        n: The largest number, up to 300.
+        size: How many concepts to list, up to five million.
+
+    Returns:
+        A space named "language".
+
+    Example:
+        >>> space = gridmcmc.number.language_space(30, size=2000)
+        >>> gridmcmc.number.predict([1, 3, 5, 7, 9, 9], space).hypotheses[0].name
+        'odd numbers from 1 to 10'
+    """
     language = Language(n, size)
     log_priors = LOG_PRIOR_PER_COST * language.costs.astype(np.float64)
     log_priors -= np.log(np.exp(log_priors).sum())
-    no_intervals = np.full(language.n + 1, -np.inf)
     return HypothesisSpace(
         name="language",
         n=language.n,
         _bitsets=language.bitsets,
-        _log_priors=log_priors,
+        _log_priors_in_family=log_priors,
         _names=language,
-        _interval_prior=no_intervals,
+        _families=(Share(1.0, len(language)),),
     )
 
 

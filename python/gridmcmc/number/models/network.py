@@ -3,17 +3,23 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from gridmcmc.number.hypotheses.bitsets import Reals, example_counts
+from gridmcmc.errors import InputError
+from gridmcmc.files.storage import PathLike
+from gridmcmc.number.hypotheses.bitsets import Reals, checksum, example_counts
+from gridmcmc.number.models.model import NumberModel, Problem, Request
+from gridmcmc.number.models.results import Prediction
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 MAX_N = 100
 MAX_WIDTH = 256
+_NEGLIGIBLE = 1e-6
 
 
 def log_softmax(logits: Reals) -> Reals:
@@ -22,11 +28,22 @@ def log_softmax(logits: Reals) -> Reals:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class NumberNetwork(ABC):
+class NumberNetwork(NumberModel, ABC):
     """A trained network, to pass to `predict` or `explain_number_network`.
 
-    Row i of `keys` and of `queries` belongs to the number i + 1.
+    Attributes:
+        architecture: "paper" or "slots".
+        keys: Numbers by dimensions or slots. Row i belongs to the number i + 1.
+        queries: Likewise.
+
+    Example:
+        >>> network = gridmcmc.number.train_number_network(steps=5).network
+        >>> network.n, network.width
+        (30, 5)
     """
+
+    is_relative = True
+    is_fitted = True
 
     architecture: ClassVar[str]
     keys: Reals
@@ -44,7 +61,7 @@ class NumberNetwork(ABC):
         return f"<{self.name}, on 1..{self.n}>"
 
     @property
-    def n(self) -> int:
+    def n(self) -> int:  # type: ignore[override]
         """The largest number."""
         return int(self.keys.shape[0])
 
@@ -55,14 +72,41 @@ class NumberNetwork(ABC):
 
     @property
     @abstractmethod
-    def name(self) -> str:
+    def name(self) -> str:  # type: ignore[override]
         """Its architecture and width, in words."""
 
-    def plot(self) -> "Figure":
-        """Heat maps of its slots, or else of its principal components."""
-        from gridmcmc.number.models.pictures import network_picture
+    def predictions(self, problems: Sequence[Problem], request: Request) -> list[Prediction]:
+        if any(problem.non_members for problem in problems):
+            raise InputError(
+                f"the {self.name} has no input for numbers that do not belong. Leave them out, "
+                "or use a Bayesian model."
+            )
+        rows = self._distributions([problem.examples for problem in problems])
+        return [self._prediction(*pair) for pair in zip(problems, rows, strict=True)]
 
-        return network_picture(self)
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "model": self.name,
+            "n": self.n,
+            "architecture": self.architecture,
+            "width": self.width,
+            "checksum": checksum(self.keys, self.queries),
+        }
+
+    def plot(
+        self, path: PathLike | None = None, *, ax: "Axes | Sequence[Axes] | None" = None
+    ) -> "Figure":
+        """Heat maps of its slots or principal components, saved to any `path`.
+
+        `ax` is a pair of Axes for the queries and the keys, or one for the queries alone.
+        """
+        from gridmcmc.number.models.pictures import heat_maps, saved
+
+        return saved(heat_maps(*self._pictured(), self.name.capitalize(), ax), path)
+
+    @abstractmethod
+    def _pictured(self) -> tuple[dict[str, Reals], str]:
+        """The tables to draw, and what their columns are."""
 
     @abstractmethod
     def _read_out(self, summed_keys: Reals) -> Reals:
@@ -86,11 +130,29 @@ class AttentionNetwork(NumberNetwork):
     architecture = "paper"
 
     @property
-    def name(self) -> str:
+    def name(self) -> str:  # type: ignore[override]
         return f"attention network of dimension {self.width}"
 
     def _read_out(self, summed_keys: Reals) -> Reals:
         return log_softmax(summed_keys @ self.queries.T)
+
+    def _principal_axes(self) -> "AttentionNetwork":
+        """The same function, with the components as its dimensions, the largest first.
+
+        Keys and queries mean nothing apart: an invertible map of one, undone in the other, leaves f
+        as it is, and so does adding one vector to all queries. So their centred product is used.
+        """
+        product = (self.queries - self.queries.mean(axis=0)) @ self.keys.T
+        left, sizes, right = np.linalg.svd(product)
+        rank = max(1, int((sizes > _NEGLIGIBLE * sizes[0]).sum()))
+        left, right = left[:, :rank], right[:rank].T
+        # A component's sign is arbitrary; make its largest query value positive.
+        scale = np.sqrt(sizes[:rank]) * np.sign(left[np.abs(left).argmax(axis=0), np.arange(rank)])
+        return AttentionNetwork(keys=right * scale, queries=left * scale)
+
+    def _pictured(self) -> tuple[dict[str, Reals], str]:
+        axes = self._principal_axes()
+        return {"queries": axes.queries, "keys": axes.keys}, "principal component"
 
 
 class SlotNetwork(NumberNetwork):
@@ -99,8 +161,11 @@ class SlotNetwork(NumberNetwork):
     architecture = "slots"
 
     @property
-    def name(self) -> str:
+    def name(self) -> str:  # type: ignore[override]
         return f"slot network of width {self.width}"
+
+    def _pictured(self) -> tuple[dict[str, Reals], str]:
+        return {"distributions": self._slot_distributions().T, "keys": self.keys}, "slot"
 
     def _attention(self, sets: Sequence[Sequence[int]]) -> Reals:
         """The weight of each slot, as (sets, width)."""

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gridmcmc import __version__
 from gridmcmc.errors import located
 from gridmcmc.files.storage import PathLike, envelope, opened
 from gridmcmc.files.tensors import read_tensors, write_tensors
@@ -21,6 +22,7 @@ def save_network(path: PathLike, network: NumberNetwork, training: Mapping[str, 
     """`training` is a record for people; nothing reads it back."""
     description = {
         **envelope(_KIND, _VERSION),
+        "gridmcmc_version": __version__,
         "architecture": network.architecture,
         "training": training,
     }

@@ -11,7 +11,9 @@ from gridmcmc.number.models.network import NumberNetwork
 from gridmcmc.number.models.prediction import predict_sets
 from gridmcmc.number.networks.observations import Observations, paper_concepts
 
-SENSIBLE_SETS = tuple(prompt.examples for prompt in PROMPTS if prompt.concept is not None)
+SENSIBLE_SETS: Sequence[tuple[int, ...]] = tuple(
+    prompt.examples for prompt in PROMPTS if prompt.concept is not None
+)
 
 
 def bayesian_predictions(sets: Sequence[Sequence[int]]) -> Reals:

@@ -1,20 +1,12 @@
-"""Principal components of the paper's network.
-
-Keys and queries mean nothing apart: any invertible map of one, undone in the other, leaves f as it
-is, and so does adding one vector to all queries. So it is their centred product that is decomposed.
-"""
+"""The principal components of the paper's network, set beside the paper's concepts."""
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from gridmcmc.number.fitting.survey import PAPER_N
 from gridmcmc.number.hypotheses.bitsets import Reals, example_counts
-from gridmcmc.number.models.network import AttentionNetwork, NumberNetwork
+from gridmcmc.number.models.network import AttentionNetwork
 from gridmcmc.number.networks.agreement import correlations
 from gridmcmc.number.networks.observations import paper_concepts
-
-_NEGLIGIBLE = 1e-6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,25 +15,20 @@ class Component:
 
     Attributes:
         share: Of the variance of the logits.
-        queries: Its value for each of 1..N; likewise `keys`.
+        queries: Its query value for each of 1..N.
+        keys: Its key value for each of 1..N.
         correlations: Pearson's r of `queries` with membership in each of the paper's concepts.
+
+    Example:
+        >>> network = gridmcmc.number.train_number_network(steps=5).network
+        >>> len(gridmcmc.number.explain_number_network(network).components[0].keys)
+        30
     """
 
     share: float
     queries: tuple[float, ...]
     keys: tuple[float, ...]
     correlations: dict[str, float]
-
-
-def principal_axes(network: NumberNetwork) -> AttentionNetwork:
-    """The same function, with the components as its dimensions, the largest first."""
-    product = (network.queries - network.queries.mean(axis=0)) @ network.keys.T
-    left, sizes, right = np.linalg.svd(product)
-    rank = max(1, int((sizes > _NEGLIGIBLE * sizes[0]).sum()))
-    left, right = left[:, :rank], right[:rank].T
-    # A component's sign is arbitrary; make its largest query value positive.
-    scale = np.sqrt(sizes[:rank]) * np.sign(left[np.abs(left).argmax(axis=0), np.arange(rank)])
-    return AttentionNetwork(keys=right * scale, queries=left * scale)
 
 
 def components(axes: AttentionNetwork) -> list[Component]:

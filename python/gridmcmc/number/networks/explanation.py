@@ -2,19 +2,21 @@
 
 import os
 import time
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, astuple, dataclass, field
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from gridmcmc import __version__
 from gridmcmc.errors import InputError, brief
+from gridmcmc.files.frames import TableSource, make_frame
 from gridmcmc.files.storage import PathLike
 from gridmcmc.number.fitting.survey import read_survey
 from gridmcmc.number.lists import parse_examples
 from gridmcmc.number.models.network import AttentionNetwork, NumberNetwork, SlotNetwork
 from gridmcmc.number.models.network_file import load_network
-from gridmcmc.number.networks.components import Component, components, principal_axes
+from gridmcmc.number.networks.components import Component, components
 from gridmcmc.number.networks.concepts import (
     FoundConcept,
     Members,
@@ -24,12 +26,26 @@ from gridmcmc.number.networks.concepts import (
     slot_members,
 )
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 _LEAST_ATTENTION = 0.01
 
 
 @dataclass(frozen=True, kw_only=True)
 class Attended:
-    """A set of numbers, and the share of the attention that its slots get."""
+    """What a slot network attends to.
+
+    Attributes:
+        concept: A set of numbers that some slots hold.
+        weight: The share of the attention that those slots get.
+
+    Example:
+        >>> network = gridmcmc.number.train_number_network(architecture="slots", steps=5).network
+        >>> reading = gridmcmc.number.explain_number_network(network, [4, 8]).readings[0]
+        >>> 0.01 <= reading.attention[0].weight <= 1
+        True
+    """
 
     concept: FoundConcept
     weight: float
@@ -40,12 +56,18 @@ class Reading:
     """How the network takes one set of examples.
 
     Attributes:
+        examples: As they were given.
         leading: The numbers at or above half of the largest f.
         summed_keys: By principal component for the paper's network, and else by slot.
         attention: For a slot network, the sets that get at least 1% of its attention.
         answer_queries: For the paper's network and a survey prompt, the mean query of the new
             numbers that people gave, by principal component.
         cosine: Of `summed_keys` and `answer_queries`. Above 0, the network favours those numbers.
+
+    Example:
+        >>> network = gridmcmc.number.train_number_network(steps=5).network
+        >>> len(gridmcmc.number.explain_number_network(network, [4, 8]).readings[0].summed_keys)
+        5
     """
 
     examples: Members
@@ -58,30 +80,60 @@ class Reading:
 
 @dataclass(frozen=True, kw_only=True)
 class NetworkExplanation:
-    """What `explain_number_network` found. Only the paper's network has `components`."""
+    """What `explain_number_network` found.
+
+    Attributes:
+        network: Its name.
+        concepts: The sets of numbers that it gives back when it is shown them.
+        components: The principal components of the paper's network. A slot network has none.
+        readings: One for the examples, and one for each prompt of the survey.
+        seconds: The time spent computing.
+        settings: The network's `to_dict()`.
+        gridmcmc_version: The version that computed this.
+
+    Example:
+        >>> network = gridmcmc.number.train_number_network(steps=5).network
+        >>> gridmcmc.number.explain_number_network(network).to_frame().columns.tolist()
+        ['members', 'nearest', 'overlap', 'slots']
+    """
 
     network: str
     concepts: tuple[FoundConcept, ...]
     components: tuple[Component, ...]
     readings: tuple[Reading, ...]
     seconds: float
+    settings: Mapping[str, Any] = field(repr=False, compare=False)
+    gridmcmc_version: str = field(default=__version__, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         """What `gridmcmc number explain --json` prints."""
         return asdict(self)
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each of the `concepts`."""
+        return make_frame(["members", "nearest", "overlap", "slots"], map(astuple, self.concepts))
 
 
 def explain_number_network(
     network: NumberNetwork | PathLike,
     examples: str | Iterable[int] | None = None,
     *,
-    survey: PathLike | None = None,
+    survey: "TableSource | None" = None,
 ) -> NetworkExplanation:
-    """Read the concepts out of a network, or a file of one. This does not need torch.
+    """Read the concepts out of a network. This does not need torch.
 
     Args:
+        network: A trained network, or its file.
         examples: A set of examples to give a reading of.
-        survey: The paper's survey file, to give a reading of each of its prompts.
+        survey: The paper's survey, as a file or DataFrame, to give a reading of each prompt.
+
+    Returns:
+        Its concepts, its components and the readings.
+
+    Example:
+        >>> network = gridmcmc.number.train_number_network(steps=5).network
+        >>> gridmcmc.number.explain_number_network(network, [12, 16]).readings[0].examples
+        (12, 16)
     """
     started = time.perf_counter()
     if isinstance(network, str | os.PathLike):
@@ -93,17 +145,18 @@ def explain_number_network(
         cases.append((parse_examples(examples, network.n), []))
     if survey is not None:
         cases += _new_numbers(survey, network.n).items()
-    axes = principal_axes(network) if isinstance(network, AttentionNetwork) else None
+    axes = network._principal_axes() if isinstance(network, AttentionNetwork) else None
     return NetworkExplanation(
         network=network.name,
         concepts=tuple(found_concepts(network)),
         components=tuple(components(axes)) if axes else (),
         readings=tuple(_reading(axes or network, *case) for case in cases),
         seconds=time.perf_counter() - started,
+        settings=network.to_dict(),
     )
 
 
-def _new_numbers(path: PathLike, n: int) -> dict[Members, list[int]]:
+def _new_numbers(path: TableSource, n: int) -> dict[Members, list[int]]:
     survey = read_survey(path)
     if survey.n != n:
         raise InputError(

@@ -60,7 +60,7 @@ class Observations:
 
 
 def paper_concepts() -> dict[str, tuple[int, ...]]:
-    return {name: tuple(sorted(members)) for name, members in named_space("mao")._listed()}
+    return {concept.name: concept.members for concept in named_space("mao").hypotheses()}
 
 
 def ground_truth(seed: int) -> Observations:

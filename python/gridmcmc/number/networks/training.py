@@ -2,13 +2,15 @@
 
 import time
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gridmcmc import __version__
 from gridmcmc.errors import InputError, Interrupted, located
 from gridmcmc.extras import one_torch_thread, require_torch
+from gridmcmc.files.frames import TableSource, make_frame, source_name
 from gridmcmc.files.storage import PathLike
 from gridmcmc.number.fitting.survey import read_survey
 from gridmcmc.number.hypotheses.names import check_model_path
@@ -19,6 +21,9 @@ from gridmcmc.number.networks.observations import Observations, ground_truth, hu
 from gridmcmc.number.networks.recipe import Recipe, checked_recipe
 from gridmcmc.options import Progress, checked_progress, checked_seed, no_progress, switch
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 _CURVE_POINTS = 80
 
 
@@ -27,11 +32,17 @@ class NumberTraining:
     """A trained network.
 
     Attributes:
+        network: For `predict` and `explain_number_network`.
         loss: On the training data: the mean of -ln f over all positive elements.
         steps: How many steps were taken.
         curve: Pairs of the steps taken and the loss by then.
         held_out_r: The mean r with the Bayesian model `mao`, on the four-example observations of
             its concepts that were not in the training data. None after Ctrl-C.
+        seconds: The time spent training.
+
+    Example:
+        >>> gridmcmc.number.train_number_network(steps=3).to_frame().step.tolist()
+        [0, 1, 2, 3]
     """
 
     network: NumberNetwork
@@ -43,7 +54,12 @@ class NumberTraining:
 
     def to_dict(self) -> dict[str, Any]:
         """What `gridmcmc number train --json` prints."""
-        return {**vars(self), "network": self.network.name}
+        record = {"settings": self.network.to_dict(), "gridmcmc_version": __version__}
+        return {**vars(self), "network": self.network.name, **record}
+
+    def to_frame(self) -> "DataFrame":
+        """The `curve`, with the columns step and loss."""
+        return make_frame(["step", "loss"], self.curve)
 
 
 def train_number_network(
@@ -51,24 +67,37 @@ def train_number_network(
     *,
     architecture: str = "paper",
     width: int | None = None,
-    survey: PathLike | None = None,
+    survey: "TableSource | None" = None,
     unite: bool = True,
     steps: int | None = None,
     learning_rate: float | None = None,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> NumberTraining:
-    """Train a network on 1..30, and save it as safetensors if `out` is given.
+    """Train a network on 1..30. This needs torch.
 
     Args:
+        out: Where to save it, as .safetensors. By default it is not saved.
         architecture: "paper" or "slots". Each has its own default width, steps and learning rate.
         width: The number of dimensions, or of slots.
-        survey: The paper's survey file, to learn from its answers to the sensible prompts.
-            By default the network learns from draws from the paper's seven concepts.
+        survey: The paper's survey, as a file or DataFrame, to learn from its answers to the
+            sensible prompts. By default the network learns from the paper's seven concepts.
         unite: Whether a survey answer is united with its prompt.
+        steps: How many steps Adam takes.
+        learning_rate: Adam's step size.
+        seed: For the data, the initial values and the batches.
+        progress: Called now and then with (task, done, total).
+
+    Returns:
+        The network, with its loss and learning curve.
 
     Raises:
         Interrupted: On Ctrl-C. The training so far is its `partial`, and is saved to `out`.
+
+    Example:
+        >>> training = gridmcmc.number.train_number_network(steps=30, learning_rate=0.03)
+        >>> training.loss < training.curve[0][1]
+        True
     """
     widths = None if width is None else (width,)
     recipe = checked_recipe(architecture, widths=widths, steps=steps, learning_rate=learning_rate)
@@ -82,7 +111,7 @@ def train_number_network(
         data, source = ground_truth(seed), "ground truth"
     else:
         answers = read_survey(survey, unite=unite).sensible
-        with located(survey):
+        with located(source_name(survey)):
             data = human_answers(answers)
         source = "survey answers" + (" united with their prompts" if unite else "")
 

@@ -31,3 +31,18 @@ class Answering:
     def chance_of_yes(self, belief: Reals) -> Reals:
         sharpened = np.maximum(belief, SMALLEST_BELIEF) ** self.sharpness
         return np.asarray((1 - self.lapse) * sharpened + self.lapse * self.lapse_yes)
+
+    def answers(self, sets: Sequence[Sequence[int]], beliefs: Reals) -> Reals:
+        """The chance of a yes, from beliefs with a row for each set."""
+        return self.for_sets(size_classes(sets)).chance_of_yes(beliefs)
+
+    def to_dict(self) -> dict[str, list[float]]:
+        return {name: values.tolist() for name, values in vars(self).items()}
+
+    def check(self) -> None:
+        """For values that were read from a file."""
+        if any(values.shape != (SET_SIZES,) for values in vars(self).values()):
+            raise ValueError("its tables do not agree in size")
+        chances = np.array([self.lapse, self.lapse_yes])
+        if not (np.all((chances >= 0) & (chances <= 1)) and np.all(self.sharpness > 0)):
+            raise ValueError("it does not give probabilities")

@@ -19,10 +19,14 @@ CLASSIC_PRIOR = 0.001
 
 
 def classic_explanation(
-    space: HypothesisSpace, sets: Sequence[Sequence[int]], prior: float, top: int = 1
+    space: HypothesisSpace,
+    sets: Sequence[Sequence[int]],
+    prior: float,
+    top: int = 1,
+    non_members: Sequence[Sequence[int]] | None = None,
 ) -> tuple[Reals, Scores]:
     """For each set, the posterior of the classic explanation, and its scores."""
-    scores = space._score(sets, 0.0, top=top)
+    scores = space._score(sets, 0.0, non_members=non_members, top=top)
     chance = -np.array([len(examples) for examples in sets]) * math.log(space.n)
     log_odds = scores.log_evidence - chance + math.log(prior / (1 - prior))
     return np.exp(-np.logaddexp(0, -log_odds)), scores

@@ -29,6 +29,10 @@ class Hypotheses:
     def examples_held(self, sets: Sequence[Sequence[int]]) -> Singles:
         return example_counts(sets, self.n).astype(np.float32) @ self.members.T
 
+    def allowed(self, non_members: Sequence[Sequence[int]]) -> NDArray[np.bool_] | None:
+        """Sets by hypotheses: which hold no non-member. None if there are no non-members."""
+        return np.asarray(self.examples_held(non_members) == 0) if any(non_members) else None
+
 
 @dataclass(frozen=True, eq=False)
 class Learners:
@@ -42,12 +46,22 @@ class Learners:
             self.log_odds[learner] + self.exponents[learner] * hypotheses.log_narrowness
         )
 
-    def posterior(self, learner: int, hypotheses: Hypotheses, examples_held: Singles) -> Singles:
+    def posterior(
+        self,
+        learner: int,
+        hypotheses: Hypotheses,
+        examples_held: Singles,
+        allowed: NDArray[np.bool_] | None = None,
+    ) -> Singles:
         """Sets by hypotheses."""
         log_factors = np.logaddexp(0, self.support(learner, hypotheses))
         weights: Singles = examples_held * log_factors.astype(np.float32)
         weights += self.log_priors[learner].astype(np.float32)
+        if allowed is not None:
+            weights[~allowed] = -np.inf
         weights -= weights.max(axis=1, keepdims=True)
         np.exp(np.maximum(weights, -40, out=weights), out=weights)  # denormals are slow
+        if allowed is not None:
+            weights *= allowed
         weights /= weights.sum(axis=1, keepdims=True)
         return weights

@@ -1,0 +1,125 @@
+"""Fitting the models "fitted" and "hybrid". Every choice is made inside the answers given."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from scipy.optimize import minimize
+
+from gridmcmc.number.fitting.losses import clipped, losses_by_set
+from gridmcmc.number.fitting.objective import Objective
+from gridmcmc.number.fitting.prior_features import design_for
+from gridmcmc.number.fitting.responses import Responses
+from gridmcmc.number.hypotheses.bitsets import Reals
+from gridmcmc.number.models.fitted.classic import CLASSIC_PRIOR
+from gridmcmc.number.models.fitted.features import cell_features
+from gridmcmc.number.models.fitted.model import FittedModel
+
+_ITERATIONS = 60
+_TRIAL_ITERATIONS = 30  # of the fits that only serve to choose
+_LEARNER_COUNTS = (1, 2, 4)
+_INNER_FOLDS = 3
+_ENOUGH_SETS_TO_CHOOSE = 50  # once this many have been held out, no further inner fold is run
+_FEWEST_SETS_TO_CHOOSE = 6
+_CLEARLY = 2.0  # standard errors
+
+
+class LearnerFit:
+    """`check` is called before each costly step, and may raise to abandon the fit."""
+
+    def __init__(
+        self, responses: Responses, learners: int | None, seed: int, check: Callable[[], None]
+    ) -> None:
+        self._responses, self._learners, self._seed, self._check = responses, learners, seed, check
+        self._splits = _inner_splits(responses)
+        self._trial_fits: dict[int, list[FittedModel]] = {}
+
+    @cached_property
+    def fitted(self) -> FittedModel:
+        return self._bayesian(self._responses, self._learner_count, _ITERATIONS)
+
+    @cached_property
+    def hybrid(self) -> FittedModel:
+        model = replace(self._with_networks(self.fitted, self._responses), name="hybrid")
+        # Free lists give no chance of a yes for the trees to learn.
+        if self._responses.kind == "lists" or not self._splits:
+            return model
+        from gridmcmc.number.fitting.forest_training import train_forest
+
+        pairs = zip(self._trials(self._learner_count), self._splits, strict=True)
+        trials = [
+            (self._with_networks(trial, train), train, test) for trial, (train, test) in pairs
+        ]
+        forest = train_forest(model, self._responses, trials, self._seed, self._check)
+        return replace(model, _forest=forest)
+
+    @cached_property
+    def _learner_count(self) -> int:
+        """One, unless more predict held-out sets clearly better: then the best number."""
+        if self._learners is not None or not self._splits:
+            return self._learners or 1
+        losses = {count: self._held_out_losses(count) for count in _LEARNER_COUNTS}
+        best = min(losses, key=lambda count: losses[count].sum())
+        gains = losses[1] - losses[best]
+        return best if gains.mean() > _CLEARLY * gains.std(ddof=1) / np.sqrt(len(gains)) else 1
+
+    def _held_out_losses(self, count: int) -> Reals:
+        trials = zip(self._trials(count), self._splits, strict=True)
+        return np.concatenate(
+            [
+                losses_by_set(test, clipped(model._infer(test.sets).answers))
+                for model, (_, test) in trials
+            ]
+        )
+
+    def _trials(self, count: int) -> list[FittedModel]:
+        if count not in self._trial_fits:
+            self._trial_fits[count] = [
+                self._bayesian(train, count, _TRIAL_ITERATIONS) for train, _ in self._splits
+            ]
+        return self._trial_fits[count]
+
+    def _bayesian(self, responses: Responses, count: int, iterations: int) -> FittedModel:
+        self._check()
+        design = design_for(responses.n)
+        objective = Objective(design, responses, count, self._check)
+        optimum = minimize(
+            objective,
+            np.zeros(objective.size),
+            jac=True,
+            method="L-BFGS-B",
+            options={"maxiter": iterations, "maxcor": 20},
+        )
+        learners, answering = objective.parameters(optimum.x)
+        return FittedModel(
+            "fitted", design.n, design.bitsets, design.names, learners, answering, CLASSIC_PRIOR
+        )
+
+    def _with_networks(self, model: FittedModel, responses: Responses) -> FittedModel:
+        from gridmcmc.number.fitting.correction_training import train_correction
+
+        self._check()
+        answers, beliefs, *_ = model._infer(responses.sets)
+        self._check()
+        features = cell_features(responses.sets, answers, beliefs)
+        return replace(
+            model,
+            _correction=train_correction(responses, answers, features, self._seed, self._check),
+        )
+
+
+def _inner_splits(responses: Responses) -> Sequence[tuple[Responses, Responses]]:
+    """Pairs of the answers to fit to and the answers to judge by."""
+    count = len(responses.sets)
+    if count < _FEWEST_SETS_TO_CHOOSE:
+        return []
+    folds = np.arange(count) % _INNER_FOLDS
+    return [
+        (
+            responses._subset(np.flatnonzero(folds != fold).tolist()),
+            responses._subset(np.flatnonzero(folds == fold).tolist()),
+        )
+        for fold in range(_INNER_FOLDS)
+        if np.sum(folds < fold) < _ENOUGH_SETS_TO_CHOOSE
+    ]
