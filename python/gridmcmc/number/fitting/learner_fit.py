@@ -17,12 +17,11 @@ from gridmcmc.number.models.fitted.features import cell_features
 from gridmcmc.number.models.fitted.model import FittedModel
 
 _ITERATIONS = 60
-_TRIAL_ITERATIONS = 30  # of the fits that only serve to choose
 _LEARNER_COUNTS = (1, 2, 4)
 _INNER_FOLDS = 3
 _ENOUGH_SETS_TO_CHOOSE = 50  # once this many have been held out, no further inner fold is run
 _FEWEST_SETS_TO_CHOOSE = 6
-_CLEARLY = 2.0  # standard errors
+_CLEARLY = 1.0  # standard errors
 
 
 class LearnerFit:
@@ -37,7 +36,7 @@ class LearnerFit:
 
     @cached_property
     def fitted(self) -> FittedModel:
-        return self._bayesian(self._responses, self._learner_count, _ITERATIONS)
+        return self._bayesian(self._responses, self._learner_count)
 
     @cached_property
     def hybrid(self) -> FittedModel:
@@ -75,12 +74,10 @@ class LearnerFit:
 
     def _trials(self, count: int) -> list[FittedModel]:
         if count not in self._trial_fits:
-            self._trial_fits[count] = [
-                self._bayesian(train, count, _TRIAL_ITERATIONS) for train, _ in self._splits
-            ]
+            self._trial_fits[count] = [self._bayesian(train, count) for train, _ in self._splits]
         return self._trial_fits[count]
 
-    def _bayesian(self, responses: Responses, count: int, iterations: int) -> FittedModel:
+    def _bayesian(self, responses: Responses, count: int) -> FittedModel:
         self._check()
         design = design_for(responses.n)
         objective = Objective(design, responses, count, self._check)
@@ -89,7 +86,7 @@ class LearnerFit:
             np.zeros(objective.size),
             jac=True,
             method="L-BFGS-B",
-            options={"maxiter": iterations, "maxcor": 20},
+            options={"maxiter": _ITERATIONS, "maxcor": 20},
         )
         learners, answering = objective.parameters(optimum.x)
         return FittedModel(

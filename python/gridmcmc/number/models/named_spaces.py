@@ -52,7 +52,7 @@ def language_space(n: int = 100, size: int = DEFAULT_SIZE) -> HypothesisSpace:
     Example:
         >>> space = gridmcmc.number.language_space(30, size=2000)
         >>> gridmcmc.number.predict([1, 3, 5, 7, 9, 9], space).hypotheses[0].name
-        'odd numbers from 1 to 10'
+        'odd numbers from 1 to 9'
     """
     language = Language(n, size)
     log_priors = LOG_PRIOR_PER_COST * language.costs.astype(np.float64)

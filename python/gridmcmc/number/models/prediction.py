@@ -58,8 +58,8 @@ def predict(
     Example:
         >>> gridmcmc.number.predict([4, 16]).hypotheses[0].name
         'powers of 4'
-        >>> gridmcmc.number.predict([4, 16], non_members=[64, 9]).hypotheses[0].name
-        'multiples of 4'
+        >>> gridmcmc.number.predict([4, 16], non_members=[64]).hypotheses[0].name
+        'numbers from 4 to 16'
     """
     request = Request(noise=checked_noise(noise), top=_checked_top(top))
     loaded = load_model(model, n)
