@@ -1,10 +1,13 @@
 """Commands in a process of their own, under the conditions that go wrong."""
 
+import os
 import signal
 import subprocess
 import sys
 
 import pytest
+
+SIGKILL = 9  # Windows has no signal.SIGKILL, and its tests must still be collected
 
 # The limits are set after the libraries have loaded, whose own needs differ between machines.
 _LIMITED = """
@@ -41,6 +44,8 @@ def run_limited(*words, spare_megabytes="", file_bytes="", preload="numpy", cwd=
 
 def interrupt(*words, sent=signal.SIGINT, cwd=None):
     """The exit code, output and error output of a command signalled at its first progress line."""
+    if os.name != "posix":
+        pytest.skip("needs POSIX signals")
     with subprocess.Popen(
         [sys.executable, "-m", "gridmcmc", *map(str, words)],
         stdout=subprocess.PIPE,

@@ -21,6 +21,7 @@ def test_what_cannot_name_a_file_is_refused(write, path):
         write(path)
 
 
+@pytest.mark.posix
 def test_replacing_a_file_keeps_its_permissions_and_links(tmp_path):
     private, link = tmp_path / "private.csv", tmp_path / "link.csv"
     private.touch(0o600)

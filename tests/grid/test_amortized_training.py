@@ -8,10 +8,12 @@ from torch.overrides import TorchFunctionMode
 from gridmcmc import InputError, Notice
 from gridmcmc.errors import Interrupted
 from gridmcmc.grid.networks.gap import amortization_gap
+from gridmcmc.grid.networks.muon import Muon
 from gridmcmc.grid.networks.network_file import read_network
 from gridmcmc.grid.networks.recipe import Recipe
 from gridmcmc.grid.networks.streams import held_out_trials, training_trials
 from gridmcmc.grid.networks.training import train_network
+from gridmcmc.number import train_number_network
 from support import run, run_json
 
 TINY = {"grid": 2, "steps": 3}
@@ -76,6 +78,41 @@ def test_bfloat16_is_used_only_when_asked_for(tmp_path, precision):
     with Watch():
         train_network("pixel", tmp_path / "out", grid=2, steps=1, precision=precision)
     assert (torch.bfloat16 in made) == (precision == "bfloat16")
+
+
+@pytest.mark.parametrize("shape", [(6, 20), (20, 6)])
+def test_muon_steps_as_pytorchs_own_does(shape):
+    generator = torch.Generator().manual_seed(0)
+    start = torch.randn(shape, generator=generator)
+    ours, theirs = start.clone(), start.clone()
+    muon = Muon([ours], momentum=0.9, weight_decay=0.1, dtype=torch.float32)
+    reference = torch.optim.Muon([theirs], lr=0.02, momentum=0.9, weight_decay=0.1)
+    for _ in range(4):
+        ours.grad = theirs.grad = torch.randn(shape, generator=generator)
+        muon.step(0.02)
+        reference.step()
+    # PyTorch's computes in bfloat16, which has under three digits.
+    assert (ours - theirs).norm() < 0.03 * (theirs - start).norm()
+
+
+@pytest.mark.parametrize(
+    "train",
+    [
+        lambda out, **options: train_network("pixel", out, resume=True, **TINY, **options),
+        lambda out, **options: train_number_network(out, steps=2, **options),
+    ],
+)
+def test_a_second_run_on_one_output_is_refused(tmp_path, train):
+    out, refusals = tmp_path / "out.safetensors", []
+
+    def start_another(task, done, total):
+        with pytest.raises(InputError, match="another run is training") as caught:
+            train(out)
+        refusals.append(caught)
+
+    train(out, progress=start_another)
+    assert refusals
+    assert list(tmp_path.iterdir()) == [out]
 
 
 def test_trials_are_never_repeated_and_do_not_depend_on_where_a_run_began():

@@ -15,6 +15,7 @@ import gridmcmc
 from gridmcmc.grid.batch.run import batch
 from gridmcmc.grid.batch.solving import Solver, _AbandonedError
 from gridmcmc.grid.models.settings import Settings
+from processes import SIGKILL
 from support import run_json
 
 pytestmark = pytest.mark.slow
@@ -58,7 +59,7 @@ def killer(victim):
 
     def progress(task, done, total):
         if done >= 5 and victims:
-            os.kill(victims.pop()(), signal.SIGKILL)
+            os.kill(victims.pop()(), SIGKILL)
 
     return progress
 
@@ -100,7 +101,8 @@ def test_threads_take_over_from_a_broken_process_pool(problems, tmp_path):
     assert (summary.solved, (tmp_path / "out.csv").read_text()) == (COUNT, problems[1])
 
 
-@pytest.mark.parametrize(("sent", "code"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
+@pytest.mark.parametrize(("sent", "code"), [(SIGKILL, -9), (signal.SIGINT, 130)])
+@pytest.mark.posix
 def test_a_killed_run_resumes(problems, tmp_path, sent, code):
     out, log = tmp_path / "out.csv", tmp_path / "out.csv.checkpoint-wal"
     words = ["batch", problems[0], "--out", out, "--threads", "1", "--top", "0"]

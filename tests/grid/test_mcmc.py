@@ -1,5 +1,4 @@
 import math
-import os
 import signal
 import threading
 
@@ -131,7 +130,7 @@ def test_a_small_cap_does_not_hide_that_a_program_exists():
 
 
 def test_ctrl_c_keeps_the_last_round():
-    timer = threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGINT))
+    timer = threading.Timer(0.01, signal.raise_signal, [signal.SIGINT])
 
     def interrupt_after_a_round(task, done, total):
         if done > 1_000_000 and timer.ident is None:

@@ -42,6 +42,8 @@ def test_every_version_still_opens(name):
     assert stored.pop("diagnostics").items() <= now.pop("diagnostics").items()
     settings = stored.pop("model_settings")
     assert settings.get("grammar").items() <= now["model_settings"]["grammar"].items()
+    # From Python 3.12 on, sum() rounds differently.
+    assert stored.pop("unlisted_mass") == pytest.approx(now.pop("unlisted_mass"), abs=1e-15)
     assert all(now[key] == stored[key] for key in now.keys() & stored.keys())
     assert stored.keys() - now.keys() <= {"format", "version", "chains"}
     assert set(posterior.draw_programs(50)) <= set(stored["chains"]["programs"])

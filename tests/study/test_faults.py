@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 import gridmcmc
 from gridmcmc import InputError, TrialSet
 from gridmcmc.study.report import writing as comparison_report
-from processes import interrupt, run_limited
+from processes import SIGKILL, interrupt, run_limited
 from support import FIXTURES, run
 
 pytestmark = pytest.mark.filterwarnings("ignore::gridmcmc.Notice")
@@ -221,7 +221,7 @@ def test_a_python_caller_resumes_without_running_a_finished_model_again(tmp_path
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("sent", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+@pytest.mark.parametrize(("sent", "code"), [(signal.SIGINT, 130), (SIGKILL, -9)])
 def test_a_signal_leaves_the_models_answers(tmp_path, sent, code):
     # With several people in a condition, resampling takes long, and the signal comes during it.
     rows = [f"{person},{trial.id},0" for person in "abc" for trial in TRIALS]

@@ -4,6 +4,7 @@ import json
 import math
 import os
 import shutil
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -75,6 +76,30 @@ def atomic_file(path: PathLike) -> Iterator[BinaryIO]:
         ) from None
     finally:
         temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def reserved_for_training(path: PathLike) -> Iterator[None]:
+    """Keeps a second run off this output. The system drops the lock if the process is killed."""
+    from filelock import FileLock, Timeout  # it comes with the extra "neural"
+
+    check_writable(path)
+    target = Path(os.path.realpath(path))
+    lock = FileLock(target.with_name(f".gridmcmc-{zlib.crc32(os.fsencode(target.name)):08x}.lock"))
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise InputError(
+            f"another run is training into {path}. Wait for it to end, or choose another name."
+        ) from None
+    except OSError as error:
+        raise InputError(f"{path} could not be written ({error.strerror}).") from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):  # Windows cannot remove a file that is open
+            Path(lock.lock_file).unlink()
+        lock.release()
 
 
 def write_atomically(path: PathLike, content: bytes | str) -> None:

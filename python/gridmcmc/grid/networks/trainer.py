@@ -1,16 +1,12 @@
 """A network and its optimizer, one step at a time."""
 
-from collections.abc import Callable
-from contextlib import nullcontext
-from typing import Any
-
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.overrides import TorchFunctionMode
 
 from gridmcmc.errors import InputError, brief
+from gridmcmc.grid.networks.muon import Muon
 from gridmcmc.grid.networks.network_file import Arrays, StoredNetwork
 from gridmcmc.grid.networks.networks import Network, build_network, checked_tensors
 from gridmcmc.grid.networks.ratios import log_ratios, paired_log_ratios
@@ -40,15 +36,6 @@ def contrastive_loss(network: Network, trials: NDArray[np.uint64]) -> Tensor:
     return -torch.cat([right, wrong], 1).log_softmax(1)[:, 0].mean()
 
 
-class _WithoutBfloat16(TorchFunctionMode):
-    """Muon always casts to bfloat16, which makes a step ten times slower on a CPU that lacks it."""
-
-    def __torch_function__(
-        self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
-    ) -> Any:
-        return (Tensor.clone if func is Tensor.bfloat16 else func)(*args, **(kwargs or {}))
-
-
 class Trainer:
     """Muon trains the fully connected layers, far faster here than Adam, which trains the rest."""
 
@@ -64,17 +51,17 @@ class Trainer:
             if weights.ndim == 2 and not name.startswith(("convolution.", "ink."))
         }
         rest = {name: weights for name, weights in named.items() if name not in dense}
-        muon = torch.optim.Muon(dense.values(), momentum=0.9, weight_decay=_WEIGHT_DECAY)
-        adam = torch.optim.Adam(rest.values(), betas=(0.9, 0.98))
-        self._optimizers = [(muon, _MUON_RATE), (adam, _ADAM_RATE)]
+        dtype = torch.bfloat16 if recipe.precision == "bfloat16" else torch.float32
+        self._muon = Muon(dense.values(), momentum=0.9, weight_decay=_WEIGHT_DECAY, dtype=dtype)
+        self._adam = torch.optim.Adam(rest.values(), betas=(0.9, 0.98))
         # The optimizers' state is made here, so that a checkpoint can be checked against it.
-        self._state: dict[str, Tensor] = {}
-        for name, weights in named.items():
-            moments = ["momentum_buffer"] if name in dense else ["exp_avg", "exp_avg_sq"]
-            state = {moment: torch.zeros_like(weights) for moment in moments}
-            if name in rest:
-                state["step"] = torch.zeros(())
-            (muon if name in dense else adam).state[weights] = state
+        self._state = {
+            f"{name}/momentum_buffer": self._muon.velocities[dense[name]] for name in dense
+        }
+        for name, weights in rest.items():
+            state = {moment: torch.zeros_like(weights) for moment in ("exp_avg", "exp_avg_sq")}
+            state["step"] = torch.zeros(())
+            self._adam.state[weights] = state
             self._state |= {f"{name}/{key}": tensor for key, tensor in state.items()}
 
     def step(self, trials: NDArray[np.uint64]) -> None:
@@ -85,10 +72,10 @@ class Trainer:
         loss.backward()  # type: ignore[no-untyped-call]
         warming = (self.steps_done + 1) / _WARM_UP_STEPS
         decaying = (1 - self.steps_done / self.recipe.steps) / _DECAYING_SHARE
-        for optimizer, rate in self._optimizers:
-            optimizer.param_groups[0]["lr"] = rate * min(warming, 1, decaying)
-            with nullcontext() if in_bfloat16 else _WithoutBfloat16():
-                optimizer.step()
+        pace = min(warming, 1, decaying)
+        self._muon.step(_MUON_RATE * pace)
+        self._adam.param_groups[0]["lr"] = _ADAM_RATE * pace
+        self._adam.step()
         self.steps_done += 1
 
     def stored(self) -> StoredNetwork:

@@ -11,7 +11,7 @@ from typing import Any
 
 from gridmcmc.errors import InputError, Interrupted, located
 from gridmcmc.extras import one_torch_thread, require_torch
-from gridmcmc.files.storage import PathLike, check_writable
+from gridmcmc.files.storage import PathLike, reserved_for_training
 from gridmcmc.grid.models.catalogue import ModelSource, as_model
 from gridmcmc.grid.networks.network_file import StoredNetwork, read_network, write_network
 from gridmcmc.grid.networks.recipe import DEFAULT_STEPS, TRIALS_PER_STEP, Recipe
@@ -94,28 +94,28 @@ def train_network(
         seed=seed,
         precision=precision,
     )
-    check_writable(out)
     chosen.draw_trials(recipe.grid, 1, 0)  # a model that cannot draw is refused at once
-    earlier = _earlier_run(out, recipe, resume)
     progress = checked_progress(progress)
 
     from gridmcmc.grid.networks.trainer import Trainer, checked_device
 
-    started = saved = time.perf_counter()
-    trainer = Trainer(recipe, checked_device(device))
-    if earlier:
-        with located(out):
-            trainer.restore(earlier)
-    with one_torch_thread(), _deferred_interrupt() as stop:
-        for trials in training_trials(chosen, recipe, trainer.steps_done):
-            trainer.step(trials)
-            progress(f"training the {recipe.model} network", trainer.steps_done, recipe.steps)
-            if stop.is_set():
-                break
-            if time.perf_counter() - saved >= _CHECKPOINT_SECONDS:
-                write_network(out, trainer.stored())
-                saved = time.perf_counter()
-        write_network(out, trainer.stored())
+    with reserved_for_training(out):
+        earlier = _earlier_run(out, recipe, resume)
+        started = saved = time.perf_counter()
+        trainer = Trainer(recipe, checked_device(device))
+        if earlier:
+            with located(out):
+                trainer.restore(earlier)
+        with one_torch_thread(), _deferred_interrupt() as stop:
+            for trials in training_trials(chosen, recipe, trainer.steps_done):
+                trainer.step(trials)
+                progress(f"training the {recipe.model} network", trainer.steps_done, recipe.steps)
+                if stop.is_set():
+                    break
+                if time.perf_counter() - saved >= _CHECKPOINT_SECONDS:
+                    write_network(out, trainer.stored())
+                    saved = time.perf_counter()
+            write_network(out, trainer.stored())
     result = Training(
         file=str(out),
         model=recipe.model,

@@ -1,6 +1,7 @@
 """Training number networks. torch is imported only when training starts."""
 
 import time
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,7 @@ from gridmcmc import __version__
 from gridmcmc.errors import InputError, Interrupted, located
 from gridmcmc.extras import one_torch_thread, require_torch
 from gridmcmc.files.frames import TableSource, make_frame, source_name
-from gridmcmc.files.storage import PathLike
+from gridmcmc.files.storage import PathLike, reserved_for_training
 from gridmcmc.number.fitting.survey import read_survey
 from gridmcmc.number.hypotheses.names import check_model_path
 from gridmcmc.number.models.network import ARCHITECTURES, MAX_WIDTH, NumberNetwork
@@ -121,10 +122,11 @@ def train_number_network(
             save_network(out, result.network, record)
         return result
 
-    try:
-        result = saved(train_side_by_side(recipe, data, seed, progress)[0])
-    except Interrupted as stop:
-        raise Interrupted(saved(stop.partial[0])) from None
+    with nullcontext() if out is None else reserved_for_training(out):
+        try:
+            result = saved(train_side_by_side(recipe, data, seed, progress)[0])
+        except Interrupted as stop:
+            raise Interrupted(saved(stop.partial[0])) from None
     return replace(result, held_out_r=held_out_correlation(result.network, data))
 
 
