@@ -12,6 +12,9 @@ class CodeSet {
  public:
   void insert(Code code) { words_[code / 64] |= std::uint64_t{1} << (code % 64); }
 
+  bool contains(Code code) const { return words_[code / 64] >> (code % 64) & 1; }
+  bool empty() const { return !(words_[0] | words_[1] | words_[2] | words_[3]); }
+
   void operator|=(const CodeSet& other) {
     for (std::size_t i = 0; i < words_.size(); ++i) words_[i] |= other.words_[i];
   }

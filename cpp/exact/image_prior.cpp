@@ -51,7 +51,12 @@ class ImagePrior::Builder {
       : grammar_(grammar),
         graph_(grammar),
         traces_(kMostTableWork, kMostTraces, stop),
-        images_(kMostPairs, kMostImages, stop) {}
+        images_(kMostPairs, kMostImages, stop) {
+    for (NodeId node = 0; node < graph_.size(); ++node) {
+      const auto inks = [&](const ProgramEdge& edge) { return grammar.kind_of(edge.action).inks; };
+      only_inks_.push_back(node > kEnd && std::ranges::all_of(graph_.edges(node), inks));
+    }
+  }
 
   void build(ImagePrior& prior) {
     for (auto& [next, cloud] : draw_trace(graph_.roots())) {
@@ -68,6 +73,14 @@ class ImagePrior::Builder {
  private:
   using Traces = FlatMap<Trace, double>;
 
+  // Whether ink at the cursor would leave the trace within the grid's size.
+  bool is_within_reach(const Trace& trace) const {
+    const auto [down, right] = trace.cursor();
+    const Grid& grid = grammar_.grid();
+    return down < grid.rows && trace.shape().rows - down <= grid.rows && right < grid.columns &&
+           trace.shape().columns - right <= grid.columns;
+  }
+
   // The images of one trace, by the node at which the program goes on after it.
   std::map<NodeId, Cloud> draw_trace(std::span<const ProgramRoot> starts) {
     std::vector<Traces> open(graph_.size()), placed(graph_.size());
@@ -79,6 +92,7 @@ class ImagePrior::Builder {
           const Stroke& stroke = grammar_[edge.action].stroke;
           Trace next = trace;
           if (!next.apply(stroke, grammar_.grid())) continue;
+          if (!stroke.places && only_inks_[edge.child] && !is_within_reach(next)) continue;
           const bool ends = stroke.places || edge.child == kEnd;
           double& total = ends ? placed[edge.child][next.without_cursor()] : open[edge.child][next];
           if (total == 0) traces_.store(1);
@@ -90,7 +104,8 @@ class ImagePrior::Builder {
     for (NodeId node = kEnd; node < graph_.size(); ++node) {
       for (const auto& [trace, mass] : placed[node]) {
         const Grid& grid = grammar_.grid();
-        images_.store(static_cast<std::size_t>(std::min(Cloud::count_of_copies(grid.placement_count(trace.shape()), trace.copies()), 1e9)));
+        images_.store(static_cast<std::size_t>(std::min(
+            Cloud::count_of_copies(grid.placement_count(trace.shape()), trace.copies()), 1e9)));
         clouds[node].add_copies(trace.ink(), grid.corners(trace.shape()), trace.copies(), mass);
       }
     }
@@ -114,6 +129,7 @@ class ImagePrior::Builder {
 
   const Grammar& grammar_;
   const PriorGraph graph_;
+  std::vector<char> only_inks_;  // by node: whether the next action is sure to ink
   Budget traces_, images_;
   std::map<NodeId, Cloud> known_;
   FlatMap<Bitboard, double> scratch_;

@@ -15,10 +15,19 @@ namespace gridmcmc {
 // Weights are kept from underflowing to zero. A result between zero and this is not to be trusted.
 inline constexpr double kLeastReliableChance = 1e-250;
 
-// By node of `image`: the probability of the parses that end there. Entries of other nodes are
-// meaningless. `Graph` is a ProgramGraph or a PriorGraph. Throws TooLarge past the method's limits.
+// `Graph` is a ProgramGraph or a PriorGraph, and must outlive this.
 template <class Graph>
-std::vector<double> chances_of_ends(const Graph& programs, const ParseGraph& image,
-                                    const StopFlag& stop);
+class Predictive {
+ public:
+  explicit Predictive(const Graph& programs);
+
+  // By node of `image`: the probability of the parses that end there, and 0 at all other nodes.
+  // Throws TooLarge past the method's limits.
+  std::vector<double> chances_of_ends(const ParseGraph& image, const StopFlag& stop) const;
+
+ private:
+  const Graph& programs_;
+  std::vector<CodeSet> actions_;  // by node, in the form of ParseGraph::possible_actions()
+};
 
 }  // namespace gridmcmc

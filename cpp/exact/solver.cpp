@@ -88,6 +88,23 @@ class ParsedImages {
   std::map<Observed, ParseGraph> graphs_;
 };
 
+// Predicts from a posterior if there is one, and otherwise from the prior.
+class Forecast {
+ public:
+  Forecast(const Grammar& grammar, const std::optional<ProgramGraph>& posterior) : prior_(grammar), from_prior_(prior_) {
+    if (posterior) from_posterior_.emplace(*posterior);
+  }
+
+  std::vector<double> chances_of_ends(const ParseGraph& image, const StopFlag& stop) const {
+    return from_posterior_ ? from_posterior_->chances_of_ends(image, stop) : from_prior_.chances_of_ends(image, stop);
+  }
+
+ private:
+  PriorGraph prior_;
+  Predictive<PriorGraph> from_prior_;
+  std::optional<Predictive<ProgramGraph>> from_posterior_;
+};
+
 // The evidences of the sets numbered `members`, which differ only in their last image.
 void solve_group(const Grammar& grammar, const ParsedImages& parsed,
                  const std::vector<ImageSet>& sets, std::span<const std::size_t> members,
@@ -101,18 +118,17 @@ void solve_group(const Grammar& grammar, const ParsedImages& parsed,
   } catch (const TooLarge&) {
     // The last image may rule out enough programs for each whole set to be solved.
   }
+  const Forecast forecast(grammar, shared);
   const auto by_prediction = [&](std::size_t member) -> std::optional<double> {
     if (first.size() > 1 && !shared) return std::nullopt;
     const ParseGraph& last = parsed.graph_of(sets[member].back());
-    const double chance = shared ? chances_of_ends(*shared, last, stop)[kEnd]
-                                 : chances_of_ends(PriorGraph(grammar), last, stop)[kEnd];
+    const double chance = forecast.chances_of_ends(last, stop)[kEnd];
     if (chance > 0 && chance < kLeastReliableChance) return std::nullopt;
     return std::log(chance) + (shared ? shared->log_evidence() : 0);
   };
   std::vector<std::optional<double>> found(members.size());
   crew.run(members.size(),
            [&](std::size_t i, std::size_t) { found[i] = by_prediction(members[i]); });
-  shared.reset();
   for (std::size_t i = 0; i < members.size(); ++i) {
     evidences[members[i]] =
         found[i] ? *found[i] : parsed.combine(sets[members[i]], crew, stop).log_evidence();
@@ -175,14 +191,12 @@ std::vector<std::vector<double>> exact_ink_chances(const Grammar& grammar,
   check_size(grammar);
   std::optional<ProgramGraph> posterior;
   if (!examples.empty()) posterior.emplace(solve_exactly(grammar, examples, threads, 1, stop));
-  const PriorGraph prior(grammar);
+  const Forecast forecast(grammar, posterior);
   std::vector<std::vector<double>> chances(images.size());
   Crew(threads, stop).run(images.size(), [&](std::size_t i, std::size_t) {
     grammar.grid().check(images[i]);
     const ParseGraph graph(grammar, images[i], kMostStatesPerImage, stop, true);
-    chances[i] = ink_chances_of(
-        images[i], graph,
-        posterior ? chances_of_ends(*posterior, graph, stop) : chances_of_ends(prior, graph, stop));
+    chances[i] = ink_chances_of(images[i], graph, forecast.chances_of_ends(graph, stop));
   });
   return chances;
 }

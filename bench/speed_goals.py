@@ -1,0 +1,85 @@
+"""Time the calls for which docs/performance.md states a goal.
+
+python bench/speed_goals.py [PART...] [--threads 2] [--every N]
+
+It uses public functions only, so it can also time an earlier release. flipped_members.json holds
+three model-designed members of each rule of the gallery, with one cell flipped in each.
+"""
+
+import argparse
+import json
+import resource
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+import gridmcmc
+
+NOISE = 0.02
+BENCH = Path(__file__).parent
+REFERENCE = BENCH.parent / "tests" / "reference"
+Calls = Iterator[tuple[str, Callable[..., object]]]
+
+
+def gallery() -> Calls:
+    for name, examples in json.loads((BENCH / "flipped_members.json").read_text()).items():
+        yield name, partial(gridmcmc.infer, examples, noise=NOISE)
+
+
+def hard() -> Calls:
+    cases = json.loads((REFERENCE / "hard.json").read_text())["slow_with_noise"]
+    for name, examples in cases.items():
+        yield name, partial(gridmcmc.infer, examples, noise=NOISE)
+
+
+def trials(noise: float, count: int = 60) -> Calls:
+    chosen = list(gridmcmc.build_trials().trials)[:count]
+    yield f"{count} built-in trials", partial(gridmcmc.classify_trials, chosen, noise=noise)
+
+
+def patch() -> Calls:
+    images = [drawn[0] for _, drawn in gridmcmc.draw_concepts("patch", 12, 1, grid=7)]
+    yield "7x7", partial(gridmcmc.classify, images[:3], images[3:], model="patch", noise=NOISE)
+
+
+def exact() -> Calls:
+    for name, case in json.loads((REFERENCE / "grid.json").read_text())["posteriors"].items():
+        yield name, partial(gridmcmc.infer, case["examples"], method="exact", noise=0)
+
+
+PARTS: dict[str, Callable[[], Calls]] = {
+    "gallery": gallery,
+    "hard": hard,
+    "noisy-trial": partial(trials, NOISE, 1),
+    "noisy-trials": partial(trials, NOISE),
+    "trials": partial(trials, 0),
+    "patch": patch,
+    "exact": exact,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(PARTS), help=", ".join(PARTS))
+    parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--every", type=int, default=1, help="take every Nth case of a part")
+    options = parser.parse_args()
+    warnings.simplefilter("ignore", gridmcmc.Notice)
+    for part in options.parts:
+        times = []
+        for name, call in list(PARTS[part]())[:: options.every]:
+            clock, processor = time.perf_counter(), time.process_time()
+            result = call(threads=options.threads)
+            times.append((time.process_time() - processor, time.perf_counter() - clock))
+            stopped = getattr(getattr(result, "diagnostics", None), "stopped", "")
+            print(f"  {name:<36}{times[-1][0]:9.3f} CPU s {stopped}", flush=True)
+        for unit, column in zip(["CPU s", "s"], zip(*times, strict=True), strict=True):
+            print(f"{part}: median {median(column):.3f} {unit}, worst {max(column):.3f} {unit}")
+    print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB on Linux")
+
+
+if __name__ == "__main__":
+    main()
