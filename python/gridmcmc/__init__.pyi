@@ -48,7 +48,7 @@ from .study.foil_search import FoilSearch, search_foils
 from .study.individuals import Individuals
 from .study.intervals import StudyEstimate
 from .study.predictions import Predictions, predict_trials
-from .study.ranking import RankedTrial, rank_trials
+from .study.ranking import RankedTrial, Ranking, rank_trials
 from .study.readers.account import Account
 from .study.readers.choices import read_choices
 from .study.readers.tabulate import tabulate_responses
@@ -100,6 +100,7 @@ __all__ = [
     "Predictions",
     "ProgramModel",
     "RankedTrial",
+    "Ranking",
     "Recovery",
     "RecoveryRow",
     "Report",

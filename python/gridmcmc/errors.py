@@ -9,15 +9,43 @@ from typing import Any
 
 
 class InputError(ValueError):
-    """Input that cannot be used. The message names the place, the cause and the fix."""
+    """Input that cannot be used. The message names the place, the cause and the fix.
+
+    Example:
+        >>> try:
+        ...     gridmcmc.load_model("chunks")
+        ... except gridmcmc.InputError as error:
+        ...     print(error)
+        model is 'chunks'. Did you mean chunk? ...
+    """
 
 
 class Notice(UserWarning):
-    """Something about a result that its user should know, such as a fallback to noise."""
+    """Something about a result that its user should know, such as a fallback to noise.
+
+    Example:
+        >>> import warnings
+        >>> with warnings.catch_warnings(action="ignore", category=gridmcmc.Notice):
+        ...     gridmcmc.complete("10/01", model="pixel").notices
+        ('No cell is hidden. Mark such cells with ?.',)
+    """
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C stopped long work. `partial` is the result as far as it had come."""
+    """Ctrl-C stopped long work.
+
+    Attributes:
+        partial: The result as far as it had come.
+
+    Example:
+        >>> def press_ctrl_c(task, done, total):
+        ...     raise KeyboardInterrupt
+        >>> try:
+        ...     gridmcmc.batch({"bar": "11/00"}, progress=press_ctrl_c)
+        ... except gridmcmc.Interrupted as stop:
+        ...     stop.partial.problems
+        1
+    """
 
     def __init__(self, partial: Any) -> None:
         super().__init__("interrupted; this exception's .partial holds the result so far")

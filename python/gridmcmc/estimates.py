@@ -37,6 +37,7 @@ class Measure(Estimate):
     """An `Estimate` of how well a model predicts people. What is not defined is NaN.
 
     Attributes:
+        value: The measure, with the ends of its interval as `low` and `high`.
         name: What is measured, such as "r2" or "log_loss".
         subset: Which answers it is measured on: "all", or the name of a part of them.
         uniform: The figure of a model that gives every answer the same chance.

@@ -28,9 +28,8 @@ Interval = tuple[float, float]
 class StudyEstimate(Estimate):
     """An `Estimate` from a study, in which both the participants and the concepts are samples.
 
-    `low` and `high` span both of its 95% intervals.
-
     Attributes:
+        value: The estimate. `low` and `high` span both of its 95% intervals.
         over_participants: The interval for new participants, or None if there is only one.
         over_concepts: The interval for new concepts, or None if there is only one.
 

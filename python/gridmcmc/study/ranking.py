@@ -24,9 +24,15 @@ class RankedTrial:
     """A trial, with the models' answers.
 
     Attributes:
+        trial: The `Trial`.
         disagreement: The mean Hellinger distance over the pairs of models that answer, or None if
             fewer than two do.
         probabilities: For each model, its probability of each query, or None if it cannot answer.
+
+    Example:
+        >>> trials = gridmcmc.build_trials(infer_concepts=False)[:1]
+        >>> list(gridmcmc.rank_trials(trials, models=["patch", "pixel"])[0].probabilities)
+        ['patch', 'pixel']
     """
 
     trial: Trial
@@ -47,6 +53,14 @@ class RankedTrial:
 
 
 class Ranking(tuple[RankedTrial, ...]):
+    """What `rank_trials` returns: a tuple of `RankedTrial`, the greatest disagreement first.
+
+    Example:
+        >>> trials = gridmcmc.build_trials(infer_concepts=False)[:2]
+        >>> gridmcmc.rank_trials(trials, models=["patch", "pixel"]).to_frame().columns.tolist()
+        ['trial_id', 'concept', 'disagreement']
+    """
+
     def to_frame(self) -> "DataFrame":
         """A row for each trial, with its id, concept and disagreement."""
         rows = [(entry.trial.id, entry.trial.concept, entry.disagreement) for entry in self]
@@ -78,7 +92,7 @@ def rank_trials(
         progress: Called now and then with (task, done, total).
 
     Returns:
-        A tuple of `RankedTrial`, which also has `to_frame()`.
+        A `Ranking`.
 
     Raises:
         Interrupted: On Ctrl-C, with a ranking by the finished models as its `partial`.

@@ -44,17 +44,27 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Batch:
-    """How a batch went. Its results are in the file `out`, if any, and in `to_frame()`.
+    """How a batch went. Its results are in `to_frame()`, and in the file if there is one.
 
     The counts from `solved` on are of pairs of a problem and a model.
 
     Attributes:
+        out: The file of results, or None.
+        problems: How many there were.
+        models: Their labels. `model_settings` has the settings of each.
+        noise: The chance that a cell flips.
         solved: Computed by this run.
         resumed: Found in the checkpoint of an earlier run.
         repeats: Equal to a problem further up, whose result they share.
         failed: Those with the status "error", repeats included.
         unconverged: Those with the status "unconverged", repeats included.
-        models: Their labels. `model_settings` has the settings of each.
+        seconds: The time spent computing.
+        gridmcmc_version: The version that ran it.
+
+    Example:
+        >>> result = gridmcmc.batch({"a": "11/00", "b": "11/00"}, models="pixel")
+        >>> result.solved, result.repeats
+        (1, 1)
     """
 
     out: str | None

@@ -12,17 +12,37 @@ from gridmcmc.grid.images.image import Images
 
 
 class LogEstimate(NamedTuple):
-    """A logarithm; its standard error is 0 if it is exact."""
+    """A logarithm, and how far it can be off.
+
+    Attributes:
+        value: The natural logarithm.
+        standard_error: 0 if the value is exact.
+        capped: How many of the runs behind it stopped at their cap on steps.
+        gap: If a sum was cut short, the most by which the value can be too low.
+
+    Example:
+        >>> gridmcmc.LogEstimate(-3.2, standard_error=0.01).capped
+        0
+    """
 
     value: float
     standard_error: float = 0.0
-    capped: int = 0  # how many of the runs behind it stopped at their cap
-    gap: float = 0.0  # a sum that was cut short is too low by this at most
+    capped: int = 0
+    gap: float = 0.0
 
 
 @dataclass(frozen=True)
 class ScoredProgram:
-    """One spelling of a concept, with the natural logarithm of its own posterior."""
+    """One spelling of a concept.
+
+    Attributes:
+        program: As text.
+        log_posterior: The natural logarithm of this spelling's own posterior.
+
+    Example:
+        >>> gridmcmc.infer(["110/110/000", "000/011/011"], method="exact").programs[0]
+        ScoredProgram(program='ADD(2x2)', log_posterior=-0...)
+    """
 
     program: str
     log_posterior: float
@@ -30,10 +50,21 @@ class ScoredProgram:
 
 @dataclass(frozen=True)
 class Concept:
-    """All programs that place the same shapes with the same probabilities."""
+    """A concept with its posterior. Programs that place the same shapes equally often are one.
 
-    program: str  # the spelling with the highest prior
-    mass: float  # of all spellings together
+    Attributes:
+        program: The concept in words, or the spelling of it that has the highest prior.
+        mass: The posterior probability of all its spellings together.
+        pictures: A few images of it.
+
+    Example:
+        >>> best = gridmcmc.infer(["110/110/000", "000/011/011"], method="exact").concepts[0]
+        >>> best.program, best.mass > 0.5, len(best.pictures)
+        ('ADD(2x2)', True, 3)
+    """
+
+    program: str
+    mass: float
     pictures: Images
 
     def _repr_html_(self) -> str:
@@ -63,6 +94,11 @@ class Diagnostics:
         late_mass: That of the modes that a chain found in the second half of its work.
         log_evidence_gap: Where a sum was bounded and not completed, the most by which the true
             log evidence can be higher.
+
+    Example:
+        >>> facts = gridmcmc.infer(["110/110/000", "000/011/011"]).diagnostics
+        >>> facts.stopped, facts.chains
+        ('converged', 4)
     """
 
     converged: bool = True
@@ -99,6 +135,11 @@ class ModelShare:
         log_evidence: log P(examples) under this part alone.
         best_concept: Its likeliest concept, or None if it cannot draw the examples.
         converged: False if that evidence is a rough estimate.
+
+    Example:
+        >>> both = gridmcmc.Mixture(["patch", "pixel"])
+        >>> gridmcmc.infer(["110/110/000", "000/011/011"], model=both).models["patch"].best_concept
+        'PATCH(...)...'
     """
 
     probability: float
@@ -108,13 +149,32 @@ class ModelShare:
 
     @classmethod
     def of(cls, found: "Findings", probability: float) -> "ModelShare":
+        """The share of a part, from its own findings and its posterior probability."""
         best = found.concepts[0].program if found.concepts else None
         return cls(probability, found.log_evidence, best, found.diagnostics.converged)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Findings:
-    """With zero evidence, `log_evidence` is minus infinity and every list is empty."""
+    """What a model's `findings` method returns, and the base of `Posterior`.
+
+    With zero evidence, `log_evidence` is minus infinity and every list is empty.
+
+    Attributes:
+        method: "exact" or "mcmc".
+        log_evidence: log P(examples).
+        diagnostics: How far to trust the result.
+        concepts: The leading concepts.
+        samples: New images from the posterior, before noise.
+        programs: Optional, like `templates`, `slips`, `cell_probabilities` and `models`.
+            `Posterior` describes them.
+
+    Example:
+        >>> only = gridmcmc.Concept("any image", 1.0, gridmcmc.Images())
+        >>> exact = {"method": "exact", "diagnostics": gridmcmc.Diagnostics()}
+        >>> gridmcmc.Findings(log_evidence=-2.8, concepts=(only,), **exact).unlisted_mass
+        0.0
+    """
 
     method: str
     log_evidence: float

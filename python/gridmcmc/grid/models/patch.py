@@ -26,6 +26,11 @@ class PatchModel(Model):
         max_length: The most patches in a concept.
         length_decay: A concept of n patches has prior weight length_decay ** n.
         ink_chance: The mean of the Beta from which a cell's probability is drawn for each image.
+
+    Example:
+        >>> model = gridmcmc.PatchModel(sizes=[2], max_length=1)
+        >>> gridmcmc.infer("110/100/000", model=model).concepts[0].program
+        'PATCH(2x2)'
     """
 
     name = "patch"

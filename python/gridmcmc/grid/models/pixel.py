@@ -18,7 +18,17 @@ from gridmcmc.options import real_number
 
 @dataclass(frozen=True, kw_only=True)
 class PixelModel(Model):
-    """Each cell's probability comes from Beta(alpha, beta). Inference is always exact."""
+    """Each cell's probability comes from Beta(alpha, beta). Inference is always exact.
+
+    Attributes:
+        alpha: Higher values favour ink.
+        beta: Higher values favour blank cells.
+
+    Example:
+        >>> model = gridmcmc.PixelModel(alpha=1, beta=1)
+        >>> np.round(gridmcmc.infer(["10/00", "11/00"], model=model).cell_probabilities, 2).tolist()
+        [[0.75, 0.5], [0.25, 0.25]]
+    """
 
     name = "pixel"
     sees_hidden_cells = True

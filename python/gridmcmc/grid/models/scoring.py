@@ -22,7 +22,22 @@ from gridmcmc.options import Progress, checked_progress, checked_seed, whole_num
 
 @dataclass(frozen=True, kw_only=True)
 class Score:
-    """`standard_error` is that of the log likelihood, and 0 where it is exact."""
+    """What `score` found. The logarithm of zero is minus infinity.
+
+    Attributes:
+        program: As the package prints it.
+        examples: As they were read.
+        noise: The chance that a cell flips.
+        log_prior: log P(program).
+        log_likelihood: log P(examples | program).
+        standard_error: That of the log likelihood, and 0 where it is exact.
+        seconds: The time spent computing.
+
+    Example:
+        >>> result = gridmcmc.score("add(1x1)", "10/00")
+        >>> result.program, result.standard_error
+        ('ADD(1x1)', 0.0)
+    """
 
     program: str
     examples: Images
@@ -57,6 +72,21 @@ def score(
 
     The likelihood sums over all `any` draws and placements. Where that is too many terms it is
     estimated without bias from `seed`, and comes with a standard error.
+
+    Args:
+        program: Text such as "GROW(r,3) -> COPY(1)", in any letter case.
+        examples: Anything that `read_images` takes. They set the size of the grid.
+        noise: The chance that a cell flips.
+        grammar: The prior over programs: a Grammar, or a TOML file.
+        seed: For a likelihood that has to be estimated.
+        progress: Called now and then with (task, done, total).
+
+    Returns:
+        A `Score`.
+
+    Example:
+        >>> round(float(np.exp(gridmcmc.score("ADD(1x1)", "10/00").log_likelihood)), 6)
+        0.25
     """
     images = read_images(examples, noun="example")
     noise, seed = checked_noise(noise), checked_seed(seed)
@@ -91,7 +121,23 @@ def draw(
     grammar: Grammar | PathLike | None = None,
     seed: int = 0,
 ) -> Images:
-    """Run a program `count` times on a grid of (rows, columns), discarding runs that overflow."""
+    """Run a program several times. A run that overflows the grid is discarded and made again.
+
+    Args:
+        program: Text such as "GROW(r,3) -> COPY(1)", in any letter case.
+        count: How many images, up to a million.
+        grid: (rows, columns), or the side of a square.
+        noise: The chance that a cell flips.
+        grammar: The one that the program is written in: a Grammar, or a TOML file.
+        seed: The same seed gives the same images.
+
+    Returns:
+        The `Images`.
+
+    Example:
+        >>> gridmcmc.draw("GROW(dr,3)", 1, grid=3).texts()
+        ['#../.#./..#']
+    """
     language = Language(as_grammar(grammar), checked_grid(grid))
     programs = [language.parse(program)]
     count = whole_number("count", count, 0, MAX_DRAWS)
@@ -113,6 +159,21 @@ def draw_concepts(
     """Concepts from a model's prior, each in words and with its own images.
 
     A program is replaced by a new one if any of its images overflows.
+
+    Args:
+        model: A name as for `infer`, a model file, or a `Model` that has `draw_concepts`.
+        count: How many concepts.
+        images_each: How many images of each, up to a million in all.
+        grid: (rows, columns), or the side of a square.
+        seed: The same seed gives the same result.
+
+    Returns:
+        A pair for each concept: its name and its `Images`.
+
+    Example:
+        >>> [(name, images)] = gridmcmc.draw_concepts("chunk", images_each=4)
+        >>> name, len(images)
+        ('LINE(...)', 4)
     """
     size = checked_grid(grid)
     count = whole_number("count", count, 0, MAX_DRAWS)

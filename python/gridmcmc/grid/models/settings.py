@@ -47,10 +47,17 @@ class Settings:
     """The options of a call, as a model's methods get them.
 
     Attributes:
-        method: "exact" or "mcmc". The others have the meanings that they have in `infer`.
+        method: "exact" or "mcmc".
+        noise: As in `infer`, like `seed`, `threads`, `top`, `chains`, `tolerance`, `max_steps` and
+            `exact_help`.
         progress: Call it now and then with (task, done, total); that is also how work is stopped.
         screening: Quick estimates will do. Mark rough ones as capped, and those that matter will
             be asked for again.
+
+    Example:
+        >>> settings = gridmcmc.Settings.checked(method="exact", noise=0.02)
+        >>> gridmcmc.PixelModel().log_evidences([gridmcmc.read_images("10/01")], settings)
+        [LogEstimate(value=-2.77..., standard_error=0.0, capped=0, gap=0.0)]
     """
 
     method: str
@@ -91,6 +98,7 @@ class Settings:
         exact_help: bool = True,
         progress: Progress | None = None,
     ) -> "Settings":
+        """Settings with the defaults of `infer`. A value that cannot be used is an `InputError`."""
         return cls(
             method=one_of("method", method, METHODS),
             noise=0.0 if noise is None else checked_noise(noise),

@@ -38,11 +38,26 @@ class Mean:
 
 @dataclass(frozen=True, kw_only=True)
 class AmortizationGap:
-    """Accuracy is how often the top choice is the target; a tie shares its credit.
+    """How far a network is from the exact answers.
 
-    `accuracy_gap` is exact less network, paired by trial. `expected_gap` estimates the same with
-    less noise: it scores each top choice by its exact probability of being the target. `kl` is
-    KL(exact || network) in nats. `agreement` is how often the network's top choice is an exact one.
+    Each measure is a mean over the trials, with a `value` and a `standard_error`.
+
+    Attributes:
+        model: The model's name.
+        trials: How many were answered.
+        exact_accuracy: How often the exact top choice is the target. A tie shares its credit.
+        network_accuracy: The same for the network.
+        accuracy_gap: The first less the second, paired by trial.
+        expected_gap: The same with less noise: each top choice scores its exact probability of
+            being the target.
+        kl: KL(exact || network), in nats.
+        agreement: How often the network's top choice is an exact top choice.
+        seconds: The time spent computing.
+
+    Example:
+        >>> gap = gridmcmc.amortization_gap("pixel", trials=20)
+        >>> gap.trials, gap.kl.value < 0.1
+        (20, True)
     """
 
     model: str

@@ -30,6 +30,10 @@ class Training:
         parameters: The number of weights.
         steps: How many were asked for. `steps_done` and `trials` count those before a resume too.
         seconds: The time that this call took.
+
+    Example:
+        >>> gridmcmc.train_network("pixel", "pixel.safetensors", grid=2, steps=1).trials
+        512
     """
 
     file: str

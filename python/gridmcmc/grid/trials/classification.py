@@ -112,11 +112,15 @@ class Classification(_Result):
 
 @dataclass(frozen=True, kw_only=True)
 class TrialAnswers(_Result):
-    """What `classify_trials` found. The other attributes are those of `Classification`.
+    """What `classify_trials` found.
 
     Attributes:
         probabilities: For each trial, one for each query; None if all are zero.
         standard_errors: Likewise, under MCMC only.
+        model: Its name. `model_settings`, `method`, `rule`, `noise` and `gridmcmc_version` say
+            what else was used.
+        notices: The warnings that were issued.
+        seconds: The time spent computing.
 
     Example:
         >>> trials = gridmcmc.build_trials(infer_concepts=False)[:2]

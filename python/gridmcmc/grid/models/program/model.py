@@ -120,7 +120,16 @@ class GrammarModel(Model):
 
 @dataclass(frozen=True)
 class ProgramModel(GrammarModel):
-    """Concepts are programs of GROW, JUMP, ADD, COPY and START, from this `grammar`."""
+    """Concepts are programs of GROW, JUMP, ADD, COPY and START.
+
+    Attributes:
+        grammar: The prior over programs: a `Grammar`, or its TOML file. By default, the paper's.
+
+    Example:
+        >>> model = gridmcmc.ProgramModel(gridmcmc.Grammar(max_length=2))
+        >>> gridmcmc.infer(["110/110/000", "000/011/011"], model=model).concepts[0].program
+        'ADD(2x2)'
+    """
 
     name = "program"
     grammar: Grammar = field(default_factory=Grammar)
@@ -143,6 +152,11 @@ class ChunkModel(GrammarModel):
         sizes: The lengths that a line may have. By default, all that fit the grid.
         max_length: The most lines in a concept.
         length_decay: A concept of n lines has prior weight length_decay ** n.
+
+    Example:
+        >>> model = gridmcmc.ChunkModel(max_length=2)
+        >>> gridmcmc.infer(["111/000/000", "000/000/111"], model=model).concepts[0].program
+        'LINE(r,3)'
     """
 
     name = "chunk"
