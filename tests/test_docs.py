@@ -1,7 +1,8 @@
 """Runs the examples of each page in order, in a folder of their own.
 
 Blocks marked `sh` or `python` are run, less any `pip install`. A `toml` or `csv` block whose first
-line is `# name` is saved under that name. Commands too slow for a test are marked `console`.
+line is `# name` is saved under that name, and so is a block with `title="name"`.
+Commands too slow for a test are marked `console`.
 """
 
 import re
@@ -12,10 +13,18 @@ import pytest
 from support import TESTS, run
 
 PAGES = [TESTS.parent / "README.md", *sorted((TESTS.parent / "docs").glob("*.md"))]
+SLOW_PAGES = {"own-models.md"}
 
 
 def blocks(page):
-    return re.findall(r"^```(sh|python|toml|csv)\n(.*?)^```", page.read_text(), re.S | re.M)
+    pattern = r'^```(sh|python|toml|csv|text title="\S+")\n(.*?)^```'
+    return re.findall(pattern, page.read_text(), re.S | re.M)
+
+
+def with_examples():
+    for page in filter(blocks, PAGES):
+        marks = [pytest.mark.slow] if page.name in SLOW_PAGES else []
+        yield pytest.param(page, id=page.name, marks=marks)
 
 
 def commands(block):
@@ -30,7 +39,7 @@ def commands(block):
 
 
 @pytest.mark.filterwarnings("ignore::gridmcmc.Notice")
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda p: p.name)
+@pytest.mark.parametrize("page", list(with_examples()))
 def test_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     names = {}
@@ -41,6 +50,8 @@ def test_examples_run(page, tmp_path, monkeypatch, capsys):
             for words in commands(block):
                 code, _, err = run(capsys, *words)
                 assert code == 0, f"{words}: {err}"
+        elif titled := re.search(r'"(.+)"', language):
+            (tmp_path / titled[1]).write_text(block)
         elif named := re.match(r"# (\S+)\n", block):
             (tmp_path / named[1]).write_text(block[named.end() :])
 
