@@ -191,9 +191,10 @@ def test_shipped_models_need_no_torch():
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "100\n"
 
 
-def test_version_1_still_opens():
-    model = load_model(FIXTURES / "fitted-model-v1.safetensors")
-    expected = np.loadtxt(FIXTURES / "fitted-model-v1-prediction.txt")
+@pytest.mark.parametrize("version", [1, 2])
+def test_every_version_still_opens(version):
+    model = load_model(FIXTURES / f"fitted-model-v{version}.safetensors")
+    expected = np.loadtxt(FIXTURES / f"fitted-model-v{version}-prediction.txt")
     assert predict([2, 4], model).probabilities == pytest.approx(expected, abs=1e-5)
 
 

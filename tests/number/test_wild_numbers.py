@@ -20,6 +20,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::gridmcmc.Notice", "error::Runti
 
 NETWORK = FIXTURES / "number-network-paper-v1.safetensors"
 FITTED = FIXTURES / "fitted-model-v1.safetensors"
+WITH_TREES = FIXTURES / "fitted-model-v2.safetensors"
 SPACE = FIXTURES / "fitted-space-v1.safetensors"
 SURVEY = "Accepts: 2 4,Accepts: 3\n6 8,9\n"
 WILD = [
@@ -132,7 +133,7 @@ DAMAGE = [
 ]
 
 
-@pytest.mark.parametrize("source", [FITTED, SPACE, NETWORK], ids=lambda path: path.stem)
+@pytest.mark.parametrize("source", [FITTED, WITH_TREES, SPACE, NETWORK], ids=lambda path: path.stem)
 def test_any_damage_to_a_stored_model(folder, source):
     description, tensors = read_tensors(source)
     cases = [

@@ -1,4 +1,4 @@
-"""Work that cannot poll for Ctrl-C, kept off the thread that hears it."""
+"""Run work in another thread, so that Ctrl-C still works while it runs."""
 
 import threading
 from collections.abc import Callable

@@ -86,7 +86,7 @@ def run(arguments: Namespace) -> None:
             "settings": predictions[0].settings,
             "gridmcmc_version": predictions[0].gridmcmc_version,
         }
-        # One by one, since the encoder does not hear Ctrl-C, and a batch can take it seconds.
+        # Encoded one by one, because Ctrl-C cannot stop the encoder, and a batch takes seconds.
         encoded = ", ".join(strict_json(entry.to_dict(brief=True)) for entry in predictions)
         print(f'{{"predictions": [{encoded}], {strict_json(shared)[1:]}')
     else:

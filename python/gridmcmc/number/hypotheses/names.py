@@ -7,7 +7,7 @@ MODEL_SUFFIX = ".safetensors"
 
 
 def printable_name(name: object) -> str:
-    """Names are printed in lines of a table, and must not steer the terminal."""
+    """Names are printed in tables, so they must not hold line breaks or control characters."""
     if not isinstance(name, str) or not name.isprintable():
         raise InputError(f"the name {brief(name)} is not one line of plain text. Change it.")
     return name

@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from gridmcmc import __version__
@@ -39,15 +39,20 @@ class Hypothesis:
     name: str
     probability: float
     size: int
-    # An interval, or a bit for each number. A batch may list millions of hypotheses.
-    _members: range | bytes = field(repr=False)
+    # An interval, or a bit for each number, since a batch may list millions of hypotheses. It is
+    # not a field, so that `asdict` gives plain values.
+    _members: InitVar[range | bytes] = b""
+
+    def __post_init__(self, _members: range | bytes) -> None:
+        vars(self)["_members"] = _members
 
     @property
     def members(self) -> tuple[int, ...]:
         """The numbers that it holds, in rising order."""
-        if isinstance(self._members, range):
-            return tuple(self._members)
-        bits = bin(int.from_bytes(self._members, "little"))[:1:-1]
+        stored = vars(self)["_members"]
+        if isinstance(stored, range):
+            return tuple(stored)
+        bits = bin(int.from_bytes(stored, "little"))[:1:-1]
         return tuple(number for number, bit in enumerate(bits, 1) if bit == "1")
 
 

@@ -3,8 +3,8 @@
 People take a tight cluster for an interval, and four powers of two for the powers of two. Data
 with few such sets cannot teach that, and a fit to them tends to weaken the size principle.
 So a fitted model always allows that the examples were sampled strictly from Tenenbaum's space. That
-explanation gets a small prior, against examples that say nothing, and wins only where they would
-otherwise be a great coincidence.
+explanation has a small prior, and its rival is that the examples are random. So it wins only where
+they would otherwise be a great coincidence.
 """
 
 import math
