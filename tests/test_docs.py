@@ -10,9 +10,10 @@ import shlex
 
 import pytest
 
+import gridmcmc
 from support import TESTS, run
 
-PAGES = [TESTS.parent / "README.md", *sorted((TESTS.parent / "docs").glob("*.md"))]
+PAGES = [*sorted(TESTS.parent.glob("*.md")), *sorted((TESTS.parent / "docs").glob("*.md"))]
 SLOW_PAGES = {"own-models.md"}
 
 
@@ -61,3 +62,16 @@ def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_index_lists_every_page():
+    docs = TESTS.parent / "docs"
+    linked = set(re.findall(r"\]\(([^)#]+\.md)", (docs / "index.md").read_text()))
+    assert linked | {"index.md"} == {p.relative_to(docs).as_posix() for p in docs.rglob("*.md")}
+
+
+def test_the_version_is_the_same_everywhere():
+    starts = {"pyproject.toml": 'version = "', "CITATION.cff": "version: ", "CHANGELOG.md": "## "}
+    for name, start in starts.items():
+        first = re.search(rf"^{start}([\d.]+)", (TESTS.parent / name).read_text(), re.M)
+        assert first[1] == gridmcmc.__version__, name

@@ -220,8 +220,7 @@ def test_other_settings_reuse_nothing(change):
     assert batch(SMALL, "out.csv", **{"models": "pixel", **change}).resumed == 0
 
 
-def test_a_checkpoint_of_version_1_resumes(monkeypatch):
-    monkeypatch.setattr(gridmcmc, "__version__", "0.1.0")
+def test_a_checkpoint_of_version_1_resumes():
     shutil.copy(FIXTURES / "checkpoint-v1.sqlite", "out.csv.checkpoint")
     assert batch({"a": "10/00"}, "out.csv", models="pixel").resumed == 1
     assert float(results()[0]["log_evidence"]) == pytest.approx(4 * math.log(0.5))
