@@ -2,6 +2,9 @@ site_name: gridmcmc
 site_description: Models of how people learn a concept from a few examples
 site_dir: build/manual
 use_directory_urls: false # so that the manual opens from a folder, without a server
+exclude_docs: |
+  *.py
+  __pycache__/
 
 theme:
   name: material
@@ -29,6 +32,7 @@ plugins:
           options:
             allow_inspection: false
             docstring_section_style: list
+            extensions: [docs/reference/example_sections.py]
             filters: ["!^_"]
             separate_signature: true
             show_bases: false

@@ -1,6 +1,9 @@
-"""The examples in the docstrings of the public names, each run in a folder of its own."""
+"""Every public name says what it takes and gives, and has an example that runs."""
 
+import dataclasses
 import doctest
+import inspect
+import re
 
 import numpy as np
 import pytest
@@ -11,8 +14,71 @@ PUBLIC = {
     f"{module.__name__}.{name}": (module, name)
     for module in (gridmcmc, gridmcmc.number)
     for name in module.__all__
-    if name != "number"
+    if name not in ("number", "PROMPTS")  # a module and a constant
 }
+
+
+def section(text, *titles):
+    return "".join(re.findall(rf"^(?:{'|'.join(titles)}):\n((?:    .*\n|\n)+)", text + "\n", re.M))
+
+
+def public(names):
+    return [name for name in names if not name.startswith("_")]
+
+
+def omissions(value):
+    """What a function's or class's docstring lacks. An inherited docstring does not count."""
+    text = inspect.cleandoc(value.__doc__ or "")
+    listed = section(text, "Args", "Attributes")
+    entries = re.findall(r"^    \**(\w+):", listed, re.M)
+    if ">>>" not in section(text, "Example"):
+        yield "an example"
+    if inspect.isfunction(value):
+        parameters = inspect.signature(value).parameters
+        yield from (f"the argument {name}" for name in parameters if name not in entries)
+        yield from (f"no argument {name}" for name in entries if name not in parameters)
+        if value.__annotations__.get("return", ...) is not None and not section(text, "Returns"):
+            yield "what it returns"
+        return
+    if dataclasses.is_dataclass(value):
+        names = [field.name for field in dataclasses.fields(value)]
+    elif inspect.isfunction(maker := vars(value).get("__init__")):
+        names = list(inspect.signature(maker).parameters)[1:]
+    else:
+        names = getattr(value, "_fields", [])
+    # Attributes of one kind may share an entry.
+    described = [*entries, *re.findall(r"`(\w+)`", listed)]
+    yield from (f"the attribute {name}" for name in public(names) if name not in described)
+    for name in public(vars(value)):
+        member = getattr(value, name)
+        if inspect.isroutine(member) and not inspect.getdoc(member):
+            yield f"a docstring for {name}"
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_the_docstring_is_whole(name):
+    assert list(omissions(getattr(*PUBLIC[name]))) == []
+
+
+def test_omissions_are_found():
+    def function(kept, added) -> int:
+        """Summary.
+
+        Args:
+            kept: This one.
+            removed: That one.
+        """
+
+    @dataclasses.dataclass
+    class Result:
+        value: int
+
+        def plot(self): ...
+
+    assert list(omissions(function)) == [
+        *["an example", "the argument added", "no argument removed", "what it returns"]
+    ]
+    assert list(omissions(Result)) == ["an example", "the attribute value", "a docstring for plot"]
 
 
 @pytest.mark.filterwarnings("ignore::gridmcmc.Notice")
@@ -23,4 +89,5 @@ def test_examples_run(name, tmp_path, monkeypatch):
     names = {"gridmcmc": gridmcmc, "np": np}
     for test in doctest.DocTestFinder().find(getattr(*PUBLIC[name]), name, globs=names):
         runner.run(test)
+    assert runner.tries > 0
     assert runner.failures == 0
