@@ -7,6 +7,7 @@ import argparse
 import contextlib
 import inspect
 import io
+import itertools
 import json
 import shlex
 import tempfile
@@ -58,13 +59,16 @@ COMMANDS = [
 def python_names():
     """Each public name and each attribute of a result, with its parameters if it has any."""
     facts = {}
-    for module in (gridmcmc, gridmcmc.number):
-        for name in module.__all__:
-            path, value = f"{module.__name__}.{name}", getattr(module, name)
-            _add_value(path, value, facts)
-            if inspect.isclass(value) and not issubclass(value, BaseException):
-                facts[path] = _parameters(value)
-                _add_members(path, value, facts, ())
+    values = {
+        f"{module.__name__}.{name}": getattr(module, name)
+        for module in (gridmcmc, gridmcmc.number)
+        for name in module.__all__
+    }
+    for path, value in values.items():
+        _add_value(path, value, facts)
+        if inspect.isclass(value) and not issubclass(value, BaseException):
+            facts[path] = _parameters(value)
+            _add_members(path, value, facts, ())
     return facts
 
 
@@ -76,20 +80,21 @@ def _add_value(path, value, facts, within=()):
 
 
 def _add_types(path, annotation, facts, within):
-    """Results go by the way to reach them, since the name of their class may not be public."""
+    """A result is named by the way to reach it, and may be of any subclass of its annotation."""
     for part in typing.get_args(annotation):
         _add_types(path, part, facts, within)
     if inspect.isclass(annotation) and _is_ours(annotation) and annotation not in within:
         _add_members(path, annotation, facts, within)
-        for base in getattr(annotation, "__orig_bases__", ()):
-            _add_types(path, base, facts, (*within, annotation))
+        items = [*map(typing.get_args, getattr(annotation, "__orig_bases__", ()))]
+        for kind in [*itertools.chain(*items), *annotation.__subclasses__()]:
+            _add_types(path, kind, facts, (*within, annotation))
 
 
 def _add_members(path, kind, facts, within):
     for owner in filter(_is_ours, kind.__mro__):
         annotations = inspect.get_annotations(owner)
         for name in [*vars(owner), *annotations]:
-            if not name.startswith("_"):
+            if not name.startswith("_") and f"{path}.{name}" not in facts:
                 _add_value(f"{path}.{name}", getattr(kind, name, None), facts, (*within, kind))
                 _add_types(f"{path}.{name}", annotations.get(name), facts, (*within, kind))
 

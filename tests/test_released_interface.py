@@ -9,6 +9,8 @@ import pytest
 
 import gridmcmc
 import interface
+from gridmcmc.cli import main
+from gridmcmc.cli.number import answer_flags
 from support import FIXTURES, run_json
 
 FACTS = [*map(json.loads, (FIXTURES / "interface-0.1.0.jsonl").read_text().splitlines())]
@@ -60,7 +62,20 @@ def test_names_attributes_and_arguments_stay():
 def test_commands_and_flags_stay():
     before, now = released("flags"), interface.command_flags()
     faults = [name for name in before if name not in now or not accepts(now[name], before[name])]
-    assert faults == ["experiment grid --conditions"]  # see the test of that default
+    # These are declared differently now. The next two tests show that they act as they did.
+    assert faults == [
+        "number fit --model",
+        "number evaluate --model",
+        "experiment grid --conditions",
+    ]
+
+
+@pytest.mark.parametrize("command", ["fit", "evaluate"])
+def test_one_number_model_may_still_come_before_the_file_or_be_left_out(command):
+    file = str(FIXTURES / "inputs" / "numbers" / "counts-r-write-table.tsv")
+    for model, flags in {"fitted": [], "hybrid": ["--model", "hybrid"]}.items():
+        words = ["number", command, *flags, file]
+        assert answer_flags.read(main._parser(words).parse_args(words))[1] == model
 
 
 def test_the_default_conditions_are_now_none_and_still_mean_both(tmp_path, capsys):

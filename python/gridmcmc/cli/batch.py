@@ -53,8 +53,15 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     flags.add_json(parser)
     mcmc = parser.add_argument_group("MCMC", "As in `sample`, or with --top 0 as in `classify`.")
-    mcmc.add_argument("--tolerance", type=float, metavar="T", help="stop below this error")
-    mcmc.add_argument("--max-steps", type=flags.count, metavar="N", help="stop here at the latest")
+    mcmc.add_argument(
+        "--tolerance", type=float, metavar="T", help="stop once the error is below this"
+    )
+    mcmc.add_argument(
+        "--max-steps",
+        type=flags.count,
+        metavar="N",
+        help="stop after this many steps at the latest",
+    )
     flags.add_exact_help(mcmc)
 
 

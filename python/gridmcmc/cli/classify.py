@@ -26,7 +26,9 @@ def configure(parser: ArgumentParser) -> None:
     flags.add_images(parser, "--examples", "the examples", required=False)
     flags.add_images(parser, "--queries", "the images to choose from", required=False)
     parser.add_argument(
-        "--trials", metavar="FILE", help="in place of those two: a file from `gridmcmc trials`"
+        "--trials",
+        metavar="FILE",
+        help="a file from `gridmcmc trials`, in place of examples and queries",
     )
     flags.add_model(parser)
     flags.add_method(parser, METHODS)
@@ -35,11 +37,14 @@ def configure(parser: ArgumentParser) -> None:
         choices=RULES,
         type=str.lower,
         default="ratio",
-        help="P(query | examples) / P(query), or P(query | examples) (default: ratio)",
+        help="ratio is P(query | examples) / P(query), and predictive is P(query | examples) "
+        "(default: ratio)",
     )
     flags.add_noise(parser, None, "0, or 0.02 if no query of a lone trial has any probability")
     parser.add_argument(
-        "--network", metavar="FILE", help='a file from `gridmcmc train`, or "paper" for that design'
+        "--network",
+        metavar="FILE",
+        help='a file from `gridmcmc train`, or "paper" for the shipped one of that architecture',
     )
     flags.add_grammar(parser)
     flags.add_seed(parser)

@@ -29,13 +29,18 @@ def configure(parser: ArgumentParser) -> None:
     add("--trials", required=True, metavar="FILE", help="the trials that participants saw")
     add_reading_flags(parser)
     add("--out", required=True, metavar="DIR", help="the folder for the report")
-    add("--format", choices=FORMATS, default="svg", help="of the figures beside it (default: svg)")
+    add(
+        "--format",
+        choices=FORMATS,
+        default="svg",
+        help="the format of the figures beside the report (default: svg)",
+    )
     add(
         "--resamples",
         type=flags.count,
         default=DEFAULT_RESAMPLES,
         metavar="N",
-        help="for the bootstrap of the top-choice agreement (default: %(default)s)",
+        help="how many, for the bootstrap of the top-choice agreement (default: %(default)s)",
     )
     add_model_flags(parser)
 

@@ -12,7 +12,12 @@ from gridmcmc.grid.models.scoring import draw
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("program", metavar="PROGRAM", help='such as "GROW(dr,3) -> COPY(1)"')
     parser.add_argument(
-        "-n", "--count", type=flags.count, default=6, metavar="N", help="images (default: 6)"
+        "-n",
+        "--count",
+        type=flags.count,
+        default=6,
+        metavar="N",
+        help="how many images (default: 6)",
     )
     flags.add_grid(parser)
     flags.add_noise(parser, 0.0)

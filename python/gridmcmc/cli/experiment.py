@@ -36,7 +36,11 @@ def _configure_grid(task: ArgumentParser) -> None:
         help=f"choose a query, draw a new example, or fill in hidden cells {_DEFAULT}",
     )
     source = task.add_mutually_exclusive_group()
-    source.add_argument("--stimuli", metavar="FILE", help="as for `trials` (default: built in)")
+    source.add_argument(
+        "--stimuli",
+        metavar="FILE",
+        help="the stimuli to build trials from, as for `trials` (default: built in)",
+    )
     source.add_argument("--trials", metavar="FILE", help="a file from `trials --out`")
     source.add_argument(
         "--prompts",
@@ -60,7 +64,7 @@ def _configure_grid(task: ArgumentParser) -> None:
         type=float,
         default=grid.INTERVAL_MS,
         metavar="MS",
-        help="between onsets in the rapid condition (default: %(default)g)",
+        help="from one example's onset to the next, in the rapid condition (default: %(default)g)",
     )
     task.set_defaults(write=_grid)
 

@@ -10,7 +10,7 @@ from gridmcmc.grid.models.catalogue import NAMED
 from gridmcmc.grid.models.settings import AUTO
 
 MODEL_HELP = f"{', '.join(NAMED)}, or a .toml file"
-MODELS_HELP = f"each {MODEL_HELP}, and optionally with a label, as in short=short.toml"
+MODELS_HELP = f"each is {MODEL_HELP}, and may have a label, as in short=short.toml"
 
 
 def add_images(parser: ArgumentParser, flag: str, what: str, required: bool = True) -> None:
@@ -45,7 +45,9 @@ def add_model(parser: ArgumentParser) -> None:
 
 
 def add_grammar(parser: ArgumentParser) -> None:
-    parser.add_argument("--grammar", metavar="FILE", help="a TOML file with another grammar")
+    parser.add_argument(
+        "--grammar", metavar="FILE", help="a TOML file with another grammar for the program model"
+    )
 
 
 def add_grid(parser: ArgumentParser) -> None:
@@ -76,7 +78,7 @@ def add_seed(parser: ArgumentParser) -> None:
 
 def add_threads(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--threads", type=int, metavar="N", help="how many to use (default: all cores)"
+        "--threads", type=int, metavar="N", help="how many threads to use (default: all cores)"
     )
 
 
@@ -95,7 +97,7 @@ def add_stopping_rule(
         type=count,
         default=max_steps,
         metavar="N",
-        help="stop here at the latest (default: %(default)s)",
+        help="stop after this many steps at the latest (default: %(default)s)",
     )
 
 

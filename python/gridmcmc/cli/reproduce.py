@@ -27,7 +27,12 @@ def configure(parser: ArgumentParser) -> None:
         metavar="N",
         help="train each network this often, from --seed upward (default: %(default)s)",
     )
-    add("--steps", type=flags.count, metavar="N", help="(default: the paper's 10,240)")
+    add(
+        "--steps",
+        type=flags.count,
+        metavar="N",
+        help="how many steps to train for (default: the paper's 10,240)",
+    )
     flags.add_seed(number)
     number.set_defaults(reproduce=_number)
 
@@ -37,7 +42,9 @@ def _add_paper(
 ) -> ArgumentParser:
     paper = papers.add_parser(name, help=title, description=f"The figures and tables of: {title}.")
     paper.add_argument("--out", required=True, metavar="DIR", help="the folder to write to")
-    paper.add_argument("--format", choices=FORMATS, default="pdf", help="of figures (default: pdf)")
+    paper.add_argument(
+        "--format", choices=FORMATS, default="pdf", help="the format of the figures (default: pdf)"
+    )
     flags.add_json(paper)
     return paper
 

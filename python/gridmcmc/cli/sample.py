@@ -39,7 +39,7 @@ def configure(parser: ArgumentParser) -> None:
         type=int,
         default=settings.DEFAULT_CHAINS,
         metavar="N",
-        help="independent chains (default: %(default)s)",
+        help="how many independent chains to run (default: %(default)s)",
     )
     flags.add_stopping_rule(
         mcmc, "the template masses", settings.DEFAULT_TOLERANCE, settings.DEFAULT_MAX_STEPS

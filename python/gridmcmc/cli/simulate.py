@@ -44,18 +44,24 @@ def configure(parser: ArgumentParser) -> None:
         nargs="+",
         type=flags.count,
         metavar="N",
-        help=f"in each condition (default: {simulation.PARTICIPANTS}), or the sample sizes of the "
+        help=f"how many in each condition (default: {simulation.PARTICIPANTS}), "
+        "or the sample sizes of the "
         f"matrix (default: {' '.join(map(str, recovery.SIZES))})",
     )
     add("--per-participant", type=int, metavar="N", help="trials for each person (default: 20)")
     add("--lapse", type=float, default=simulation.LAPSE, help=f"the chance of a guess {_DEFAULT}")
-    add("--temperature", type=float, default=1.0, help=f"above 1 flattens the model {_DEFAULT}")
+    add(
+        "--temperature",
+        type=float,
+        default=1.0,
+        help=f"above 1, choices are more even than the model's {_DEFAULT}",
+    )
     add(
         "--studies",
         type=flags.count,
         default=recovery.STUDIES,
         metavar="N",
-        help=f"for each row of the matrix {_DEFAULT}",
+        help=f"how many studies to simulate for each row of the matrix {_DEFAULT}",
     )
     add("--save-predictions", metavar="FILE", help="keep the models' answers, for --predictions")
     add_model_flags(parser)

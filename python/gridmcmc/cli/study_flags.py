@@ -27,8 +27,17 @@ def add_model_flags(parser: ArgumentParser) -> None:
         help="more models, or saved answers of those: tables with the columns model, trial_id, "
         "choice and probability",
     )
-    add("--method", choices=METHODS, help="as for `classify` (default: exact wherever it can be)")
-    add("--rule", choices=RULES, default="ratio", help="as for `classify` (default: ratio)")
+    add(
+        "--method",
+        choices=METHODS,
+        help="how the models answer, as for `classify` (default: exact wherever it can be)",
+    )
+    add(
+        "--rule",
+        choices=RULES,
+        default="ratio",
+        help="how queries are weighed, as for `classify` (default: ratio)",
+    )
     add(
         "--hold-out",
         choices=HOLD_OUTS,

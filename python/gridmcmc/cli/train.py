@@ -32,7 +32,7 @@ def configure(parser: ArgumentParser) -> None:
         "--steps",
         type=flags.count,
         metavar="N",
-        help=f"each learns from {TRIALS_PER_STEP} new trials (default: {DEFAULT_STEPS})",
+        help=f"how many; each learns from {TRIALS_PER_STEP} new trials (default: {DEFAULT_STEPS})",
     )
     add("--precision", metavar="P", help=f"{' or '.join(PRECISIONS)} (default: float32)")
     add("--device", metavar="D", help="such as cuda, cuda:1 or mps (default: cpu)")
@@ -46,7 +46,12 @@ def configure(parser: ArgumentParser) -> None:
         metavar="N",
         help=f"fresh trials to compare on (default: {DEFAULT_TRIALS})",
     )
-    add("--threads", type=int, metavar="N", help="for the exact answers (default: all cores)")
+    add(
+        "--threads",
+        type=int,
+        metavar="N",
+        help="how many threads compute the exact answers (default: all cores)",
+    )
 
 
 def run(arguments: Namespace) -> None:

@@ -42,7 +42,8 @@ def add_trial_flags(parser: ArgumentParser, answering: str) -> None:
         "--rule",
         choices=RULES,
         default="ratio",
-        help="P(query | examples) / P(query), or P(query | examples) (default: ratio)",
+        help="ratio is P(query | examples) / P(query), and predictive is P(query | examples) "
+        "(default: ratio)",
     )
     flags.add_noise(group, 0.0)
     flags.add_threads(group)

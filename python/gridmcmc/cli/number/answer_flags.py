@@ -62,7 +62,7 @@ def add(parser: ArgumentParser, models: str) -> None:
         "--learners",
         type=int,
         metavar="K",
-        help="of fitted or hybrid, 1 to 4 (default: chosen on held-out sets)",
+        help="how many, from 1 to 4, in fitted or hybrid (default: chosen on held-out sets)",
     )
     flag(
         "--participants",

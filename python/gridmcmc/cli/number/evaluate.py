@@ -22,7 +22,7 @@ def configure(parser: ArgumentParser) -> None:
         "--noise",
         type=float,
         metavar="E",
-        help="of a model that is not fitted, as in `number predict`",
+        help="the noise of a model that is not fitted, as in `number predict`",
     )
 
 

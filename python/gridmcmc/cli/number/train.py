@@ -39,13 +39,13 @@ def configure(parser: ArgumentParser) -> None:
         "--steps",
         type=flags.count,
         metavar="N",
-        help=f"of Adam {_defaults(lambda recipe: recipe.steps)}",
+        help=f"how many steps to train for {_defaults(lambda recipe: recipe.steps)}",
     )
     add(
         "--learning-rate",
         type=float,
         metavar="R",
-        help=f"of Adam {_defaults(lambda recipe: recipe.learning_rate)}",
+        help=f"that of the Adam optimizer {_defaults(lambda recipe: recipe.learning_rate)}",
     )
     flags.add_seed(parser)
     flags.add_json(parser)
