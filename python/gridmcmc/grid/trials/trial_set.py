@@ -101,7 +101,7 @@ class Trial:
         refuse_hidden(self.examples + self.queries, "a trial")
         whole_number("target", self.target, 0, len(self.queries) - 1)
         if len(self.query_concepts) != len(self.queries):
-            raise InputError("the queries and their concepts differ in number.")
+            raise InputError("the queries and their concepts differ in number. Give one for each.")
         if self.query_concepts[self.target] != self.concept:
             raise InputError(f"the target is not of the concept {brief(self.concept)}.")
         for flag in self.flags:

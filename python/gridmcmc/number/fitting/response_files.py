@@ -124,5 +124,7 @@ def _stated_n(table: Table) -> int | None:
     text = stated.pop()
     with located(f"{table.path}: column 'n'"):
         if stated or not text.isdecimal() or len(text) > 9:
-            raise InputError("this is not one largest number for all rows. Give that as --n.")
+            raise InputError(
+                "all rows must have the same whole number here. Mend them, or give --n."
+            )
         return _checked_n(int(text))
