@@ -127,6 +127,7 @@ def test_a_fit_to_simulated_answers_nears_the_truth_and_can_be_stored(
     simulated, tmp_path, monkeypatch, model
 ):
     monkeypatch.setattr("gridmcmc.number.fitting.learner_fit._ENOUGH_SETS_TO_CHOOSE", 1)
+    monkeypatch.setattr("gridmcmc.number.fitting.forest_training._TREE_COUNTS", (20, 40))
     _, responses, chances = simulated
     result = fit(responses, model, folds=3, learners=1)
     r2 = result.evaluation.measure("r2")

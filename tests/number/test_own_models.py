@@ -6,6 +6,7 @@ import pytest
 
 from gridmcmc import InputError, number
 from gridmcmc.number import Family, HypothesisSpace, Intervals
+from gridmcmc.number.fitting.parameter_fit import ParameterFit
 from support import FIXTURES, run, run_json
 
 N = 31
@@ -99,8 +100,8 @@ def test_intervals_cover_the_truth_at_about_their_rate():
     truth = {"noise": 0.05, "weight_1": 0.75, "lapse_1": 0.2, "lapse_3": 0.2}
     hits = []
     for seed in range(12):
-        data = simulate([(DAYS, 6)], seed)
-        found = number.fit(data, EVEN_DAYS, folds=2, seed=seed).intervals
+        data = number.read_responses(simulate([(DAYS, 6)], seed), n=N)
+        found = ParameterFit(EVEN_DAYS, data, lambda: None).intervals()
         hits += [found[name].low < value < found[name].high for name, value in truth.items()]
     assert sum(hits) >= 41  # of 48; at a rate of 95%, fewer has a chance of 0.2%
 
