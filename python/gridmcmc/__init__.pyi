@@ -2,9 +2,12 @@ from . import number
 from .errors import InputError, Interrupted, Notice
 from .estimates import Estimate, Measure
 from .grid.batch.run import Batch, batch
+from .grid.fitting.estimation import FittedParameter
+from .grid.fitting.results import Fit
+from .grid.fitting.run import fit
 from .grid.images.image import Image, Images
 from .grid.images.reading.sources import read_images
-from .grid.models.catalogue import Mixture, load_model
+from .grid.models.catalogue import FittedModel, Mixture, load_model
 from .grid.models.checking import check_model
 from .grid.models.figure.model import FigureModel
 from .grid.models.figure.own_families import ShapeFamily
@@ -17,6 +20,7 @@ from .grid.models.findings import (
     ScoredProgram,
 )
 from .grid.models.model import Model
+from .grid.models.parameters import Parameter
 from .grid.models.patch import PatchModel
 from .grid.models.pixel import PixelModel
 from .grid.models.program.grammar import Grammar
@@ -77,6 +81,9 @@ __all__ = [
     "Experiment",
     "FigureModel",
     "Findings",
+    "Fit",
+    "FittedModel",
+    "FittedParameter",
     "Flag",
     "FoilSearch",
     "Grammar",
@@ -94,6 +101,7 @@ __all__ = [
     "ModelShare",
     "Notice",
     "NumberReproduction",
+    "Parameter",
     "PatchModel",
     "PixelModel",
     "Posterior",
@@ -125,6 +133,7 @@ __all__ = [
     "complete",
     "draw",
     "draw_concepts",
+    "fit",
     "infer",
     "load_model",
     "number",

@@ -37,6 +37,14 @@ DATASETS = {
         "Bigelow and Piantadosi 2016, doi:10.5334/jopd.19, and their participants",
         "gridmcmc number evaluate FILE",
     ),
+    "kumar-completions": Dataset(
+        "kumar-chains.csv",
+        "https://raw.githubusercontent.com/sreejank/language_and_programs/"
+        "515ffc9591dc5a643c8a13158383799d7d18eab6/data/data_grulrep.csv",
+        "0f3a0f26628241d6e18e6948225c14fca853adacac2d4eaf17a6a2aa4bc93405",
+        "Kumar et al. 2022, arXiv:2205.11558, and their participants; no licence is stated",
+        "gridmcmc fit FILE",
+    ),
 }
 
 

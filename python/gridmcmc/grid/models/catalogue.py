@@ -1,6 +1,7 @@
 """The built-in models. Import `as_model` from here, so that they are all registered."""
 
 from gridmcmc.grid.models.figure.model import FigureModel
+from gridmcmc.grid.models.fitted import FittedModel, shipped
 from gridmcmc.grid.models.mixture import Mixture
 from gridmcmc.grid.models.patch import PatchModel
 from gridmcmc.grid.models.pixel import PixelModel
@@ -22,6 +23,7 @@ from gridmcmc.grid.models.registry import (
 __all__ = [
     "MODEL_NAMES",
     "NAMED",
+    "FittedModel",
     "Mixture",
     "ModelSource",
     "ModelSources",
@@ -40,5 +42,5 @@ MODEL_NAMES = ("program", "chunk", "patch", "pixel")
 _UNFITTED = {
     kind.name: kind for kind in (ProgramModel, FigureModel, ChunkModel, PatchModel, PixelModel)
 }
-KINDS.update(_UNFITTED, mixture=Mixture)
-NAMED.update(_UNFITTED, all=lambda: Mixture(list(_UNFITTED)))
+KINDS.update(_UNFITTED, mixture=Mixture, fitted=FittedModel)
+NAMED.update(_UNFITTED, fitted=shipped, all=lambda: Mixture(list(_UNFITTED)))

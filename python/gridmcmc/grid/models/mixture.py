@@ -22,12 +22,21 @@ from gridmcmc.grid.models.model import (
     child_seed,
     find,
 )
+from gridmcmc.grid.models.parameters import (
+    Floats,
+    LinearForm,
+    Parameter,
+    Slopes,
+    Values,
+    weights_of,
+)
 from gridmcmc.grid.models.registry import as_models
 from gridmcmc.grid.models.settings import AUTO, Settings
 from gridmcmc.options import as_list, one_of, real_number
 
 # A rough estimate does not count against the whole if it holds less than this.
 _NEGLIGIBLE_SHARE = 1e-6
+_SHARES = "shares"
 
 
 @dataclass(frozen=True)
@@ -144,6 +153,59 @@ class Mixture(Model):
         shares = self._posterior(examples, findings, settings) if examples else self._prior()
         return float(self._kept(grid, examples, {}, shares, count, settings).sum())
 
+    def parameters(self, grid: Grid) -> Mapping[str, Parameter]:
+        found = weights_of(_SHARES, self.weights)
+        for label, model in self._parts().items():
+            for name, entry in model.parameters(grid).items():
+                found[f"{label}.{name}"] = replace(
+                    entry, group=entry.group and f"{label}.{entry.group}"
+                )
+        return found
+
+    def with_parameters(self, values: Values) -> "Mixture":
+        models = {
+            label: m.with_parameters(_under(label, values)) for label, m in self.models.items()
+        }
+        return Mixture(models, self.weights | _under(_SHARES, values))
+
+    def linear_form(
+        self, sets: Sequence[Images], free: Sequence[str], settings: Settings
+    ) -> LinearForm | None:
+        from scipy import sparse
+
+        forms = {}
+        for label, model in self._parts().items():
+            solve = partial(model.linear_form, sets, [*_under(label, dict.fromkeys(free, 0.0))])
+            if (form := by_method(model, settings.method, settings, solve)) is None:
+                return None
+            forms[label] = form
+        scales = np.max([form.log_scales[form.rows] for form in forms.values()], axis=0)
+        blocks = [
+            f.matrix[f.rows] * np.exp(f.log_scales[f.rows] - scales)[:, None]
+            for f in forms.values()
+        ]
+        ends = np.cumsum([block.shape[1] for block in blocks])[:-1]
+
+        def weigh(values: Values) -> tuple[Floats, Slopes]:
+            shares = np.array(
+                [values.get(f"{_SHARES}.{label}", self.weights[label]) for label in forms]
+            )
+            shares /= shares.sum()
+            parts = [form.weigh(_under(label, values)) for label, form in forms.items()]
+
+            def slopes(gradient: Floats) -> Values:
+                found = {}
+                for label, share, (_, inner), own in zip(
+                    forms, shares, parts, np.split(gradient, ends), strict=True
+                ):
+                    found[f"{_SHARES}.{label}"] = own.sum() - share * gradient.sum()
+                    found |= {f"{label}.{name}": slope for name, slope in inner(own).items()}
+                return {name: slope for name, slope in found.items() if name in values}
+
+            return np.concatenate([s * w for s, (w, _) in zip(shares, parts, strict=True)]), slopes
+
+        return LinearForm(sparse.hstack(blocks, format="csr"), scales, np.arange(len(sets)), weigh)
+
     def _posterior(
         self, examples: Images, findings: Findings | None, settings: Settings
     ) -> NDArray[np.float64]:
@@ -223,6 +285,11 @@ class Mixture(Model):
             seeded = replace(settings, seed=child_seed(rng))
             drawn[label] = iter(by_method(parts[label], AUTO, seeded, draw))
         return Images(next(drawn[label]) for label in picks)
+
+
+def _under(label: str, values: Values) -> dict[str, float]:
+    prefix = f"{label}."
+    return {name.removeprefix(prefix): v for name, v in values.items() if name.startswith(prefix)}
 
 
 def _evidences(model: Model, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:

@@ -1,5 +1,6 @@
 """What every grid model can do."""
 
+import copy
 import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -14,6 +15,7 @@ from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.image import Grid, Images
 from gridmcmc.grid.models import answers, description, hidden_cells
 from gridmcmc.grid.models.findings import Concept, Diagnostics, Findings, LogEstimate
+from gridmcmc.grid.models.parameters import LinearForm, Parameter
 from gridmcmc.grid.models.settings import AUTO, Settings
 
 SAMPLE_COUNT = 6
@@ -36,8 +38,9 @@ class Model:
 
     A `name` and `log_evidence` are enough to classify, complete, batch, compare and fit.
     `infer` also needs `name_concepts` and `draw_images`, and `train_network` needs
-    `draw_concepts`. The other methods have defaults that are built on those four. Override them
-    to share work between sets, or to give estimates with errors, as the built-in models do.
+    `draw_concepts`. `parameters` says what `fit` may change. The other methods have defaults
+    that are built on those. Override them to
+    share work between sets, or to give estimates with errors, as the built-in models do.
 
     Attributes:
         name: What results call the model, unless it is given a label.
@@ -62,7 +65,7 @@ class Model:
     def __init_subclass__(cls) -> None:
         # A subclass that changes a built-in model's evidence must not inherit its shortcuts.
         if "log_evidence" in vars(cls):
-            for name in ("log_evidences", "findings", "ink_chances"):
+            for name in ("log_evidences", "findings", "ink_chances", "linear_form"):
                 if name not in vars(cls):
                     setattr(cls, name, vars(Model)[name])
 
@@ -112,6 +115,17 @@ class Model:
     def save(self, path: PathLike) -> None:
         """Write a built-in model, or a mixture of such, as a TOML file that `model=` takes."""
         description.write_model(path, self.to_dict())
+
+    def parameters(self, grid: Grid) -> Mapping[str, Parameter]:
+        """The numbers that `fit` may change for images of this size, by name."""
+        return {}
+
+    def with_parameters(self, values: Mapping[str, float]) -> "Model":
+        """A copy with these values. By default, they become the attributes of their names."""
+        changed = copy.copy(self)
+        for name, value in values.items():
+            object.__setattr__(changed, name, value)
+        return changed
 
     def log_evidences(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
         """`log_evidence` for each of several sets of images."""
@@ -165,6 +179,17 @@ class Model:
         It is below 1 where concepts may fail, as programs do that overflow the grid.
         """
         return 1.0
+
+    def linear_form(
+        self, sets: Sequence[Images], free: Sequence[str], settings: Settings
+    ) -> LinearForm | None:
+        """The evidence as a sum of which the `free` parameters change only the weights, or None.
+
+        With one, a fit solves each set once, and not for every value that it tries.
+        """
+        if free:
+            return None
+        return LinearForm.constant([found.value for found in self.log_evidences(sets, settings)])
 
     def ink_chances(self, image: Any, examples: Images, settings: Settings) -> list[float] | None:
         """Each hidden cell's chance of ink, row by row; None if the seen cells are impossible."""

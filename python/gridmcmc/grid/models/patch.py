@@ -1,7 +1,7 @@
 """The patch model: a concept is a few square sizes, whose cells are inked at random."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,6 +11,14 @@ from gridmcmc import _core
 from gridmcmc.grid.images.image import Grid, Images
 from gridmcmc.grid.models.findings import Concept, Diagnostics, Findings, LogEstimate, ScoredProgram
 from gridmcmc.grid.models.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, Model
+from gridmcmc.grid.models.parameters import (
+    Floats,
+    LinearForm,
+    Parameter,
+    Values,
+    by_differences,
+    once_for_mirror_images,
+)
 from gridmcmc.grid.models.program.grammar import Grammar, checked_sizes
 from gridmcmc.grid.models.program.language import core_errors, observed
 from gridmcmc.grid.models.settings import Settings
@@ -104,6 +112,32 @@ class PatchModel(Model):
             (texts[i], Images.from_bits(grid, boards))
             for i, boards in core.draw_concepts(count, images_each, seed)
         ]
+
+    def parameters(self, grid: Grid) -> Mapping[str, Parameter]:
+        found = {"length_decay": Parameter(self.length_decay, 0)}
+        if 0.01 < self.ink_chance < 1:
+            found["ink_chance"] = Parameter(self.ink_chance, 0.01, 1, is_optional=True)
+        return found
+
+    def linear_form(
+        self, sets: Sequence[Images], free: Sequence[str], settings: Settings
+    ) -> LinearForm | None:
+        if "ink_chance" in free:
+            return None
+        core = self._on(sets[0][0].grid)
+        lengths, start = np.array([(len(sides), prior) for sides, prior in core.concepts()]).T
+
+        def log_priors(values: Values) -> Floats:
+            change = math.log(values.get("length_decay", self.length_decay) / self.length_decay)
+            return np.asarray(
+                start + change * lengths - np.logaddexp.reduce(start + change * lengths)
+            )
+
+        def solve(some: Sequence[Images]) -> LinearForm:
+            logs = np.array(_log_scores(core, some, settings)) - start
+            return LinearForm.from_table(logs, by_differences(log_priors))
+
+        return once_for_mirror_images(sets, solve)
 
     def draw_trials(self, grid: Grid, count: int, seed: int) -> NDArray[np.uint64]:
         return self._on(grid).draw_trials(count, seed)

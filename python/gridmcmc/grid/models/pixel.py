@@ -1,7 +1,7 @@
 """The pixel model: a concept is a probability for each cell."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,9 @@ from gridmcmc import _core
 from gridmcmc.grid.images.image import Grid, Images
 from gridmcmc.grid.models.findings import Concept, Diagnostics, Findings, LogEstimate
 from gridmcmc.grid.models.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, Model
+from gridmcmc.grid.models.parameters import (
+    Parameter,
+)
 from gridmcmc.grid.models.program.language import observed
 from gridmcmc.grid.models.settings import Settings
 from gridmcmc.options import real_number
@@ -77,6 +80,11 @@ class PixelModel(Model):
 
         drawn = self._on(grid).draw_concepts(count, images_each, seed)
         return [(text(cells), Images.from_bits(grid, boards)) for cells, boards in drawn]
+
+    def parameters(self, grid: Grid) -> Mapping[str, Parameter]:
+        return {
+            name: Parameter(getattr(self, name), 0, is_optional=True) for name in ("alpha", "beta")
+        }
 
     def draw_trials(self, grid: Grid, count: int, seed: int) -> NDArray[np.uint64]:
         return self._on(grid).draw_trials(count, seed)

@@ -146,6 +146,8 @@ def changed_settings(model: Model) -> dict[str, Any]:
     """A description that leaves out the defaults, for a table that repeats it in every row."""
     described = model.to_dict()
     usual = NAMED[model.name]().to_dict() if is_built_in(model) and model.name in NAMED else {}
+    if model.name == "fitted" and described != usual:
+        return described  # the shipped model's values are not its kind's defaults
     return {key: v for key, v in described.items() if key == "model" or usual.get(key, ()) != v}
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,12 +18,22 @@ from gridmcmc.grid.models.figure.prior import Weights, full_weights
 from gridmcmc.grid.models.figure.tables import Tables, tables_for
 from gridmcmc.grid.models.findings import Concept, Diagnostics, Findings, LogEstimate
 from gridmcmc.grid.models.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, Model, trials_of
-from gridmcmc.grid.models.program.language import core_errors
+from gridmcmc.grid.models.parameters import (
+    Floats,
+    LinearForm,
+    Parameter,
+    Slopes,
+    Values,
+    once_for_mirror_images,
+    weights_of,
+)
+from gridmcmc.grid.models.program.language import core_errors, observed
 from gridmcmc.grid.models.settings import Settings
 from gridmcmc.options import thread_count
 
 _MOST_CONCEPTS = 1000
 _MOST_FAMILIES = 64
+_FIT_TOLERANCE = 1e-5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,7 +87,7 @@ class FigureModel(Model):
         with core_errors():
             found = tables.core.log_evidences(
                 weights,
-                [*map(sights, sets)],
+                [*map(observed, sets)],
                 settings.noise,
                 tolerance(tables.grid, settings.noise),
                 settings.threads,
@@ -132,6 +142,55 @@ class FigureModel(Model):
             seed,
         )
 
+    def parameters(self, grid: Grid) -> Mapping[str, Parameter]:
+        """How parameters are bound shapes the parts themselves, so it is costly to fit."""
+        return {
+            name: entry
+            for table, row in self.all_weights.items()
+            for name, entry in weights_of(table, row, is_optional=table == "parameters").items()
+        }
+
+    def with_parameters(self, values: Values) -> "FigureModel":
+        weights = {table: dict(row) for table, row in self.weights.items()}
+        for name, value in values.items():
+            table, _, key = name.partition(".")
+            weights.setdefault(table, {})[key] = value
+        return replace(self, weights=weights)
+
+    def linear_form(
+        self, sets: Sequence[Images], free: Sequence[str], settings: Settings
+    ) -> LinearForm | None:
+        if any(name.startswith("parameters.") for name in free):
+            return None
+        tables, weights = self._on(sets[0][0].grid, settings.threads)
+        names = [".".join(name) for name in tables.names]
+        start = [self.all_weights[table][name] for table, name in tables.names]
+
+        def weigh(values: Values) -> tuple[Floats, Slopes]:
+            with np.errstate(divide="ignore"):
+                logs = np.log([values.get(n, usual) for n, usual in zip(names, start, strict=True)])
+
+            def slopes(gradient: Floats) -> Values:
+                found = tables.components.slopes(logs, gradient).tolist()
+                return {n: slope for n, slope in zip(names, found, strict=True) if n in values}
+
+            return np.exp(tables.components.log_weights(logs)), slopes
+
+        def solve(some: Sequence[Images]) -> LinearForm:
+            # Nothing is skipped without noise. With it, the fit may raise what now seems slight.
+            slight = _FIT_TOLERANCE if settings.noise else 0
+            found = tables.core.by_component(
+                weights,
+                [*map(observed, some)],
+                settings.noise,
+                slight,
+                settings.threads,
+                settings.report_solving,
+            )
+            return LinearForm.from_logs(*found, len(weights), weigh)
+
+        return once_for_mirror_images(sets, solve)
+
     def _on(self, grid: Grid, threads: int | None = None) -> tuple[Tables, NDArray[np.float64]]:
         tables = tables_for(grid, self.families, self.all_weights, thread_count(threads))
         return tables, tables.log_weights(self.all_weights)
@@ -143,7 +202,7 @@ class FigureModel(Model):
         with core_errors():
             return tables, tables.core.infer(
                 weights,
-                sights(examples),
+                observed(examples),
                 settings.noise,
                 tolerance(examples[0].grid, settings.noise),
                 top,
@@ -153,10 +212,6 @@ class FigureModel(Model):
                 settings.threads,
                 settings.report_solving,
             )
-
-
-def sights(images: Images) -> list[tuple[int, int]]:
-    return [(image.bits, image.hidden) for image in images]
 
 
 def tolerance(grid: Grid, noise: float) -> float:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,9 +22,15 @@ from gridmcmc.grid.models.findings import (
 )
 from gridmcmc.grid.models.hidden_cells import single_cells
 from gridmcmc.grid.models.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, BeyondExact, Model
+from gridmcmc.grid.models.parameters import (
+    LinearForm,
+    Parameter,
+    Values,
+)
 from gridmcmc.grid.models.program.estimates import estimate_ink_chances, estimate_log_evidences
 from gridmcmc.grid.models.program.grammar import BEGIN, Grammar, as_grammar, checked_sizes
 from gridmcmc.grid.models.program.language import Language, core_errors, observed
+from gridmcmc.grid.models.program.linear import grammar_parameters, linear_form, with_weights
 from gridmcmc.grid.models.program.mcmc import run_chains
 from gridmcmc.grid.models.settings import Settings
 from gridmcmc.options import one_of
@@ -113,6 +119,22 @@ class GrammarModel(Model):
             (language.text(program), Images.from_bits(grid, boards)) for program, boards in drawn
         ]
 
+    def linear_form(
+        self, sets: Sequence[Images], free: Sequence[str], settings: Settings
+    ) -> LinearForm | None:
+        grid = sets[0][0].grid
+        language = self._language(grid)
+
+        def language_for(values: Values) -> Language:
+            return cast(GrammarModel, self.with_parameters(values))._language(grid)
+
+        def solve(images: Images, alone: Settings) -> _core.ProgramGraph | _core.Summary | None:
+            if alone.method == "exact":
+                return exact_graph(language, images, alone)
+            return run_chains(language, images, alone.seeded_by(images)).summary
+
+        return linear_form(language_for, solve, sets, free, settings)
+
     def draw_trials(self, grid: Grid, count: int, seed: int) -> NDArray[np.uint64]:
         with core_errors():
             return _core.draw_program_trials(self._language(grid).core, count, seed)
@@ -142,6 +164,12 @@ class ProgramModel(GrammarModel):
 
     def _language(self, grid: Grid) -> Language:
         return Language(self.grammar, grid)
+
+    def parameters(self, grid: Grid) -> Mapping[str, Parameter]:
+        return grammar_parameters(self._language(grid))
+
+    def with_parameters(self, values: Values) -> "ProgramModel":
+        return replace(self, grammar=with_weights(self.grammar, values)) if values else self
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -182,6 +210,9 @@ class ChunkModel(GrammarModel):
 
     def _language(self, grid: Grid) -> Language:
         return Language(self._grammar(), grid)
+
+    def parameters(self, grid: Grid) -> Mapping[str, Parameter]:
+        return {"length_decay": Parameter(self.length_decay, 0)}
 
 
 def _from_table(table: Mapping[str, Any]) -> Grammar:

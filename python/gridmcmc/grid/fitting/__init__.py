@@ -1,0 +1,1 @@
+"""Fitting grid models to drawings, completions and choices."""

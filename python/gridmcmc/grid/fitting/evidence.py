@@ -1,0 +1,223 @@
+"""The log evidence of all the sets, with its gradient, as weights and noise change.
+
+Each way does the costly work once. The table serves sets of one image on a tiny grid, where noise
+is a linear map on all images. Other sets are solved at a few levels of noise, and interpolated.
+A model that is no sum of weighted components is asked anew for every value.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial, reduce
+from typing import Any, Protocol
+
+import numpy as np
+from scipy import sparse
+from scipy.interpolate import CubicSpline
+from scipy.special import logit
+
+from gridmcmc.grid.images.image import Grid, Image, Images
+from gridmcmc.grid.models.description import holds_own_model
+from gridmcmc.grid.models.hidden_cells import single_cells
+from gridmcmc.grid.models.model import Model, by_method
+from gridmcmc.grid.models.parameters import Floats, LinearForm, Values
+from gridmcmc.grid.models.settings import AUTO, Settings
+
+NOISE = "noise"
+LEAST_NOISE, MOST_NOISE = 0.001, 0.45
+IMPOSSIBLE = -1e6  # stands for the logarithm of zero
+
+_NOISE_LEVELS = np.array([LEAST_NOISE, 0.005, 0.02, 0.06, 0.14, 0.28, MOST_NOISE])
+_MOST_TABLE_CELLS = 16
+_FEWEST_SETS_FOR_A_TABLE = 100
+_STEP = 1e-6
+
+# From a gradient in the log evidences to that in the values.
+Backward = Callable[[Floats], dict[str, float]]
+
+
+class Evidence(Protocol):
+    def __call__(self, values: Values) -> tuple[Floats, Backward]:
+        """`values` has the free parameters, and the noise whether it is free or not."""
+
+
+def is_tiny(sets: Sequence[Images]) -> bool:
+    grid = sets[0][0].grid
+    is_small = grid.rows * grid.columns <= _MOST_TABLE_CELLS
+    return is_small and all(len(images) == 1 and images[0].grid == grid for images in sets)
+
+
+def evidence_for(
+    model: Model,
+    sets: Sequence[Images],
+    free: Sequence[str],
+    noise: float | None,
+    settings: Settings,
+) -> Evidence:
+    """`noise` is None if it is to be fitted."""
+
+    def form_of(images: Sequence[Images], level: float) -> LinearForm | None:
+        solve = partial(model.linear_form, images, free)
+        return by_method(model, AUTO, replace(settings, noise=level), solve)
+
+    is_worth_it = len(sets) >= _FEWEST_SETS_FOR_A_TABLE or not model.always_exact
+    if is_tiny(sets) and noise != 0 and is_worth_it and not holds_own_model(model.to_dict()):
+        grid = sets[0][0].grid
+        if form := form_of([Images([image]) for image in _all_images(grid)], 0):
+            return _Table(form, sets)
+    by_grid: dict[Grid, list[int]] = {}
+    for index, images in enumerate(sets):
+        by_grid.setdefault(images[0].grid, []).append(index)
+    parts: list[tuple[list[int], Evidence]] = []
+    for indices in by_grid.values():
+        some, forms = [sets[index] for index in indices], []
+        for level in _NOISE_LEVELS.tolist() if noise is None else [noise]:
+            if form := form_of(some, level):
+                forms.append(form)
+        parts.append(
+            (
+                indices,
+                _Interpolated(forms) if forms else _Asked(model, some, noise is None, settings),
+            )
+        )
+    return partial(_joined, parts, len(sets))
+
+
+def _joined(
+    parts: list[tuple[list[int], Evidence]], count: int, values: Values
+) -> tuple[Floats, Backward]:
+    logs, steps = np.empty(count), []
+    for indices, evidence in parts:
+        logs[indices], step = evidence(values)
+        steps.append((indices, step))
+    return logs, lambda gradient: _added([step(gradient[indices]) for indices, step in steps])
+
+
+def _added(slopes: Sequence[Mapping[str, float]]) -> dict[str, float]:
+    names = dict.fromkeys(name for part in slopes for name in part)
+    return {name: sum(part.get(name, 0.0) for part in slopes) for name in names}
+
+
+def _weighed(form: LinearForm, values: Values) -> tuple[Floats, Backward]:
+    """The form's sums by distinct row, and the way back from a gradient in those sums."""
+    weights, slopes = form.weigh({name: v for name, v in values.items() if name != NOISE})
+
+    def backward(gradient: Floats) -> dict[str, float]:
+        by_log = slopes(weights * (gradient @ form.matrix))
+        return {name: slope / values[name] for name, slope in by_log.items()}
+
+    return form.matrix @ weights, backward
+
+
+def _logs(chances: Floats, log_scales: Any = 0) -> tuple[Floats, Floats]:
+    """Logarithms, and their derivatives."""
+    is_possible = chances > 0
+    safe = np.where(is_possible, chances, 1)
+    return np.where(is_possible, np.log(safe) + log_scales, IMPOSSIBLE), is_possible / safe
+
+
+class _Interpolated:
+    def __init__(self, forms: list[LinearForm]) -> None:
+        self._forms = forms
+        self._spline = CubicSpline(logit(_NOISE_LEVELS), np.eye(len(_NOISE_LEVELS)))
+
+    def __call__(self, values: Values) -> tuple[Floats, Backward]:
+        noise, shares, slopes = values[NOISE], np.ones(1), np.zeros(1)
+        if len(self._forms) > 1:
+            shares = self._spline(logit(noise))
+            slopes = self._spline(logit(noise), 1) / (noise * (1 - noise))
+        rows, steps = [], []
+        for form in self._forms:
+            sums, step = _weighed(form, values)
+            logs, derivatives = _logs(sums, form.log_scales)
+            rows.append(logs[form.rows])
+            steps.append((form, derivatives, step))
+
+        def backward(gradient: Floats) -> dict[str, float]:
+            parts = [
+                step(share * derivatives * np.bincount(form.rows, gradient, len(derivatives)))
+                for share, (form, derivatives, step) in zip(shares, steps, strict=True)
+            ]
+            return {**_added(parts), NOISE: float(slopes @ np.array(rows) @ gradient)}
+
+        return shares @ np.array(rows), backward
+
+
+class _Table:
+    def __init__(self, form: LinearForm, sets: Sequence[Images]) -> None:
+        self._form, self._scales = form, np.exp(form.log_scales)
+        cells = single_cells(sets[0][0].grid.all_cells)
+        self._cells = len(cells)
+        columns = []
+        for [image] in sets:
+            numbers = np.array([sum(1 << i for i, cell in enumerate(cells) if cell & image.bits)])
+            for index in (i for i, cell in enumerate(cells) if cell & image.hidden):
+                numbers = np.append(numbers, numbers + (1 << index))
+            columns.append(numbers)
+        ends = np.cumsum([0, *map(len, columns)])
+        shape = len(sets), 2**self._cells
+        self._completions = sparse.csr_array(
+            (np.ones(ends[-1]), np.concatenate(columns), ends), shape
+        )
+
+    def _flipped(self, table: Floats, noise: float) -> Floats:
+        flip = np.array([[1 - noise, noise], [noise, 1 - noise]])
+        for done in range(0, self._cells, 4):  # four cells at a time, which then move to the front
+            four = reduce(np.kron, [flip] * min(4, self._cells - done))
+            table = four @ table.reshape(-1, len(four)).T
+        return table.ravel()
+
+    def __call__(self, values: Values) -> tuple[Floats, Backward]:
+        noise, rows = values[NOISE], self._form.rows
+        sums, step = _weighed(self._form, values)
+        clean = (sums * self._scales)[rows]
+        noisy = self._flipped(clean, noise)
+        logs, derivatives = _logs(self._completions @ noisy)
+
+        def backward(gradient: Floats) -> dict[str, float]:
+            by_image = (gradient * derivatives) @ self._completions
+            by_row = np.bincount(rows, self._flipped(by_image, noise), len(sums)) * self._scales
+            change = (self._flipped(clean, noise + _STEP) - self._flipped(clean, noise - _STEP)) / 2
+            return {**step(by_row), NOISE: float(by_image @ change) / _STEP}
+
+        return logs, backward
+
+
+class _Asked:
+    def __init__(
+        self, model: Model, sets: list[Images], fits_noise: bool, settings: Settings
+    ) -> None:
+        self._model, self._sets, self._fits_noise, self._settings = (
+            model,
+            sets,
+            fits_noise,
+            settings,
+        )
+
+    def _logs(self, values: Values) -> Floats:
+        model = self._model.with_parameters({n: v for n, v in values.items() if n != NOISE})
+        settings = replace(self._settings, noise=values[NOISE])
+        found = by_method(model, AUTO, settings, partial(model.log_evidences, self._sets))
+        return np.maximum([estimate.value for estimate in found], IMPOSSIBLE)
+
+    def __call__(self, values: Values) -> tuple[Floats, Backward]:
+        logs = self._logs(values)
+
+        def slope(name: str, gradient: Floats) -> float:
+            # Toward the start, so that no step crosses a limit.
+            declared = self._model.parameters(self._sets[0][0].grid).get(name)
+            sign = -1 if declared and values[name] > declared.value else 1
+            step = sign * _STEP * max(abs(values[name]), 1e-2)
+            return (
+                float(gradient @ (self._logs({**values, name: values[name] + step}) - logs)) / step
+            )
+
+        names = [name for name in values if name != NOISE or self._fits_noise]
+        return logs, lambda gradient: {name: slope(name, gradient) for name in names}
+
+
+def _all_images(grid: Grid) -> list[Image]:
+    """Bit i of an image's number is its cell i."""
+    boards = [0]
+    for cell in single_cells(grid.all_cells):
+        boards += [bits | cell for bits in boards]
+    return [Image(grid, bits) for bits in boards]
