@@ -79,17 +79,18 @@ py::tuple describe(const FigureModel& model, const FigureConcept& figure) {
   return told("part", part(mixture.origin), mixture.layout);
 }
 
-// Neighbouring sets share examples, so each task takes a run of them.
+// Each thread keeps the sums of the images that its sets share.
 template <class Read>
 auto solve_each(const FigureModel& model, const Weights& weights, const std::vector<Sights>& sets,
-                double noise, double tolerance, int threads, const Tick& tick, const Read& read) {
+                double noise, double tolerance, int threads, const Tick& tick, bool needs_concepts,
+                const Read& read) {
   const std::span log_weights = log_weights_of(model, weights);
   return interruptibly(
       [&](const StopFlag& stop) {
         std::vector<std::invoke_result_t<Read, FigurePosterior>> results(sets.size());
         Crew crew(threads, stop);
-        std::vector<FigureSolver> solvers(crew.size(),
-                                          {model, log_weights, noise, tolerance, stop});
+        std::vector<FigureSolver> solvers(
+            crew.size(), {model, log_weights, noise, tolerance, needs_concepts, stop});
         if (sets.size() == 1)
           return decltype(results){read(solvers[0].solve(sights_of(sets[0]), &crew))};
         crew.run(sets.size(), [&](std::size_t i, std::size_t worker) {
@@ -116,7 +117,7 @@ void bind_model(py::module_& module) {
           "log_evidences",
           [](const FigureModel& model, const Weights& weights, const std::vector<Sights>& sets,
              double noise, double tolerance, int threads, const Tick& tick) {
-            return solve_each(model, weights, sets, noise, tolerance, threads, tick,
+            return solve_each(model, weights, sets, noise, tolerance, threads, tick, false,
                               [](const FigurePosterior& found) {
                                 return std::pair(found.log_evidence(), found.log_evidence_gap());
                               });
@@ -130,7 +131,7 @@ void bind_model(py::module_& module) {
             std::vector<std::int32_t> components;
             std::vector<double> values;
             for (const auto& row :
-                 solve_each(model, weights, sets, noise, tolerance, threads, tick,
+                 solve_each(model, weights, sets, noise, tolerance, threads, tick, true,
                             [](const FigurePosterior& found) { return found.by_component(); })) {
               for (const auto& [component, value] : row) {
                 components.push_back(static_cast<std::int32_t>(component));
@@ -154,7 +155,7 @@ void bind_model(py::module_& module) {
                 [&](const StopFlag& stop) {
                   Crew crew(threads, stop);
                   const FigurePosterior found =
-                      FigureSolver(model, log_weights, noise, tolerance, stop)
+                      FigureSolver(model, log_weights, noise, tolerance, true, stop)
                           .solve(sights_of(examples), &crew);
                   if (found.log_evidence() > kLogZero) {
                     Random random(seed);

@@ -63,6 +63,18 @@ std::span<const Share> FigureModel::shares_of(const Mixture& mixture) const {
   return std::span(shares_).subspan(mixture.first_share, mixture.end_share - mixture.first_share);
 }
 
+std::shared_ptr<const FigureModel::ShapeChances> FigureModel::shape_chances(
+    std::span<const double> log_weights) const {
+  const std::lock_guard lock(mutex_);
+  if (!std::ranges::equal(log_weights, last_weights_)) {
+    last_chances_ = std::make_shared<ShapeChances>(
+        ShapeChances{pairs_.chances_of_shapes(log_weights.subspan(first_pair_)),
+                     pairs_.chances_of_shapes(log_weights.subspan(masses_.size() + first_pair_))});
+    last_weights_.assign(log_weights.begin(), log_weights.end());
+  }
+  return last_chances_;
+}
+
 std::vector<double> FigureModel::likelihoods(const Sight& sight, const Flips& flips) const {
   std::vector<double> result, of_source;
   result.reserve(mixtures_.size());

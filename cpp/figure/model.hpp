@@ -57,6 +57,10 @@ class FigureModel {
   std::uint32_t first_pair_component() const { return first_pair_; }
   std::uint32_t first_own_component() const { return first_own_; }
 
+  // Pairs::chances_of_shapes, plain and exchanged. Those of the last weights are kept.
+  using ShapeChances = std::array<std::vector<double>, 2>;
+  std::shared_ptr<const ShapeChances> shape_chances(std::span<const double> log_weights) const;
+
   // By mixture.
   std::vector<double> likelihoods(const Sight& sight, const Flips& flips) const;
   // Equal for concepts that draw the same images equally often.
@@ -84,6 +88,9 @@ class FigureModel {
   std::vector<Mixture> mixtures_;
   std::vector<Share> shares_;
   std::vector<double> masses_;
+  mutable std::mutex mutex_;  // guards the two below
+  mutable std::vector<double> last_weights_;
+  mutable std::shared_ptr<const ShapeChances> last_chances_;
 };
 
 }  // namespace gridmcmc::figure

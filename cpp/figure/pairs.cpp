@@ -15,6 +15,11 @@ constexpr std::size_t kMostKeptBytes = std::size_t{128} << 20;  // for all the e
 // A product is lifted by this whenever it falls under its inverse, so that it never underflows.
 constexpr double kLift = 0x1p150;
 
+// The most that the placements beyond the cutoff can add to a likelihood.
+double beyond_cutoff(const Pairs::Sums& sums, const Flips& flips) {
+  return sums.cutoff < Pairs::kNoCutoff ? flips[sums.cutoff + 1] : 0;
+}
+
 // Multiplies by the likelihoods, which are sums times scales, and returns the greatest of those.
 double multiply(std::span<double> products, std::span<int> lifts, std::span<const double> sums,
                 std::span<const double> scales) {
@@ -233,7 +238,7 @@ void Pairs::add_concepts(std::span<Sums* const> examples, const Flips& flips, bo
   std::vector<double> by_shape, by_part, chances, products;
   std::vector<int> lifts;
   const double log_share = -std::log(2.0 * static_cast<double>(queue.size()));
-  const double beyond = flips.odds * flips[examples[0]->cutoff] * (examples[0]->cutoff < kNoCutoff);
+  const double beyond = beyond_cutoff(*examples[0], flips);
   for (auto [log_bound, p] : queue) {
     stop.check();
     const double log_negligible = tally.log_negligible() + log_share;
@@ -289,6 +294,47 @@ void Pairs::add_concepts(std::span<Sums* const> examples, const Flips& flips, bo
                 std::log(products[i] * first.prior * second.prior) - lifts[i] * std::log(kLift));
     }
   }
+}
+
+std::vector<double> Pairs::chances_of_shapes(std::span<const double> log_weights) const {
+  std::vector<double> result(catalogue_.shapes.size() * row_size_), weights, possible, by_shape;
+  for (double log_weight : log_weights.first(masses_.size()))
+    weights.push_back(std::exp(log_weight));
+  for (std::uint32_t p : firsts_) {
+    const Part& first = catalogue_.parts[p];
+    chances_possible(first, possible);
+    by_shape.assign(row_size_, 0);
+    for (std::size_t i = 0; i < possible.size(); ++i) {
+      if (possible[i] == 0) continue;
+      const Second& second = seconds_[i / kRelationCount];
+      const Part& part = catalogue_.parts[second.part];
+      const int relation = i % kRelationCount;
+      const double chance =
+          weights[component_of(first, part, relation)] * first.prior * part.prior / possible[i];
+      for (const auto& [shape, weight] : second.shapes) {
+        by_shape[shape * kRelationCount + relation] += chance * weight;
+      }
+    }
+    for (const auto& [shape, weight] : first.shapes) {
+      for (std::size_t i = 0; i < row_size_; ++i)
+        result[shape * row_size_ + i] += weight * by_shape[i];
+    }
+  }
+  return result;
+}
+
+void Pairs::add_evidence(Sums& example, std::span<const double> chances, const Flips& flips,
+                         FigureTally& tally) const {
+  const double beyond = beyond_cutoff(example, flips);
+  double total = 0;
+  for (std::uint32_t shape = 0; shape < catalogue_.shapes.size(); ++shape) {
+    if (example.bounds[shape] <= beyond) continue;
+    const std::vector<double>& values = row(shape, example, flips);
+    if (values.size() < row_size_) continue;
+    total = std::inner_product(values.begin(), values.end(), &chances[shape * row_size_], total);
+  }
+  tally.add_unlisted(std::log(total));
+  tally.skip(std::log(beyond));
 }
 
 FigureConcept Pairs::draw_concept(std::size_t component, Random& random) const {

@@ -43,6 +43,12 @@ class Pairs {
   void add_concepts(std::span<Sums* const> examples, const Flips& flips, bool is_exchanged,
                     std::uint32_t first_component, FigureTally& tally, const StopFlag& stop) const;
 
+  // The evidence of one image needs no concepts, only the prior chance of each two shapes in each
+  // relation. `log_weights` begins at the first component of the pairs.
+  std::vector<double> chances_of_shapes(std::span<const double> log_weights) const;
+  void add_evidence(Sums& example, std::span<const double> chances, const Flips& flips,
+                    FigureTally& tally) const;
+
   FigureConcept draw_concept(std::size_t component, Random& random) const;
   Bitboard draw(const FigureConcept& pair, Random& random) const;
 

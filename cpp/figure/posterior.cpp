@@ -89,11 +89,13 @@ std::vector<Bitboard> FigurePosterior::draw_images(std::vector<FigureConcept> fi
 }
 
 FigureSolver::FigureSolver(const FigureModel& model, std::span<const double> log_weights,
-                           double noise, double tolerance, const StopFlag& stop)
+                           double noise, double tolerance, bool needs_concepts,
+                           const StopFlag& stop)
     : model_(model),
       log_weights_(log_weights),
       noise_(noise),
       tolerance_(tolerance),
+      needs_concepts_(needs_concepts),
       flips_(noise),
       stop_(stop) {
   if (log_weights.size() != 2 * model.masses().size() || !(noise >= 0 && noise <= 0.5)) {
@@ -202,7 +204,12 @@ void FigureSolver::add_pairs(std::span<const Sight> sights, bool is_exchanged, i
   }
   const auto first = static_cast<std::uint32_t>(model_.first_pair_component() +
                                                 is_exchanged * model_.masses().size());
-  model_.pairs().add_concepts(sums, flips_, is_exchanged, first, tally, stop_);
+  if (sums.size() == 1 && !needs_concepts_) {
+    const auto chances = model_.shape_chances(log_weights_);
+    model_.pairs().add_evidence(*sums[0], (*chances)[is_exchanged], flips_, tally);
+  } else {
+    model_.pairs().add_concepts(sums, flips_, is_exchanged, first, tally, stop_);
+  }
   limit_memory();
 }
 

@@ -41,7 +41,7 @@ class FigureSolver {
  public:
   // Sums end early once all that is left is under `tolerance` of the evidence.
   FigureSolver(const FigureModel& model, std::span<const double> log_weights, double noise,
-               double tolerance, const StopFlag& stop);
+               double tolerance, bool needs_concepts, const StopFlag& stop);
 
   // The crew, if there is one, shares out the examples.
   FigurePosterior solve(std::span<const Sight> examples, Crew* crew = nullptr);
@@ -56,6 +56,7 @@ class FigureSolver {
   const FigureModel& model_;
   std::span<const double> log_weights_;
   double noise_, tolerance_;
+  bool needs_concepts_;  // and not only the evidence
   Flips flips_;
   const StopFlag& stop_;
   std::map<Sight, std::vector<double>> known_;              // log likelihoods, by mixture

@@ -45,6 +45,7 @@ class FigureTally {
       listed.push_back({figure, component, log_score});
     }
   }
+  void add_unlisted(double log_mass) { total_.add(log_mass); }
   double log_least_listed() const { return best_ + log_tolerance_ - kListedRange; }
   void skip(double log_bound) { missing_.add(log_bound); }
 

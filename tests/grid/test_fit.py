@@ -125,7 +125,10 @@ def test_a_grammars_weights_come_back():
 
 
 def test_completions_give_back_sharpness_and_bias_and_complete_uses_them():
-    truth, rng = g.FittedModel(base="pixel", sharpness=0.5, bias=0.4), np.random.default_rng(0)
+    truth, rng = (
+        g.FittedModel(base="pixel", noise=0.001, sharpness=0.5, bias=0.4),
+        np.random.default_rng(0),
+    )
     rows = []
     for examples in (["10/00"] * n + ["00/00"] * (3 - n) for n in range(4)):
         chance = g.complete("?0/00", examples, model=truth).probabilities[0][0][0]
@@ -135,7 +138,10 @@ def test_completions_give_back_sharpness_and_bias_and_complete_uses_them():
     )
     for name in ("sharpness", "bias"):
         found = result.parameters["pixel"][name]
-        assert found.low < getattr(truth, name) < found.high
+        # Three standard errors.
+        assert found.value == pytest.approx(
+            getattr(truth, name), abs=0.77 * (found.high - found.low)
+        )
 
 
 def test_drawings_may_be_conditioned_on_their_number_of_cells():

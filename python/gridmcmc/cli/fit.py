@@ -92,7 +92,9 @@ def _describe(result: Fit) -> str:
     ]
     if result.measures:
         width = max(map(len, ["uniform", *result.measures]))
-        rows = [("", "log loss, nats an answer", "bits above uniform", "loss less the best's")]
+        rows: list[tuple[str, ...]] = [
+            ("", "log loss, nats an answer", "bits above uniform", "loss less the best's")
+        ]
         rows += [
             (label, *map(_shown, (loss, bits, result.differences.get(label))))
             for label, (loss, bits) in result.measures.items()

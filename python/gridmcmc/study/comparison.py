@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 from gridmcmc import __version__
-from gridmcmc.errors import InputError, brief
+from gridmcmc.errors import InputError, brief, notify
 from gridmcmc.files.frames import make_frame
 from gridmcmc.files.storage import PathLike
 from gridmcmc.options import Progress, checked_progress, checked_seed, one_of, whole_number
@@ -25,6 +25,7 @@ from gridmcmc.study.metrics import (
     top_choice_agreement,
 )
 from gridmcmc.study.predictions import Predictions, candidates, require_a_model
+from gridmcmc.study.reuse import reuse_of_answers
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -43,6 +44,7 @@ class Comparison:
         simulated: Whether the answers were simulated.
         conditions: The `ConditionResult` of each condition.
         predictions: The models' answers, with their settings.
+        notices: A warning for each model that was fitted to answers in these trials.
         left_out: How many answers were not used, by the reason.
         hold_out: What the folds divided: "participants" or "concepts".
         resamples: As given to `compare_models`.
@@ -64,6 +66,7 @@ class Comparison:
     conditions: Mapping[str, ConditionResult]
     predictions: Predictions
     left_out: Mapping[str, int]
+    notices: tuple[str, ...] = ()
     hold_out: str
     resamples: int
     seed: int
@@ -239,6 +242,7 @@ def compare_models(
         conditions=conditions,
         predictions=predictions,
         left_out=dict(choices.left_out),
+        notices=tuple(map(notify, reuse_of_answers(choices, predictions))),
         hold_out=hold_out,
         resamples=resamples,
         seed=seed,

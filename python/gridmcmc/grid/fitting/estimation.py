@@ -115,7 +115,7 @@ class Estimator:
         with np.errstate(all="ignore"):
             between = self._least + (self._most - self._least) * expit(scaled)
             options = [between, self._least + np.exp(scaled), self._most - np.exp(-scaled)]
-        return np.select(self._cases, options, scaled)
+        return np.asarray(np.select(self._cases, options, scaled))
 
     def _loss(self, point: Floats, weights: Floats) -> tuple[float, Floats]:
         self._tick()

@@ -19,7 +19,7 @@ from gridmcmc.grid.images.image import Grid, Image, Images
 from gridmcmc.grid.models.description import holds_own_model
 from gridmcmc.grid.models.hidden_cells import single_cells
 from gridmcmc.grid.models.model import Model, by_method
-from gridmcmc.grid.models.parameters import Floats, LinearForm, Values
+from gridmcmc.grid.models.parameters import Floats, LinearForm, Values, sum_by
 from gridmcmc.grid.models.settings import AUTO, Settings
 
 NOISE = "noise"
@@ -134,7 +134,7 @@ class _Interpolated:
 
         def backward(gradient: Floats) -> dict[str, float]:
             parts = [
-                step(share * derivatives * np.bincount(form.rows, gradient, len(derivatives)))
+                step(share * derivatives * sum_by(form.rows, gradient, len(derivatives)))
                 for share, (form, derivatives, step) in zip(shares, steps, strict=True)
             ]
             return {**_added(parts), NOISE: float(slopes @ np.array(rows) @ gradient)}
@@ -175,7 +175,7 @@ class _Table:
 
         def backward(gradient: Floats) -> dict[str, float]:
             by_image = (gradient * derivatives) @ self._completions
-            by_row = np.bincount(rows, self._flipped(by_image, noise), len(sums)) * self._scales
+            by_row = sum_by(rows, self._flipped(by_image, noise), len(sums)) * self._scales
             change = (self._flipped(clean, noise + _STEP) - self._flipped(clean, noise - _STEP)) / 2
             return {**step(by_row), NOISE: float(by_image @ change) / _STEP}
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from gridmcmc.grid.fitting.evidence import IMPOSSIBLE
 from gridmcmc.grid.fitting.observations import COMPLETIONS, Observations
-from gridmcmc.grid.models.parameters import Floats, Parameter, Values
+from gridmcmc.grid.models.parameters import Floats, Parameter, Values, sum_by
 
 # Low enough to rule an option out, and high enough to keep the gradient of the sharpness in hand.
 _LEAST_UTILITY = -2000.0
@@ -50,16 +50,17 @@ class Response:
 
         def backward(weights: Floats) -> tuple[Floats, dict[str, float]]:
             shares = weights * np.exp(followed - answers)
-            by_option = np.bincount(self._options, shares, len(logs))
+            by_option = sum_by(self._options, shares, len(logs))
             if self._is_normalised:
                 by_option -= np.exp(logs) * np.add.reduceat(by_option, self._starts)[self._menus]
-            slopes = {"sharpness": by_option @ utilities, "bias": by_option @ self._is_ink}
+            slopes = {
+                "sharpness": float(by_option @ utilities),
+                "bias": float(by_option @ self._is_ink),
+            }
             if lapse:
                 slopes["lapse"] = (weights - shares).sum() / lapse - shares.sum() / (1 - lapse)
             live, size = sharpness * by_option * is_live, len(padded)
-            by_set = np.bincount(self._joints, live, size) - np.bincount(
-                self._divisors % size, live, size
-            )
+            by_set = sum_by(self._joints, live, size) - sum_by(self._divisors % size, live, size)
             return by_set[:-1], slopes
 
         return answers, backward

@@ -39,8 +39,8 @@ class Model:
     A `name` and `log_evidence` are enough to classify, complete, batch, compare and fit.
     `infer` also needs `name_concepts` and `draw_images`, and `train_network` needs
     `draw_concepts`. `parameters` says what `fit` may change. The other methods have defaults
-    that are built on those. Override them to
-    share work between sets, or to give estimates with errors, as the built-in models do.
+    that are built on those. Override them to share work between sets, or to give estimates with
+    errors, as the built-in models do.
 
     Attributes:
         name: What results call the model, unless it is given a label.

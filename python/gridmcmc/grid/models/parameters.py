@@ -50,6 +50,10 @@ class Parameter:
             )
 
 
+def sum_by(indices: NDArray[Any], terms: Floats, size: int) -> Floats:
+    return np.asarray(np.bincount(indices, terms, size), float)
+
+
 def weights_of(group: str, weights: Values, is_optional: bool = False) -> dict[str, Parameter]:
     """A weight of 0 has removed something, and stays. A weight by itself has nothing to fit."""
     live = {f"{group}.{name}": weight for name, weight in weights.items() if weight > 0}
@@ -115,7 +119,10 @@ def by_differences(
 
         def slopes(gradient: Floats) -> Values:
             nudged = {name: {**values, name: v * math.exp(_STEP)} for name, v in values.items()}
-            return {name: gradient @ (log_weights(v) - here) / _STEP for name, v in nudged.items()}
+            return {
+                name: float(gradient @ (log_weights(v) - here)) / _STEP
+                for name, v in nudged.items()
+            }
 
         return np.exp(here), slopes
 

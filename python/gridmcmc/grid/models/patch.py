@@ -126,6 +126,8 @@ class PatchModel(Model):
             return None
         core = self._on(sets[0][0].grid)
         lengths, start = np.array([(len(sides), prior) for sides, prior in core.concepts()]).T
+        is_live = start > -np.inf
+        lengths, start = lengths[is_live], start[is_live]
 
         def log_priors(values: Values) -> Floats:
             change = math.log(values.get("length_decay", self.length_decay) / self.length_decay)
@@ -134,7 +136,7 @@ class PatchModel(Model):
             )
 
         def solve(some: Sequence[Images]) -> LinearForm:
-            logs = np.array(_log_scores(core, some, settings)) - start
+            logs = np.array(_log_scores(core, some, settings))[:, is_live] - start
             return LinearForm.from_table(logs, by_differences(log_priors))
 
         return once_for_mirror_images(sets, solve)

@@ -84,6 +84,7 @@ def _best_for_all(result: ConditionResult) -> str:
 def notes(comparison: Comparison) -> Iterator[str]:
     """How the numbers were made, and what they leave out."""
     predictions = comparison.predictions
+    yield from comparison.notices
     reading = {
         "ratio": "P(query | examples) / P(query)",
         "predictive": "P(query | examples)",

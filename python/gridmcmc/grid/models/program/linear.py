@@ -5,13 +5,13 @@ of directions and sizes act on single programs, so there the sum runs over draws
 under the weights that the fit starts from.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gridmcmc import _core
 from gridmcmc.grid.images.image import MAX_SIDE, Images
@@ -23,6 +23,7 @@ from gridmcmc.grid.models.parameters import (
     Values,
     by_differences,
     once_for_mirror_images,
+    sum_by,
     weights_of,
 )
 from gridmcmc.grid.models.program.grammar import Grammar
@@ -38,7 +39,8 @@ _SETS_AT_ONCE = 64
 
 
 def grammar_parameters(language: Language) -> dict[str, Parameter]:
-    grammar, found = language.grammar, {}
+    grammar = language.grammar
+    found: dict[str, Parameter] = {}
     for earlier, row in grammar.successors.items():
         found |= weights_of(f"successors.{earlier}", row)
     found |= weights_of(
@@ -120,19 +122,17 @@ def _by_program(
 ) -> LinearForm:
     count = int(np.clip(_ALL_DRAWS // len(sets), _FEWEST_DRAWS, _MOST_DRAWS))
 
-    def draw(found: Any) -> NDArray[np.uint64]:
-        is_exact = isinstance(found, _core.ProgramGraph)
-        return np.asarray(
-            found.draw_programs(count, settings.seed) if is_exact else found.draws()[0].ravel()
-        )
+    def draw(found: Any) -> Any:
+        if not isinstance(found, _core.ProgramGraph):
+            return found.draws()[0].ravel(), found.templates()
+        # A probable set, such as a wholly hidden image, bears on many answers.
+        more = int(_ALL_DRAWS / 10 * math.exp(found.log_evidence()))
+        return found.draw_programs(count + more, settings.seed), found.templates()
 
-    rows = [
-        (value, *np.unique(np.array(drawn, np.uint64), return_counts=True))
-        for value, drawn in _each(solve, sets, settings, draw)
-    ]
-    programs, columns = np.unique(np.concatenate([row[1] for row in rows]), return_inverse=True)
-    logs = np.concatenate([value + np.log(times / max(times.sum(), 1)) for value, _, times in rows])
-    ends = np.cumsum([0, *(len(row[1]) for row in rows)])
+    solved = [(value, *(found or ([], []))) for value, found in _each(solve, sets, settings, draw)]
+    rows = [np.unique(np.array(drawn, np.uint64), return_counts=True) for _, drawn, _ in solved]
+    programs, columns = np.unique(np.concatenate([row[0] for row in rows]), return_inverse=True)
+    ends = np.cumsum([0, *(len(row[0]) for row in rows)])
 
     codes = programs.astype("<u8").view(np.uint8).reshape(-1, MAX_SIDE)
     texts = start.core.action_texts()
@@ -142,6 +142,15 @@ def _by_program(
     )
     places = {row.tobytes(): index for index, row in enumerate(kinds[shapes])}
     template_of = np.array([places[row.tobytes()] for row in kinds[codes]], int)
+    numbers = {template: index for index, (template, _) in enumerate(start.core.templates())}
+    logs = np.empty(len(columns))
+    for (value, _, masses), (_, times), first, end in zip(
+        solved, rows, ends, ends[1:], strict=False
+    ):
+        # Each template's draws share its known mass.
+        own, log_masses = template_of[columns[first:end]], np.full(len(shapes), -np.inf)
+        log_masses[[numbers[template] for template, _ in masses]] = [mass for _, mass in masses]
+        logs[first:end] = value + log_masses[own] + np.log(times / np.bincount(own, times)[own])
     usual = {name: entry.value for name, entry in grammar_parameters(start).items()}
     names = [[f"{table}.{value}" for table, value in _values_of(text)] for text in texts]
 
@@ -159,9 +168,9 @@ def _by_program(
         by_code, code_slopes = by_differences(code_priors)(of_values)
 
         def slopes(gradient: Floats) -> Values:
-            of_codes = np.bincount(codes.ravel(), gradient.repeat(MAX_SIDE), len(texts))
+            of_codes = sum_by(codes.ravel(), gradient.repeat(MAX_SIDE), len(texts))
             return {
-                **template_slopes(np.bincount(template_of, gradient, len(shapes))),
+                **template_slopes(sum_by(template_of, gradient, len(shapes))),
                 **code_slopes(of_codes),
             }
 
