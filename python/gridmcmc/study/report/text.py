@@ -1,6 +1,7 @@
 """What a comparison says in words, on the terminal and in its report alike."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from gridmcmc.files.storage import strict_json
 from gridmcmc.grid.models.description import OWN_CLASS
@@ -38,12 +39,16 @@ def model_line(predictions: Predictions, label: str) -> str:
     if not settings:
         usual = f" In gridmcmc's model of this name: {_MODELS[label]}" if label in _MODELS else ""
         return f"Its answers were supplied ready-made, without its settings.{usual}"
+    return f"{_in_words(settings)} Its answers were {_METHODS[predictions.methods[label]]}."
+
+
+def _in_words(settings: Mapping[str, Any]) -> str:
+    kind = str(settings.get("model"))
     if OWN_CLASS in settings:
-        what = f"The researcher's own model, of the class {settings[OWN_CLASS]}."
-    else:
-        kind = str(settings.get("model"))
-        what = _MODELS.get(kind, f"The {kind} model of gridmcmc.")
-    return f"{what} Its answers were {_METHODS[predictions.methods[label]]}."
+        return f"The researcher's own model, of the class {settings[OWN_CLASS]}."
+    if kind == "fitted" and isinstance(base := settings.get("base"), Mapping):
+        return f"{_in_words(base)} Its weights were fitted to answers beforehand."
+    return _MODELS.get(kind, f"The {kind} model of gridmcmc.")
 
 
 def sample(result: ConditionResult) -> str:
