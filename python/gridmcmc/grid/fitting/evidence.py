@@ -60,7 +60,14 @@ def evidence_for(
         return by_method(model, AUTO, replace(settings, noise=level), solve)
 
     is_worth_it = len(sets) >= _FEWEST_SETS_FOR_A_TABLE or not model.always_exact
-    if is_tiny(sets) and noise != 0 and is_worth_it and not holds_own_model(model.to_dict()):
+    # With a table, drawings and their divisor share the errors of any sum over draws, which cancel.
+    has_divisor = any(images[0].hidden == images[0].grid.all_cells for images in sets)
+    if (
+        is_tiny(sets)
+        and (noise != 0 or has_divisor)
+        and is_worth_it
+        and not holds_own_model(model.to_dict())
+    ):
         grid = sets[0][0].grid
         if form := form_of([Images([image]) for image in _all_images(grid)], 0):
             return _Table(form, sets)
