@@ -531,15 +531,25 @@ def take_drawing_task(page, folder, task, rounds):
         return list(csv.DictReader(file)), seen
 
 
-def test_drawings_load_as_drawn(page, tmp_path):
+def fit_to_table(folder):
+    """One person took part, so trials are held out. The saved model must be the fitted one."""
+    result = gridmcmc.fit(folder / "table.csv", "pixel", by="item", folds=2, threads=1)
+    result.model.save(folder / "fitted.toml")
+    assert gridmcmc.load_model(folder / "fitted.toml") == result.model
+    return result.task, result.answers, result.measures["pixel"][0].uniform
+
+
+def test_drawings_load_as_drawn_and_are_fitted(page, tmp_path):
     rows, seen = take_drawing_task(page, tmp_path, "draw", 4)
     assert [(row["examples"], row["image"]) for row in rows] == [(e, w) for e, _, w in seen]
+    assert fit_to_table(tmp_path) == ("drawings", 4, pytest.approx(25 * np.log(2)))
 
 
-def test_completions_load_as_filled_in(page, tmp_path):
+def test_completions_load_as_filled_in_and_are_fitted(page, tmp_path):
     rows, seen = take_drawing_task(page, tmp_path, "complete", 4)
     assert [(row["examples"], row["image"], row["answer"]) for row in rows] == seen
     assert {row["image"].count("?") for row in rows} == {6}
+    assert fit_to_table(tmp_path) == ("completions", 4 * 6, pytest.approx(np.log(2)))
 
 
 def test_the_report_prints_on_a4_without_cutting_a_table(page, tmp_path):
