@@ -39,7 +39,7 @@ Layouts::Unions Layouts::lay_out(std::uint32_t shape, const Layout& layout) {
     const bool is_ordered = second.ink != ink || layout.relation == kAnywhere;
     for (std::size_t b = is_ordered ? 0 : a + 1; b < others.size(); ++b) {
       const Bitboard both = placed[a] | others[b];
-      if (layout.relation != kAnywhere && !first.has(layout.relation, others[b])) continue;
+      if (!first.has(layout.relation, others[b])) continue;
       if (layout.copies == 2 || layout.relation == kAnywhere) {
         images.push_back(both);
         continue;

@@ -76,7 +76,7 @@ Pairs::Pairs(const Catalogue& catalogue) : catalogue_(catalogue) {
       }
     }
     for (int* of = counts.data(); of != counts.data() + row_size_; of += kRelationCount) {
-      of[kAnywhere] = std::accumulate(of, of + kRelationCount, 0);
+      of[kAnywhere] = std::accumulate(of, of + kInside, 0);
     }
     counts_.insert(counts_.end(), counts.begin(), counts.end());
   }
@@ -183,14 +183,15 @@ const std::vector<double>& Pairs::row(std::uint32_t shape, Sums& sums, const Fli
       for_each_cell(~(eight + offset) & kEachByte << 7, [&](int bit) {
         const std::size_t i = start + bit / 8;
         const std::size_t at = sums.shape_of[i] * kRelationCount;
-        row[at + around.relation_of(sums.seconds[i])] += flips[distances[i]];
+        row[at + around.contact(sums.seconds[i])] += flips[distances[i]];
+        if (around.has(kInside, sums.seconds[i])) row[at + kInside] += flips[distances[i]];
         is_near = true;
       });
     }
   }
   if (!is_near) return row = std::vector<double>(1);
   for (double* of = row.data(); of != row.data() + row_size_; of += kRelationCount) {
-    of[kAnywhere] = std::accumulate(of, of + kRelationCount, 0.0);
+    of[kAnywhere] = std::accumulate(of, of + kInside, 0.0);
   }
   const std::uint16_t* counts = counts_.data() + shape * row_size_;
   for (std::size_t i = 0; i < row_size_; ++i) {
@@ -373,7 +374,7 @@ Bitboard Pairs::draw(const FigureConcept& pair, Random& random) const {
   while (true) {
     const Bitboard first = random.pick(catalogue_.placed[a]);
     const Bitboard other = random.pick(catalogue_.placed[second_shapes_[b]]);
-    if (pair.variant == kAnywhere || Surroundings(first).relation_of(other) == pair.variant) {
+    if (Surroundings(first).has(static_cast<Relation>(pair.variant), other)) {
       return first | other;
     }
   }

@@ -65,7 +65,7 @@ void Surroundings::count(const Grid& grid, const Shape& other, int* counts) cons
     touching |= beside_ >> cell;
     inside &= inside_ >> cell;
   });
-  const Bitboard outside = corners & ~overlapping & ~inside;
+  const Bitboard outside = corners & ~overlapping;
   counts[kOverlapping] += ink_count(corners & overlapping);
   counts[kTouching] += ink_count(outside & touching);
   counts[kApart] += ink_count(outside & ~touching);

@@ -19,22 +19,22 @@ inline Shape oriented(Bitboard ink, int orientation) {
 }
 std::vector<Bitboard> placements(const Grid& grid, const Shape& shape);
 
-// Any two placed shapes overlap, or stand in one of the other three relations.
+// Any two placed shapes overlap, touch or lie apart. In the last two cases one may also be inside.
 enum Relation { kOverlapping, kTouching, kApart, kInside, kRelationCount };
-// In a concept, the first value stands for all four.
+// In a concept, the first value stands for any placement.
 inline constexpr Relation kAnywhere = kOverlapping;
 
 class Surroundings {
  public:
   explicit Surroundings(Bitboard ink);
 
-  Relation relation_of(Bitboard other) const {
-    const int outside = other & beside_ ? kTouching : kApart;
-    return static_cast<Relation>((other & ~inside_ ? outside : kInside) * !(other & ink_));
+  // One of the first three.
+  Relation contact(Bitboard other) const {
+    return other & ink_ ? kOverlapping : other & beside_ ? kTouching : kApart;
   }
-  // Between copies, which are never said to be inside each other.
   bool has(Relation relation, Bitboard other) const {
-    return !(other & ink_) && (relation == kTouching) == bool(other & beside_);
+    if (relation == kInside) return !(other & ~inside_);
+    return relation == kAnywhere || relation == contact(other);
   }
   // Adds the number of placements of `other` in each relation.
   void count(const Grid& grid, const Shape& other, int* counts) const;

@@ -164,16 +164,15 @@ def as_image(cells, side):
     return Image.from_rows([[(r, c) in cells for c in range(side)] for r in range(side)])
 
 
-def relation_of(first, second):
+def relations_of(first, second):
     def is_between(r, c):
         rows, columns = [y for y, x in first if x == c], [x for y, x in first if y == r]
         return any(line and min(line) < at < max(line) for line, at in ((rows, r), (columns, c)))
 
     if first & second:
-        return "overlapping"
-    if all(is_between(*cell) for cell in second):
-        return "inside"
-    return "touching" if gallery.touching(first, second) else "apart"
+        return ["anywhere"]
+    contact = "touching" if gallery.touching(first, second) else "apart"
+    return ["anywhere", contact, *["inside"] * all(is_between(*cell) for cell in second)]
 
 
 @pytest.mark.parametrize("relation", ["anywhere", "touching", "apart", "inside"])
@@ -186,7 +185,7 @@ def test_two_parts_are_any_two_placements_in_their_relation(relation, noise):
     concepts = []
     for first, second in itertools.product(shapes.values(), repeat=2):
         both = itertools.product(gallery.placements(first, 5), gallery.placements(second, 5))
-        drawn = [a | b for a, b in both if relation in ("anywhere", relation_of(a, b))]
+        drawn = [a | b for a, b in both if relation in relations_of(a, b)]
         concepts += [drawn] * bool(drawn)
     for drawn in concepts[::2]:
         examples = [drawn[0], drawn[-1], drawn[len(drawn) // 2] ^ ({(2, 2)} if noise else set())]
