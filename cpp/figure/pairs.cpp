@@ -32,7 +32,7 @@ double multiply(std::span<double> products, std::span<int> lifts, std::span<cons
     }
   }
   for (std::size_t i = 0; i < products.size(); ++i) {
-    for (; (products[i] < 1 / kLift) & (products[i] > 0); ++lifts[i]) products[i] *= kLift;
+    for (; products[i] < 1 / kLift && products[i] > 0; ++lifts[i]) products[i] *= kLift;
   }
   return std::ranges::max(best);
 }
