@@ -52,7 +52,7 @@ class Binder {
     order_.resize(kinds_.size());
     std::iota(order_.begin(), order_.end(), 0);
     fixed_count_ =
-        std::ranges::stable_partition(order_, [&](int p) { return !is_any(p); }).begin() -
+        std::stable_partition(order_.begin(), order_.end(), [&](int p) { return !is_any(p); }) -
         order_.begin();
     std::ranges::stable_sort(members_, [&](const Member& a, const Member& b) {
       for (int p : order_) {
@@ -67,7 +67,7 @@ class Binder {
       for_each_free_size(member, [&](std::int16_t size) { sizes.push_back(size); });
     }
     std::ranges::sort(sizes);
-    sizes.erase(std::ranges::unique(sizes).begin(), sizes.end());
+    sizes.erase(std::unique(sizes.begin(), sizes.end()), sizes.end());
     if (sizes.size() < 3 || sizes.size() > 2 * kMaxSide || range_weight == 0) return;
     const auto ranges = static_cast<double>(sizes.size() * (sizes.size() - 1) / 2 - 1);
     std::vector<Member> within;

@@ -88,7 +88,9 @@ void ExampleTables::extend_trace(const Cover& cover, Pass& pass) {
     return;
   }
   pass.work += 2 * fittings_.size();
-  for (auto [code, corners] : fittings_) {
+  for (const Fitting& entry : fittings_) {
+    const Code code = entry.code;
+    Bitboard corners = entry.corners;
     const Stroke& stroke = grammar_[code].stroke;
     const Offset unmoved = cursor + stroke.corner;
     const Bitboard fitting = corners;
@@ -120,10 +122,11 @@ void ExampleTables::start_trace(const Cover& cover, Pass& pass) {
   if (fittings_.empty()) return;
   const int actions = cover.corners && !grammar_[fittings_.front().code].stroke.places ? 2 : 1;
   if (pass.room < actions || (pass.room == actions && !can_finish(cover, 1, pass))) return;
-  for (const auto& [code, corners] : fittings_) {
+  for (const Fitting& entry : fittings_) {
+    const Code code = entry.code;
     const Shape& shape = grammar_[code].stroke.shape;
     const double chance = cover.chance / grammar_.grid().placement_count(shape);
-    for_each_cell(corners, [&](int corner) {
+    for_each_cell(entry.corners, [&](int corner) {
       record(kNewTrace, code, cover.ink | shape.ink << corner, chance, pass.room > actions, pass);
     });
   }

@@ -122,7 +122,9 @@ def test_any_exact_problem(described, data, thread_count, count, seed):
         graph = _core.ProgramGraph(grammar, images, thread_count)
         total = sum(math.exp(mass) for _, mass in graph.templates())
         assert math.isclose(total, graph.count_programs() > 0)
-        assert _core.exact_log_evidences(grammar, [images] * 2, 2) == [graph.log_evidence()] * 2
+        # Sets that begin alike are summed in another order than the join's.
+        for evidence in _core.exact_log_evidences(grammar, [images] * 2, 2):
+            assert math.isclose(evidence, graph.log_evidence(), abs_tol=1e-10, rel_tol=1e-12)
         assert len(graph.best_programs(count)) == min(count, graph.count_programs())
         assert sum(mass for _, mass in graph.best_concepts(count)) < 1 + 1e-9
         assert all(grammar.log_prior(p) > -math.inf for p in graph.draw_programs(count, seed))
