@@ -49,6 +49,7 @@ nav:
       - Classify images: classification.md
       - Your own model: own-models.md
       - Your own grammar: grammars.md
+      - Fit models to people: grid-fitting.md
       - Many problems at once: batch.md
   - Run a study:
       - From stimuli to a report: tutorial.md

@@ -235,6 +235,14 @@ def test_a_stored_fitted_model_opens_and_is_a_proper_model():
     assert len(g.check_model(model)) == 6
 
 
+def test_a_model_that_was_fitted_before_is_also_scored_unchanged():
+    model, images = g.FittedModel(base="patch", noise=0.1), ["11/00", "10/00", "01/10"]
+    with pytest.warns(g.Notice, match="fitted before"):
+        result = g.fit(pd.DataFrame({"image": images}), model, noise=0.1)
+    expected = -np.mean([model.log_evidence(image, 0) for image in images])
+    assert result.measures["fitted (unchanged)"][0].value == pytest.approx(expected)
+
+
 def test_the_shipped_model_predicts_peoples_completions():
     table = pd.read_csv(shared_data("kumar-completions.csv"))[::160]
     result = g.complete(table["image"].tolist(), model="fitted")

@@ -24,7 +24,7 @@ class Fit:
     """Models that were fitted to people, with their scores on held-out answers.
 
     Beside each model with weights stands "NAME (unfitted)", in which only the noise and the way of
-    answering were fitted.
+    answering were fitted. One that was fitted before is also scored as "NAME (unchanged)".
 
     Attributes:
         models: By label, each fitted to all the answers.

@@ -153,12 +153,12 @@ def fit(
         )
 
     try:
-        for label, model in bases.items():
+        for label in chosen:
             # BLAS would round by its number of threads.
             with located(f"the model {label}"), threadpool_limits(1):
                 level = None if noise is None else settings.noise
                 done[label] = _fit_one(
-                    label, model, parameters[label], level, answers, groups, folds, settings
+                    label, chosen[label], parameters[label], level, answers, groups, folds, settings
                 )
     except KeyboardInterrupt:
         if not done:
@@ -202,7 +202,7 @@ def _free_parameters(
 
 def _fit_one(
     label: str,
-    model: Model,
+    given: Model,
     free: dict[str, Parameter],
     noise: float | None,
     answers: Observations,
@@ -210,6 +210,7 @@ def _fit_one(
     folds: int,
     settings: Settings,
 ) -> _Fitted:
+    model = given.base if isinstance(given, FittedModel) else given
     answers, sets = _sets_for(model, answers)
     if noise is None and not model.always_exact and not is_tiny(sets):
         notify(f"Noise would take MCMC under {label}, so it is held at 0. Give --noise to choose.")
@@ -232,6 +233,15 @@ def _fit_one(
             point = estimators[name].peak(1.0 * ~is_held)
             logs[is_held] = estimators[name].log_likelihoods(point)[is_held]
             fits += 1
+    if (
+        folds
+        and isinstance(given, FittedModel)
+        and ((noise is None and given.noise) or noise == given.noise)
+    ):
+        # A way of answering belongs to its task.
+        own = {name: getattr(given, name) for name in response.parameters}
+        own = own if given.fitted_to.get("task") == answers.task else {}
+        held_out[f"{label} (unchanged)"] = response(evidence({NOISE: given.noise})[0], own)[0]
     estimator, everything = estimators[label], np.ones(len(groups))
     point = estimator.peak(everything)
     fits += 1
