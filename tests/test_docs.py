@@ -39,6 +39,7 @@ def commands(block):
             assert words[:1] in ([], ["pip"], ["pytest"]), f"cannot run: {command}"
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::gridmcmc.Notice")
 @pytest.mark.parametrize("page", list(with_examples()))
 def test_examples_run(page, tmp_path, monkeypatch, capsys):

@@ -60,15 +60,20 @@ def test_stimuli_from_a_dictionary_or_a_frame():
     "frame",
     [
         pd.DataFrame([[16, 8, 2], [6, 6, None]]),
-        pd.DataFrame([[16, 8, 2], [6, 6, None]], columns=[10, 11, 12]),
+        pd.DataFrame([[16, 8, 2], [6, 6, None]], columns=[1, 2, 3]),
         pd.DataFrame({"set": [[16, 8, 2], "6, 6"], "rt": [900, 850]}),
         pd.DataFrame(["16 8 2", "6 6"]),
     ],
 )
 def test_sets_from_a_frame(frame):
-    assert read_sets(frame, 100) == [(16, 8, 2), (6, 6)]
+    assert read_sets(frame, 100) == [((16, 8, 2), ()), ((6, 6), ())]
     with pytest.raises(InputError, match="DataFrame is not one list"):
         parse_numbers(frame, 100)
+
+
+def test_column_labels_that_could_be_a_set_are_refused():
+    with pytest.raises(InputError, match="look like a set"):
+        read_sets(pd.DataFrame([[16, 8, 2]], columns=[10, 11, 12]), 100)
 
 
 def test_responses_from_a_frame_come_back_as_one():

@@ -170,7 +170,7 @@ def test_an_array_is_a_batch_of_problems():
     ],
 )
 def test_sets(name, expected):
-    assert read_sets(NUMBERS / name, 100) == expected
+    assert read_sets(NUMBERS / name, 100) == [(members, ()) for members in expected]
 
 
 def test_row_names_from_r_are_passed_over(saved):

@@ -136,6 +136,7 @@ def test_a_version_2_file_answers_for_its_own_settings_only():
         amortization_gap("pixel", FIXTURE_V2, grid=2, trials=2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("model", "trials"), [("pixel", 500), ("patch", 30), ("chunk", 30)])
 def test_shipped_networks_are_within_three_points_of_exact(model, trials):
     gap = amortization_gap(model, trials=trials, seed=1)

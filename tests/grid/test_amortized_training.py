@@ -7,6 +7,7 @@ from torch.overrides import TorchFunctionMode
 
 from gridmcmc import InputError, Notice
 from gridmcmc.errors import Interrupted
+from gridmcmc.grid.models.catalogue import as_model
 from gridmcmc.grid.networks.gap import amortization_gap
 from gridmcmc.grid.networks.muon import Muon
 from gridmcmc.grid.networks.network_file import read_network
@@ -27,6 +28,7 @@ def ctrl_c():
     signal.raise_signal(signal.SIGINT)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("architecture", ["paper", "deep"])
 def test_a_run_resumed_after_ctrl_c_equals_an_unbroken_one(tmp_path, architecture):
     whole, broken = tmp_path / "whole", tmp_path / "broken"
@@ -95,6 +97,7 @@ def test_muon_steps_as_pytorchs_own_does(shape):
     assert (ours - theirs).norm() < 0.03 * (theirs - start).norm()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "train",
     [
@@ -119,14 +122,17 @@ def test_trials_are_never_repeated_and_do_not_depend_on_where_a_run_began():
     recipe = Recipe.checked(
         model="pixel", grid=5, architecture="paper", steps=70, seed=0, precision="float32"
     )
-    steps = np.array(list(training_trials(recipe, 0)))
+    steps = np.array(list(training_trials(as_model(recipe.model), recipe, 0)))
     assert len(steps) == 70
     for first in (3, 64, 66):
-        assert np.array_equal(list(training_trials(recipe, first)), steps[first:])
+        assert np.array_equal(
+            list(training_trials(as_model(recipe.model), recipe, first)), steps[first:]
+        )
     trials = np.concatenate([*steps, held_out_trials("pixel", recipe.grid, 1000, seed=0)])
     assert len({trial.tobytes() for trial in trials}) == len(trials)
 
 
+@pytest.mark.slow
 def test_the_command_trains_a_network_toward_the_exact_answers(tmp_path, capsys):
     model = ["train", "--model", "pixel", "--grid", "2x3"]
     gaps = {}

@@ -25,6 +25,7 @@ def test_reference_trials(model, rule):
         assert found == (None if expected is None else pytest.approx(expected, abs=1e-9))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["program", "chunk"])
 def test_mcmc_estimates_the_exact_answer(model):
     trial = GRID["trials"][0]

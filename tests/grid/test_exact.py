@@ -99,6 +99,7 @@ def test_without_a_noise_level_zero_evidence_falls_back(method):
     assert "No program can draw" in posterior.notices[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("settings", "examples"), CASES)
 def test_everything_matches_brute_force(settings, examples):
     posterior = infer(examples, grammar=Grammar(**settings), method="exact", top=100_000)

@@ -243,6 +243,7 @@ def test_a_model_that_was_fitted_before_is_also_scored_unchanged():
     assert result.measures["fitted (unchanged)"][0].value == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_the_shipped_model_predicts_peoples_completions():
     table = pd.read_csv(shared_data("kumar-completions.csv"))[::160]
     result = g.complete(table["image"].tolist(), model="fitted")

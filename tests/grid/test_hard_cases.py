@@ -9,7 +9,7 @@ from planted import plant
 from support import HARD, total_variation
 
 MISSED = HARD["missed_modes"]
-SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 10))]
+SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(1, 10))]
 may_not_converge = pytest.mark.filterwarnings("ignore::gridmcmc.Notice")
 
 
@@ -26,6 +26,7 @@ def test_a_default_run_is_right(name, seed):
     assert_right(infer(MISSED[name]["examples"], seed=seed), MISSED[name]["log_evidence"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS[:2])
 @pytest.mark.parametrize("name", MISSED)
 def test_the_search_finds_overlapping_copies_by_itself(name, seed):
@@ -34,7 +35,10 @@ def test_the_search_finds_overlapping_copies_by_itself(name, seed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(5000, 5024))
+@pytest.mark.parametrize(
+    "seed",
+    [*range(5000, 5008), *(pytest.param(s, marks=pytest.mark.long) for s in range(5008, 5024))],
+)
 def test_the_search_finds_planted_programs_of_every_kind(seed):
     examples = plant(seed).examples
     exact, sampled = infer(examples, method="exact"), infer(examples, exact_help=False)
@@ -64,8 +68,8 @@ def test_with_noise_two_seeds_agree_and_clear_the_floor(exact_help):
 
 
 @may_not_converge
-@pytest.mark.slow
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.long
+@pytest.mark.parametrize("seed", range(10))
 def test_eight_actions_are_right_or_not_converged(seed):
     case, grammar = HARD["eight_actions"], Grammar(max_length=8)
     planted = score(case["program"], case["examples"], grammar=grammar)
@@ -77,6 +81,7 @@ def test_eight_actions_are_right_or_not_converged(seed):
     assert is_right or not posterior.diagnostics.converged
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_classifying_by_mcmc_is_right_within_its_errors(seed):
     trial = HARD["trial"]

@@ -17,7 +17,8 @@ SMALL = {
 }
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(s, marks=pytest.mark.slow) for s in (1, 2))])
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [0, *(pytest.param(s, marks=pytest.mark.long) for s in (1, 2))])
 @pytest.mark.parametrize("name", DRAWN + NAMED)
 def test_the_sampler_finds_the_reference_templates(name, seed):
     case = POSTERIORS[name]
@@ -28,6 +29,7 @@ def test_the_sampler_finds_the_reference_templates(name, seed):
     assert posterior.programs[0].log_posterior == pytest.approx(case["top"][0][1], abs=0.03)
 
 
+@pytest.mark.slow
 def test_the_sampler_agrees_with_the_exact_method_on_fresh_cases():
     language = Language(Grammar(), read_images(TWO_DIAGONALS)[0].grid)
     programs = language.core.draw_programs(40, 99).tolist()
@@ -52,6 +54,7 @@ def test_the_sampler_needs_no_help_from_the_exact_method(monkeypatch):
     assert posterior.diagnostics.exact_help == "none"
 
 
+@pytest.mark.slow
 def test_noisy_posterior_matches_brute_force():
     examples = ["110/011/001", "101/110/010"]
     truth = BruteForce(3, 3, **SMALL)
@@ -104,6 +107,7 @@ def test_a_seed_gives_one_result_on_any_number_of_threads(noise):
     assert outcome(seed=5) != outcome(seed=6)
 
 
+@pytest.mark.slow
 def test_several_rounds_give_one_result_on_any_number_of_threads():
     def outcome(threads):
         with pytest.warns(Notice, match="cap"):

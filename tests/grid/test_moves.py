@@ -65,12 +65,14 @@ def test_every_move_is_listed_here():
     assert setting()[0].names() == MOVES
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("move", MOVES)
 def test_move_leaves_the_posterior_invariant(move):
     bench, _ = setting()
     assert fit_after_steps(lambda states, seed: bench.propose(move, states, seed)) > SIGNIFICANCE
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("move", ["insert or delete one", "one for two", "leap"])
 def test_a_move_with_a_wrong_hastings_ratio_is_caught(move):
     bench, _ = setting()

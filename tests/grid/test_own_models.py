@@ -96,6 +96,7 @@ def test_a_posterior_of_an_own_model_is_stored_without_its_code():
         g.Posterior.load("p.json", model=Density([0.5]))
 
 
+@pytest.mark.slow
 def test_a_network_is_trained_on_an_own_model_and_serves_no_other(monkeypatch):
     monkeypatch.setattr("gridmcmc.grid.networks.streams._STEPS_PER_DRAW", 1)
     g.train_network(Density(), "d.safetensors", grid=3, steps=1)

@@ -109,6 +109,7 @@ def test_thinned_likelihoods_are_unbiased(program, noise):
     assert estimates.mean() == pytest.approx(1, abs=4 * error)
 
 
+@pytest.mark.slow
 def test_a_sum_too_long_to_finish_comes_with_a_standard_error():
     program = "GROW(any,2) -> COPY(2) -> START -> GROW(any,any) -> COPY(2)"
     result = score(program, np.zeros((8, 8)), noise=0.45)

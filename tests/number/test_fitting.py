@@ -73,6 +73,7 @@ def test_the_plain_table_tells_its_largest_number_and_that_it_is_simulated(capsy
     assert "on the simulated lists for 2 sets" in out
 
 
+@pytest.mark.slow
 def test_a_set_from_several_rooms_is_held_out_whole():
     shown = [((2, 4), "A"), ((2, 4), "B"), ((3,), "B")]
     answers = tuple(Answer(0, Prompt(*prompt), frozenset({6})) for prompt in shown)
@@ -97,7 +98,7 @@ def test_unanswered_rows_are_reported(tmp_path):
         ("set,answer,room\n1,2,A\n1,3,B\n", "one only"),
         ("set,probe,response\n1,2,7\n1,3,4\n", "may be ratings"),
         ("a,b\n1,2\n", "no header"),
-        ("set,answer,n\n1,2,30\n2,3,40\n", "column 'n'.*not one largest"),
+        ("set,answer,n\n1,2,30\n2,3,40\n", "column 'n'.*the same whole number"),
         ("set,answer\n1 2,2\n", "answers.csv: no list names"),
     ],
 )
@@ -211,6 +212,7 @@ def test_a_newer_or_damaged_model_is_refused(tmp_path, version, broken, cause):
         load_model(tmp_path / "m.safetensors")
 
 
+@pytest.mark.slow
 def test_the_survey_one_room_at_a_time():
     result = fit(shared_data("mao-survey.csv"))
     sensible = result.evaluation.measure("new_number_loss", "sensible")

@@ -113,6 +113,7 @@ def test_peoples_queries_against_the_summed_keys_give_their_mean_logit(capsys):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "expected"),
     [(SLOTS, "100%  multiples of 3: {3, 6, 9, 12"), (PAPER, "Principal components")],

@@ -145,6 +145,7 @@ def test_the_command(capsys, tmp_path):
     assert "sets.txt: line 2: 'x'" in err
 
 
+@pytest.mark.slow
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     # A file in each folder's place defeats the cache even for root, whom permissions do not stop.
     (tmp_path / "__pycache__").touch()

@@ -206,6 +206,7 @@ def test_the_noise_ceiling_is_what_the_truth_scores(concentration, answers):
     assert ceiling.log_likelihood == pytest.approx(log_likelihood, abs=0.03)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hold_out", selection.HOLD_OUTS)
 def test_recovery_names_what_compare_names_even_in_close_calls(predictions, trials, hold_out):
     named, counts = [], []
@@ -219,6 +220,7 @@ def test_recovery_names_what_compare_names_even_in_close_calls(predictions, tria
     assert list(winners(candidates(predictions), np.array(counts))) == named
 
 
+@pytest.mark.slow
 def test_recovery_rises_with_the_sample_and_keeps_its_rows_on_interruption(predictions):
     rows = recover_models(predictions, participants=[108, 2]).rows
     found = [row.named[row.generator] for row in rows]
