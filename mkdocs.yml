@@ -10,6 +10,7 @@ theme:
   name: material
   font: false
   features: [content.code.copy, navigation.footer, navigation.sections]
+extra_css: [manual.css]
 
 validation:
   omitted_files: warn

@@ -14,18 +14,11 @@ import gridmcmc
 from support import TESTS, run
 
 PAGES = [*sorted(TESTS.parent.glob("*.md")), *sorted((TESTS.parent / "docs").glob("*.md"))]
-SLOW_PAGES = {"own-models.md"}
 
 
 def blocks(page):
     pattern = r'^```(sh|python|toml|csv|text title="\S+")\n(.*?)^```'
     return re.findall(pattern, page.read_text(), re.S | re.M)
-
-
-def with_examples():
-    for page in filter(blocks, PAGES):
-        marks = [pytest.mark.slow] if page.name in SLOW_PAGES else []
-        yield pytest.param(page, id=page.name, marks=marks)
 
 
 def commands(block):
@@ -41,7 +34,7 @@ def commands(block):
 
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::gridmcmc.Notice")
-@pytest.mark.parametrize("page", list(with_examples()))
+@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda p: p.name)
 def test_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     names = {}
