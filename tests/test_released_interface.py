@@ -93,5 +93,6 @@ def test_the_default_conditions_are_now_none_and_still_mean_both(tmp_path, capsy
 @pytest.mark.slow
 def test_json_keys_stay():
     now = interface.json_keys()
-    lost = {command: set(keys) - set(now[command]) for command, keys in released("json").items()}
-    assert {command: keys for command, keys in lost.items() if keys} == {}
+    lost = [(c, key) for c, keys in released("json").items() for key in keys if key not in now[c]]
+    # The keys of a learner's priors are results: the names of its leading hypotheses.
+    assert [(command, key) for command, key in lost if ".priors." not in key] == []

@@ -29,6 +29,7 @@ class FittedParameter(Estimate):
     """An `Estimate` of a parameter. A weight is given as its share of its group.
 
     Attributes:
+        value: The fitted value, with the ends of its 95% interval as `low` and `high`.
         settled: False if the answers left over half of the prior's spread.
 
     Example:
