@@ -129,7 +129,9 @@ def _by_program(
         more = int(_ALL_DRAWS / 10 * math.exp(found.log_evidence()))
         return found.draw_programs(count + more, settings.seed), found.templates()
 
-    solved = [(value, *(found or ([], []))) for value, found in _each(solve, sets, settings, draw)]
+    solved: list[Any] = [
+        (value, *(found or ([], []))) for value, found in _each(solve, sets, settings, draw)
+    ]
     rows = [np.unique(np.array(drawn, np.uint64), return_counts=True) for _, drawn, _ in solved]
     programs, columns = np.unique(np.concatenate([row[0] for row in rows]), return_inverse=True)
     ends = np.cumsum([0, *(len(row[0]) for row in rows)])
