@@ -141,7 +141,7 @@ def corner_count(cells):
     return (windows.sum(1) % 2).sum() + 2 * diagonal.sum()
 
 
-@pytest.mark.parametrize("grid", [(3, 4), pytest.param((5, 3), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("grid", [(3, 4), pytest.param((5, 3), marks=pytest.mark.long)])
 @pytest.mark.parametrize("name", FREE_SHAPES)
 def test_a_free_shape_is_any_image_that_obeys_its_rule(name, grid):
     least, holds = FREE_SHAPES[name]

@@ -52,6 +52,7 @@ SETS = [["110/000", "000/011"], ["110/110", "0?1/011"]]
     ("model", "sets", "noise", "slack"),
     [
         (SHORT, SETS, 0, 1e-9),
+        (SHORT, ["110/111/000", "110/110/010", "001/110/110"], 0, 1e-9),
         (g.ChunkModel(), SINGLES, 0, 1e-9),
         (g.FigureModel(), SINGLES * 40, 0.03, 1e-9),
         (g.FigureModel(), SETS, 0.03, 0.03),

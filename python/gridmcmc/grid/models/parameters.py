@@ -130,18 +130,24 @@ def by_differences(
 
 
 def once_for_mirror_images(
-    sets: Sequence[Images], solve: Callable[[Sequence[Images]], LinearForm]
+    sets: Sequence[Images],
+    solve: Callable[[Sequence[Images]], LinearForm],
+    by_diagonal: bool = False,
 ) -> LinearForm:
-    """For a model that gives a single whole image the evidence of its mirror images."""
+    """For a model that gives a single whole image the evidence of its mirror images.
+
+    The mirrors are upright and level, or else the falling diagonal of a square grid.
+    """
     if any(len(images) > 1 or images[0].hidden for images in sets):
         return solve(sets)
     grid = sets[0][0].grid
     cells = cells_of(np.array([images[0].bits for images in sets], np.uint64), grid) > 0
     places = np.uint64(1) << np.arange(MAX_SIDE**2, dtype=np.uint64).reshape(MAX_SIDE, MAX_SIDE)
     places = places[: grid.rows, : grid.columns]
-    mirrored = [
-        (cells[:, ::down, ::right] * places).sum((1, 2)) for down in (1, -1) for right in (1, -1)
-    ]
+    views = [cells[:, ::down, ::right] for down in (1, -1) for right in (1, -1)]
+    if by_diagonal:
+        views = [cells, cells.swapaxes(1, 2)] if grid.rows == grid.columns else [cells]
+    mirrored = [(view * places).sum((1, 2)) for view in views]
     distinct, rows = np.unique(np.min(mirrored, axis=0), return_inverse=True)
     form = solve([Images([Image(grid, bits)]) for bits in distinct.tolist()])
     return replace(form, rows=form.rows[rows])

@@ -26,7 +26,7 @@ from gridmcmc.grid.models.parameters import (
     sum_by,
     weights_of,
 )
-from gridmcmc.grid.models.program.grammar import Grammar
+from gridmcmc.grid.models.program.grammar import DIRECTIONS, Grammar
 from gridmcmc.grid.models.program.language import Language
 from gridmcmc.grid.models.settings import Settings
 from gridmcmc.options import no_progress
@@ -103,14 +103,11 @@ def linear_form(
     if any(name.startswith(_VALUE_TABLES) for name in free):
         return _by_program(start, by_differences(log_priors), solve, sets, settings)
     grammar = start.grammar
-    is_symmetric = len(grammar.directions) == MAX_SIDE and not grammar.direction_weights
-    # An ADD square hangs from its top left corner, which no mirror image keeps.
-    has_squares = any("ADD" in row or "STAMP" in row for row in grammar.successors.values())
-    return (
-        once_for_mirror_images(sets, by_template)
-        if is_symmetric and not has_squares
-        else by_template(sets)
-    )
+    if len(grammar.directions) < len(DIRECTIONS) or grammar.direction_weights or grammar.stamps:
+        return by_template(sets)
+    # An ADD square hangs from its top left corner, which only the diagonal mirror keeps.
+    has_squares = any("ADD" in row for row in grammar.successors.values())
+    return once_for_mirror_images(sets, by_template, by_diagonal=has_squares)
 
 
 def _by_program(

@@ -122,6 +122,8 @@ class GrammarModel(Model):
     def linear_form(
         self, sets: Sequence[Images], free: Sequence[str], settings: Settings
     ) -> LinearForm | None:
+        if not free:
+            return super().linear_form(sets, free, settings)
         grid = sets[0][0].grid
         language = self._language(grid)
 
