@@ -123,4 +123,4 @@ def test_a_worker_abandons_an_exact_solution_halfway(top):
     stop = threading.Event()
     stop.set()
     with pytest.raises(_AbandonedError):
-        Solver(gridmcmc.PatchModel(), "exact", top, settings).solve(images, stop)
+        Solver("patch", gridmcmc.PatchModel(), "exact", top, settings).solve(images, stop)

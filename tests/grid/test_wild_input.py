@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from pandas import DataFrame
 
 import gridmcmc as g
 from support import FIXTURES
@@ -46,6 +47,13 @@ QUICK = [
 ]
 SLOW = [
     partial(g.batch, problems={"a": PAIR}, out="out.csv", models="pixel", threads=1),
+    partial(g.complete, images="1?/00", model="pixel"),
+    partial(g.fit, data=DataFrame({"image": ["10/00", "01/00"]}), models="pixel", noise=0, folds=0),
+    partial(g.check_model, model="pixel"),
+    partial(g.Mixture, models=["pixel", "patch"]),
+    partial(g.FigureModel),
+    partial(g.ShapeFamily, shapes="##/#."),
+    partial(g.FittedModel, base="pixel"),
     partial(g.train_network, model="pixel", out="net", grid=2, steps=1),
     partial(
         g.amortization_gap,

@@ -227,7 +227,7 @@ def test_the_survey_one_room_at_a_time():
     assert "odd numbers" in [h.name for h in predict([1, 5, 13], result.model).hypotheses]
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_held_out_fit_to_bigelow_and_piantadosi():
     responses = read_responses(shared_data("bigelow-piantadosi-counts.tsv"))
     assert (responses.counts.sum(), responses._positions[-1]) == (218_220, 203)

@@ -101,7 +101,7 @@ def test_the_published_embeddings_give_their_losses_over_1_to_30():
         assert ours == pytest.approx(losses, abs=0.001)
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_retraining_agrees_with_independent_runs():
     """Seeds vary by up to 0.02 here. bench/test_attention.py checks ten, at every dimension."""
     sweep = train_side_by_side(checked_recipe("paper", widths=(2, 10)), ground_truth(0), 0)

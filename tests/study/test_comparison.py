@@ -162,7 +162,7 @@ def test_the_verdict_says_when_there_are_too_few_people(predictions):
     assert "too few" not in enough
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.parametrize("unit", ["participants", "concepts"])
 def test_intervals_over_five_units_cover_the_mean_of_many_studies(trials, predictions, unit):
     rows = predictions.probabilities["first"]

@@ -7,6 +7,7 @@ from typing import Any
 
 from gridmcmc.errors import InputError, brief, located, suggest
 from gridmcmc.files.damage import DigitRuns
+from gridmcmc.files.frames import is_frame
 from gridmcmc.files.sheets import column_name
 from gridmcmc.files.table import Row, Table, read_table
 from gridmcmc.files.text import parse_json
@@ -42,7 +43,7 @@ def read_observations(
 ) -> tuple[Observations, str]:
     """The answers, and the column whose values are held out."""
     table = read_table(
-        source.to_frame() if hasattr(source, "answers") else source,
+        source.to_frame() if hasattr(source, "answers") and not is_frame(source) else source,
         is_header=lambda names: (
             "image" in names or any(c <= {*names} for c in (_OF_CHOICES, _OF_CHAINS))
         ),
@@ -96,7 +97,8 @@ def _task(table: Table) -> str:
 def _group_column(table: Table, by: str | None) -> str | None:
     if by is None:
         return next((name for name in _USUAL_GROUPS if name in table.header), None)
-    if (name := column_name(str(by))) not in table.header:
+    name = column_name(by) if isinstance(by, str) else ""
+    if not name or name not in table.header:
         raise InputError(f"there is no column {brief(by)}. {suggest(name, table.header)}")
     return name
 

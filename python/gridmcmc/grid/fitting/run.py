@@ -13,7 +13,7 @@ from scipy.special import stdtrit
 from threadpoolctl import threadpool_limits
 
 from gridmcmc import __version__
-from gridmcmc.errors import InputError, Interrupted, located, notify
+from gridmcmc.errors import InputError, Interrupted, brief, located, notify
 from gridmcmc.estimates import Estimate, Measure
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.fitting.estimation import Estimator, FittedParameter
@@ -30,7 +30,7 @@ from gridmcmc.grid.models.parameters import Floats, Parameter
 from gridmcmc.grid.models.settings import EVIDENCE_MAX_STEPS, EVIDENCE_TOLERANCE, Settings
 from gridmcmc.grid.trials.classification import RULES
 from gridmcmc.grid.trials.trial_set import TrialSet
-from gridmcmc.options import Progress, one_of, switch, whole_number
+from gridmcmc.options import Progress, as_list, one_of, switch, whole_number
 
 UNFITTED = "{} (unfitted)"
 _RESERVED = (NOISE, "sharpness", "bias", "lapse")
@@ -113,8 +113,9 @@ def fit(
         by=by,
         given_cells=switch("given_cells", given_cells),
         by_ratio=one_of("rule", rule, RULES) == "ratio",
-        leave_out_every=leave_out_every
-        and whole_number("leave_out_every", leave_out_every, 2, 1000),
+        leave_out_every=None
+        if leave_out_every is None
+        else whole_number("leave_out_every", leave_out_every, 2, 1000),
     )
     places = {group: index for index, group in enumerate(in_order(answers.groups))}
     if folds and len(places) < 2:
@@ -170,7 +171,9 @@ def fit(
 def _free_parameters(
     models: dict[str, Model], answers: Observations, free: Sequence[str] | None
 ) -> dict[str, dict[str, Parameter]]:
-    words = [free] if isinstance(free, str) else free
+    words = (
+        None if free is None else [free] if isinstance(free, str) else as_list("free", free, 1000)
+    )
     grid = max((images[0].grid for images in answers.sets), key=max)
     declared = {label: dict(model.parameters(grid)) for label, model in models.items()}
     for name, entry in (item for row in declared.values() for item in row.items()):
@@ -181,13 +184,15 @@ def _free_parameters(
             )
 
     def matches(name: str, word: str) -> bool:
-        return f".{word.lower()}." in f".{name.lower()}."
+        return f".{word}.".lower() in f".{name.lower()}."
 
     names = [name for row in declared.values() for name in row]
     for word in words or ():
-        if not any(matches(name, word) for name in names):
+        if not isinstance(word, str) or not any(matches(name, word) for name in names):
             known = dict.fromkeys(name.partition(".")[0] for name in names)
-            raise InputError(f"no parameter is called {word!r}. Use some of: {', '.join(known)}.")
+            raise InputError(
+                f"no parameter is called {brief(word)}. Use some of: {', '.join(known)}."
+            )
 
     def chosen(row: dict[str, Parameter]) -> dict[str, Parameter]:
         if words is None:

@@ -13,7 +13,7 @@ from gridmcmc.files.text import read_toml
 from gridmcmc.grid.models.description import FILE_VERSION, OWN_CLASS, is_built_in
 from gridmcmc.grid.models.model import MissingMethod, Model
 from gridmcmc.grid.models.program.grammar import Grammar, as_grammar
-from gridmcmc.options import one_of
+from gridmcmc.options import as_list, one_of
 
 ModelSource = str | PathLike | Model
 ModelSources = ModelSource | Sequence[ModelSource] | Mapping[str, ModelSource]
@@ -22,6 +22,7 @@ ModelSources = ModelSource | Sequence[ModelSource] | Mapping[str, ModelSource]
 KINDS: dict[str, Callable[..., Model]] = {}
 NAMED: dict[str, Callable[[], Model]] = {}
 
+_MOST_MODELS = 100
 _OPEN_FILES: ContextVar[tuple[Path, ...]] = ContextVar("open model files", default=())
 
 
@@ -86,7 +87,7 @@ def labelled(models: Any) -> list[tuple[Any, Any]]:
     is_many = isinstance(models, Iterable) and not isinstance(models, str | bytes)
     is_many = is_many and getattr(models, "ndim", 1) > 0
     pairs: list[tuple[Any, Any]] = []
-    for source in models if is_many else [models]:
+    for source in as_list("models", models, _MOST_MODELS) if is_many else [models]:
         has_label = isinstance(source, str) and "=" in source and not os.path.isfile(source)  # noqa: PTH113
         pairs.append(tuple(source.split("=", 1)) if has_label else (None, source))
     return pairs

@@ -49,7 +49,9 @@ class ShapeFamily:
     simple: bool | None = None
 
     def __post_init__(self) -> None:
-        parameters = _checked_parameters(self.parameters or _defaults(self.shapes))
+        parameters = _checked_parameters(self.parameters) or _checked_parameters(
+            _defaults(self.shapes)
+        )
         combinations = list(itertools.product(*parameters.values()))
         if callable(self.shapes):
             calls = [dict(zip(parameters, values, strict=True)) for values in combinations]

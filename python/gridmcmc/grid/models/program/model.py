@@ -36,6 +36,7 @@ from gridmcmc.grid.models.settings import Settings
 from gridmcmc.options import one_of
 
 _MOST_CONCEPTS = 1000
+_SETS_AT_ONCE = 256  # whose parses count against one limit
 _FEWEST_PROGRAMS_TO_DRAW_FROM = 256
 
 
@@ -57,10 +58,13 @@ class GrammarModel(Model):
         language = self._language(sets[0][0].grid)
         if settings.method == "mcmc":
             return estimate_log_evidences(language, sets, settings)
-        with _exact_limits(settings.noise):
-            values = _core.exact_log_evidences(
-                language.core, [*map(observed, sets)], settings.threads, settings.report_solving
-            )
+        values: list[float] = []
+        for first in range(0, len(sets), _SETS_AT_ONCE):
+            some = [*map(observed, sets[first : first + _SETS_AT_ONCE])]
+            with _exact_limits(settings.noise):
+                values += _core.exact_log_evidences(
+                    language.core, some, settings.threads, settings.report_solving
+                )
         return [LogEstimate(value) for value in values]
 
     def ink_chances(self, image: Image, examples: Images, settings: Settings) -> list[float] | None:
