@@ -102,13 +102,13 @@ def main() -> None:
             solve, count = PARTS[part]
             seeds = range(options.first, options.first + round(count * options.share))
             counts: Counter[str] = Counter()
-            for seed, facts in zip(seeds, pool.map(solve, seeds), strict=True):
-                counts.update({fact: int(holds) for fact, holds in facts.items()})
-                if any(is_bad(*item) for item in facts.items()):
-                    print(f"{part}, seed {seed}: {facts}", file=sys.stderr)
-            print(f"{part}: {len(seeds)} problems", flush=True)
-            for fact, times in counts.items():
-                print(f"{times:>7} {fact}", flush=True)
+            try:
+                for seed, facts in zip(seeds, pool.map(solve, seeds), strict=True):
+                    counts.update({"problems": 1} | {fact: int(x) for fact, x in facts.items()})
+                    if any(is_bad(*item) for item in facts.items()):
+                        print(f"{part}, seed {seed}: {facts}", file=sys.stderr)
+            finally:  # also on Ctrl-C
+                print(part, *(f"{n:>7} {fact}" for fact, n in counts.items()), sep="\n", flush=True)
 
 
 if __name__ == "__main__":
