@@ -29,7 +29,8 @@ struct Cloud {
   // Adds the unions of `copies` placements of a shape, each uniform over `corners`. Orders of the
   // same placements are listed once. Every image also has the ink of `under`.
   void add_copies(Bitboard shape, Bitboard corners, int copies, double weight, Bitboard under = 0) {
-    for (int copy = 1; copy <= copies; ++copy) weight *= static_cast<double>(copy) / ink_count(corners);
+    for (int copy = 1; copy <= copies; ++copy)
+      weight *= static_cast<double>(copy) / ink_count(corners);
     add_in_order(shape, corners, copies, 0, weight, under);
   }
   // How many images that adds.
@@ -74,7 +75,8 @@ struct Cloud {
 
  private:
   // `stacked` copies already lie at the first of `corners`.
-  void add_in_order(Bitboard shape, Bitboard corners, int copies, int stacked, double weight, Bitboard image) {
+  void add_in_order(Bitboard shape, Bitboard corners, int copies, int stacked, double weight,
+                    Bitboard image) {
     for (; corners; corners &= corners - 1, stacked = 0) {
       const Bitboard more = image | shape << std::countr_zero(corners);
       const double share = stacked ? weight / (stacked + 1) : weight;

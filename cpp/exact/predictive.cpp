@@ -85,7 +85,8 @@ class Successors {
 }  // namespace
 
 template <class Graph>
-Predictive<Graph>::Predictive(const Graph& programs) : programs_(programs), actions_(programs.size()) {
+Predictive<Graph>::Predictive(const Graph& programs)
+    : programs_(programs), actions_(programs.size()) {
   for (NodeId node = kEnd + 1; node < programs.size(); ++node) {
     for (const ProgramEdge& edge : programs.edges(node)) {
       if (!edge.idle) actions_[node].insert(edge.action);
@@ -95,7 +96,8 @@ Predictive<Graph>::Predictive(const Graph& programs) : programs_(programs), acti
 }
 
 template <class Graph>
-std::vector<double> Predictive<Graph>::chances_of_ends(const ParseGraph& image, const StopFlag& stop) const {
+std::vector<double> Predictive<Graph>::chances_of_ends(const ParseGraph& image,
+                                                       const StopFlag& stop) const {
   Budget budget(kMostPredictiveWork, 0, stop);
   std::vector<std::vector<Share>> waiting(programs_.size());
   std::size_t waiting_count = 0;
@@ -126,7 +128,8 @@ std::vector<double> Predictive<Graph>::chances_of_ends(const ParseGraph& image, 
           const double chance = weight * edge.weight * next.weight;
           if (next.node == kEnd) {
             finished.add(edge.child, chance);
-          } else if (!(actions_[next.node] & image.possible_actions(edge.child)).empty() || image.is_placing(edge.child)) {
+          } else if (!(actions_[next.node] & image.possible_actions(edge.child)).empty() ||
+                     image.is_placing(edge.child)) {
             waiting[next.node].push_back({edge.child, chance});
             ++waiting_count;
           }

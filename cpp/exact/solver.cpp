@@ -91,12 +91,14 @@ class ParsedImages {
 // Predicts from a posterior if there is one, and otherwise from the prior.
 class Forecast {
  public:
-  Forecast(const Grammar& grammar, const std::optional<ProgramGraph>& posterior) : prior_(grammar), from_prior_(prior_) {
+  Forecast(const Grammar& grammar, const std::optional<ProgramGraph>& posterior)
+      : prior_(grammar), from_prior_(prior_) {
     if (posterior) from_posterior_.emplace(*posterior);
   }
 
   std::vector<double> chances_of_ends(const ParseGraph& image, const StopFlag& stop) const {
-    return from_posterior_ ? from_posterior_->chances_of_ends(image, stop) : from_prior_.chances_of_ends(image, stop);
+    return from_posterior_ ? from_posterior_->chances_of_ends(image, stop)
+                           : from_prior_.chances_of_ends(image, stop);
   }
 
  private:

@@ -6,7 +6,7 @@ namespace gridmcmc {
 namespace {
 
 constexpr std::size_t kCapacity = std::size_t{1} << 16;
-constexpr double kScoreRange = 20;  // a program this far below the best is not worth a leap
+constexpr double kScoreRange = 20;     // a program this far below the best is not worth a leap
 constexpr double kGleaningRange = 10;  // refused proposals are kept down to this far below the best
 
 }  // namespace
@@ -60,7 +60,9 @@ void Archive::offer(const State& state) {
   for (const WeightedProgram& family : kept) scores_[family.program] = *all.find(family.program);
 }
 
-Gleaning Archive::gleaning() const { return {std::max(cutoff_, best_.log_weight - kGleaningRange)}; }
+Gleaning Archive::gleaning() const {
+  return {std::max(cutoff_, best_.log_weight - kGleaningRange)};
+}
 
 Program Archive::draw_best_of(std::size_t entrants, Random& random) const {
   WeightedProgram winner{{}, kLogZero};

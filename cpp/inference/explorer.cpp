@@ -185,7 +185,8 @@ void Explorer::walk(State state, double beta) {
     const Proposal proposal = guide_.moves.propose(state.program, random_);
     if (is_worth_scoring(proposal.program)) {
       Gleaning gleaning = archive_.gleaning();
-      const bool moved = tempered_step(target_, state, proposal, beta, random_, guide_.noisy ? &gleaning : nullptr);
+      const bool moved = tempered_step(target_, state, proposal, beta, random_,
+                                       guide_.noisy ? &gleaning : nullptr);
       moved ? archive_.offer(state) : archive_.offer(gleaning);
     }
     ++steps_;
@@ -206,7 +207,8 @@ bool Explorer::is_worth_scoring(Program program) {
   const auto& [best, best_score] = archive_.best();
   const Prospect of_best(grammar, best, guide_.noisy);
   const double lag = std::min(best_score, guess(best, of_best)) - guess(program, prospect);
-  const double thrift = guide_.noisy ? std::sqrt(std::max(of_best.cost(), 1.0) / prospect.cost()) : 1;
+  const double thrift =
+      guide_.noisy ? std::sqrt(std::max(of_best.cost(), 1.0) / prospect.cost()) : 1;
   return chance < std::min(thrift, 1.0) * std::exp(-kProspectSlope * lag / guide_.example_count);
 }
 

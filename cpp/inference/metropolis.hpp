@@ -40,7 +40,8 @@ inline bool tempered_step(Target& target, State& state, const Proposal& proposal
   if (log_prior == kLogZero) return false;
   const double needed =
       state.log_score() - log_prior + (std::log(random.uniform()) - proposal.log_ratio) / beta;
-  const Surrogate surrogate = target.surrogate(proposal.program, gleaning ? std::min(needed, gleaning->floor - log_prior) : needed);
+  const Surrogate surrogate = target.surrogate(
+      proposal.program, gleaning ? std::min(needed, gleaning->floor - log_prior) : needed);
   if (gleaning) gleaning->scored = {proposal.program, log_prior, surrogate};
   if (!(surrogate.log_likelihood > needed)) return false;
   state = {proposal.program, log_prior, surrogate, state.log_correction};
@@ -50,7 +51,8 @@ inline bool tempered_step(Target& target, State& state, const Proposal& proposal
 // A step on the true posterior. The surrogate screens the proposal, and a second test on unbiased
 // estimates removes its error (delayed-acceptance pseudo-marginal MCMC). The current estimate is
 // part of the state, and is kept across spellings with the same traces.
-inline bool exact_step(Target& target, State& state, const Proposal& proposal, Random& random, Gleaning* gleaning = nullptr) {
+inline bool exact_step(Target& target, State& state, const Proposal& proposal, Random& random,
+                       Gleaning* gleaning = nullptr) {
   State next = state;
   if (!tempered_step(target, next, proposal, 1, random, gleaning)) return false;
   if (next.surrogate.key != state.surrogate.key &&

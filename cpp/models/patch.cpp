@@ -176,7 +176,9 @@ class PatchModel::Enumeration {
     for (std::size_t i = last; i < placements_.size(); ++i) {
       const Placement& next = placements_[i];
       if (uncovered > spare * ink_count(next.cells)) break;
-      if (uncovered && image_.uncovered(coverage[1] | next.cells) > (spare - 1) * ink_count(next.cells)) continue;
+      if (uncovered &&
+          image_.uncovered(coverage[1] | next.cells) > (spare - 1) * ink_count(next.cells))
+        continue;
       Coverage deeper = coverage;
       for (int k = 0; k <= count; ++k) deeper[k + 1] |= coverage[k] & next.cells;
       const int same_place = i == last ? repeats + 1 : 1;

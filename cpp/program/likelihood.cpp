@@ -101,7 +101,8 @@ double Likelihood::sum_many_traces(std::span<const Program> traces, Random& rand
 // where a term is cheapest.
 double Likelihood::sum_clouds(std::size_t count, std::size_t limit, Random& random) {
   const std::span<Cloud> clouds(scratch_.clouds.data(), count);
-  if (count == 1) return pair_sum_(blank_.view(), clouds[0].view(), example_.inkable(), by_distance_);
+  if (count == 1)
+    return pair_sum_(blank_.view(), clouds[0].view(), example_.inkable(), by_distance_);
   Cloud& largest = *std::ranges::max_element(clouds, {}, &Cloud::size);
   if (&largest != &clouds.back()) std::swap(largest, clouds.back());
   for (std::size_t i = 1; i + 1 < count; ++i) multiply(clouds[0], clouds[i], limit, random);
@@ -123,7 +124,8 @@ bool Likelihood::list_outcomes(std::span<const Program> traces, Random& random) 
     double images = 0, most_images = 0;
     for (auto& [trace, ways] : scratch_.outcomes[i]) {
       ways /= outcomes.draws;
-      const double count = Cloud::count_of_copies(grid_.placement_count(trace.shape()), trace.copies());
+      const double count =
+          Cloud::count_of_copies(grid_.placement_count(trace.shape()), trace.copies());
       images += count;
       most_images = std::max(most_images, count);
     }
@@ -133,12 +135,14 @@ bool Likelihood::list_outcomes(std::span<const Program> traces, Random& random) 
     largest_cloud = std::max(largest_cloud, most_images);
   }
   const auto limit = static_cast<double>(limit_);
-  return lists <= limit && largest_cloud <= kLimitsPerCloud * limit && most_terms / largest_cloud <= limit &&
+  return lists <= limit && largest_cloud <= kLimitsPerCloud * limit &&
+         most_terms / largest_cloud <= limit &&
          most_terms <= kLimitsPerPart * 4 * kPairsPerLimit * limit &&
          terms <= (traces.size() == 1 ? kLimitsPerSum : kLimitsPerSum * 4 * kPairsPerLimit) * limit;
 }
 
-double Likelihood::sum_by_outcomes(std::size_t count, std::size_t done, std::uint64_t key, Random& random) {
+double Likelihood::sum_by_outcomes(std::size_t count, std::size_t done, std::uint64_t key,
+                                   Random& random) {
   if (done < count) {
     double sum = 0;
     for (const auto& [trace, chance] : scratch_.outcomes[done]) {
@@ -153,7 +157,8 @@ double Likelihood::sum_by_outcomes(std::size_t count, std::size_t done, std::uin
   for (std::size_t i = 0; i < count; ++i) {
     const Trace& trace = chosen_[i];
     scratch_.clouds[i].clear();
-    scratch_.clouds[i].add_copies(trace.ink(), grid_.corners(trace.shape()), trace.copies(), 1, example_.hidden);
+    scratch_.clouds[i].add_copies(trace.ink(), grid_.corners(trace.shape()), trace.copies(), 1,
+                                  example_.hidden);
     scratch_.terms += 4 + scratch_.clouds[i].size() / 2;
   }
   return by_shapes_[key] = sum_clouds(count, kLimitsPerPart * limit_, random);

@@ -17,7 +17,8 @@ struct Probability {
 
 // The scratch memory that the likelihoods of one thread share, however many examples there are.
 struct Workspace {
-  explicit Workspace(const Grammar& grammar) : grammar(grammar), grid(grammar.grid()), executor(grammar) {}
+  explicit Workspace(const Grammar& grammar)
+      : grammar(grammar), grid(grammar.grid()), executor(grammar) {}
 
   // Terms handled so far: a measure of cost that does not depend on the clock.
   std::size_t work() const { return terms + executor.work(); }
@@ -93,8 +94,8 @@ class Likelihood {
   std::array<double, 65> loss_by_stray_ink_;
   bool exact_ = true;
 
-  FlatMap<Program, CachedCloud> cached_;  // exact clouds only, stored end to end in `store_`
-  std::array<Trace, kMaxActions> chosen_;  // an outcome of each trace
+  FlatMap<Program, CachedCloud> cached_;      // exact clouds only, stored end to end in `store_`
+  std::array<Trace, kMaxActions> chosen_;     // an outcome of each trace
   FlatMap<std::uint64_t, double> by_shapes_;  // sums, by a hash of the shapes that are placed
   Cloud store_;
   Cloud blank_;
