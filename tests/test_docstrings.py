@@ -81,9 +81,12 @@ def test_omissions_are_found():
     assert list(omissions(Result)) == ["an example", "the attribute value", "a docstring for plot"]
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::gridmcmc.Notice")
 @pytest.mark.parametrize("name", PUBLIC)
 def test_examples_run(name, tmp_path, monkeypatch):
+    if "reproduc" in name.lower():
+        pytest.skip("a whole paper takes minutes; the reproductions' own tests run smaller ones")
     monkeypatch.chdir(tmp_path)
     runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
     names = {"gridmcmc": gridmcmc, "np": np}

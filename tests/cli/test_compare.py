@@ -92,6 +92,7 @@ def test_users_text_stays_text_and_identifiers_stay_out(capsys, tmp_path):
         assert "secret" not in content and "SIMULATED" not in content
 
 
+@pytest.mark.slow
 def test_the_page_holds_its_figures_whatever_their_format_beside_it(capsys, tmp_path):
     run_json(capsys, "simulate", *TRIALS, "--model", "uniform", "--out", tmp_path / "answers.csv")
     words = ["compare", tmp_path / "answers.csv", *TRIALS, "--models", "pixel", "--resamples", 100]

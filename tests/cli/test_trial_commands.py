@@ -43,6 +43,7 @@ def test_one_model_cannot_disagree(capsys):
     assert code == 2 and "two models" in err
 
 
+@pytest.mark.slow
 def test_reproduce_grid_leaves_out_what_a_model_cannot_answer(capsys, tmp_path):
     builtin = Stimuli.builtin()
     names = {"=1+1": "two-corners", "$posts$": "three-posts", "dots": "four-dots"}

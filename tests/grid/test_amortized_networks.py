@@ -67,6 +67,7 @@ def test_the_read_out_is_the_sum_over_concepts_in_both_forms():
     torch.testing.assert_close(paired_log_ratios(examples, queries)[:, 0], scores.diagonal())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("network", [None, "paper"])
 @pytest.mark.parametrize("model", MODEL_NAMES)
 def test_order_does_not_matter(model, network):

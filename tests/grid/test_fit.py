@@ -100,6 +100,7 @@ def test_intervals_cover_an_own_models_parameter_at_their_rate():
     assert sum(map(covers, range(20))) >= 16  # fewer has a chance of 0.3%
 
 
+@pytest.mark.slow
 def test_a_figure_prior_and_its_noise_come_back_and_the_rest_is_marked():
     kinds = dict.fromkeys(g.FigureModel().all_weights["kinds"], 1) | {"one part": 12}
     truth = g.FittedModel(base=g.FigureModel(weights={"kinds": kinds}), noise=0.02)

@@ -23,6 +23,7 @@ def test_the_default_space_has_the_stated_size():
     assert sum(math.exp(mass) for _, mass in DEFAULT.core.templates()) == pytest.approx(1)
 
 
+@pytest.mark.slow
 def test_the_stored_grammar_has_the_brute_force_prior():
     language = Language(Grammar.load(FIXTURES / "grammar-v1.toml"), Grid(4, 4))
     truth = BruteForce(

@@ -72,6 +72,7 @@ def test_noisy_posterior_matches_brute_force():
         assert concept.mass == pytest.approx(mass, abs=4 * math.sqrt(mass / facts.ess))
 
 
+@pytest.mark.slow
 def test_chains_stay_exact_when_likelihoods_are_estimated():
     settings = {**SMALL, "sizes": {**SMALL["sizes"], "GROW": [2], "COPY": [2]}, "max_length": 3}
     examples = read_images(["110/011/001", "111/110/000"])

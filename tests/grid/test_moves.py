@@ -61,6 +61,7 @@ MOVES = [
 ]
 
 
+@pytest.mark.slow
 def test_every_move_is_listed_here():
     assert setting()[0].names() == MOVES
 

@@ -115,6 +115,7 @@ def test_a_subclass_of_a_built_in_model_is_heard():
     assert frame["log_evidence"][0] == pytest.approx(2 * frame["log_evidence"][1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "model",
     ["chunk", "patch", "pixel", "program", Density(), g.Mixture([Density(), "program"], [1, 9])],

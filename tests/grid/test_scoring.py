@@ -65,6 +65,7 @@ def test_likelihood_matches_brute_force_on_any_grid(rows, columns, seed, noise):
     assert result.log_likelihood == pytest.approx(math.log(expected), abs=1e-9)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "program",
     [

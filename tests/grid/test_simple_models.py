@@ -111,6 +111,7 @@ def test_sampled_chunk_posterior(noise):
     assert posterior.log_evidence == pytest.approx(math.log(expected), abs=0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", MODELS, ids=repr)
 def test_draws_follow_the_evidence(model):
     pairs = list(itertools.product(TINY_IMAGES, repeat=2))

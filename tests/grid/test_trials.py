@@ -23,6 +23,7 @@ def test_each_test_image_is_the_target_of_one_trial():
             assert query in STIMULI[name].test
 
 
+@pytest.mark.slow
 def test_places_and_foils_are_uniform_and_ids_tell_seeds_apart():
     trials = [t for seed in range(20) for t in build_trials(seed=seed, infer_concepts=False)]
     assert len({trial.id for trial in trials}) == len(trials)

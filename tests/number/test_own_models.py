@@ -166,6 +166,7 @@ def test_the_built_in_models_have_the_methods_of_a_users():
     assert tuple(DAYS.probabilities([8, 22])) == number.predict([8, 22], DAYS).probabilities
 
 
+@pytest.mark.slow
 def test_the_commands(capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "days.toml").write_text(DAYS_FILE)
