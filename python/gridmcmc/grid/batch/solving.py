@@ -67,13 +67,22 @@ class Solver:
     def _by(self, images: Images, settings: Settings) -> Solution:
         if self.top == 0:
             [estimate] = self.model.log_evidences([images], settings)
-            return Solution(settings.method, not estimate.capped, *estimate[:2])
+            return Solution(
+                settings.method,
+                not estimate.capped,
+                estimate.value,
+                estimate.standard_error + estimate.gap,
+            )
         findings = find(self.model, images, settings)
         diagnostics, evidence = findings.diagnostics, findings.log_evidence
         concepts = [(concept.program, concept.mass) for concept in findings.concepts]
         if diagnostics.stopped == "interrupted":  # a worker process saw Ctrl-C
             raise KeyboardInterrupt
-        error = 0.0 if findings.method == "exact" else diagnostics.log_evidence_error
+        error = (
+            (diagnostics.log_evidence_gap or 0.0)
+            if findings.method == "exact"
+            else diagnostics.log_evidence_error
+        )
         return Solution(findings.method, diagnostics.converged, evidence, error, tuple(concepts))
 
 
