@@ -3,18 +3,16 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from gridmcmc.grid.fitting.observations import answers_digest
+from gridmcmc.grid.fitting.observations import choice_digests
 from gridmcmc.study.choices import Choices
 from gridmcmc.study.predictions import Predictions
 
 
 def reuse_of_answers(choices: Choices, predictions: Predictions) -> Iterator[str]:
     """A sentence for each model that was fitted to choices in any of these trials."""
-    by_person: dict[object, list[tuple[str, int]]] = {}
-    for answer in choices.answers:
-        by_person.setdefault(answer.participant, []).append((answer.trial_id, answer.choice))
-    people = [answers_digest(answers) for answers in by_person.values()]
-    trials = {answers_digest([(answer.trial_id, 0)]) for answer in choices.answers}
+    trials, people = choice_digests(
+        (answer.participant, (answer.trial_id, answer.choice)) for answer in choices.answers
+    )
     for label, settings in predictions.settings.items():
         known_trials, known_people = (
             set(_digests(settings, key)) for key in ("trials", "participants")

@@ -87,6 +87,17 @@ class Observations:
         return self.sets.setdefault(Images(images), len(self.sets))
 
 
-def answers_digest(choices: Iterable[tuple[str, int]]) -> str:
+def _digest(choices: Iterable[tuple[str, int]]) -> str:
     """Of one participant's trial ids and choices, in any order."""
     return hashlib.sha256(repr(sorted(choices)).encode()).hexdigest()[:8]
+
+
+def choice_digests(
+    answers: Iterable[tuple[Hashable, tuple[str, int]]],
+) -> tuple[set[str], list[str]]:
+    """Digests of the trials and of each participant, from participants with their choices."""
+    by_person: dict[Hashable, list[tuple[str, int]]] = {}
+    for person, choice in answers:
+        by_person.setdefault(person, []).append(choice)
+    trials = {_digest([(trial, 0)]) for row in by_person.values() for trial, _ in row}
+    return trials, [_digest(row) for row in by_person.values()]

@@ -18,7 +18,7 @@ from gridmcmc.estimates import Estimate, Measure
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.fitting.estimation import Estimator, FittedParameter
 from gridmcmc.grid.fitting.evidence import LEAST_NOISE, MOST_NOISE, NOISE, evidence_for, is_tiny
-from gridmcmc.grid.fitting.observations import CHOICES, Observations, answers_digest
+from gridmcmc.grid.fitting.observations import CHOICES, Observations, choice_digests
 from gridmcmc.grid.fitting.reading import in_order, read_observations
 from gridmcmc.grid.fitting.response import Response
 from gridmcmc.grid.fitting.results import Fit
@@ -276,12 +276,9 @@ def _sets_for(model: Model, answers: Observations) -> tuple[Observations, list[I
 def _provenance(answers: Observations) -> dict[str, Any]:
     facts = {"task": answers.task, "answers": len(answers.options), "simulated": answers.simulated}
     if answers.task == CHOICES:
-        by_person: dict[str, list[tuple[str, int]]] = {}
-        for person, choice in zip(answers.participants, answers.choices, strict=True):
-            by_person.setdefault(person, []).append(choice)
-        trials = {answers_digest([(trial, 0)]) for trial, _ in answers.choices}
+        trials, people = choice_digests(zip(answers.participants, answers.choices, strict=True))
         facts["trials"] = " ".join(sorted(trials))
-        facts["participants"] = " ".join(sorted(map(answers_digest, by_person.values())))
+        facts["participants"] = " ".join(sorted(people))
     return facts | {"gridmcmc_version": __version__}
 
 
