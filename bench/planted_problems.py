@@ -1,4 +1,4 @@
-"""Count how often the sampler vouches for a wrong answer, on problems with a known program.
+"""Count how often a model vouches for a wrong answer, on problems with a known concept.
 
 python bench/planted_problems.py [PART...] [--first SEED] [--share 0.1]
 """
@@ -16,13 +16,17 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
-from gridmcmc import InputError, Notice, classify, draw, infer, score
+from gridmcmc import InputError, Notice, classify, complete, draw, infer, score
+from gridmcmc.grid.images.image import Image
 from planted import plant
+from planted_shapes import plant_shape
 from support import total_variation
 
 Facts = dict[str, bool]
 BEYOND_EXACT = [(0.02, 5), (0.0, 7), (0.05, 5), (0.0, 8)]  # noise, and the most actions
 ROUNDING = 1e-9
+DIGITS = 5e-5  # by which an exact result may be off
+FAULTS = ("converged and", "under the", "impossible", "inconsistent")
 
 
 def against_exact(seed: int, exact_help: bool) -> Facts:
@@ -76,17 +80,50 @@ def beyond_exact(seed: int) -> Facts:
     return {"converged": facts.converged, "converged and under": facts.converged and is_under}
 
 
+def own_shape(seed: int) -> Facts:
+    planted = plant_shape(seed)
+    found = infer(planted.examples, model="figure", noise=planted.noise, top=1, threads=1)
+    return {
+        "under the planted share": found.log_evidence < planted.log_share() - ROUNDING,
+        "exact": found.method == "exact",
+        "gap over one nat": found.diagnostics.log_evidence_gap > 1,
+    }
+
+
+def from_own_shape(seed: int) -> Facts:
+    """A hidden cell's chance must be the ratio of two predictives, and allow for the noise."""
+    planted = plant_shape(seed)
+    *examples, last = planted.examples
+    cell = 1 << 8 * (seed % 5) + seed // 5 % 5
+    asked = Image(last.grid, last.bits & ~cell, cell)
+    either = [Image(last.grid, asked.bits | cell), Image(last.grid, asked.bits)]
+    options = {"model": "figure", "noise": planted.noise, "threads": 1}
+    inked, blank = infer(examples, top=1, **options).log_predictive(either, threads=1)
+    chosen = classify(examples, either, rule="predictive", **options)
+    filled = complete(asked, examples, **options).to_frame()
+    chance, bound = filled["probability"][0], filled.get("error_bound", [0])[0] + DIGITS
+    other_bound = (chosen.error_bounds or [0])[0] + DIGITS
+    return {
+        "exact": chosen.method == "exact" and "error_bound" not in filled,
+        "impossible": np.logaddexp(inked.low, blank.low) > ROUNDING
+        or abs(chance - 0.5) - bound > 0.5 - planted.noise,
+        "inconsistent": abs(chance - chosen.probabilities[0]) > bound + other_bound,
+    }
+
+
 PARTS: dict[str, tuple[Callable[[int], Facts], int]] = {
     "defaults": (partial(against_exact, exact_help=True), 1000),
     "no-help": (partial(against_exact, exact_help=False), 1000),
     "classify": (partial(classifying, exact_help=True), 1000),
     "classify-no-help": (partial(classifying, exact_help=False), 200),
     "beyond-exact": (beyond_exact, 200),
+    "shapes": (own_shape, 500),
+    "from-shapes": (from_own_shape, 100),
 }
 
 
 def is_bad(fact: str, holds: bool) -> bool:
-    return holds if fact.startswith("converged and") else fact == "within five errors" and not holds
+    return holds if fact.startswith(FAULTS) else fact == "within five errors" and not holds
 
 
 def main() -> None:

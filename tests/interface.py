@@ -53,6 +53,9 @@ COMMANDS = [
     "number explain 16 8 --model attention.safetensors",
     f"{_NETWORK} --steps 1 --out pixel.safetensors",
     f"{_NETWORK} --gap --trials 2 --network pixel.safetensors",
+    f"sample {_EXAMPLES} --model all",
+    f"complete 1?0/000/000 {_EXAMPLES} --model figure --draws 1",
+    "fit stimuli.csv --model pixel patch --by concept --folds 2",
 ]
 
 

@@ -1,6 +1,6 @@
-"""A program that was written against version 0.1.0 keeps working.
+"""A program that was written against a released version keeps working.
 
-The fixture is what `interface.py` printed under that version. Never make it again.
+Each fixture is what `interface.py` printed under its version. Never make one again.
 """
 
 import json
@@ -13,11 +13,12 @@ from gridmcmc.cli import main
 from gridmcmc.cli.number import answer_flags
 from support import FIXTURES, run_json
 
-FACTS = [*map(json.loads, (FIXTURES / "interface-0.1.0.jsonl").read_text().splitlines())]
+VERSIONS = ["0.1.0", "0.2.0"]
 
 
-def released(part):
-    facts = {name: fact for kind, name, fact in FACTS if kind == part}
+def released(version, part):
+    lines = (FIXTURES / f"interface-{version}.jsonl").read_text().splitlines()
+    facts = {name: fact for kind, name, fact in map(json.loads, lines) if kind == part}
     assert facts
     return facts
 
@@ -31,7 +32,8 @@ def broken_parameters(before, now):
             continue
         _, new_kind, new_default = now[names.index(name)]
         has_moved = kind != "KEYWORD_ONLY" and (new_kind != kind or names.index(name) != place)
-        if has_moved or default not in (None, new_default):
+        is_changed = default not in (None, new_default) and name != "gridmcmc_version"
+        if has_moved or is_changed:
             yield name
     known = [name for name, _, _ in before]
     for name, kind, default in now:
@@ -52,22 +54,25 @@ def accepts(now, before):
     )
 
 
-def test_names_attributes_and_arguments_stay():
-    before, now = released("python"), interface.python_names()
+@pytest.mark.parametrize("version", VERSIONS)
+def test_names_attributes_and_arguments_stay(version):
+    before, now = released(version, "python"), interface.python_names()
     assert [name for name in before if name not in now] == []
     faults = [f"{name} {p}" for name in before for p in broken_parameters(before[name], now[name])]
-    assert faults == ["gridmcmc.write_grid_experiment conditions"]  # see the test of that default
+    # See the test of that default.
+    assert faults == ["gridmcmc.write_grid_experiment conditions"] * (version == "0.1.0")
 
 
-def test_commands_and_flags_stay():
-    before, now = released("flags"), interface.command_flags()
+@pytest.mark.parametrize("version", VERSIONS)
+def test_commands_and_flags_stay(version):
+    before, now = released(version, "flags"), interface.command_flags()
     faults = [name for name in before if name not in now or not accepts(now[name], before[name])]
     # These are declared differently now. The next two tests show that they act as they did.
     assert faults == [
         "number fit --model",
         "number evaluate --model",
         "experiment grid --conditions",
-    ]
+    ] * (version == "0.1.0")
 
 
 @pytest.mark.parametrize("command", ["fit", "evaluate"])
@@ -93,6 +98,7 @@ def test_the_default_conditions_are_now_none_and_still_mean_both(tmp_path, capsy
 @pytest.mark.slow
 def test_json_keys_stay():
     now = interface.json_keys()
-    lost = [(c, key) for c, keys in released("json").items() for key in keys if key not in now[c]]
+    before = [item for version in VERSIONS for item in released(version, "json").items()]
+    lost = [(c, key) for c, keys in before for key in keys if key not in now[c]]
     # The keys of a learner's priors are results: the names of its leading hypotheses.
     assert [(command, key) for command, key in lost if ".priors." not in key] == []

@@ -1,5 +1,5 @@
 #include "bindings/common.hpp"
-#include "figure/posterior.hpp"
+#include "figure/solver.hpp"
 
 namespace gridmcmc::figure {
 namespace {
@@ -71,7 +71,13 @@ py::tuple describe(const FigureModel& model, const FigureConcept& figure) {
     return py::make_tuple(kind, figure.is_exchanged, facts...);
   };
   if (figure.kind == ConceptKind::kPair) {
-    return told("pair", part(figure.first), part(figure.second), figure.variant);
+    const auto has_inside = [&](std::size_t index) {
+      return std::ranges::any_of(model.catalogue().parts[index].shapes, [&](const Share& share) {
+        return Surroundings(model.catalogue().shapes[share.index].ink).has_inside();
+      });
+    };
+    return told("pair", part(figure.first), part(figure.second), figure.variant,
+                has_inside(figure.first) || has_inside(figure.second));
   }
   if (figure.kind != ConceptKind::kMixture) return told("own", figure.first, figure.variant);
   const FigureModel::Mixture& mixture = model.mixtures()[figure.first];
@@ -92,9 +98,10 @@ auto solve_each(const FigureModel& model, const Weights& weights, const std::vec
         std::vector<FigureSolver> solvers(
             crew.size(), {model, log_weights, noise, tolerance, needs_concepts, stop});
         if (sets.size() == 1)
-          return decltype(results){read(solvers[0].solve(sights_of(sets[0]), &crew))};
+          return decltype(results){read(solvers[0].solve(sights_of(sets[0]), crew))};
         crew.run(sets.size(), [&](std::size_t i, std::size_t worker) {
-          results[i] = read(solvers[worker].solve(sights_of(sets[i])));
+          Crew alone(1, stop);
+          results[i] = read(solvers[worker].solve(sights_of(sets[i]), alone));
         });
         return results;
       },
@@ -130,16 +137,20 @@ void bind_model(py::module_& module) {
             std::vector<std::int64_t> ends{0};
             std::vector<std::int32_t> components;
             std::vector<double> values;
-            for (const auto& row :
+            double most_gap = 0;
+            for (const auto& [row, gap] :
                  solve_each(model, weights, sets, noise, tolerance, threads, tick, true,
-                            [](const FigurePosterior& found) { return found.by_component(); })) {
+                            [](const FigurePosterior& found) {
+                              return std::pair(found.by_component(), found.log_evidence_gap());
+                            })) {
+              most_gap = std::max(most_gap, gap);
               for (const auto& [component, value] : row) {
                 components.push_back(static_cast<std::int32_t>(component));
                 values.push_back(value);
               }
               ends.push_back(static_cast<std::int64_t>(values.size()));
             }
-            return py::make_tuple(to_array(values), to_array(components), to_array(ends));
+            return py::make_tuple(to_array(values), to_array(components), to_array(ends), most_gap);
           },
           "log_weights"_a, "sets"_a, "noise"_a, "tolerance"_a, "threads"_a, "tick"_a)
       .def(
@@ -156,7 +167,7 @@ void bind_model(py::module_& module) {
                   Crew crew(threads, stop);
                   const FigurePosterior found =
                       FigureSolver(model, log_weights, noise, tolerance, true, stop)
-                          .solve(sights_of(examples), &crew);
+                          .solve(sights_of(examples), crew, top);
                   if (found.log_evidence() > kLogZero) {
                     Random random(seed);
                     if (top) best = found.best_concepts(top);

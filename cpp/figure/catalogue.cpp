@@ -119,6 +119,9 @@ class Binder {
     const double each = prior / count_runs(members, fixed_count_);
     for_each_run(members, fixed_count_, [&](std::span<const Member> run) {
       Part part{family_, any_, run[0].values, least, most, each, 0, {}};
+      constexpr std::array kTurning{0, 1, 2, 5, 6, 3, 4, 7};  // by orientation
+      const int last = static_cast<int>(kinds_.size()) - 1;
+      part.turning = is_any(last) ? kOrientations : kTurning[part.values[last]];
       spread(run, fixed_count_, 1, part);
       for (auto& [shape, weight] : part.shapes) {
         weight = std::exchange(weights_[shape], 0);
@@ -149,10 +152,8 @@ class Binder {
     }
     Part& earlier = catalogue_.parts[place - 1];
     part.prior = earlier.prior += part.prior;
-    const auto rank = [&](const Part& of) {
-      constexpr std::array kPlainness{0, 1, 2, 5, 6, 3, 4, 7};  // by orientation
-      return std::tuple(of.has_range(), std::popcount(of.any),
-                        kPlainness[of.values[kinds_.size() - 1]]);
+    const auto rank = [](const Part& of) {
+      return std::tuple(of.has_range(), std::popcount(of.any), of.turning);
     };
     if (rank(part) < rank(earlier)) earlier = std::move(part);
   }

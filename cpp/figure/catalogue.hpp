@@ -36,6 +36,7 @@ struct Part {
   double prior;                                          // within the family
   std::uint64_t key;                                     // equal for equal distributions
   std::vector<Share> shapes;
+  int turning = 0;  // how far its orientation is from the plainest to name; `any` is furthest
 
   bool has_range() const { return least != most; }
 };

@@ -124,11 +124,65 @@ void FreeShapes::sum(const Member& member, const Sight& sight, const Flips& flip
   }
 }
 
-void FreeShapes::likelihoods(const Sight& sight, const Flips& flips, std::span<double> out) const {
-  std::ranges::fill(out, 0);
-  for (const Member& member : members_)
-    sum(member, sight, flips, &out[member.shape_class * kStride]);
-  for (std::size_t i = 0; i < out.size(); ++i) out[i] = out[i] > 0 ? out[i] / totals_[i] : 0;
+void FreeShapes::sum_class(std::size_t shape_class, const Sight& sight, const Flips& flips,
+                           std::span<double> all) const {
+  const std::size_t first = shape_class * kStride;
+  for (const Member& member : members_) {
+    if (member.shape_class == shape_class) sum(member, sight, flips, &all[first]);
+  }
+  for (std::size_t i = first; i < first + kStride; ++i)
+    all[i] = all[i] > 0 ? all[i] / totals_[i] : 0;
+}
+
+// The sum over all amounts of ink together, in which each inked cell counts for the tilt.
+FreeShapes::Tilts FreeShapes::tilted_sum(const Member& member, const Sight& sight,
+                                         const Flips& flips, const Tilts& tilts) const {
+  const auto& layers = diagrams_[member.diagram]->layers;
+  if (layers[0].empty()) return {};
+  Bitboard covered = 0;
+  for (Bitboard cells : member.cells) covered |= cells;
+  std::vector<Tilts> now(1), next;
+  now[0].fill(flips[ink_count(sight.ink & ~covered)]);
+  for (std::size_t step = 0; step < layers.size(); ++step) {
+    const Bitboard cells = member.cells[step];
+    std::array<std::array<Tilts, 3>, 2> weights;  // by ink and corners
+    for (std::size_t t = 0; t < tilts.size(); ++t) {
+      const double tilt = ink_count(cells) == 2 ? tilts[t] * tilts[t] : tilts[t];
+      for (int corners = 0; corners < 3; ++corners) {
+        const double weight = member.by_corners[corners];
+        weights[0][corners][t] = weight * flips[ink_count(cells & sight.ink)];
+        weights[1][corners][t] = weight * flips[ink_count(cells & sight.blank(grid_))] * tilt;
+      }
+    }
+    // Entry 0 takes the edges that lead nowhere, since a branch would be unpredictable.
+    static_assert(Diagram::kNoNode == -1);
+    next.assign(1 + (step + 1 < layers.size() ? layers[step + 1].size() : 1), {});
+    for (std::size_t node = 0; node < layers[step].size(); ++node) {
+      const Tilts from = now[node + (step > 0)];
+      for (int ink : {0, 1}) {
+        const auto [to, corners] = layers[step][node][ink];
+        for (std::size_t t = 0; t < tilts.size(); ++t)
+          next[to + 1][t] += weights[ink][corners][t] * from[t];
+      }
+    }
+    now.swap(next);
+  }
+  return now[1];
+}
+
+// Chernoff's bound: the images with k cells sum to at most the tilted sum over tilt^k.
+std::vector<double> FreeShapes::bounds(const Sight& sight, const Flips& flips) const {
+  const double root = std::sqrt(flips.odds);
+  const Tilts tilts{flips.odds, root, 1, 1 / root};
+  std::vector<double> result(size());
+  for (const Member& member : members_) {
+    Tilts sums = tilted_sum(member, sight, flips, tilts);
+    for (std::size_t i = member.shape_class * kStride; class_of(i) == member.shape_class; ++i) {
+      if (totals_[i] > 0) result[i] += std::ranges::min(sums) / totals_[i];
+      for (std::size_t t = 0; t < tilts.size(); ++t) sums[t] /= tilts[t];
+    }
+  }
+  return result;
 }
 
 void FreeShapes::draw(std::size_t index, Random& random, std::span<Bitboard> out) const {

@@ -28,11 +28,20 @@ class FreeShapes : public Source {
 
   std::size_t size() const override { return totals_.size(); }
   bool is_possible(std::size_t index) const override { return totals_[index] > 0; }
-  void likelihoods(const Sight& sight, const Flips& flips, std::span<double> out) const override;
   void draw(std::size_t index, Random& random, std::span<Bitboard> out) const override;
+
+  std::size_t class_count() const { return totals_.size() / kStride; }
+  static std::size_t class_of(std::size_t index) { return index / kStride; }
+  // Writes the likelihoods of one class into their places among all, which must be zero.
+  void sum_class(std::size_t shape_class, const Sight& sight, const Flips& flips,
+                 std::span<double> all) const;
+  // Upper bounds on all the likelihoods, for a small part of the work. They need noise.
+  std::vector<double> bounds(const Sight& sight, const Flips& flips) const;
 
  private:
   static constexpr std::size_t kStride = kMostFreeCells + 1;
+
+  using Tilts = std::array<double, 4>;
 
   // A diagram, laid on the grid.
   struct Member {
@@ -44,6 +53,8 @@ class FreeShapes : public Source {
   };
 
   void sum(const Member& member, const Sight& sight, const Flips& flips, double* by_ink) const;
+  Tilts tilted_sum(const Member& member, const Sight& sight, const Flips& flips,
+                   const Tilts& tilts) const;
   void draw_from(const Member& member, std::size_t ink, Random& random,
                  std::span<Bitboard* const> out) const;
 

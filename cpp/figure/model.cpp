@@ -40,6 +40,8 @@ FigureModel::FigureModel(const Grid& grid, FigurePlan plan, Crew& crew)
     if (masses_.size() <= component) masses_.resize(component + 1);
     add_mixture({&source, component, r, -1, 0, 0, 0}, recipe.prior, shares);
   }
+  const auto is_not_free = [&](const Mixture& mixture) { return mixture.source != &free_shapes_; };
+  first_free_ = std::ranges::stable_partition(mixtures_, is_not_free).begin() - mixtures_.begin();
 }
 
 // What cannot be drawn on this grid is left out, and the rest is normalised.
@@ -75,18 +77,19 @@ std::shared_ptr<const FigureModel::ShapeChances> FigureModel::shape_chances(
   return last_chances_;
 }
 
+double FigureModel::mixed(const Mixture& mixture, std::span<const double> of_source) const {
+  double sum = 0;
+  for (const auto& [index, weight] : shares_of(mixture)) sum += weight * of_source[index];
+  return sum;
+}
+
 std::vector<double> FigureModel::likelihoods(const Sight& sight, const Flips& flips) const {
-  std::vector<double> result, of_source;
-  result.reserve(mixtures_.size());
-  const Source* source = nullptr;
-  for (const Mixture& mixture : mixtures_) {
-    if (std::exchange(source, mixture.source) != mixture.source) {
-      of_source.resize(source->size());
-      source->likelihoods(sight, flips, of_source);
-    }
-    double sum = 0;
-    for (const auto& [index, weight] : shares_of(mixture)) sum += weight * of_source[index];
-    result.push_back(sum);
+  std::vector<double> result, of_layouts(layouts_.size()), of_patterns(patterns_.size());
+  layouts_.likelihoods(sight, flips, of_layouts);
+  patterns_.likelihoods(sight, flips, of_patterns);
+  result.reserve(first_free_);
+  for (const Mixture& mixture : std::span(mixtures_).first(first_free_)) {
+    result.push_back(mixed(mixture, mixture.source == &layouts_ ? of_layouts : of_patterns));
   }
   return result;
 }
@@ -129,6 +132,18 @@ std::uint64_t FigureModel::key(const FigureConcept& figure) const {
     }
   }
   return mix(key) + figure.is_exchanged;
+}
+
+int FigureModel::awkwardness(const FigureConcept& figure) const {
+  if (figure.kind == ConceptKind::kPair) {
+    const Part &first = catalogue_.parts[figure.first], &second = catalogue_.parts[figure.second];
+    const auto area = [&](const Part& part) {
+      return ink_count(catalogue_.shapes[part.shapes[0].index].ink);
+    };
+    return 2 * (first.turning + second.turning) + (area(first) < area(second));
+  }
+  if (figure.kind != ConceptKind::kMixture || mixtures_[figure.first].layout < 0) return 0;
+  return 2 * catalogue_.parts[mixtures_[figure.first].origin].turning;
 }
 
 std::vector<FigureConcept> FigureModel::draw_concepts(std::span<const double> log_weights,

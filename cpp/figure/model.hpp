@@ -50,7 +50,11 @@ class FigureModel {
   const Catalogue& catalogue() const { return catalogue_; }
   const Pairs& pairs() const { return pairs_; }
   const OwnShapes& own_shapes() const { return own_shapes_; }
+  const FreeShapes& free_shapes() const { return free_shapes_; }
+  // Those of free shapes come last.
   const std::vector<Mixture>& mixtures() const { return mixtures_; }
+  std::size_t first_free_mixture() const { return first_free_; }
+  std::span<const Share> shares_of(const Mixture& mixture) const;
 
   // The sum of the priors within each component, without the exchanged ones.
   const std::vector<double>& masses() const { return masses_; }
@@ -61,10 +65,14 @@ class FigureModel {
   using ShapeChances = std::array<std::vector<double>, 2>;
   std::shared_ptr<const ShapeChances> shape_chances(std::span<const double> log_weights) const;
 
-  // By mixture.
+  // From the likelihoods of its source.
+  double mixed(const Mixture& mixture, std::span<const double> of_source) const;
+  // By mixture, but for those of free shapes.
   std::vector<double> likelihoods(const Sight& sight, const Flips& flips) const;
   // Equal for concepts that draw the same images equally often.
   std::uint64_t key(const FigureConcept& figure) const;
+  // Settles ties: parts that are turned count against a concept, as does a smaller part first.
+  int awkwardness(const FigureConcept& figure) const;
 
   // From the prior, given the weight of each component.
   std::vector<FigureConcept> draw_concepts(std::span<const double> log_weights, std::size_t count,
@@ -75,7 +83,6 @@ class FigureModel {
 
  private:
   void add_mixture(Mixture mixture, double prior, std::span<const Share> shares);
-  std::span<const Share> shares_of(const Mixture& mixture) const;
 
   Catalogue catalogue_;
   std::vector<Layout> layout_list_;
@@ -86,6 +93,7 @@ class FigureModel {
   FreeShapes free_shapes_;
   std::uint32_t first_pair_, first_own_;
   std::vector<Mixture> mixtures_;
+  std::size_t first_free_;
   std::vector<Share> shares_;
   std::vector<double> masses_;
   mutable std::mutex mutex_;  // guards the two below

@@ -11,31 +11,6 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 constexpr std::size_t kMostSecondShapes = 1024;
-constexpr std::size_t kMostKeptBytes = std::size_t{128} << 20;  // for all the examples
-// A product is lifted by this whenever it falls under its inverse, so that it never underflows.
-constexpr double kLift = 0x1p150;
-
-// The most that the placements beyond the cutoff can add to a likelihood.
-double beyond_cutoff(const Pairs::Sums& sums, const Flips& flips) {
-  return sums.cutoff < Pairs::kNoCutoff ? flips[sums.cutoff + 1] : 0;
-}
-
-// Multiplies by the likelihoods, which are sums times scales, and returns the greatest of those.
-double multiply(std::span<double> products, std::span<int> lifts, std::span<const double> sums,
-                std::span<const double> scales) {
-  std::array<double, kRelationCount> best{};
-  for (std::size_t i = 0; i < products.size(); i += kRelationCount) {
-    for (int r = 0; r < kRelationCount; ++r) {
-      const double likelihood = sums[i + r] * scales[i + r];
-      best[r] = std::max(best[r], likelihood);
-      products[i + r] *= likelihood;
-    }
-  }
-  for (std::size_t i = 0; i < products.size(); ++i) {
-    for (; products[i] < 1 / kLift && products[i] > 0; ++lifts[i]) products[i] *= kLift;
-  }
-  return std::ranges::max(best);
-}
 
 }  // namespace
 
@@ -121,180 +96,122 @@ void Pairs::chances_possible(const Part& first, std::vector<double>& by_part) co
   average(by_shape, by_part);
 }
 
+void Pairs::mark_shapes(std::size_t second, std::vector<bool>& wanted) const {
+  wanted.resize(second_shapes_.size());
+  for (const Share& share : seconds_[second].shapes) wanted[share.index] = true;
+}
+
+void Pairs::Seconds::add(Bitboard image, std::uint16_t shape, int gain) {
+  images.push_back(image);
+  shapes.push_back(shape);
+  gains.push_back(static_cast<std::int8_t>(gain));
+}
+
+std::size_t Pairs::Seconds::count_gaining(int least) const {
+  return std::ranges::partition_point(gains, [&](int gain) { return gain >= least; }) -
+         gains.begin();
+}
+
 // The union has the stray cells of both parts, and covers at most the ink of both.
-int Pairs::least_distance(Bitboard first, const Sums& sums) const {
-  const int stray = ink_count(first & ~sums.sight.target());
-  const int uncovered = ink_count(sums.sight.ink & ~first);
-  int least = kMaxSide * kMaxSide;
+int Pairs::least_distance(Bitboard first, const Example& example) {
+  const int stray = ink_count(first & ~example.sight.target());
+  const int uncovered = ink_count(example.sight.ink & ~first);
+  int least = kCells;
   for (int strays = stray; strays < least; ++strays) {
-    if (sums.most_covered[strays] < 0) continue;
-    least = std::min(least, strays + std::max(uncovered - sums.most_covered[strays], 0));
+    if (example.most_covered[strays] < 0) continue;
+    least = std::min(least, strays + std::max(uncovered - example.most_covered[strays], 0));
   }
   return least;
 }
 
-Pairs::Sums Pairs::prepare(const Sight& sight, int cutoff, const Flips& flips) const {
-  Sums sums{sight, cutoff, {}, {}, {}, std::vector<std::vector<double>>(catalogue_.shapes.size()),
-            {}};
-  sums.most_covered.fill(-1);
-  for (std::uint32_t s = 0; s < second_shapes_.size(); ++s) {
+Pairs::Example Pairs::prepare(const Sight& sight, const Flips& flips) const {
+  Example example{sight, {}, {}, {}, flips.odds > 0 ? kCells : 0};
+  auto& most_covered = example.most_covered;
+  most_covered.fill(-1);
+  std::vector<std::tuple<int, std::uint16_t, Bitboard>> seconds;
+  for (std::uint16_t s = 0; s < second_shapes_.size(); ++s) {
     for (Bitboard second : catalogue_.placed[second_shapes_[s]]) {
       const Bitboard stray = second & ~sight.target();
       if (stray && flips.odds == 0) continue;
-      const int strays = ink_count(stray);
-      sums.most_covered[strays] =
-          std::max(sums.most_covered[strays], ink_count(second & sight.ink));
-      if (strays > cutoff) continue;
-      sums.seconds.push_back(second);
-      sums.shape_of.push_back(s);
+      const int strays = ink_count(stray), covered = ink_count(second & sight.ink);
+      most_covered[strays] = std::max(most_covered[strays], covered);
+      seconds.emplace_back(strays - covered, s, second);
     }
   }
-  std::partial_sum(sums.most_covered.begin(), sums.most_covered.end(), sums.most_covered.begin(),
+  std::ranges::sort(seconds);
+  for (const auto& [loss, shape, image] : seconds) example.seconds.add(image, shape, -loss);
+  std::partial_sum(most_covered.begin(), most_covered.end(), most_covered.begin(),
                    [](int a, int b) { return std::max(a, b); });
   for (const std::vector<Bitboard>& placed : catalogue_.placed) {
     double bound = 0;
     for (Bitboard first : placed) {
       if (flips.odds == 0 && first & ~sight.target()) continue;
-      bound = std::max(bound, flips[least_distance(first, sums)]);
+      bound = std::max(bound, flips[least_distance(first, example)]);
+      example.nearest = std::min(example.nearest, sight.distance(first));
     }
-    sums.bounds.push_back(bound);
+    example.bounds.push_back(bound);
   }
-  return sums;
+  return example;
 }
 
-// A row in which all is zero has only one entry.
-const std::vector<double>& Pairs::row(std::uint32_t shape, Sums& sums, const Flips& flips) const {
-  std::vector<double>& row = sums.rows[shape];
-  if (!row.empty()) return row;
+Pairs::Rows::Rows(const Pairs& pairs, const Example& example, int cutoff,
+                  const std::vector<bool>& wanted, const Flips& flips)
+    : pairs_(pairs), example_(example), cutoff_(std::clamp(cutoff, -1, kCells)), flips_(flips) {
+  if (wanted.empty()) return;
+  const Seconds& all = example.seconds;
+  wanted_.emplace();
+  for (std::size_t i = 0; i < all.images.size(); ++i) {
+    if (wanted[all.shapes[i]]) wanted_->add(all.images[i], all.shapes[i], all.gains[i]);
+  }
+}
+
+std::vector<double> Pairs::Rows::row(std::uint32_t shape) const {
+  std::vector<double> row;
+  if (example_.bounds[shape] < flips_[std::max(cutoff_, 0)]) return row;
   // Eight distances are tested at a time: adding the offset sets the top bit of those too far.
   constexpr std::uint64_t kEachByte = 0x0101010101010101;
-  const std::uint64_t offset = kEachByte * (127 - sums.cutoff);
-  const std::size_t count = sums.seconds.size();
-  std::vector<std::uint8_t> distances(count + 8, 127);
-  row.assign(row_size_, 0);
-  bool is_near = false;
-  for (Bitboard first : catalogue_.placed[shape]) {
-    if (least_distance(first, sums) > sums.cutoff) continue;
+  const std::uint64_t offset = kEachByte * (127 - cutoff_);
+  const Seconds& seconds = wanted_ ? *wanted_ : example_.seconds;
+  const Sight& sight = example_.sight;
+  std::vector<std::uint8_t> distances;
+  for (Bitboard first : pairs_.catalogue_.placed[shape]) {
+    if (least_distance(first, example_) > cutoff_) continue;
+    const std::size_t count = seconds.count_gaining(ink_count(sight.ink & ~first) - cutoff_);
+    distances.resize(std::max(distances.size(), count + 8));
+    std::fill_n(&distances[count], 8, 127);
+    flips_.distances({seconds.images.data(), count}, first | sight.hidden, sight.target(),
+                     distances.data());
     const Surroundings around(first);
-    flips.distances(sums.seconds, first | sums.sight.hidden, sums.sight.target(), distances.data());
     for (std::size_t start = 0; start < count; start += 8) {
       std::uint64_t eight;
       std::memcpy(&eight, &distances[start], 8);
       for_each_cell(~(eight + offset) & kEachByte << 7, [&](int bit) {
+        if (row.empty()) row.resize(pairs_.row_size_);
         const std::size_t i = start + bit / 8;
-        const std::size_t at = sums.shape_of[i] * kRelationCount;
-        row[at + around.contact(sums.seconds[i])] += flips[distances[i]];
-        if (around.has(kInside, sums.seconds[i])) row[at + kInside] += flips[distances[i]];
-        is_near = true;
+        double* of = &row[seconds.shapes[i] * kRelationCount];
+        of[around.contact(seconds.images[i])] += flips_[distances[i]];
+        if (around.has(kInside, seconds.images[i])) of[kInside] += flips_[distances[i]];
       });
     }
   }
-  if (!is_near) return row = std::vector<double>(1);
-  for (double* of = row.data(); of != row.data() + row_size_; of += kRelationCount) {
+  for (double* of = row.data(); of != row.data() + row.size(); of += kRelationCount) {
     of[kAnywhere] = std::accumulate(of, of + kInside, 0.0);
   }
-  const std::uint16_t* counts = counts_.data() + shape * row_size_;
-  for (std::size_t i = 0; i < row_size_; ++i) {
-    if (row[i] > 0) row[i] /= counts[i];
-  }
-  sums.bytes += row_size_ * sizeof(double);
+  const std::uint16_t* counts = pairs_.counts_.data() + shape * row.size();
+  for (std::size_t i = 0; i < row.size(); ++i) row[i] /= std::max<int>(counts[i], 1);
   return row;
 }
 
-void Pairs::add_concepts(std::span<Sums* const> examples, const Flips& flips, bool is_exchanged,
-                         std::uint32_t first_component, FigureTally& tally,
-                         const StopFlag& stop) const {
-  const std::size_t families = catalogue_.is_simple.size(), size = seconds_.size() * kRelationCount;
-  const auto bound_of = [](const Part& part, const Sums& sums) {
-    double bound = 0;
-    for (const Share& share : part.shapes) bound = std::max(bound, sums.bounds[share.index]);
-    return bound;
-  };
-  // The prior of all the pairs that begin with a part is at most its own times this.
-  std::vector<double> log_family_weights(families, std::numeric_limits<double>::quiet_NaN());
-  const auto log_family_weight = [&](std::uint32_t family) {
-    if (std::isnan(log_family_weights[family])) {
-      LogSum sum;
-      for (std::size_t i = 0; i < families * kRelationCount; ++i) {
-        sum.add(tally.log_weight(first_component + family * families * kRelationCount + i));
-      }
-      log_family_weights[family] = sum.value();
-    }
-    return log_family_weights[family];
-  };
-
-  std::vector<std::pair<double, std::uint32_t>> queue;
-  for (std::uint32_t p : firsts_) {
-    const Part& first = catalogue_.parts[p];
-    double log_bound = 0;
-    for (std::size_t e = 0; e < examples.size() && log_bound > kLogZero; ++e) {
-      const double bound = bound_of(first, *examples[e]);
-      log_bound += bound > 0 ? std::log(bound) : kLogZero;
-    }
-    if (log_bound > kLogZero) log_bound += std::log(first.prior) + log_family_weight(first.family);
-    if (log_bound > kLogZero) queue.emplace_back(log_bound, p);
+bool Pairs::Rows::mix(std::span<const Share> shapes, std::vector<double>& sum) {
+  bool is_near = false;
+  for (const auto& [shape, weight] : shapes) {
+    const auto [place, is_new] = known_.try_emplace(shape);
+    std::vector<double>& values = place->second;
+    if (is_new) values = row(shape);
+    if (!values.empty() && !std::exchange(is_near, true)) sum.assign(values.size(), 0);
+    for (std::size_t i = 0; i < values.size(); ++i) sum[i] += weight * values[i];
   }
-  std::ranges::sort(queue, std::greater());
-
-  std::vector<double> by_shape, by_part, chances, products;
-  std::vector<int> lifts;
-  const double log_share = -std::log(2.0 * static_cast<double>(queue.size()));
-  const double beyond = beyond_cutoff(*examples[0], flips);
-  for (auto [log_bound, p] : queue) {
-    stop.check();
-    const double log_negligible = tally.log_negligible() + log_share;
-    const Part& first = catalogue_.parts[p];
-    bool has_begun = false;
-    double log_summed = 0;  // the share of the bound that lies within the cutoff
-    for (std::size_t done = 0; done < examples.size() && log_bound > log_negligible; ++done) {
-      Sums& sums = *examples[done];
-      bool is_near = false;
-      for (const auto& [shape, weight] : first.shapes) {
-        if (sums.bounds[shape] <= beyond) continue;
-        const std::vector<double>& values = row(shape, sums, flips);
-        if (values.size() < row_size_) continue;
-        if (!std::exchange(is_near, true)) by_shape.assign(row_size_, 0);
-        for (std::size_t i = 0; i < row_size_; ++i) by_shape[i] += weight * values[i];
-      }
-      if (sums.bytes * examples.size() > kMostKeptBytes) {
-        for (std::vector<double>& kept : sums.rows) std::vector<double>().swap(kept);
-        sums.bytes = 0;
-      }
-      if (!is_near) {
-        log_bound += std::log(beyond / bound_of(first, sums));
-        log_summed = kLogZero;
-      }
-      if (!is_near) continue;
-      if (!std::exchange(has_begun, true)) {
-        chances_possible(first, chances);
-        for (double& chance : chances) chance = chance > 0 ? 1 / chance : 0;
-        products.assign(size, 1);
-        lifts.assign(size, 0);
-      }
-      average(by_shape, by_part);
-      const double best = multiply(products, lifts, by_part, chances),
-                   bound = bound_of(first, sums);
-      log_bound += std::log((best + beyond) / bound);
-      log_summed += beyond > 0 ? std::log(best / (best + beyond)) : 0;
-    }
-    if (log_bound <= log_negligible || log_summed == kLogZero) {
-      tally.skip(log_bound);
-      continue;
-    }
-    tally.skip(log_bound + std::log(-std::expm1(log_summed)));
-    const double log_prior = std::log(first.prior) + log_family_weight(first.family);
-    const double least = flips.odds > 0 ? std::exp(log_negligible - log_prior) : 0;
-    if (flips.odds > 0) tally.skip(log_negligible);
-    for (std::size_t i = 0; i < size; ++i) {
-      if (products[i] <= least) continue;
-      const std::uint32_t s = seconds_[i / kRelationCount].part;
-      const auto relation = static_cast<std::uint8_t>(i % kRelationCount);
-      const Part& second = catalogue_.parts[s];
-      tally.add({ConceptKind::kPair, is_exchanged, relation, s, p},
-                static_cast<std::uint32_t>(first_component + component_of(first, second, relation)),
-                std::log(products[i] * first.prior * second.prior) - lifts[i] * std::log(kLift));
-    }
-  }
+  return is_near;
 }
 
 std::vector<double> Pairs::chances_of_shapes(std::span<const double> log_weights) const {
@@ -322,20 +239,6 @@ std::vector<double> Pairs::chances_of_shapes(std::span<const double> log_weights
     }
   }
   return result;
-}
-
-void Pairs::add_evidence(Sums& example, std::span<const double> chances, const Flips& flips,
-                         FigureTally& tally) const {
-  const double beyond = beyond_cutoff(example, flips);
-  double total = 0;
-  for (std::uint32_t shape = 0; shape < catalogue_.shapes.size(); ++shape) {
-    if (example.bounds[shape] <= beyond) continue;
-    const std::vector<double>& values = row(shape, example, flips);
-    if (values.size() < row_size_) continue;
-    total = std::inner_product(values.begin(), values.end(), &chances[shape * row_size_], total);
-  }
-  tally.add_unlisted(std::log(total));
-  tally.skip(std::log(beyond));
 }
 
 FigureConcept Pairs::draw_concept(std::size_t component, Random& random) const {

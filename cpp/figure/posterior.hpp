@@ -34,33 +34,7 @@ class FigurePosterior {
   double noise_, log_unit_, log_total_, gap_;
   std::vector<ScoredFigure> listed_;
   std::vector<double> log_masses_;
-};
-
-// Solves sets of examples one after another, and keeps the sums of the images that they share.
-class FigureSolver {
- public:
-  // Sums end early once all that is left is under `tolerance` of the evidence.
-  FigureSolver(const FigureModel& model, std::span<const double> log_weights, double noise,
-               double tolerance, bool needs_concepts, const StopFlag& stop);
-
-  // The crew, if there is one, shares out the examples.
-  FigurePosterior solve(std::span<const Sight> examples, Crew* crew = nullptr);
-
- private:
-  void add_mixtures(std::span<const Sight> sights, bool is_exchanged, FigureTally& tally,
-                    Crew* crew);
-  void add_pairs(std::span<const Sight> sights, bool is_exchanged, int cutoff, FigureTally& tally);
-  int first_cutoff(const FigureTally& tally, std::size_t examples) const;
-  void limit_memory();
-
-  const FigureModel& model_;
-  std::span<const double> log_weights_;
-  double noise_, tolerance_;
-  bool needs_concepts_;  // and not only the evidence
-  Flips flips_;
-  const StopFlag& stop_;
-  std::map<Sight, std::vector<double>> known_;              // log likelihoods, by mixture
-  std::map<std::pair<Sight, int>, Pairs::Sums> pair_sums_;  // by example and cutoff
+  std::vector<std::pair<Alignment, ShapeBox>> alignments_;
 };
 
 }  // namespace gridmcmc::figure

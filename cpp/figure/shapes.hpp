@@ -36,6 +36,7 @@ class Surroundings {
     if (relation == kInside) return !(other & ~inside_);
     return relation == kAnywhere || relation == contact(other);
   }
+  bool has_inside() const { return inside_ != 0; }
   // Adds the number of placements of `other` in each relation.
   void count(const Grid& grid, const Shape& other, int* counts) const;
 

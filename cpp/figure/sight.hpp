@@ -4,6 +4,7 @@
 // odds^distance, where hidden cells are at no distance.
 #pragma once
 
+#include <cmath>
 #include <span>
 
 #include "bitmap/kernels.hpp"
@@ -24,11 +25,15 @@ struct Sight {
 };
 
 struct Flips {
-  explicit Flips(double noise) : odds(noise / (1 - noise)), weights(odds) {}
+  explicit Flips(double noise)
+      : odds(noise / (1 - noise)), log_odds(std::log(odds)), weights(odds) {}
 
   double operator[](int distance) const { return weights.whole[distance]; }
 
-  double odds;
+  // How many flips it takes to fall by this many nats. It is huge at a noise of one half.
+  double to_fall(double nats) const { return nats / std::max(-log_odds, 1e-9); }
+
+  double odds, log_odds;
   DistanceWeights weights;
   PairSum pair_sum = chosen_pair_sum();
   Distances distances = chosen_distances();
@@ -42,7 +47,6 @@ class Source {
   virtual std::size_t size() const = 0;
   // False for one that has no image on this grid.
   virtual bool is_possible(std::size_t index) const = 0;
-  virtual void likelihoods(const Sight& sight, const Flips& flips, std::span<double> out) const = 0;
   virtual void draw(std::size_t index, Random& random, std::span<Bitboard> out) const = 0;
 };
 

@@ -3,19 +3,20 @@
 
 #include <vector>
 
-#include "figure/sight.hpp"
+#include "figure/alignment.hpp"
 #include "support/log_math.hpp"
 
 namespace gridmcmc::figure {
 
-enum class ConceptKind : std::uint8_t { kMixture, kPair, kOwnShape, kShapeLikeExample };
+// The last two stand for many own shapes, of which one is picked when it is to be drawn.
+enum class ConceptKind : std::uint8_t { kMixture, kPair, kOwnShape, kShapeLikeExample, kAlignment };
 
 struct FigureConcept {
   ConceptKind kind;
   bool is_exchanged;     // ink for blank
   std::uint8_t variant;  // a pair's relation, or whether an own shape may turn
   std::uint32_t second;  // a pair's second part
-  std::uint64_t first;   // a mixture's number, a pair's first part, or an own shape's ink
+  std::uint64_t first;   // a mixture's or alignment's number, a pair's first part, or a shape
 };
 
 // A component is a class of concepts whose prior weights stand in fixed ratios.
@@ -23,6 +24,7 @@ struct ScoredFigure {
   FigureConcept figure;
   std::uint32_t component;
   double log_score;  // with the component's weight left out
+  bool is_counted;   // false for a shape that is only there to be named, and that alignments count
 };
 
 class FigureTally {
@@ -34,29 +36,47 @@ class FigureTally {
   double log_total() const { return total_.value(); }
   double log_missing() const { return missing_.value(); }
   // Below this, all that is left of a sum may be skipped.
-  double log_negligible() const { return log_total() + log_tolerance_; }
+  double log_negligible() const { return std::max(log_total(), log_expected_) + log_tolerance_; }
+  double log_tolerance() const { return log_tolerance_; }
+  // The total is known to reach this in the end.
+  void expect(double log_total) { log_expected_ = std::max(log_expected_, log_total); }
 
-  void add(const FigureConcept& figure, std::uint32_t component, double log_score) {
+  void add(const FigureConcept& figure, std::uint32_t component, double log_score,
+           bool is_counted = true) {
     const double weighed = log_weights_[component] + log_score;
     if (weighed == kLogZero) return;
-    total_.add(weighed);
+    if (is_counted) total_.add(weighed);
     best_ = std::max(best_, weighed);
     if (weighed >= best_ + log_tolerance_ - kListedRange) {
-      listed.push_back({figure, component, log_score});
+      listed.push_back({figure, component, log_score, is_counted});
     }
   }
   void add_unlisted(double log_mass) { total_.add(log_mass); }
   double log_least_listed() const { return best_ + log_tolerance_ - kListedRange; }
   void skip(double log_bound) { missing_.add(log_bound); }
 
+  // An empty tally for part of the sum, which lists what this one would.
+  FigureTally branch() const {
+    FigureTally part(log_weights_, std::exp(log_tolerance_));
+    part.best_ = best_;
+    return part;
+  }
+  void merge(const FigureTally& part) {
+    total_.add(part.log_total());
+    missing_.add(part.log_missing());
+    best_ = std::max(best_, part.best_);
+    listed.insert(listed.end(), part.listed.begin(), part.listed.end());
+  }
+
   std::vector<ScoredFigure> listed;
+  std::vector<std::pair<Alignment, ShapeBox>> alignments;
 
  private:
   static constexpr double kListedRange = 5;
 
   std::span<const double> log_weights_;
   double log_tolerance_;
-  double best_ = kLogZero;
+  double best_ = kLogZero, log_expected_ = kLogZero;
   LogSum total_, missing_;
 };
 

@@ -9,6 +9,11 @@ namespace gridmcmc {
 
 inline constexpr double kLogZero = -std::numeric_limits<double>::infinity();
 
+inline double log_add(double a, double b) {
+  if (a < b) std::swap(a, b);
+  return b == kLogZero ? a : a + std::log1p(std::exp(b - a));
+}
+
 // Accumulates log(sum(exp(term))) without overflow or underflow.
 class LogSum {
  public:

@@ -2,7 +2,7 @@
 
 import lazy_loader
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # The public names are listed in __init__.pyi. Each loads its module on first use, so no command
 # pays for another's imports.

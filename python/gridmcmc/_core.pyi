@@ -223,7 +223,7 @@ class FigureModel:
         tolerance: float,
         threads: int,
         tick: Callable[[], None],
-    ) -> tuple[NDArray[np.float64], NDArray[np.int32], NDArray[np.int64]]: ...
+    ) -> tuple[NDArray[np.float64], NDArray[np.int32], NDArray[np.int64], float]: ...
     def infer(
         self,
         log_weights: NDArray[np.float64],

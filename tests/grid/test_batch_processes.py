@@ -124,3 +124,29 @@ def test_a_worker_abandons_an_exact_solution_halfway(top):
     stop.set()
     with pytest.raises(_AbandonedError):
         Solver("patch", gridmcmc.PatchModel(), "exact", top, settings).solve(images, stop)
+
+
+def test_a_cluster_that_has_lost_its_last_worker_says_so_and_goes_on_with_the_next(problems):
+    import distributed
+
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    options["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with (
+        distributed.LocalCluster(n_workers=1, processes=True, **options) as local,
+        pytest.warns(gridmcmc.Notice, match="lost its last worker") as notices,
+    ):
+        sizes = [1, 0]
+
+        def progress(task, done, total):
+            if len(sizes) == 2 or (sizes and any("last worker" in str(n.message) for n in notices)):
+                local.scale(sizes.pop())
+
+        summary = batch(
+            problems[0],
+            scheduler=local.scheduler_address,
+            progress=progress,
+            noise=0.02,
+            top=0,
+            models="figure",
+        )
+    assert summary.solved == COUNT

@@ -52,7 +52,7 @@ def test_every_version_still_opens(name):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 3}, "Upgrade gridmcmc"),
+        ({"version": 4}, "Upgrade gridmcmc"),
         ({"format": "other"}, "not a stored gridmcmc posterior"),
         ({"concepts": [{}]}, "damaged"),
         ({"slips": [".../.../..."]}, "slips and the examples differ"),

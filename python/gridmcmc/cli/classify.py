@@ -112,9 +112,12 @@ def _settings(result: Classification | TrialAnswers) -> str:
 
 def _describe(result: Classification) -> str:
     lines = ["Examples", side_by_side(result.examples), "", "Queries", side_by_side(result.queries)]
-    lines.append("" if result.probabilities else "\nNo answer: every query has zero probability.")
+    heading = "Each query's probability of being the one target among these"
+    none = "No answer: every query has zero probability."
+    lines += ["", heading if result.probabilities else none]
     for index, probability in enumerate(result.probabilities or ()):
         error = f" +/- {result.standard_errors[index]:.4f}" if result.standard_errors else ""
+        error += f" (off by up to {result.error_bounds[index]:.4f})" if result.error_bounds else ""
         bar = "=" * round(40 * probability)
         lines.append(f"  query {index + 1}  {probability:.4f}{error}  {bar}".rstrip())
     return "\n".join([*lines, "", _settings(result)])

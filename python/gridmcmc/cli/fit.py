@@ -102,6 +102,10 @@ def _describe(result: Fit) -> str:
         rows += [("uniform", f"{result.measures[result.best][0].uniform:.3f}", "", "")]
         lines += [f"Held out in {result.folds} folds, with 95% intervals:"]
         lines += [f"  {a:{width}}  {b:25} {c:25} {d}".rstrip() for a, b, c, d in rows]
+    lines += [
+        f"The log loss of {label} is not exact, and may be off by up to {bound:.2g}."
+        for label, bound in result.error_bounds.items()
+    ]
     if len(shares := result.best_shares) > 1:
         told = ", ".join(f"{label} {share:.0%}" for label, share in shares.items())
         lines += [f"The share of participants whom each model predicts best: {told}."]

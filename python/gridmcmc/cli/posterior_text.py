@@ -3,6 +3,7 @@
 import math
 
 from gridmcmc.cli.pictures import side_by_side
+from gridmcmc.grid.models.accuracy import BOUNDED, NEGLIGIBLE
 from gridmcmc.grid.models.findings import Diagnostics
 from gridmcmc.grid.posteriors.posterior import Posterior
 
@@ -64,14 +65,20 @@ def _concepts(posterior: Posterior) -> str:
 def _trust(posterior: Posterior) -> str:
     facts = posterior.diagnostics
     common = f"Noise {posterior.noise:g}, {posterior.seconds:.2f} s."
+    gap = facts.log_evidence_gap or 0.0
+    higher = f", and could be higher by up to {gap:.2g}" if gap >= NEGLIGIBLE else ""
+    if posterior.method == BOUNDED:
+        return (
+            "NOT exact: a sum could not be finished, so a concept may have been missed.\n"
+            f"Log evidence {posterior.log_evidence:.4f}{higher}. {common}"
+        )
     if posterior.method == "exact":
         count = facts.programs_with_mass
         over = f", over the {count:,} programs that can draw the examples" if count else ""
-        if (gap := facts.log_evidence_gap or 0) > 1e-9:
-            over = f" but for some bounded sums, which could add {gap:.1g} to the log evidence"
         return f"Exact{over}.\nLog evidence {posterior.log_evidence:.4f}. {common}"
-    verdict = "converged" if facts.converged else "did NOT converge"
-    evidence = f"Log evidence {posterior.log_evidence:.3f} +/- {facts.log_evidence_error:.3f}."
+    verdict = "converged" if facts.converged or facts.stopped == BOUNDED else "did NOT converge"
+    error = f"+/- {facts.log_evidence_error:.3f}{higher}"
+    evidence = f"Log evidence {posterior.log_evidence:.3f} {error}."
     if facts.chains is None:
         return f"The models that took MCMC {verdict}.\n{evidence} {common}"
     mixing = (

@@ -9,6 +9,7 @@ from gridmcmc import __version__
 from gridmcmc.errors import InputError, brief, notify
 from gridmcmc.files.frames import make_frame
 from gridmcmc.files.storage import PathLike
+from gridmcmc.grid.models.accuracy import not_exact
 from gridmcmc.options import Progress, checked_progress, checked_seed, one_of, whole_number
 from gridmcmc.study import selection, tables
 from gridmcmc.study.choices import Choices
@@ -24,7 +25,12 @@ from gridmcmc.study.metrics import (
     pair_records,
     top_choice_agreement,
 )
-from gridmcmc.study.predictions import Predictions, candidates, require_a_model
+from gridmcmc.study.predictions import (
+    Predictions,
+    candidates,
+    largest_error_bounds,
+    require_a_model,
+)
 from gridmcmc.study.reuse import reuse_of_answers
 
 if TYPE_CHECKING:
@@ -44,7 +50,8 @@ class Comparison:
         simulated: Whether the answers were simulated.
         conditions: The `ConditionResult` of each condition.
         predictions: The models' answers, with their settings.
-        notices: A warning for each model that was fitted to answers in these trials.
+        notices: A warning for each model that was fitted to answers in these trials, or whose
+            own answers have error bounds.
         left_out: How many answers were not used, by the reason.
         hold_out: What the folds divided: "participants" or "concepts".
         resamples: As given to `compare_models`.
@@ -97,6 +104,7 @@ class Comparison:
             "agreement": pair_records(self.agreement),
             "hellinger": pair_records(self.hellinger),
             "unanswered": self.predictions.unanswered,
+            "error_bounds": largest_error_bounds(self.predictions),
             "methods": self.predictions.methods,
             "model_settings": self.predictions.settings,
             "rule": self.predictions.rule,
@@ -237,12 +245,16 @@ def compare_models(
         name: score_condition(study, participants_of(choices, name), *options)
         for name, study in studies.items()
     }
+    doubts = [
+        f"{not_exact(label, 'a probability', bound)} The intervals of its scores leave that out."
+        for label, bound in largest_error_bounds(predictions).items()
+    ]
     return Comparison(
         simulated=choices.simulated,
         conditions=conditions,
         predictions=predictions,
         left_out=dict(choices.left_out),
-        notices=tuple(map(notify, reuse_of_answers(choices, predictions))),
+        notices=tuple(map(notify, [*reuse_of_answers(choices, predictions), *doubts])),
         hold_out=hold_out,
         resamples=resamples,
         seed=seed,

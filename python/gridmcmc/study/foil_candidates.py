@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from gridmcmc.grid.images.image import Image, Images
-from gridmcmc.grid.models.model import MissingMethod, Model, by_method, child_seed
+from gridmcmc.grid.models.model import MissingMethod, Model, by_method, child_seed, evidences
 from gridmcmc.grid.models.settings import AUTO, Settings
 from gridmcmc.grid.trials.flags import why_ambiguous
 from gridmcmc.grid.trials.stimuli_file import StimulusConcept
@@ -55,7 +55,7 @@ def _with_a_flip(images: Images, rng: np.random.Generator) -> Sequence[Image]:
 
 def _draws(model: Model, examples: Images, settings: Settings) -> Sequence[Image]:
     def draw(settings: Settings) -> Sequence[Image]:
-        [evidence] = model.log_evidences([examples], settings)
+        [evidence] = evidences(model, [examples], settings)
         return model.draw_from(examples, None, _DRAWS, settings) if evidence.value > -np.inf else []
 
     try:
@@ -85,7 +85,5 @@ class QueryWeights:
         return weights
 
     def _evidences(self, sets: Sequence[Images]) -> Floats:
-        found = by_method(
-            self.model, AUTO, self.settings, lambda s: self.model.log_evidences(sets, s)
-        )
+        found = by_method(self.model, AUTO, self.settings, lambda s: evidences(self.model, sets, s))
         return np.array([estimate.value for estimate in found], float)

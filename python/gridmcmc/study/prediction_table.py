@@ -18,6 +18,7 @@ from gridmcmc.study.metrics import Answers
 
 _COLUMNS = ("trial_id", "choice", "probability")
 HEADER = ("model", *_COLUMNS, "noise", "rule", "images", "gridmcmc_version", "model_settings")
+ERROR_BOUND = "error_bound"  # a last column, if any answer has one
 Described = Mapping[str, Mapping[str, Any] | None]
 _NO_ANSWER = ("", "na", "n/a", "nan", "null", "none")
 # Enough for ten probabilities that were each rounded to two decimals.
@@ -25,27 +26,38 @@ _ROUNDING = 0.05
 
 
 def prediction_rows(
-    trials: TrialSet, models: Mapping[str, Answers], settings: Described, noise: float, rule: str
+    trials: TrialSet,
+    models: Mapping[str, Answers],
+    bounds: Mapping[str, Answers],
+    settings: Described,
+    noise: float,
+    rule: str,
 ) -> Iterator[list[object]]:
     """A model's settings stand in its first row only."""
     for name, answers in models.items():
         described = settings.get(name) and strict_json(settings[name])
-        for trial, answer in zip(trials, answers, strict=True):
+        errors = bounds.get(name, [None] * len(trials))
+        for trial, answer, error in zip(trials, answers, errors, strict=True):
             shared = [noise, rule, _digest_text(trial), __version__]
             for query in range(len(trial.queries)):
-                yield [name, trial.id, query, answer and answer[query], *shared, described]
+                row = [name, trial.id, query, answer and answer[query], *shared, described]
+                yield [*row, error and error[query]] if bounds else row
                 described = None
 
 
 def read_prediction_table(
     source: TableSource, trials: TrialSet, noise: float, rule: str
-) -> tuple[dict[str, Answers], Described]:
-    """Without a `model` column, the one model takes the name of the file, or is called "own"."""
+) -> tuple[dict[str, Answers], dict[str, Answers], Described]:
+    """Each model's answers, any error bounds, and its settings.
+
+    Without a `model` column, the one model takes the name of the file, or is called "own".
+    """
     unnamed = "own" if is_frame(source) else checked_path(source).stem
     table = read_table(source, _COLUMNS)
     settings: dict[str, Any] = {}
     by_id = {trial.id: trial for trial in trials}
     models: dict[str, dict[tuple[str, int], float | None]] = {}
+    errors: dict[str, dict[str, list[float]]] = {}
     for row in table.rows:
         _check_settings(row, noise, rule)
         name = unicodedata.normalize("NFC", row.get("model", unnamed)).removeprefix("'")
@@ -72,11 +84,19 @@ def read_prediction_table(
                 raise InputError("an earlier row has this model, trial and choice. Keep one.")
         with row.at("probability"):
             cells[trial.id, int(query)] = _probability(row["probability"])
+        with row.at(ERROR_BOUND):
+            if bound := _probability(row.get(ERROR_BOUND)):
+                of_model = errors.setdefault(name, {})
+                of_model.setdefault(trial.id, [0.0] * len(trial.queries))[int(query)] = bound
+    bounds: dict[str, Answers] = {
+        name: tuple(tuple(rows.get(trial.id, ())) or None for trial in trials)
+        for name, rows in errors.items()
+    }
     answers: dict[str, Answers] = {}
     for name, cells in models.items():
         with located(f"{source_name(source)}: model {brief(name)}"):
             answers[name] = tuple(_answer(trial, cells) for trial in trials)
-    return answers, settings
+    return answers, bounds, settings
 
 
 def checked_answer(trial: Trial, answer: object) -> tuple[float, ...] | None:

@@ -29,6 +29,7 @@ from gridmcmc.study.arguments import as_trials, one_or_more, require
 from gridmcmc.study.metrics import Answers, Floats
 from gridmcmc.study.outputs import check_replaceable
 from gridmcmc.study.prediction_table import (
+    ERROR_BOUND,
     HEADER,
     Described,
     check_setting,
@@ -53,7 +54,9 @@ class Predictions:
 
     Attributes:
         probabilities: For each model and trial, the probability of each query, or None.
-        methods: For each model, "exact", "mcmc", "network", or "given" if it came as `own`.
+        error_bounds: In the same form, the most by which those can be off. Only the models and
+            trials in which a sum left out enough to show have them.
+        methods: For each model, "exact", "bounded", "mcmc", "network", or "given" for `own`.
         settings: For each model, its `to_dict()`, or None if its answers came without.
         trials: Those that were answered, with this `rule` and `noise`.
 
@@ -69,6 +72,7 @@ class Predictions:
     rule: str
     noise: float
     settings: Described = field(default_factory=dict)
+    error_bounds: Mapping[str, Answers] = field(default_factory=dict)
 
     @property
     def unanswered(self) -> dict[str, tuple[str, ...]]:
@@ -81,15 +85,15 @@ class Predictions:
     def save(self, path: PathLike) -> None:
         """Write a table that `predict_trials` takes as `own`, in place of computing again."""
         check_replaceable(path, "probability")
-        write_csv(path, HEADER, self._rows())
+        write_csv(path, *self._table())
 
     def to_frame(self) -> "DataFrame":
         """The table that `save` writes: a row for each model, trial and query."""
-        return make_frame(HEADER, self._rows())
+        return make_frame(*self._table())
 
-    def _rows(self) -> Iterator[list[object]]:
-        return prediction_rows(
-            self.trials, self.probabilities, self.settings, self.noise, self.rule
+    def _table(self) -> tuple[list[str], Iterator[list[object]]]:
+        return [*HEADER, *[ERROR_BOUND] * bool(self.error_bounds)], prediction_rows(
+            self.trials, self.probabilities, self.error_bounds, self.settings, self.noise, self.rule
         )
 
     def __repr__(self) -> str:
@@ -139,7 +143,7 @@ def predict_trials(
     """
     trials = as_trials(trials)
     noise, rule = checked_noise(noise), one_of("rule", rule, RULES)
-    found, settings = _own_models(own, trials, noise, rule)
+    found, bounds, settings = _own_models(own, trials, noise, rule)
     methods = dict.fromkeys(found, "given")
     names, to_run = _plan(models, grammar, settings)
 
@@ -152,6 +156,7 @@ def predict_trials(
             rule=rule,
             noise=noise,
             settings={name: settings[name] for name in done},
+            error_bounds={name: bounds[name] for name in done if any(bounds.get(name, ()))},
         )
 
     try:
@@ -167,7 +172,7 @@ def predict_trials(
                 progress=checked_progress(progress),
             )
             methods[name], settings[name] = answers.method, answers.model_settings
-            found[name] = answers.probabilities
+            found[name], bounds[name] = answers.probabilities, answers.error_bounds
     except KeyboardInterrupt:
         raise Interrupted(result()) from None
     return result()
@@ -215,6 +220,13 @@ def require_a_model(predictions: Predictions) -> None:
         raise InputError("there is no model to compare. Give --models or --predictions.")
 
 
+def largest_error_bounds(predictions: Predictions) -> dict[str, float]:
+    return {
+        label: max(max(row) for row in rows if row)
+        for label, rows in predictions.error_bounds.items()
+    }
+
+
 def candidates(predictions: Predictions) -> dict[str, Floats]:
     """Each model, then uniform, as trials by queries. A model with no answer guesses.
 
@@ -232,8 +244,9 @@ def candidates(predictions: Predictions) -> dict[str, Floats]:
 
 def _own_models(
     own: OwnModels, trials: TrialSet, noise: float, rule: str
-) -> tuple[dict[str, Answers], dict[str, Mapping[str, Any] | None]]:
+) -> tuple[dict[str, Answers], dict[str, Answers], dict[str, Mapping[str, Any] | None]]:
     found: dict[str, Answers] = {}
+    bounds: dict[str, Answers] = {}
     settings: dict[str, Mapping[str, Any] | None] = {}
     if isinstance(own, Mapping):
         for name, answers in own.items():
@@ -241,14 +254,16 @@ def _own_models(
             with located(f"model {brief(name)}"):
                 found[name] = _checked_answers(answers, trials, noise, rule)
             settings[name] = getattr(answers, "model_settings", None)
-        return found, settings
+            bounds[name] = getattr(answers, "error_bounds", ())
+        return found, bounds, settings
     for source in [own] if is_frame(own) else one_or_more(own):
-        tables, described = read_prediction_table(source, trials, noise, rule)
+        tables, errors, described = read_prediction_table(source, trials, noise, rule)
+        bounds |= errors
         for name, rows in tables.items():
             with located(source_name(source)):
                 _check_name(name, found)
             found[name], settings[name] = rows, described.get(name)
-    return found, settings
+    return found, bounds, settings
 
 
 def _checked_answers(

@@ -9,6 +9,7 @@ from pathlib import Path
 from gridmcmc.errors import InputError, located
 from gridmcmc.files.storage import envelope, opened
 from gridmcmc.grid.batch.solving import Solution
+from gridmcmc.grid.models.accuracy import NEGLIGIBLE
 
 _KIND = "checkpoint"
 _VERSION = 1
@@ -40,6 +41,9 @@ class Checkpoint:
         for schema in ("main", "temp"):
             self._sql(f"PRAGMA {schema}.cache_size = -256")  # KiB
 
+    def is_empty(self) -> bool:
+        return not self._sql("SELECT 1 FROM solutions").fetchone()
+
     def claim(self, key: str) -> bool:
         """Whether this is the first time that this run meets the key."""
         return self._sql("INSERT OR IGNORE INTO claims VALUES (?, NULL)", [key]).rowcount == 1
@@ -60,6 +64,9 @@ class Checkpoint:
             method, converged, evidence, error, concepts = json.loads(found[1])
             listed = tuple((text, mass) for text, mass in concepts)
         if method == "mcmc" and found[0] == key:
+            return None
+        # Version 0.2 called a sum exact however much it had left out.
+        if method == "exact" and (error or 0) >= NEGLIGIBLE:
             return None
         return Solution(method, converged, evidence, error, listed)
 

@@ -2,8 +2,9 @@
 
 import os
 import time
+import uuid
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gridmcmc import __version__
-from gridmcmc.errors import InputError, Interrupted, brief
+from gridmcmc.errors import InputError, Interrupted, brief, notify
 from gridmcmc.files.frames import make_frame
 from gridmcmc.files.storage import PathLike, check_writable, checked_path
 from gridmcmc.files.write import write_csv
@@ -21,7 +22,7 @@ from gridmcmc.grid.batch.solving import Solver
 from gridmcmc.grid.batch.work import COLUMNS, Work
 from gridmcmc.grid.batch.workers import dask_executor, run_jobs
 from gridmcmc.grid.models.catalogue import ModelSources, as_models, labelled
-from gridmcmc.grid.models.model import BeyondExact, Model
+from gridmcmc.grid.models.model import BeyondExact, Model, own_models_in
 from gridmcmc.grid.models.program.grammar import Grammar
 from gridmcmc.grid.models.settings import (
     DEFAULT_MAX_STEPS,
@@ -58,6 +59,7 @@ class Batch:
         repeats: Equal to a problem further up, whose result they share.
         failed: Those with the status "error", repeats included.
         unconverged: Those with the status "unconverged", repeats included.
+        notices: The warnings about the results, and remarks on what could not be resumed.
         seconds: The time spent computing.
         gridmcmc_version: The version that ran it.
 
@@ -76,6 +78,7 @@ class Batch:
     repeats: int
     failed: int
     unconverged: int
+    notices: tuple[str, ...] = ()
     seconds: float
     model_settings: Mapping[str, Mapping[str, Any]] = field(repr=False)
     gridmcmc_version: str = __version__
@@ -169,8 +172,8 @@ def batch(
         exact_help=exact_help,
     )
     method = checked_method(method)
-    solvers = [Solver(*entry, method, top, settings) for entry in _models(models, grammar).items()]
-    if method == "exact" and settings.noise and not all(s.model.always_exact for s in solvers):
+    chosen = _models(models, grammar)
+    if method == "exact" and settings.noise and not all(m.always_exact for m in chosen.values()):
         raise BeyondExact(
             "the program and chunk models have no exact method with noise. Leave --method out."
         )
@@ -188,6 +191,11 @@ def batch(
     started = time.perf_counter()
     counts: Counter[str] = Counter()
     rows: list[list[object]] = []
+    notices: list[str] = []
+    solvers = [
+        Solver(label, model, method, top, settings, _identity(label, model, out, notices))
+        for label, model in chosen.items()
+    ]
 
     def summary() -> Batch:
         return Batch(
@@ -201,6 +209,7 @@ def batch(
             repeats=counts["repeats"],
             failed=counts["failed"],
             unconverged=counts["unconverged"],
+            notices=tuple(notices),
             seconds=time.perf_counter() - started,
             _headings=headings,
             _rows=rows,
@@ -208,18 +217,26 @@ def batch(
 
     try:
         with ExitStack() as stack:
+            on_stall: Callable[[], None] | None = None
             if scheduler is not None:
-                executor = stack.enter_context(dask_executor(scheduler))
+                executor, on_stall = stack.enter_context(dask_executor(scheduler))
             place = ":memory:" if out is None else f"{os.fspath(out)}.checkpoint"
             checkpoint = stack.enter_context(open_checkpoint(Path(place)))
+            is_resuming = not checkpoint.is_empty()
             work = Work(listed, solvers, checkpoint, counts, checked_progress(progress))
             try:
-                run_jobs(work.jobs(), executor, threads, work.save, work.report)
+                run_jobs(work.jobs(), executor, threads, work.save, work.report, on_stall)
             finally:
                 rows += work.rows() if out is None else ()
             if out is not None:
                 write_csv(out, [*headings, *COLUMNS], work.rows())
-            work.count_faults()
+            notices += map(notify, work.count_faults())
+            notices += (
+                f"Nothing was resumed for the model {solver.label}: the checkpoint is from other "
+                "problems, options, code or data."
+                for solver in solvers
+                if is_resuming and solver.identity and solver.label not in work.resumed_labels
+            )
     except KeyboardInterrupt:
         raise Interrupted(summary()) from None
     return summary()
@@ -231,6 +248,25 @@ def _models(models: ModelSources, grammar: Grammar | PathLike | None) -> dict[st
     if not chosen or len(chosen) < len(given):
         raise InputError(f"the models are {brief(models)}. Give at least one, and each only once.")
     return chosen
+
+
+def _identity(label: str, model: Model, out: PathLike | None, notices: list[str]) -> str:
+    """For a user's model, what is the same in another run only if the model surely is."""
+    if not own_models_in(model):
+        return ""
+    if out is not None:
+        from gridmcmc.grid.batch.fingerprint import UncertainError, fingerprint
+
+        try:
+            return fingerprint(model)
+        except UncertainError as reason:
+            notices.append(
+                notify(
+                    f"Every run solves the model {label} again, since a change to it might go "
+                    f"unseen: {reason}."
+                )
+            )
+    return uuid.uuid4().hex
 
 
 def _check_output(out: Path, problems: object) -> None:

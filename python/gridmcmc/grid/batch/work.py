@@ -2,15 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gridmcmc import __version__
-from gridmcmc.errors import notify
 from gridmcmc.files.storage import strict_json
 from gridmcmc.grid.batch.checkpoint import Checkpoint
 from gridmcmc.grid.batch.problems import Problem
 from gridmcmc.grid.batch.solving import Solution, Solver
 from gridmcmc.grid.batch.workers import Job
+from gridmcmc.grid.models.accuracy import BOUNDED
 from gridmcmc.grid.models.registry import changed_settings
 from gridmcmc.options import Progress
 
@@ -28,6 +28,7 @@ class Work:
     counts: Counter[str]
     progress: Progress
     done: int = 0
+    resumed_labels: set[str] = field(default_factory=set)
 
     def jobs(self) -> Iterator[Job]:
         for problem in self.problems:
@@ -39,6 +40,7 @@ class Work:
                         yield Job(key, solver, problem.images)
                         continue
                     self.counts["resumed" if is_first else "repeats"] += 1
+                    self.resumed_labels.update([solver.label] * is_first)
                 self.done += 1
 
     def save(self, key: str, outcome: Solution | str) -> None:
@@ -57,23 +59,30 @@ class Work:
             for row in _result_rows(problem, solver, outcome):
                 yield [*row, __version__, settings[solver.label]]
 
-    def count_faults(self) -> None:
-        first_failure = ""
+    def count_faults(self) -> Iterator[str]:
+        """Counts them, and yields what the user should be told."""
+        first_failure, bounded = "", 0
         for _, _, outcome in self._outcomes():
             if isinstance(outcome, str):
                 self.counts["failed"] += 1
                 first_failure = first_failure or outcome
             else:
                 self.counts["unconverged"] += not outcome.converged
+                bounded += outcome.method == BOUNDED
         if first_failure:
-            notify(
+            yield (
                 f'{self.counts["failed"]:,} result(s) have the status "error". '
                 f"The first: {first_failure}"
             )
-        if self.counts["unconverged"]:
-            notify(
-                f'{self.counts["unconverged"]:,} result(s) have the status "unconverged", and are '
-                "rough. Raise the cap with --max-steps."
+        if bounded:
+            yield (
+                f'{bounded:,} result(s) are not exact, and have the status "unconverged": a sum '
+                "could not be finished. Their log_evidence_error is the most that it could add."
+            )
+        if capped := self.counts["unconverged"] - bounded:
+            yield (
+                f'{capped:,} result(s) have the status "unconverged", and are rough. Raise the cap '
+                "with --max-steps."
             )
 
     def _outcomes(self) -> Iterator[tuple[Problem, Solver, Solution | str]]:

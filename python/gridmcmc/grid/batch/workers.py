@@ -14,7 +14,7 @@ from concurrent.futures import (
     InvalidStateError,
     ThreadPoolExecutor,
 )
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from gridmcmc.errors import InputError, brief, notify
@@ -24,6 +24,8 @@ from gridmcmc.grid.images.image import Images
 _JOBS_PER_THREAD = 4
 _JOBS_ON_AN_EXECUTOR = 512
 _CONNECT_SECONDS = 10
+_TICK_SECONDS = 0.1
+_TICKS_OF_A_STALL = 20
 
 
 class Job(NamedTuple):
@@ -44,11 +46,15 @@ def run_jobs(
     threads: int,
     save: Callable[[str, Solution | str], None],
     tick: Callable[[], None],
+    on_stall: Callable[[], None] | None = None,
 ) -> None:
-    """Call `save` with each job's key and its solution, or why it failed, on this thread."""
+    """Call `save` with each job's key and its solution, or why it failed, on this thread.
+
+    `on_stall` is called every few seconds while the executor gives no result.
+    """
     if executor is not None:
         try:
-            return _supply(executor, _JOBS_ON_AN_EXECUTOR, jobs, save, tick)
+            return _supply(executor, _JOBS_ON_AN_EXECUTOR, jobs, save, tick, on_stall)
         except _ExecutorLostError as lost:
             notify(f"The executor stopped working ({lost}). Going on with local threads.")
             jobs = itertools.chain(lost.unfinished, jobs)
@@ -62,7 +68,9 @@ def _supply(
     jobs: Iterator[Job],
     save: Callable[[str, Solution | str], None],
     tick: Callable[[], None],
+    on_stall: Callable[[], None] | None = None,
 ) -> None:
+    idle_ticks = 0
     pending: dict[Future[Solution], Job] = {}
     finished: queue.SimpleQueue[Future[Solution]] = queue.SimpleQueue()
     stop = threading.Event()
@@ -83,9 +91,13 @@ def _supply(
                 return
             tick()
             try:
-                future = finished.get(timeout=0.1)
+                future = finished.get(timeout=_TICK_SECONDS)
             except queue.Empty:
+                idle_ticks += 1
+                if on_stall and idle_ticks % _TICKS_OF_A_STALL == 0:
+                    on_stall()
                 continue
+            idle_ticks = 0
             if future.cancelled() or isinstance(future.exception(), BrokenExecutor):
                 cause = "it cancelled a job" if future.cancelled() else "a worker died"
                 raise _ExecutorLostError(cause, list(pending.values()))
@@ -119,7 +131,8 @@ def _named(error: Exception) -> str:
 
 
 @contextmanager
-def dask_executor(address: str) -> Iterator[Executor]:
+def dask_executor(address: str) -> Iterator[tuple[Executor, Callable[[], None]]]:
+    """The cluster's executor, and a function that says so if the cluster has no workers."""
     if importlib.util.find_spec("distributed") is None:
         raise InputError('this needs Dask. In the gridmcmc folder, run: pip install ".[cluster]"')
     if not isinstance(address, str) or not address.strip():  # Dask would start its own cluster
@@ -133,10 +146,20 @@ def dask_executor(address: str) -> Iterator[Executor]:
             f"no Dask scheduler answers at {brief(address)} ({error}). "
             "Give the address that `dask scheduler` prints."
         ) from None
+    had_workers = True
+
+    def watch(news: str = "The cluster has lost its last worker. Waiting for one to join.") -> None:
+        nonlocal had_workers
+        # A lost scheduler cancels the jobs, which is reported where they are.
+        with suppress(OSError):
+            has_workers = client.status != "running" or bool(client.nthreads())  # type: ignore[no-untyped-call]
+            if had_workers and not has_workers:
+                notify(f"{news} Ctrl-C stops, and keeps what is solved.")
+            had_workers = has_workers
+
     with _without_logs_of_cancelling(), client:
-        if not client.nthreads():  # type: ignore[no-untyped-call]
-            notify("The scheduler has no workers yet. Waiting for some to join.")
-        yield client.get_executor(pure=False)  # type: ignore[no-untyped-call]
+        watch("The scheduler has no workers yet. Waiting for some to join.")
+        yield client.get_executor(pure=False), watch  # type: ignore[no-untyped-call]
 
 
 @contextmanager

@@ -16,9 +16,8 @@ from scipy.interpolate import CubicSpline
 from scipy.special import logit
 
 from gridmcmc.grid.images.image import Grid, Image, Images
-from gridmcmc.grid.models.description import holds_own_model
 from gridmcmc.grid.models.hidden_cells import single_cells
-from gridmcmc.grid.models.model import Model, by_method
+from gridmcmc.grid.models.model import Model, by_method, evidences, own_models_in
 from gridmcmc.grid.models.parameters import Floats, LinearForm, Values, sum_by
 from gridmcmc.grid.models.settings import AUTO, Settings
 
@@ -36,6 +35,8 @@ Backward = Callable[[Floats], dict[str, float]]
 
 
 class Evidence(Protocol):
+    forms: list[LinearForm]  # that it rests on
+
     def __call__(self, values: Values) -> tuple[Floats, Backward]:
         """`values` has the free parameters, and the noise whether it is free or not."""
 
@@ -62,12 +63,7 @@ def evidence_for(
     is_worth_it = len(sets) >= _FEWEST_SETS_FOR_A_TABLE or not model.always_exact
     # With a table, drawings and their divisor share the errors of any sum over draws, which cancel.
     has_divisor = any(images[0].hidden == images[0].grid.all_cells for images in sets)
-    if (
-        is_tiny(sets)
-        and (noise != 0 or has_divisor)
-        and is_worth_it
-        and not holds_own_model(model.to_dict())
-    ):
+    if is_tiny(sets) and (noise != 0 or has_divisor) and is_worth_it and not own_models_in(model):
         grid = sets[0][0].grid
         if form := form_of([Images([image]) for image in _all_images(grid)], 0):
             return _Table(form, sets)
@@ -86,17 +82,20 @@ def evidence_for(
                 _Interpolated(forms) if forms else _Asked(model, some, noise is None, settings),
             )
         )
-    return partial(_joined, parts, len(sets))
+    return _Joined(parts, len(sets))
 
 
-def _joined(
-    parts: list[tuple[list[int], Evidence]], count: int, values: Values
-) -> tuple[Floats, Backward]:
-    logs, steps = np.empty(count), []
-    for indices, evidence in parts:
-        logs[indices], step = evidence(values)
-        steps.append((indices, step))
-    return logs, lambda gradient: _added([step(gradient[indices]) for indices, step in steps])
+class _Joined:
+    def __init__(self, parts: list[tuple[list[int], Evidence]], count: int) -> None:
+        self._parts, self._count = parts, count
+        self.forms = [form for _, evidence in parts for form in evidence.forms]
+
+    def __call__(self, values: Values) -> tuple[Floats, Backward]:
+        logs, steps = np.empty(self._count), []
+        for indices, evidence in self._parts:
+            logs[indices], step = evidence(values)
+            steps.append((indices, step))
+        return logs, lambda gradient: _added([step(gradient[indices]) for indices, step in steps])
 
 
 def _added(slopes: Sequence[Mapping[str, float]]) -> dict[str, float]:
@@ -124,16 +123,16 @@ def _logs(chances: Floats, log_scales: Any = 0) -> tuple[Floats, Floats]:
 
 class _Interpolated:
     def __init__(self, forms: list[LinearForm]) -> None:
-        self._forms = forms
+        self.forms = forms
         self._spline = CubicSpline(logit(_NOISE_LEVELS), np.eye(len(_NOISE_LEVELS)))
 
     def __call__(self, values: Values) -> tuple[Floats, Backward]:
         noise, shares, slopes = values[NOISE], np.ones(1), np.zeros(1)
-        if len(self._forms) > 1:
+        if len(self.forms) > 1:
             shares = self._spline(logit(noise))
             slopes = self._spline(logit(noise), 1) / (noise * (1 - noise))
         rows, steps = [], []
-        for form in self._forms:
+        for form in self.forms:
             sums, step = _weighed(form, values)
             logs, derivatives = _logs(sums, form.log_scales)
             rows.append(logs[form.rows])
@@ -152,6 +151,7 @@ class _Interpolated:
 class _Table:
     def __init__(self, form: LinearForm, sets: Sequence[Images]) -> None:
         self._form, self._scales = form, np.exp(form.log_scales)
+        self.forms = [form]
         cells = single_cells(sets[0][0].grid.all_cells)
         self._cells = len(cells)
         columns = []
@@ -193,6 +193,7 @@ class _Asked:
     def __init__(
         self, model: Model, sets: list[Images], fits_noise: bool, settings: Settings
     ) -> None:
+        self.forms: list[LinearForm] = []
         self._model, self._sets, self._fits_noise, self._settings = (
             model,
             sets,
@@ -203,7 +204,7 @@ class _Asked:
     def _logs(self, values: Values) -> Floats:
         model = self._model.with_parameters({n: v for n, v in values.items() if n != NOISE})
         settings = replace(self._settings, noise=values[NOISE])
-        found = by_method(model, AUTO, settings, partial(model.log_evidences, self._sets))
+        found = by_method(model, AUTO, settings, partial(evidences, model, self._sets))
         return np.maximum([estimate.value for estimate in found], IMPOSSIBLE)
 
     def __call__(self, values: Values) -> tuple[Floats, Backward]:

@@ -40,13 +40,14 @@ class Response:
         utilities = np.where(is_possible, padded[self._joints] - padded[self._divisors], IMPOSSIBLE)
         if self._is_normalised:
             utilities -= np.maximum.reduceat(utilities, self._starts)[self._menus]
+        else:  # a ratio of two approximations could pass 1
+            utilities = np.minimum(utilities, 0)
         is_live = is_possible & (utilities > _LEAST_UTILITY)
         utilities = np.maximum(utilities, _LEAST_UTILITY)
         logs = sharpness * utilities + values.get("bias", 0.0) * self._is_ink
         if self._is_normalised:
             logs -= np.logaddexp.reduceat(logs, self._starts)[self._menus]
-        followed = np.log1p(-lapse) + logs[self._options]
-        answers = np.logaddexp(followed, np.log(lapse) + self.log_guesses) if lapse else followed
+        followed, answers = self._with_lapses(logs, lapse)
 
         def backward(weights: Floats) -> tuple[Floats, dict[str, float]]:
             shares = weights * np.exp(followed - answers)
@@ -64,3 +65,27 @@ class Response:
             return by_set[:-1], slopes
 
         return answers, backward
+
+    def limits(self, lows: Floats, highs: Floats, values: Values) -> tuple[Floats, Floats]:
+        """Bounds on each answer's log probability, from bounds on the options' utilities."""
+        sharpness, lapse = values.get("sharpness", 1.0), values.get("lapse", 0.0)
+        shift = values.get("bias", 0.0) * self._is_ink
+        lows, highs = (np.clip(ends, IMPOSSIBLE, -IMPOSSIBLE) for ends in (lows, highs))
+        if self._is_normalised:
+            best = np.maximum.reduceat(lows, self._starts)[self._menus]
+            lows, highs = lows - best, highs - best
+        lows, highs = (sharpness * np.maximum(x, _LEAST_UTILITY) + shift for x in (lows, highs))
+
+        def answers(own: Floats, others: Floats) -> Floats:
+            if self._is_normalised:
+                own = own - np.logaddexp.reduceat(others, self._starts)[self._menus]
+            return self._with_lapses(np.minimum(own, 0), lapse)[1]
+
+        return answers(lows, highs), answers(highs, lows)
+
+    def _with_lapses(self, logs: Floats, lapse: float) -> tuple[Floats, Floats]:
+        """For each answer, the log probability of giving it without a lapse, and in all."""
+        followed = np.log1p(-lapse) + logs[self._options]
+        if not lapse:
+            return followed, followed
+        return followed, np.logaddexp(followed, np.log(lapse) + self.log_guesses)

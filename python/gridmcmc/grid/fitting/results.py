@@ -31,6 +31,9 @@ class Fit:
         measures: By label, "log_loss" in nats an answer, and "bits_above_uniform".
         differences: By label, the log loss less that of `best`, paired by group.
         parameters: By label and name, each a `FittedParameter`.
+        error_bounds: By label, for a model whose sums left out enough to show, the most by which
+            its log loss can be off, on all the answers and at the fitted values.
+        notices: The warnings about such models, and about a sampler that reached its cap.
         task: "drawings", "completions" or "choices".
         by: The column whose values, the `groups`, were dealt into the `folds`.
         answers: How many. Each hidden cell is one.
@@ -50,6 +53,8 @@ class Fit:
     measures: Mapping[str, tuple[Measure, ...]]
     differences: Mapping[str, Estimate]
     parameters: Mapping[str, Mapping[str, FittedParameter]]
+    error_bounds: Mapping[str, float] = field(default_factory=dict)
+    notices: tuple[str, ...] = ()
     task: str
     by: str
     groups: int
@@ -126,6 +131,8 @@ class Fit:
                 label: {name: asdict(entry) for name, entry in row.items()}
                 for label, row in self.parameters.items()
             },
+            "error_bounds": dict(self.error_bounds),
+            "notices": list(self.notices),
             "model_settings": {label: model.to_dict() for label, model in self.models.items()},
             "gridmcmc_version": __version__,
             "seconds": self.seconds,

@@ -22,7 +22,9 @@ from gridmcmc.grid.fitting.observations import CHOICES, Observations, choice_dig
 from gridmcmc.grid.fitting.reading import in_order, read_observations
 from gridmcmc.grid.fitting.response import Response
 from gridmcmc.grid.fitting.results import Fit
+from gridmcmc.grid.fitting.verifying import log_loss_bound
 from gridmcmc.grid.images.image import Images
+from gridmcmc.grid.models.accuracy import not_exact
 from gridmcmc.grid.models.catalogue import ModelSources, as_models
 from gridmcmc.grid.models.fitted import FittedModel
 from gridmcmc.grid.models.model import Model
@@ -34,6 +36,7 @@ from gridmcmc.options import Progress, as_list, one_of, switch, whole_number
 
 UNFITTED = "{} (unfitted)"
 _RESERVED = (NOISE, "sharpness", "bias", "lapse")
+_NEGLIGIBLE_LOSS = 5e-4  # a log loss is printed with three decimals
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,8 @@ class _Fitted:
     model: FittedModel
     parameters: dict[str, FittedParameter]
     held_out: dict[str, Floats]  # each answer's log probability, by label
+    error_bound: float  # on the log loss, or 0 if that is negligible
+    notices: list[str]
 
 
 def fit(
@@ -143,6 +148,8 @@ def fit(
                 n: _mean(held_out[best] - x, groups) for n, x in held_out.items() if n != best
             },
             parameters={label: fitted.parameters for label, fitted in done.items()},
+            error_bounds={label: x.error_bound for label, x in done.items() if x.error_bound},
+            notices=tuple(notice for fitted in done.values() for notice in fitted.notices),
             task=answers.task,
             by=column,
             groups=len(places),
@@ -256,7 +263,16 @@ def _fit_one(
         **{name: values[name] for name in _RESERVED if name in values},
         fitted_to=_provenance(answers),
     )
-    return _Fitted(fitted, estimator.estimates(point, everything, settings.seed), held_out)
+    logs = estimator.log_likelihoods(point)
+    bound = log_loss_bound(fitted.base, answers, sets, evidence.forms, values, logs, settings)
+    bound *= bound >= _NEGLIGIBLE_LOSS
+    doubts = [not_exact(label, "its log loss", bound)] if bound else []
+    if capped := sum(form.capped for form in evidence.forms):
+        doubts.append(
+            f"Under {label}, {capped} runs of the sampler reached their cap, and are rough."
+        )
+    estimates = estimator.estimates(point, everything, settings.seed)
+    return _Fitted(fitted, estimates, held_out, bound, [*map(notify, doubts)])
 
 
 def _sets_for(model: Model, answers: Observations) -> tuple[Observations, list[Images]]:

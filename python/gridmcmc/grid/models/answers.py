@@ -11,23 +11,40 @@ from gridmcmc.errors import InputError, brief, located
 from gridmcmc.files.names import plain_name
 from gridmcmc.grid.images.image import MAX_IMAGES, Grid, Images
 from gridmcmc.grid.images.reading.sources import read_images
+from gridmcmc.grid.models.accuracy import ROUNDING, approximate, is_above_zero
+from gridmcmc.grid.models.findings import LogEstimate
 from gridmcmc.options import real_number
-
-_ROUNDING = 1e-6
 
 
 def read(source: Any) -> Images:
     return source if isinstance(source, Images) and source else read_images(source)
 
 
-def log_evidence(model: str, value: Any, shown: Images) -> float:
-    number = value[()] if isinstance(value, np.ndarray) else value
+def log_evidence(model: str, found: LogEstimate, shown: Images, is_trusted: bool) -> LogEstimate:
+    """A value that is above zero only by rounding or by its errors becomes zero.
+
+    An untrusted model gets no such room for whole images, since there a probability whose logarithm
+    was forgotten is as small as any rounding.
+    """
+    if type(found.value) is float and found.value <= 0:
+        return found
+    number: Any = found.value[()] if isinstance(found.value, np.ndarray) else found.value
     if isinstance(number, numbers.Real) and not isinstance(number, bool) and number < math.inf:
-        return float(number)
+        checked = found._replace(value=float(number))
+        if not is_above_zero(approximate(checked), ROUNDING * (is_trusted or any(shown.hidden))):
+            return found._replace(value=min(checked.value, 0.0))
     raise InputError(
-        f"the {model} model's log_evidence returned {brief(value)} for {brief(shown.texts())}. "
-        "Return one number, the logarithm of a probability, with -inf for the impossible."
+        f"the {model} model's log_evidence returned {brief(found.value)} for "
+        f"{brief(shown.texts())}. Return one number, the logarithm of a probability: 0 or less, "
+        "with -inf for the impossible."
     )
+
+
+def ink_chances(model: str, chances: list[float] | None) -> list[float] | None:
+    with located(f"the {model} model's ink_chances"):
+        for chance in chances or ():
+            real_number("a chance of ink", chance, 0, 1)
+    return chances
 
 
 def concept_masses(model: str, named: Any) -> dict[str, float]:
@@ -37,8 +54,8 @@ def concept_masses(model: str, named: Any) -> dict[str, float]:
         masses: dict[str, float] = {}
         for key, mass in named.items():
             name = plain_name(str(key))
-            masses[name] = masses.get(name, 0) + real_number(brief(key), mass, 0, 1 + _ROUNDING)
-        if (total := sum(masses.values())) > 1 + _ROUNDING:
+            masses[name] = masses.get(name, 0) + real_number(brief(key), mass, 0, 1 + ROUNDING)
+        if (total := sum(masses.values())) > 1 + ROUNDING:
             raise InputError(f"the probabilities sum to {total:.4g}. Normalise them.")
     return masses
 

@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,32 +15,42 @@ from gridmcmc.grid.images.image import Image, Images, checked_grid
 from gridmcmc.grid.models import answers
 from gridmcmc.grid.models.catalogue import ModelSource, as_model
 from gridmcmc.grid.models.hidden_cells import completions
-from gridmcmc.grid.models.model import MissingMethod, Model, by_method
+from gridmcmc.grid.models.model import MissingMethod, Model, by_method, evidences, own_models_in
 from gridmcmc.grid.models.settings import AUTO, Settings
+from gridmcmc.options import Progress
 
 Floats = NDArray[np.float64]
 
-_MOST_CELLS = 9
-_FIRST_IMAGES = 16
+_MOST_CELLS = 16
+# Each first image is followed by every image of the grid, so a larger grid gets fewer.
+_FIRST_IMAGES, _FEWEST_FIRST_IMAGES, _MOST_PAIRS = 16, 2, 16 * 512
 _DRAWS = 4000
 _ROUNDING = 1e-6
 _LEAST_P_VALUE = 1e-6
 
 
 def check_model(
-    model: ModelSource, *, grid: int | tuple[int, int] = 2, noise: float = 0.0, seed: int = 0
+    model: ModelSource,
+    *,
+    grid: int | tuple[int, int] = 2,
+    noise: float = 0.0,
+    seed: int = 0,
+    progress: Progress | None = None,
 ) -> tuple[str, ...]:
-    """Test a model on every image of a tiny grid.
+    """Test a model on every image of a small grid.
 
     Its probabilities must sum to at most one, sets must be consistent with their subsets, order
     must not matter, a hidden cell must be the sum of its two values, and draws must match the
-    probabilities. A model that cannot draw is spared the last test.
+    probabilities. A model that cannot draw is spared the last test, and one whose `order_matters`
+    is spared that of order.
 
     Args:
         model: A model, or a name or file of one.
-        grid: (rows, columns), or the side of a square; nine cells at most.
+        grid: (rows, columns), or the side of a square; 16 cells at most. On 4x4, the model is
+            asked about half a million sets.
         noise: The chance that a cell flips. Draws come before noise, and are tested without.
         seed: For the draws, and for the sets that are tried.
+        progress: Called now and then with (task, done, total).
 
     Returns:
         The names of the tests that were run, all of which passed.
@@ -57,10 +67,14 @@ def check_model(
         raise InputError(
             f"a {size} grid has too many images to list. Use up to {_MOST_CELLS} cells."
         )
-    settings = Settings.checked(method="exact", noise=noise, seed=seed)
+    settings = Settings.checked(method="exact", noise=noise, seed=seed, progress=progress)
     chosen = as_model(model)
     images = [whole for [whole] in completions(Images([Image(size, 0, size.all_cells)]), "")]
-    checks = _Checks(chosen, images, settings)
+    try:
+        checks = _Checks(chosen, images, settings)
+    except Exception as error:
+        error.add_note(f"check_model showed the model {size} images. Choose others with grid=.")
+        raise
     clean = _Checks(chosen, images, replace(settings, noise=0.0)) if noise else checks
     tests: dict[str, Callable[[], None]] = {
         "sum": checks.total,
@@ -70,6 +84,8 @@ def check_model(
         "prior draws": clean.prior_draws,
         "posterior draws": clean.posterior_draws,
     }
+    if any(part.order_matters for part in own_models_in(chosen)):
+        del tests["order"]
     passed = []
     for name, test in tests.items():
         try:
@@ -93,23 +109,25 @@ class _Checks:
         self.model, self.images, self.settings = model, images, settings
         self.slack = _ROUNDING  # relative; it grows with the errors of any estimates
         self.rng = np.random.default_rng(settings.seed)
-        self.alone = self.chances([[image] for image in images])
+        self.after = cache(self._after)
+        self.alone = self.after()
         if not self.alone.any():
             raise InputError(
                 f"the {model.name} model gives every {images[0].grid} image zero probability. "
-                "Check it on another grid."
+                "Check it on another, such as grid=4."
             )
         order = self.rng.permutation(np.flatnonzero(self.alone))
         order = np.append(order, np.flatnonzero(self.alone == 0))
-        self.firsts: list[int] = order[:_FIRST_IMAGES].tolist()
+        count = np.clip(_MOST_PAIRS // len(images), _FEWEST_FIRST_IMAGES, _FIRST_IMAGES)
+        self.firsts: list[int] = order[:count].tolist()
 
     def chances(self, sets: Sequence[Sequence[Image]]) -> Floats:
-        solve = partial(self.model.log_evidences, [Images(images) for images in sets])
+        solve = partial(evidences, self.model, [Images(images) for images in sets])
         estimates = by_method(self.model, AUTO, self.settings, solve)
         self.slack = max(self.slack, *(7 * estimate.standard_error for estimate in estimates))
-        return np.exp(np.minimum([estimate.value for estimate in estimates], 700))
+        return np.exp([estimate.value for estimate in estimates])
 
-    def after(self, *shown: Image) -> Floats:
+    def _after(self, *shown: Image) -> Floats:
         return self.chances([[*shown, image] for image in self.images])
 
     def differ(self, first: float, second: float) -> bool:
@@ -147,7 +165,8 @@ class _Checks:
                     raise _FailedError(
                         f"{Images(orders[chances.argmax()]).texts()} has probability "
                         f"{chances.max():.6g}, but {chances.min():.6g} in another order. Examples "
-                        "must be independent, given the concept."
+                        "must be independent, given the concept. If the order is meant to matter, "
+                        "set order_matters = True in the class."
                     )
 
     def hidden_cells(self) -> None:
@@ -181,10 +200,19 @@ class _Checks:
 
         counts = Counter(drawn)
         seen, shares = np.array([counts[image] for image in self.images]), chances / chances.sum()
+        names = [*map(str, self.images)]
+        # Among many images each is too rare to show a fault, so kinds of image are counted too.
+        cells = np.asarray(Images(self.images)).reshape(len(names), -1) > 0
+        kinds = {f"ink in cell {i + 1}": column for i, column in enumerate(cells.T)}
+        kinds |= {f"{n} inked cells": cells.sum(1) == n for n in range(cells.shape[1] + 1)}
+        members = np.array([*kinds.values()])
+        names += kinds
+        seen = np.append(seen, members @ seen)
+        shares = np.append(shares, np.minimum(members @ shares, 1))
         tails = np.minimum(binom.cdf(seen, _DRAWS, shares), binom.sf(seen - 1, _DRAWS, shares))
         if 2 * len(seen) * tails.min() < _LEAST_P_VALUE:
             worst = int(tails.argmin())
             raise _FailedError(
-                f"{source} gave {self.images[worst]} in {seen[worst]} of {_DRAWS} draws, where "
+                f"{source} gave {names[worst]} in {seen[worst]} of {_DRAWS} draws, where "
                 f"log_evidence implies {_DRAWS * shares[worst]:.1f}. Make the two agree."
             )

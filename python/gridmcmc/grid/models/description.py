@@ -55,24 +55,6 @@ def plain(value: Any) -> Any:
     return repr(value)
 
 
-def fingerprint(model: Any) -> str:
-    """Changes with the code and all attributes of a user's class, though not with its globals."""
-    methods = [
-        (name, _code_parts(value.__code__))
-        for owner in _own_classes(model)
-        for name, value in vars(owner).items()
-        if isinstance(value, FunctionType)
-    ]
-    attributes = _attributes(model)
-    inner = [
-        fingerprint(part)
-        for value in attributes.values()
-        for part in (value.values() if isinstance(value, Mapping) else [value])
-        if hasattr(part, "log_evidences")
-    ]
-    return _digest([methods, plain(attributes), inner])
-
-
 def holds_own_model(described: Any) -> bool:
     return isinstance(described, dict) and (
         isinstance(described.get(OWN_CLASS), str) or any(map(holds_own_model, described.values()))

@@ -78,7 +78,8 @@ class Diagnostics:
 
     Attributes:
         converged: The result is exact, or the chains met the stopping rule.
-        stopped: "exact", "converged", "cap", "interrupted" or "no program".
+        stopped: "exact", "converged", "cap", "interrupted", "no program", or "bounded" if a sum
+            left out enough to show.
         rhat: The worst split R-hat over the log score and the three leading templates.
         ess: The smallest effective sample size of those, among the kept draws.
         template_error: Half the summed standard errors of the template masses.
@@ -161,7 +162,7 @@ class Findings:
     With zero evidence, `log_evidence` is minus infinity and every list is empty.
 
     Attributes:
-        method: "exact" or "mcmc".
+        method: "exact", "mcmc", or "bounded" if a sum left out enough to show.
         log_evidence: log P(examples).
         diagnostics: How far to trust the result.
         concepts: The leading concepts.

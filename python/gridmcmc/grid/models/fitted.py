@@ -11,9 +11,9 @@ import numpy as np
 
 from gridmcmc.errors import InputError, brief
 from gridmcmc.grid.images.image import Grid, Images
-from gridmcmc.grid.models import answers
+from gridmcmc.grid.models import accuracy, answers
 from gridmcmc.grid.models.findings import Findings, LogEstimate
-from gridmcmc.grid.models.model import Model
+from gridmcmc.grid.models.model import Model, checked_findings, evidences
 from gridmcmc.grid.models.registry import as_model
 from gridmcmc.grid.models.settings import Settings, checked_noise
 from gridmcmc.options import real_number
@@ -66,11 +66,11 @@ class FittedModel(Model):
         object.__setattr__(self, "always_exact", self.base.always_exact)
 
     def log_evidences(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
-        found: list[LogEstimate] = self.base.log_evidences(sets, self._noisy(settings))
-        return found
+        return evidences(self.base, sets, self._noisy(settings))
 
     def findings(self, examples: Images, settings: Settings) -> Findings:
-        found: Findings = self.base.findings(examples, self._noisy(settings))
+        found = self.base.findings(examples, self._noisy(settings))
+        found = checked_findings(self.base, found, examples)
         return replace(found, samples=self._flipped(found.samples, settings.seed), _draws=None)
 
     def draw_from(
@@ -99,7 +99,10 @@ class FittedModel(Model):
 
     def ink_chances(self, image: Any, examples: Images, settings: Settings) -> list[float] | None:
         chances = self.base.ink_chances(image, examples, self._noisy(settings))
-        return None if chances is None else [self._answer(chance) for chance in chances]
+        return None if chances is None else [accuracy.mapped(x, self._answer) for x in chances]
+
+    def _inner_models(self) -> Sequence[Model]:
+        return [self.base]
 
     def _answer(self, chance: float) -> float:
         if 0 < chance < 1:

@@ -4,10 +4,9 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 
-import numpy as np
-
-from gridmcmc.errors import InputError, notify
+from gridmcmc.errors import InputError
 from gridmcmc.grid.images.image import Image, Images
+from gridmcmc.grid.models import accuracy
 from gridmcmc.grid.models.findings import LogEstimate
 from gridmcmc.grid.models.settings import Settings
 
@@ -41,28 +40,30 @@ def completions(images: Images, model: str) -> Iterator[Images]:
 
 
 def ink_chances(
-    evidences: Evidences,
-    image: Image,
-    examples: Images,
-    settings: Settings,
+    model: str, evidences: Evidences, image: Image, examples: Images, settings: Settings
 ) -> list[float] | None:
     """From the evidence with each cell inked and blank."""
     cells = single_cells(image.hidden)
 
-    def estimate(queries: list[Image]) -> list[float]:
-        found = evidences([Images((*examples, query)) for query in queries], settings)
-        if rough := [estimate.standard_error for estimate in found if estimate.capped]:
-            notify(f"Some log evidences are rough, with standard errors up to {max(rough):.2f}.")
-        return [estimate.value for estimate in found]
+    def estimate(queries: list[Image]) -> list[LogEstimate]:
+        return evidences([Images((*examples, query)) for query in queries], settings)
 
-    inked = [with_cell(image, cell, True) for cell in cells]
+    with_ink = [with_cell(image, cell, True) for cell in cells]
     if settings.method == "exact" or not cells:
-        total, *ink = estimate([image, *inked])
-        totals = [total] * max(len(cells), 1)
-    else:  # a ratio of two estimates could pass 1
-        both = estimate(inked + [with_cell(image, cell, False) for cell in cells])
-        ink = both[: len(cells)]
-        totals = np.logaddexp(ink, both[len(cells) :]).tolist()
-    if -math.inf in totals:
-        return None
-    return [min(1.0, math.exp(part - whole)) for part, whole in zip(ink, totals, strict=False)]
+        total, *inked = estimate([image, *with_ink])
+        if total.value == -math.inf:
+            return None
+        ratios = [accuracy.log_conditional(model, part, total) for part in inked]
+        if not any(ratio.standard_error for ratio in ratios) and total.gap < accuracy.NEGLIGIBLE:
+            return [accuracy.mapped(ratio, math.exp) for ratio in ratios]
+        # The share of two inexact parts is better than one of them over an inexact total.
+        with_ink = []
+    else:
+        inked = []
+    both = inked + estimate(with_ink + [with_cell(image, cell, False) for cell in cells])
+    chances: list[float] = []
+    for parts in zip(both, both[len(cells) :], strict=False):
+        if (found := accuracy.shares([*map(accuracy.approximate, parts)], range(2))) is None:
+            return None
+        chances.append(found[0])
+    return chances

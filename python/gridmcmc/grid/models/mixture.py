@@ -12,14 +12,15 @@ from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError, brief, notify
 from gridmcmc.grid.images.image import Grid, Images
-from gridmcmc.grid.models import answers
-from gridmcmc.grid.models.findings import Concept, Diagnostics, Findings, LogEstimate, ModelShare
+from gridmcmc.grid.models import accuracy, answers
+from gridmcmc.grid.models.findings import Concept, Findings, LogEstimate, ModelShare
 from gridmcmc.grid.models.model import (
     SAMPLE_COUNT,
     MissingMethod,
     Model,
     by_method,
     child_seed,
+    evidences,
     find,
 )
 from gridmcmc.grid.models.parameters import (
@@ -86,34 +87,16 @@ class Mixture(Model):
             label: by_method(model, settings.method, settings, partial(_find, model, examples))
             for label, model in self._parts().items()
         }
-        facts = [part.diagnostics for part in found.values()]
-        if any(fact.stopped == "interrupted" for fact in facts):
+        if any(part.diagnostics.stopped == "interrupted" for part in found.values()):
             raise KeyboardInterrupt
-        estimates = [
-            LogEstimate(
-                part.log_evidence,
-                fact.log_evidence_error or 0.0,
-                int(not fact.converged),
-                fact.log_evidence_gap or 0.0,
-            )
-            for part, fact in zip(found.values(), facts, strict=True)
-        ]
-        total, shares = self._weigh(estimates)
-        is_exact = all(part.method == "exact" for part in found.values())
+        total, shares = self._weigh([*map(accuracy.evidence_of, found.values())])
         concepts = [
             replace(concept, program=f"{label}: {concept.program}", mass=share * concept.mass)
             for (label, part), share in zip(found.items(), shares.tolist(), strict=True)
             for concept in part.concepts
         ]
-        return Findings(
-            method="exact" if is_exact else "mcmc",
-            log_evidence=total.value,
-            diagnostics=Diagnostics(
-                converged=not total.capped,
-                stopped="exact" if is_exact else "cap" if total.capped else "converged",
-                log_evidence_error=None if is_exact else total.standard_error,
-                log_evidence_gap=total.gap or None,
-            ),
+        return replace(
+            accuracy.findings_of(total, any(part.method == "mcmc" for part in found.values())),
             concepts=tuple(sorted(concepts, key=lambda concept: -concept.mass)[: settings.top]),
             samples=self._samples(examples, found, shares, settings),
             models={
@@ -204,7 +187,17 @@ class Mixture(Model):
 
             return np.concatenate([s * w for s, (w, _) in zip(shares, parts, strict=True)]), slopes
 
-        return LinearForm(sparse.hstack(blocks, format="csr"), scales, np.arange(len(sets)), weigh)
+        return LinearForm(
+            sparse.hstack(blocks, format="csr"),
+            scales,
+            np.arange(len(sets)),
+            weigh,
+            max(form.gap for form in forms.values()),
+            sum(form.capped for form in forms.values()),
+        )
+
+    def _inner_models(self) -> Sequence[Model]:
+        return list(self.models.values())
 
     def _posterior(
         self, examples: Images, findings: Findings | None, settings: Settings
@@ -245,12 +238,15 @@ class Mixture(Model):
         scores = np.log(self._prior()) + values
         total = float(np.logaddexp.reduce(scores))
         if total == -math.inf:
-            return LogEstimate(total, 0.0, int(capped.sum())), np.zeros(len(parts))
+            return LogEstimate(total, 0.0, int(capped.sum()), float(gaps.max())), np.zeros(
+                len(parts)
+            )
         shares = np.exp(scores - total)
         # A search that found nothing at all may have missed anything.
         matters = (shares * np.exp(np.minimum(5 * errors, 700)) > _NEGLIGIBLE_SHARE) | (shares == 0)
         error = float(np.linalg.norm(shares * errors))
-        gap = max(0.0, float(np.logaddexp.reduce(scores + gaps)) - total)
+        highs = [accuracy.approximate(part).high for part in parts]
+        gap = max(0.0, float(np.logaddexp.reduce(np.log(self._prior()) + highs)) - total)
         return LogEstimate(total, error, int(capped[matters].sum()), gap), shares
 
     def _samples(
@@ -293,7 +289,7 @@ def _under(label: str, values: Values) -> dict[str, float]:
 
 
 def _evidences(model: Model, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
-    return by_method(model, settings.method, settings, partial(model.log_evidences, sets))
+    return by_method(model, settings.method, settings, partial(evidences, model, sets))
 
 
 def _find(model: Model, examples: Images, settings: Settings) -> Findings:

@@ -3,17 +3,18 @@
 import copy
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridmcmc.errors import InputError
+from gridmcmc.errors import InputError, notify
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.image import Grid, Images
-from gridmcmc.grid.models import answers, description, hidden_cells
+from gridmcmc.grid.models import accuracy, answers, description, hidden_cells
 from gridmcmc.grid.models.findings import Concept, Diagnostics, Findings, LogEstimate
 from gridmcmc.grid.models.parameters import LinearForm, Parameter
 from gridmcmc.grid.models.settings import AUTO, Settings
@@ -47,6 +48,10 @@ class Model:
         always_exact: False if `log_evidences` and `findings` heed the method of their settings.
         sees_hidden_cells: True if the model sums over hidden cells itself. Otherwise the default
             methods give it whole images, one completion after another.
+        order_matters: True if the evidence depends on the order of the images, as for a learner
+            that forgets; `check_model` then allows that. False lets `batch` solve the same images
+            in another order only once, as it does for the built-in models. Otherwise the order is
+            kept.
 
     Example:
         >>> class Coins(gridmcmc.Model):
@@ -61,6 +66,7 @@ class Model:
     name = ""
     always_exact = True
     sees_hidden_cells = False
+    order_matters: bool | None = None
 
     def __init_subclass__(cls) -> None:
         # A subclass that changes a built-in model's evidence must not inherit its shortcuts.
@@ -82,7 +88,9 @@ class Model:
         solve = self._written("log_evidences", "log_evidence(images, noise)")
         shown = answers.read(images)
         [estimate] = by_method(self, AUTO, _plain(noise), lambda s: solve(self, [shown], s))
-        return float(estimate.value)
+        if (gap := estimate.gap) >= accuracy.NEGLIGIBLE:
+            notify(accuracy.not_exact(self.name, "the log evidence", gap))
+        return checked_estimate(self, estimate, shown).value
 
     def name_concepts(self, examples: Images, noise: float) -> Mapping[str, float]:
         """The likeliest concepts in words, each with its posterior probability."""
@@ -130,9 +138,13 @@ class Model:
     def log_evidences(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
         """`log_evidence` for each of several sets of images."""
         estimates: list[LogEstimate] = []
-        for images in sets:
+
+        def report(*_: object) -> None:
             settings.progress("summing evidence", len(estimates), len(sets))
-            values = [value for _, value in self._completions(images, settings)]
+
+        each = replace(settings, progress=report)
+        for images in sets:
+            values = [value for _, value in self._completions(images, each)]
             estimates.append(LogEstimate(float(np.logaddexp.reduce(values))))
         return estimates
 
@@ -152,6 +164,7 @@ class Model:
         picks = rng.choice(len(shares), count, p=[share for _, share in shares]).tolist()
         drawn = {}
         for pick, times in Counter(picks).items():
+            settings.report_solving()
             found = self.draw_images(shares[pick][0], times, settings.noise, child_seed(rng))
             drawn[pick] = iter(answers.images(self.name, found, examples[0].grid, times))
         return Images(next(drawn[pick]) for pick in picks)
@@ -189,16 +202,22 @@ class Model:
         """
         if free:
             return None
-        return LinearForm.constant([found.value for found in self.log_evidences(sets, settings)])
+        values, _, capped, gaps = zip(*evidences(self, sets, settings), strict=True)
+        return replace(LinearForm.constant(values), gap=max(gaps), capped=sum(capped))
 
     def ink_chances(self, image: Any, examples: Images, settings: Settings) -> list[float] | None:
         """Each hidden cell's chance of ink, row by row; None if the seen cells are impossible."""
-        return hidden_cells.ink_chances(self.log_evidences, image, examples, settings)
+        solve = partial(evidences, self)
+        return hidden_cells.ink_chances(self.name, solve, image, examples, settings)
+
+    def _inner_models(self) -> Sequence["Model"]:
+        return ()
 
     def _named(self, examples: Images, settings: Settings) -> Findings:
         evidence, shares = self._shares(examples, settings)
         masses: dict[str, float] = {}
         for whole, share in shares:
+            settings.report_solving()
             named = answers.concept_masses(self.name, self.name_concepts(whole, settings.noise))
             for name, mass in named.items():
                 masses[name] = masses.get(name, 0.0) + share * mass
@@ -213,13 +232,12 @@ class Model:
     def _completions(self, images: Images, settings: Settings) -> list[tuple[Images, float]]:
         """The sets that the model is shown in place of these images, with their log evidence."""
         wholes = [images] if self.sees_hidden_cells else hidden_cells.completions(images, self.name)
-        return [
-            (
-                whole,
-                answers.log_evidence(self.name, self.log_evidence(whole, settings.noise), whole),
-            )
-            for whole in wholes
-        ]
+        scored = []
+        for whole in wholes:
+            settings.report_solving()
+            found = LogEstimate(self.log_evidence(whole, settings.noise))
+            scored.append((whole, checked_estimate(self, found, whole).value))
+        return scored
 
     def _shares(
         self, images: Images, settings: Settings
@@ -257,8 +275,27 @@ def by_method(
     return solve(replace(settings, method="mcmc"))
 
 
+def evidences(model: Model, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
+    """The model's `log_evidences`, checked. Every task asks through this."""
+    found = model.log_evidences(sets, settings)
+    return [checked_estimate(model, *pair) for pair in zip(found, sets, strict=True)]
+
+
+def checked_estimate(model: Model, found: LogEstimate, shown: Images) -> LogEstimate:
+    return answers.log_evidence(model.name, found, shown, description.is_built_in(model))
+
+
+def checked_findings(model: Model, found: Findings, shown: Images) -> Findings:
+    evidence = checked_estimate(model, accuracy.evidence_of(found), shown)
+    return accuracy.with_verdict(replace(found, log_evidence=evidence.value))
+
+
 def find(model: Model, examples: Images, settings: Settings) -> Findings:
-    """As much of the findings as the model's methods allow."""
+    """As much of the findings as the model's methods allow, checked."""
+    return checked_findings(model, _find(model, examples, settings), examples)
+
+
+def _find(model: Model, examples: Images, settings: Settings) -> Findings:
     try:
         return model.findings(examples, settings)
     except MissingMethod:
@@ -267,8 +304,18 @@ def find(model: Model, examples: Images, settings: Settings) -> Findings:
     try:
         return model._named(examples, settings)
     except MissingMethod:
-        [estimate] = model.log_evidences([examples], settings)
-        return Findings(method="exact", log_evidence=estimate.value, diagnostics=Diagnostics())
+        return accuracy.findings_of(model.log_evidences([examples], settings)[0])
+
+
+def models_in(model: Model) -> Iterator[Model]:
+    """The model itself, and all that a mixture or a fitted model is made of."""
+    yield model
+    for inner in model._inner_models():
+        yield from models_in(inner)
+
+
+def own_models_in(model: Model) -> list[Model]:
+    return [part for part in models_in(model) if not description.is_built_in(part)]
 
 
 def trials_of(draw: Callable[[int, int, int], Any], count: int, seed: int) -> NDArray[np.uint64]:

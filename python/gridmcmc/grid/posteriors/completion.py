@@ -1,8 +1,10 @@
 """Filling in hidden cells."""
 
 import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +15,7 @@ from gridmcmc.files.frames import make_frame
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.image import Image, Images
 from gridmcmc.grid.images.reading.sources import ImageSource, read_images
+from gridmcmc.grid.models import accuracy, answers
 from gridmcmc.grid.models.catalogue import ModelSource, as_model
 from gridmcmc.grid.models.hidden_cells import single_cells, with_cell
 from gridmcmc.grid.models.model import Model, by_method
@@ -44,9 +47,12 @@ class Completion:
     Attributes:
         probabilities: For each image, rows of the chance of ink, where a seen cell is its 0 or 1.
             None for an image whose seen cells are impossible.
+        error_bounds: In the same form, the most by which each can be off. None unless a sum left
+            out enough to show.
+        standard_errors: In the same form, under MCMC only.
         images: As they were read, like `examples`.
         model: The model, with its settings.
-        method: "exact", or "mcmc" if any image needed it.
+        method: "exact", "mcmc" if any image needed it, or else "bounded" if there are error bounds.
         noise: The chance that a cell flips, after any fallback. It applies to hidden cells too.
         notices: The warnings that were issued.
         seconds: The time spent computing.
@@ -60,6 +66,8 @@ class Completion:
     images: Images
     examples: Images
     probabilities: tuple[Chances | None, ...]
+    error_bounds: tuple[Chances | None, ...] | None = None
+    standard_errors: tuple[Chances | None, ...] | None = None
     model: Model
     method: str
     noise: float
@@ -102,17 +110,22 @@ class Completion:
         return completion_figure(self.images, self.probabilities, path, ax)
 
     def to_frame(self) -> "DataFrame":
-        """A row for each hidden cell. Images, rows and columns are counted from 0."""
+        """A row for each hidden cell. Images, rows and columns are counted from 0.
+
+        There is a column `error_bound` if there are such.
+        """
+        tables = {"probability": self.probabilities}
+        tables |= {"error_bound": self.error_bounds} if self.error_bounds else {}
         rows = [
-            (index, r, c, chances[r][c] if chances else None)
-            for index, (image, chances) in enumerate(
-                zip(self.images, self.probabilities, strict=True)
+            (index, r, c, *(values and values[r][c] for values in of_image))
+            for index, (image, *of_image) in enumerate(
+                zip(self.images, *tables.values(), strict=True)
             )
             for r, row in enumerate(image.cells())
             for c, cell in enumerate(row)
             if cell is None
         ]
-        return make_frame(["image", "row", "column", "probability"], rows)
+        return make_frame(["image", "row", "column", *tables], rows)
 
     def to_dict(self) -> dict[str, Any]:
         """What `gridmcmc complete --json` prints, but for any draws."""
@@ -120,6 +133,8 @@ class Completion:
             "images": self.images.texts(),
             "examples": self.examples.texts(),
             "probabilities": [rows and [*map(list, rows)] for rows in self.probabilities],
+            "error_bounds": self.error_bounds,
+            "standard_errors": self.standard_errors,
             "model": self.model.name,
             "model_settings": self.model.to_dict(),
             "gridmcmc_version": __version__,
@@ -193,14 +208,14 @@ def complete(
         progress=progress,
     )
     started = time.perf_counter()
-    found: list[Chances | None] = []
+    found: list[list[float] | None] = []
     methods: set[str] = set()
     notices = [] if any(asked.hidden) else [notify("No cell is hidden. Mark such cells with ?.")]
 
-    def solve(image: Image, used: Settings) -> Chances | None:
+    def solve(image: Image, used: Settings) -> list[float] | None:
         chances = chosen.ink_chances(image, shown, used)
         methods.add(used.method)
-        return None if chances is None else _filled(image, chances)
+        return answers.ink_chances(chosen.name, chances)
 
     def solve_all(how: str) -> None:
         found.clear()
@@ -213,13 +228,24 @@ def complete(
                 by_method(chosen, how, replace(settings, progress=report), partial(solve, image))
             )
 
+    def table(read: Callable[[accuracy.Approximate], float], seen: int) -> tuple[Any, ...]:
+        return tuple(
+            None if row is None else _filled(image, map(read, map(accuracy.approximate, row)), seen)
+            for image, row in zip(asked, found, strict=False)
+        )
+
     def result() -> Completion:
+        chances = [chance for row in found for chance in row or ()]
+        notices.extend(map(notify, accuracy.doubts(chosen.name, "a chance of ink", chances)))
+        is_bounded, is_sampled = accuracy.error_bounds(chances), "mcmc" in methods
         return Completion(
             images=Images(asked[: len(found)]),
             examples=shown,
-            probabilities=tuple(found),
+            probabilities=table(float, 1),
+            error_bounds=table(attrgetter("error_bound"), 0) if is_bounded else None,
+            standard_errors=table(attrgetter("standard_error"), 0) if is_sampled else None,
             model=chosen,
-            method="mcmc" if "mcmc" in methods else "exact",
+            method="mcmc" if is_sampled else accuracy.BOUNDED if is_bounded else "exact",
             noise=settings.noise,
             notices=tuple(notices),
             seconds=time.perf_counter() - started,
@@ -246,10 +272,10 @@ def complete(
     return result()
 
 
-def _filled(image: Image, chances: list[float]) -> Chances:
-    hidden = iter(chances)
+def _filled(image: Image, hidden: Iterator[float], seen: int) -> Chances:
+    """Seen ink gets the value `seen`."""
     return tuple(
-        tuple(float(next(hidden) if cell is None else cell) for cell in row)
+        tuple(float(next(hidden) if cell is None else cell * seen) for cell in row)
         for row in image.cells()
     )
 

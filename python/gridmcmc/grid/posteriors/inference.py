@@ -3,15 +3,15 @@
 import math
 import time
 from dataclasses import replace
-from functools import partial
 
 from gridmcmc.errors import Interrupted, notify
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.image import Images
 from gridmcmc.grid.images.reading.sources import ImageSource, read_images
+from gridmcmc.grid.models import accuracy
 from gridmcmc.grid.models.catalogue import ModelSource, as_model
 from gridmcmc.grid.models.findings import Diagnostics, Findings
-from gridmcmc.grid.models.model import Model, by_method
+from gridmcmc.grid.models.model import Model, by_method, checked_findings
 from gridmcmc.grid.models.pixel import PixelModel
 from gridmcmc.grid.models.program.grammar import Grammar
 from gridmcmc.grid.models.settings import (
@@ -95,7 +95,11 @@ def infer(
     )
     started = time.perf_counter()
     notices = []
-    findings = by_method(model, method, settings, partial(model.findings, images))
+
+    def find(used: Settings) -> Findings:
+        return checked_findings(model, model.findings(images, used), images)
+
+    findings = by_method(model, method, settings, find)
     if findings.log_evidence == -math.inf and noise is None:
         notices.append(
             notify(
@@ -105,9 +109,11 @@ def infer(
             )
         )
         settings = replace(settings, noise=FALLBACK_NOISE)
-        findings = by_method(model, "mcmc", settings, partial(model.findings, images))
+        findings = by_method(model, "mcmc", settings, find)
     if warning := _warning(findings, model.name):
         notices.append(notify(warning))
+    if (gap := findings.diagnostics.log_evidence_gap or 0.0) >= accuracy.NEGLIGIBLE:
+        notices.append(notify(_unfinished(model.name, gap)))
     if not findings.models and (shortfall := _shortfall(findings, model, images, settings)):
         notices.append(shortfall)
     posterior = Posterior(
@@ -165,6 +171,15 @@ def _warning(findings: Findings, model: str) -> str | None:
     if findings.diagnostics.stopped == "interrupted":
         return "Interrupted before the chains converged. These figures are from their last round."
     return None
+
+
+def _unfinished(model: str, gap: float) -> str:
+    share = -math.expm1(-gap)
+    missed = "nearly all" if share > 0.995 else f"{100 * share:.2g}%"
+    return (
+        f"{accuracy.not_exact(model, 'the log evidence', gap)} Concepts that it did not reach "
+        f"could hold {missed} of the posterior."
+    )
 
 
 def _doubt(facts: Diagnostics) -> str:

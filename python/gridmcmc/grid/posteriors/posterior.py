@@ -14,9 +14,10 @@ from gridmcmc.files.storage import PathLike, checked_path, strict_json, write_at
 from gridmcmc.files.text import parse_json, read_text
 from gridmcmc.grid.images.image import Images
 from gridmcmc.grid.images.reading.sources import ImageSource, read_images
+from gridmcmc.grid.models import accuracy
 from gridmcmc.grid.models.catalogue import ModelSource, as_model
 from gridmcmc.grid.models.findings import Findings
-from gridmcmc.grid.models.model import Model
+from gridmcmc.grid.models.model import Model, evidences
 from gridmcmc.grid.models.program.language import Language, core_errors
 from gridmcmc.grid.models.program.model import GrammarModel, exact_graph
 from gridmcmc.grid.models.settings import EVIDENCE_MAX_STEPS, EVIDENCE_TOLERANCE, Settings
@@ -38,7 +39,8 @@ class Posterior(Findings):
     Attributes:
         examples: As they were read.
         model: The model, with its settings.
-        method: "mcmc" or "exact": the one that was really used.
+        method: The one that was really used: "mcmc", "exact", or "bounded" if a sum left out
+            enough to show.
         noise: The chance that a cell flips, after any fallback.
         seed: The one that was given.
         log_evidence: log P(examples); an estimate under MCMC.
@@ -88,14 +90,25 @@ class Posterior(Findings):
         return [language.text(program) for program in programs.tolist()]
 
     def log_predictive(self, queries: ImageSource, *, threads: int | None = None) -> list[float]:
-        """log P(query | examples) for each query, by this posterior's method and noise."""
+        """log P(query | examples) for each query, by this posterior's method and noise.
+
+        Each is a float that also has a `standard_error` from MCMC, and bounds `low` and `high`
+        from any sums that were cut short. A Notice says when those matter.
+        """
         settings = self._settings(self.seed, threads)
         images = read_images(queries, grid=self.examples[0].grid, noun="query")
         sets = [Images((*self.examples, image)) for image in images]
-        joints = self.model.log_evidences(sets, settings)
-        if rough := [joint.standard_error for joint in joints if joint.capped]:
-            notify(f"Some estimates are rough, with standard errors up to {max(rough):.2f}.")
-        return [joint.value - self.log_evidence for joint in joints]
+        given = accuracy.evidence_of(self)
+        if given.gap >= accuracy.NEGLIGIBLE and self.method != "mcmc":
+            # A stored posterior may be from a version whose sums missed more.
+            [given] = evidences(self.model, [self.examples], settings)
+        found: list[float] = [
+            accuracy.log_conditional(self.model.name, joint, given)
+            for joint in evidences(self.model, sets, settings)
+        ]
+        for doubt in accuracy.doubts(self.model.name, "a log predictive", found):
+            notify(doubt)
+        return found
 
     def plot(self, path: PathLike | None = None, *, ax: "Axes | None" = None) -> "Figure":
         """A figure of the examples, concepts, programs and samples.
@@ -179,7 +192,7 @@ class Posterior(Findings):
                 "there is no posterior, because nothing draws the examples. Infer with noise."
             )
         return Settings.checked(
-            method=self.method,
+            method="mcmc" if self.method == "mcmc" else "exact",
             noise=self.noise,
             seed=seed,
             threads=threads,

@@ -10,6 +10,7 @@ from gridmcmc.files.names import stored_text
 from gridmcmc.files.storage import envelope, opened
 from gridmcmc.grid.images.image import Images
 from gridmcmc.grid.images.reading.sources import read_images, stored_images
+from gridmcmc.grid.models.accuracy import BOUNDED
 from gridmcmc.grid.models.catalogue import from_description
 from gridmcmc.grid.models.findings import Concept, Diagnostics, Draws, ModelShare, ScoredProgram
 from gridmcmc.grid.models.model import Model
@@ -17,7 +18,9 @@ from gridmcmc.grid.models.program.model import GrammarModel
 from gridmcmc.grid.models.settings import METHODS, checked_noise
 from gridmcmc.options import checked_seed, one_of, real_number, switch
 
-_VERSION = 2  # version 1 has fewer diagnostics, no mixtures and no version of the package
+# Version 2 lacks the method "bounded". Version 1 also has fewer diagnostics, no mixtures and no
+# version of the package.
+_VERSION = 3
 
 
 def to_document(
@@ -42,7 +45,7 @@ def from_document(document: Any) -> dict[str, Any]:
     with opened(document, "posterior", _VERSION) as stored:
         model = from_description({"model": stored["model"], **stored["model_settings"]})
         examples = read_images(stored_images(stored["examples"]))
-        method = one_of("method", stored["method"], METHODS)
+        method = one_of("method", stored["method"], [*METHODS, BOUNDED])
         evidence = stored["log_evidence"]
         templates = sorted(stored["templates"].items(), key=lambda item: -item[1])
         draws = _draws(stored["chains"], model, examples)

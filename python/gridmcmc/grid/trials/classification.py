@@ -15,6 +15,7 @@ from gridmcmc.files.frames import make_frame
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.image import Images
 from gridmcmc.grid.images.reading.sources import ImageSource, read_images
+from gridmcmc.grid.models import accuracy
 from gridmcmc.grid.models.catalogue import ModelSource, as_model
 from gridmcmc.grid.models.model import Model
 from gridmcmc.grid.models.program.grammar import Grammar
@@ -35,6 +36,11 @@ if TYPE_CHECKING:
 
 METHODS = ("exact", "mcmc", "network")
 RULES = ("ratio", "predictive")
+_ONE_QUERY = (
+    "A probability here is that of being the one target among the queries, so a lone query always "
+    "gets 1. It is not the chance that the query belongs to the concept. Give other queries to "
+    "compare it with, or in Python see Posterior.log_predictive."
+)
 
 
 @runtime_checkable
@@ -64,6 +70,8 @@ class Classification(_Result):
     Attributes:
         probabilities: One for each query, or None if every query has zero probability.
         standard_errors: Of those, under MCMC only.
+        error_bounds: The most by which each can be off, if a sum left out enough to show. The
+            method is then "bounded", unless it took MCMC.
         examples: As they were read, like `queries`.
         model: Its name. `model_settings`, `method`, `rule`, `noise` and `gridmcmc_version` say
             what else was used.
@@ -79,6 +87,7 @@ class Classification(_Result):
     queries: Images
     probabilities: tuple[float, ...] | None
     standard_errors: tuple[float, ...] | None
+    error_bounds: tuple[float, ...] | None = None
 
     @property
     def choice(self) -> int | None:
@@ -91,7 +100,7 @@ class Classification(_Result):
         return {**vars(self), **images, "choice": self.choice}
 
     def to_frame(self) -> "DataFrame":
-        """A row for each query."""
+        """A row for each query, with a column `error_bound` if there are such."""
         unknown = [None] * len(self.queries)
         columns = (
             self.queries.texts(),
@@ -99,7 +108,8 @@ class Classification(_Result):
             self.standard_errors or unknown,
         )
         rows = [(index, *row) for index, row in enumerate(zip(*columns, strict=True))]
-        return make_frame(["query", "image", "probability", "standard_error"], rows)
+        frame = make_frame(["query", "image", "probability", "standard_error"], rows)
+        return frame.assign(error_bound=self.error_bounds) if self.error_bounds else frame
 
     def _repr_html_(self) -> str:
         pictures = "".join(f"<td>{query._repr_svg_()}</td>" for query in self.queries)
@@ -117,6 +127,7 @@ class TrialAnswers(_Result):
     Attributes:
         probabilities: For each trial, one for each query; None if all are zero.
         standard_errors: Likewise, under MCMC only.
+        error_bounds: Likewise, for the trials in which a sum left out enough to show.
         model: Its name. `model_settings`, `method`, `rule`, `noise` and `gridmcmc_version` say
             what else was used.
         notices: The warnings that were issued.
@@ -130,6 +141,7 @@ class TrialAnswers(_Result):
 
     probabilities: tuple[tuple[float, ...] | None, ...]
     standard_errors: tuple[tuple[float, ...] | None, ...]
+    error_bounds: tuple[tuple[float, ...] | None, ...] = ()
 
     @property
     def unanswered(self) -> tuple[int, ...]:
@@ -149,7 +161,11 @@ class TrialAnswers(_Result):
             )
             for query, probability in enumerate(answer or ())
         ]
-        return make_frame(["trial", "query", "probability", "standard_error"], rows)
+        frame = make_frame(["trial", "query", "probability", "standard_error"], rows)
+        if any(self.error_bounds):
+            bounds = ((self.error_bounds[trial], query) for trial, query, *_ in rows)
+            frame["error_bound"] = [row[query] if row else 0.0 for row, query in bounds]
+        return frame
 
 
 def classify(
@@ -223,6 +239,7 @@ def classify(
         queries=offered,
         probabilities=answer.probabilities,
         standard_errors=answer.standard_errors,
+        error_bounds=answer.error_bounds,
     )
 
 
@@ -296,6 +313,7 @@ def classify_trials(
             **_common_fields(read_out, answers, notices, started),
             probabilities=tuple(answer.probabilities for answer in answers),
             standard_errors=tuple(answer.standard_errors for answer in answers),
+            error_bounds=tuple(answer.error_bounds for answer in answers),
         )
 
     try:
@@ -351,20 +369,18 @@ def _read_out(
 def _common_fields(
     read_out: ReadOut, answers: list[Answer], notices: list[str], started: float
 ) -> dict[str, Any]:
-    if capped := sum(answer.capped for answer in answers):
-        worst = max(max(answer.standard_errors or [0.0]) for answer in answers)
-        notices.append(
-            notify(
-                f"The sampler reached its cap on steps in {capped} of its runs. The largest "
-                f"standard error is {worst:.3f}; raise --max-steps to lower it."
-            )
-        )
+    shares = [share for answer in answers for share in answer.shares or ()]
+    doubts = accuracy.doubts(read_out.model.name, "a probability", shares)
+    if any(answer.is_unsure for answer in answers):
+        doubts.append("A search was cut short, so a query that got zero may still be possible.")
+    doubts += [_ONE_QUERY] * any(len(answer.shares or ()) == 1 for answer in answers)
+    notices += map(notify, doubts)
     methods = {answer.method for answer in answers} or {read_out.method}
     return {
         "model": read_out.model.name,
         "model_settings": read_out.model.to_dict(),
         "gridmcmc_version": __version__,
-        "method": next((m for m in reversed(METHODS) if m in methods), "exact"),
+        "method": next((m for m in ("network", "mcmc", accuracy.BOUNDED) if m in methods), "exact"),
         "rule": read_out.rule,
         "noise": read_out.settings.noise,
         "notices": tuple(notices),

@@ -11,8 +11,10 @@ import numpy as np
 
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.image import Grid, Image, Images, refuse_hidden
+from gridmcmc.grid.models import accuracy
+from gridmcmc.grid.models.accuracy import Approximate
 from gridmcmc.grid.models.findings import LogEstimate
-from gridmcmc.grid.models.model import BeyondExact, Model, by_method
+from gridmcmc.grid.models.model import BeyondExact, Model, by_method, evidences
 from gridmcmc.grid.models.settings import Settings
 
 # A rough estimate is refined if this many of its standard errors could move a probability by more
@@ -31,9 +33,22 @@ _Question = tuple[Images, Images]
 @dataclass(frozen=True)
 class Answer:
     method: str
-    probabilities: tuple[float, ...] | None
-    standard_errors: tuple[float, ...] | None = None
-    capped: int = 0  # runs of the sampler that mattered and did not converge
+    shares: Sequence[float] | None  # each with its errors, if it has any
+    is_unsure: bool = False  # there are no shares, but only because a search found nothing
+
+    @property
+    def probabilities(self) -> tuple[float, ...] | None:
+        return None if self.shares is None else tuple(map(float, self.shares))
+
+    @property
+    def standard_errors(self) -> tuple[float, ...] | None:
+        if self.shares is None or self.method != "mcmc":
+            return None
+        return tuple(accuracy.approximate(share).standard_error for share in self.shares)
+
+    @property
+    def error_bounds(self) -> tuple[float, ...] | None:
+        return accuracy.error_bounds(self.shares or ())
 
 
 @dataclass(frozen=True)
@@ -92,7 +107,10 @@ class ReadOut:
             self._evidences([Images((*examples, query)) for query in all_queries], screening)
         rough = dict(zip(queries, self._weights(examples, queries, screening), strict=True))
         unsettled = _unsettled(rough, settings)
-        weights = {query: weight._replace(capped=0) for query, weight in rough.items()}
+        weights = {
+            query: Approximate(weight, [weight.low, weight.high], weight.standard_error)
+            for query, weight in rough.items()
+        }
         weights.update(zip(unsettled, self._weights(examples, unsettled, settings), strict=True))
         return _normalised("mcmc", [weights[query] for query in queries], queries)
 
@@ -104,25 +122,18 @@ class ReadOut:
         """The model is asked about each set once."""
         keys = [(images, settings.method, settings.screening) for images in sets]
         if new := [key for key in dict.fromkeys(keys) if key not in self._known]:
-            found = self.model.log_evidences([key[0] for key in new], settings)
+            found = evidences(self.model, [key[0] for key in new], settings)
             self._known.update(zip(new, found, strict=True))
         return [self._known[key] for key in keys]
 
     def _weights(
         self, examples: Images, queries: Sequence[Image], settings: Settings
-    ) -> list[LogEstimate]:
+    ) -> list[Approximate]:
         """Each query's log weight. P(examples) is left out, since it is the same for all."""
-        evidences = self._evidences(self._sets(examples, queries), settings)
+        found = self._evidences(self._sets(examples, queries), settings)
         if self.rule != "ratio":
-            return evidences
-        return [
-            LogEstimate(
-                joint.value - alone.value if alone.value > -math.inf else -math.inf,
-                math.hypot(joint.standard_error, alone.standard_error),
-                joint.capped + alone.capped,
-            )
-            for joint, alone in zip(evidences, evidences[len(queries) :], strict=False)
-        ]
+            return [*map(accuracy.approximate, found)]
+        return [*map(accuracy.log_ratio, found, found[len(queries) :])]
 
     def _by_network(self, questions: Sequence[_Question]) -> Iterator[Answer]:
         # Imported here, so that the other methods do not load safetensors.
@@ -143,12 +154,12 @@ class ReadOut:
             yield from (Answer("network", tuple(row)) for row in rows.tolist())
 
 
-def _unsettled(weights: dict[Image, LogEstimate], settings: Settings) -> list[Image]:
+def _unsettled(weights: dict[Image, Approximate], settings: Settings) -> list[Image]:
     """The queries whose rough weights matter. A rough zero always does."""
 
     def matters(query: Image) -> bool:
-        others = [weight.value for other, weight in weights.items() if other != query]
-        lead = weights[query].value - float(np.logaddexp.reduce(others))
+        others = [weight for other, weight in weights.items() if other != query]
+        lead = weights[query] - float(np.logaddexp.reduce(others))
         reach = _ERRORS * weights[query].standard_error
         least, most = ((1 + math.tanh(odds / 2)) / 2 for odds in (lead - reach, lead + reach))
         return most - least > settings.tolerance if settings.noise else most > _NEGLIGIBLE_SHARE
@@ -156,23 +167,13 @@ def _unsettled(weights: dict[Image, LogEstimate], settings: Settings) -> list[Im
     return [
         query
         for query, weight in weights.items()
-        if weight.capped and (weight.value == -math.inf or matters(query))
+        if weight.capped and (weight == -math.inf or matters(query))
     ]
 
 
-def _normalised(method: str, weights: list[LogEstimate], queries: Images) -> Answer:
-    capped = sum(weight.capped for weight in weights)
-    values = np.array([weight.value for weight in weights])
-    if values.max() == -math.inf:
-        return Answer(method, None, None, capped)
-    shares = np.exp(values - values.max())
-    shares /= shares.sum()
-    if method == "exact":
-        return Answer(method, tuple(shares.tolist()))
-    # The delta method: d share[i] / d value[j] is share[i] * ([i == j] - share[j]).
-    slopes = np.diag(shares) - np.outer(shares, shares)
-    terms = slopes * [weight.standard_error for weight in weights]
-    # Equal queries share one estimate, so their errors add.
-    same = [[query == distinct for distinct in dict.fromkeys(queries)] for query in queries]
-    errors = np.linalg.norm(terms @ same, axis=1)
-    return Answer(method, tuple(shares.tolist()), tuple(errors.tolist()), capped)
+def _normalised(method: str, weights: list[Approximate], queries: Images) -> Answer:
+    shares = accuracy.shares(weights, queries)
+    is_unsure = shares is None and any(w.capped or w.high > -math.inf for w in weights)
+    if method == "exact" and (is_unsure or accuracy.error_bounds(shares or ())):
+        method = accuracy.BOUNDED
+    return Answer(method, shares, is_unsure)

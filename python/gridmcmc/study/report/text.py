@@ -27,6 +27,7 @@ _MODELS = {
 }
 _METHODS = {
     "exact": "computed exactly",
+    "bounded": "computed within bounds, and are not exact",
     "mcmc": "estimated by MCMC",
     "network": "approximated by a network",
     "given": "supplied ready-made",

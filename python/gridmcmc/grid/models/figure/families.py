@@ -25,6 +25,7 @@ class Family:
     weight: float = 1.0
     facing: tuple[str, str] | None = None  # words for its only two orientations
     labels: Mapping[str, Sequence[object]] = field(default_factory=dict)  # of a choice's values
+    poses: Mapping[str, str] = field(default_factory=dict)  # better words for some orientations
 
 
 def at(row: int, column: int) -> int:
@@ -148,6 +149,12 @@ def _pyramid(width: int) -> int:
 _SIZE, _LENGTH, _WIDTH = {"size": SIZE}, {"length": SIZE}, {"width": SIZE}
 _BOX = {"height": SIZE, "width": SIZE}
 _LEVEL = ("horizontal", "vertical")
+# An H is its own mirror image, but that at an even height its bar lies just under the middle.
+_H_POSES = {
+    "upside down": "with the bar high if it has no middle row",
+    "turned left": "on its side",
+    "turned right": "on its side, with the bar to the left if it has no middle column",
+}
 
 FAMILIES: dict[str, Family] = {
     "dot": Family({}, lambda _: [((), 1)], True, 2),
@@ -162,7 +169,10 @@ FAMILIES: dict[str, Family] = {
     "T": Family(_BOX, _by_box(2, 3, lambda h, w: bars(h, w, 0, w // 2), 2), weight=2),
     "U": Family(_BOX, _by_box(2, 3, lambda h, w: bars(h, w, h - 1, 0) | block(h, 1) << w - 1)),
     "H": Family(
-        _BOX, _by_box(3, 3, lambda h, w: bars(h, w, h // 2, 0) | block(h, 1) << w - 1), weight=0.5
+        _BOX,
+        _by_box(3, 3, lambda h, w: bars(h, w, h // 2, 0) | block(h, 1) << w - 1),
+        weight=0.5,
+        poses=_H_POSES,
     ),
     "Z": Family(
         _SIZE, _by_size(3, lambda n: rising(n) | block(1, n) * (1 + at(n - 1, 0))), weight=0.5

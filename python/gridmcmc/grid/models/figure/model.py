@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.files.names import stored_text
 from gridmcmc.grid.images.image import Grid, Images
+from gridmcmc.grid.models.accuracy import with_verdict
 from gridmcmc.grid.models.figure.naming import concept_name
 from gridmcmc.grid.models.figure.own_families import as_family
 from gridmcmc.grid.models.figure.prior import Weights, full_weights
@@ -33,14 +34,15 @@ from gridmcmc.options import thread_count
 
 _MOST_CONCEPTS = 1000
 _MOST_FAMILIES = 64
-_FIT_TOLERANCE = 1e-5
+_FIT_TOLERANCE = 1e-4
 
 
 @dataclass(frozen=True, kw_only=True)
 class FigureModel(Model):
     """Concepts are parts of any size and orientation, patterns, and free shapes.
 
-    Inference takes no sampling, also with noise and hidden cells.
+    Inference takes no sampling, also with noise and hidden cells. Where a sum cannot be finished,
+    the result has the method "bounded", and says how far off it can be.
 
     Attributes:
         families: More families of shapes by name, each a `ShapeFamily`, its function or its
@@ -103,7 +105,7 @@ class FigureModel(Model):
             for start in range(0, len(images), PICTURES_PER_CONCEPT)
         )
         grid = examples[0].grid
-        return Findings(
+        found = Findings(
             method="exact",
             log_evidence=evidence,
             diagnostics=Diagnostics(log_evidence_gap=gap),
@@ -117,6 +119,7 @@ class FigureModel(Model):
             ),
             samples=Images.from_bits(grid, images[len(best) * PICTURES_PER_CONCEPT :]),
         )
+        return with_verdict(found)
 
     def draw_from(
         self, examples: Images, findings: Findings | None, count: int, settings: Settings
@@ -179,7 +182,7 @@ class FigureModel(Model):
         def solve(some: Sequence[Images]) -> LinearForm:
             # Nothing is skipped without noise. With it, the fit may raise what now seems slight.
             slight = _FIT_TOLERANCE if settings.noise else 0
-            found = tables.core.by_component(
+            logs, columns, ends, gap = tables.core.by_component(
                 weights,
                 [*map(observed, some)],
                 settings.noise,
@@ -187,7 +190,7 @@ class FigureModel(Model):
                 settings.threads,
                 settings.report_solving,
             )
-            return LinearForm.from_logs(*found, len(weights), weigh)
+            return replace(LinearForm.from_logs(logs, columns, ends, len(weights), weigh), gap=gap)
 
         return once_for_mirror_images(sets, solve)
 
@@ -215,5 +218,8 @@ class FigureModel(Model):
 
 
 def tolerance(grid: Grid, noise: float) -> float:
-    """A sum may end once all that is left of it is under this share of the evidence."""
-    return 1e-4 if noise and grid.rows * grid.columns > 16 else 1e-11
+    """A kind's sum may end once all that is left of it is under this share of the evidence.
+
+    All kinds together then leave out less than `accuracy.NEGLIGIBLE`.
+    """
+    return 1e-5 if noise and grid.rows * grid.columns > 16 else 1e-11

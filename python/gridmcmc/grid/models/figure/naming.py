@@ -35,6 +35,7 @@ def concept_name(tables: Tables, described: tuple[Any, ...]) -> str:
             first, second = second, first
         name = f"{first}{',' * (',' in first)} {_BETWEEN[relation]} {second}"
         name += ", anywhere" * (relation == "anywhere")
+        name += ", inside or outside" * (relation == "apart" and facts[3])
     return f"{name}, with ink and blank exchanged" if is_exchanged else name
 
 
@@ -61,6 +62,7 @@ def _part(
     if ranged:
         phrases.append(f"{' and '.join(ranged)} from {least} to {most}")
     pose = "in any orientation" if turns else _ORIENTATIONS[orientation]
+    pose = family.poses.get(pose, pose)
     if family.facing and not turns:
         noun, pose = f"{family.facing[orientation > 0]} {noun}", ""
     article = "an" if noun[0] in "aeiou" or noun in ("L", "H", "X") else "a"

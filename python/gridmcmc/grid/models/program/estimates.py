@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gridmcmc import _core
-from gridmcmc.errors import notify
 from gridmcmc.grid.images.image import Image, Images
+from gridmcmc.grid.models.accuracy import Approximate
 from gridmcmc.grid.models.findings import LogEstimate
 from gridmcmc.grid.models.hidden_cells import single_cells, with_cell
 from gridmcmc.grid.models.program.language import Language, observed
@@ -53,12 +53,12 @@ def estimate_ink_chances(
     run = _run(language, Images((*examples, image)), settings)
     if run.summary is None:
         return None
-    if not run.diagnostics.converged:
-        notify("The chains stopped at their cap, so the chances of ink are rough.")
     estimates = run.summary.log_predictives(
         observed(inked), observed([image]), settings.seed, settings.threads, settings.report_solving
     )
-    return [min(1.0, math.exp(value)) for value, _ in estimates]
+    found = [(min(1.0, math.exp(value)), error) for value, error in estimates]
+    capped = int(not run.diagnostics.converged)
+    return [Approximate(chance, (), chance * error, capped) for chance, error in found]
 
 
 def _run(language: Language, images: Images, settings: Settings) -> Run:

@@ -137,9 +137,13 @@ class GrammarModel(Model):
         def solve(images: Images, alone: Settings) -> _core.ProgramGraph | _core.Summary | None:
             if alone.method == "exact":
                 return exact_graph(language, images, alone)
-            return run_chains(language, images, alone.seeded_by(images)).summary
+            run = run_chains(language, images, alone.seeded_by(images))
+            verdicts.append(run.diagnostics.converged)
+            return run.summary
 
-        return linear_form(language_for, solve, sets, free, settings)
+        verdicts: list[bool] = []
+        form = linear_form(language_for, solve, sets, free, settings)
+        return form and replace(form, capped=verdicts.count(False))
 
     def draw_trials(self, grid: Grid, count: int, seed: int) -> NDArray[np.uint64]:
         with core_errors():
