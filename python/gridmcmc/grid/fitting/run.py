@@ -27,7 +27,7 @@ from gridmcmc.grid.images.image import Images
 from gridmcmc.grid.models.accuracy import not_exact
 from gridmcmc.grid.models.catalogue import ModelSources, as_models
 from gridmcmc.grid.models.fitted import FittedModel
-from gridmcmc.grid.models.model import Model
+from gridmcmc.grid.models.model import Model, models_in
 from gridmcmc.grid.models.parameters import Floats, Parameter
 from gridmcmc.grid.models.settings import EVIDENCE_MAX_STEPS, EVIDENCE_TOLERANCE, Settings
 from gridmcmc.grid.trials.classification import RULES
@@ -277,7 +277,8 @@ def _fit_one(
 
 def _sets_for(model: Model, answers: Observations) -> tuple[Observations, list[Images]]:
     """A wholly hidden image divides a drawing's evidence only where a concept can fail to draw."""
-    if answers.is_normalised or type(model).success_rate is not Model.success_rate:
+    parts = [part for part in models_in(model) if not part._inner_models()]
+    if answers.is_normalised or any(type(p).success_rate is not Model.success_rate for p in parts):
         return answers, list(answers.sets)
     places: dict[Images, int] = {}
     divisors = set(answers.divisors)
