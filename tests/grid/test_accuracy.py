@@ -195,7 +195,8 @@ def test_stored_bounds_open():
 
 
 def test_wrong_answers_that_were_stored_as_exact_do_no_more_harm():
-    posterior = g.Posterior.load(FIXTURES / "posterior-v2-cut-short.json")
+    with not_exact():
+        posterior = g.Posterior.load(FIXTURES / "posterior-v2-cut-short.json")
     assert posterior.log_evidence == pytest.approx(-85.222, abs=1e-3)
     assert posterior.log_predictive(FILLED[0])[0] == pytest.approx(math.log(1 / 4), abs=0.01)
     shutil.copy(FIXTURES / "checkpoint-v1-figure.sqlite", "out.csv.checkpoint")

@@ -178,7 +178,12 @@ class Posterior(Findings):
                 stored, fields["model"] = fields["model"].to_dict(), as_model(model)
                 if fields["model"].to_dict() != stored:
                     raise InputError(f"it was made with another model: {stored}. Give that one.")
-            return cls(**fields)
+            posterior = cls(**fields)
+        gap = posterior.diagnostics.log_evidence_gap or 0.0
+        if posterior.method == "exact" and gap >= accuracy.NEGLIGIBLE:
+            doubt = accuracy.not_exact(posterior.model.name, "the log evidence", gap)
+            notify(f"{path} was stored as exact by version 0.2. {doubt} Infer it again.")
+        return posterior
 
     def _language(self) -> Language:
         if not isinstance(self.model, GrammarModel):
