@@ -47,10 +47,11 @@ void BoxSum::for_each_view(std::size_t example, const Visit& visit) const {
   const Shape& frame = box_.frame;
   const auto fitting = static_cast<double>(
       std::ranges::count_if(turned, [&](const auto& one) { return one.grid.holds(frame); }));
-  for (const auto& [grid, sight] : turned) {
-    if (!grid.holds(frame)) continue;
-    const double chance = 1 / (fitting * grid.placement_count(frame));
-    for_each_cell(grid.corners(frame), [&](int corner) {
+  for (const Sightings::Turned& one : turned) {
+    if (!one.grid.holds(frame)) continue;
+    const Sight& sight = one.sight;
+    const double chance = 1 / (fitting * one.grid.placement_count(frame));
+    for_each_cell(one.grid.corners(frame), [&](int corner) {
       const double weight = chance * seen_->flips[ink_count(sight.ink & ~(frame.ink << corner))];
       if (weight == 0) return;
       visit(View{sight.ink >> corner & frame.ink, ~sight.target() >> corner & frame.ink, weight});

@@ -41,7 +41,8 @@ FigureModel::FigureModel(const Grid& grid, FigurePlan plan, Crew& crew)
     add_mixture({&source, component, r, -1, 0, 0, 0}, recipe.prior, shares);
   }
   const auto is_not_free = [&](const Mixture& mixture) { return mixture.source != &free_shapes_; };
-  first_free_ = std::ranges::stable_partition(mixtures_, is_not_free).begin() - mixtures_.begin();
+  first_free_ =
+      std::stable_partition(mixtures_.begin(), mixtures_.end(), is_not_free) - mixtures_.begin();
 }
 
 // What cannot be drawn on this grid is left out, and the rest is normalised.
