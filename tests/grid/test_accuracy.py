@@ -182,6 +182,51 @@ def test_compare_also_from_saved_answers(tmp_path):
     assert "the short model could not finish" in (tmp_path / "report/report.html").read_text()
 
 
+class Sampled(Density):
+    """Overrides no `findings`, so the default has to pass the errors on."""
+
+    def __init__(self, **errors):
+        super().__init__()
+        self.errors = errors
+
+    def log_evidences(self, sets, settings):
+        return [x._replace(**self.errors) for x in Density().log_evidences(sets, settings)]
+
+    log_evidence = g.Model.log_evidence
+
+
+@pytest.mark.filterwarnings("ignore::gridmcmc.Notice")
+@pytest.mark.parametrize("wrap", [lambda m: m, lambda m: g.FittedModel(base=g.Mixture([m]))])
+@pytest.mark.parametrize(("error", "method"), [("standard_error", "mcmc"), ("gap", "bounded")])
+def test_no_task_calls_a_model_exact_that_states_an_error(wrap, error, method):
+    model = wrap(Sampled(**{error: 0.25}))
+    tables = [g.batch({"a": EXAMPLES}, models=model, top=top).to_frame() for top in (0, 1)]
+    assert [(x.method[0], x.log_evidence_error[0]) for x in tables] == [(method, 0.25)] * 2
+    assert g.infer(["1??/000/000"], model=model).method == method
+    assert [*g.predict_trials(TRIALS, models=model).methods.values()] == [method]
+    for found in g.classify(EXAMPLES, QUERIES, model=model), g.complete("1?/00", model=model):
+        assert found.method == method
+        assert np.max(found.standard_errors or found.error_bounds) > 0.01
+    fitted = g.fit(pd.DataFrame({"image": QUERIES}), model, noise=0, folds=2)
+    if error == "gap":  # of which a lapse takes a little away
+        assert 0.2 < max(fitted.error_bounds.values()) <= 0.25
+    else:
+        assert "standard errors up to 0.25" in fitted.notices[0]
+
+
+def test_a_subclass_keeps_the_figure_models_bound(monkeypatch):
+    class Sub(g.FigureModel):
+        def log_evidence(self, images, noise):
+            return super().log_evidence(images, noise)
+
+    monkeypatch.setattr("gridmcmc.grid.models.figure.model.tolerance", lambda *_: 0.5)
+    with not_exact():
+        found = g.infer(EXAMPLES, model=Sub(), noise=0.1)
+    assert found.method == "bounded"
+    with not_exact():
+        g.FigureModel().name_concepts(EXAMPLES, 0.1)
+
+
 def test_stored_bounds_open():
     stored = json.loads((FIXTURES / "posterior-v3.json").read_text())
     posterior = g.Posterior.load(FIXTURES / "posterior-v3.json")
@@ -254,6 +299,40 @@ def test_a_log_evidence_above_zero_is_refused_everywhere(model):
     for top in (0, 1):
         with pytest.warns(g.Notice, match="0 or less"):
             assert g.batch({"a": LARGE}, models=model, top=top).failed == 1
+
+
+def test_a_forgotten_logarithm_is_told_from_rounding():
+    class Certain(g.Model):
+        name = "certain"
+
+        def log_evidence(self, images, noise):
+            return -math.inf if any(images.bits) else 4.4e-16
+
+    class Halves(Coins):
+        sees_hidden_cells = True
+
+        def log_evidence(self, images, noise):
+            return 0.5 ** np.isfinite(np.asarray(images, float)).sum()
+
+    assert g.classify("00/00", ["00/00", "01/00"], model=Certain()).probabilities == (1, 0)
+    with pytest.raises(g.InputError, match="0 or less"):
+        g.complete(f"??{LARGE[0][2:]}", model=Halves())
+
+
+def test_single_precision_is_no_log_predictive_above_zero():
+    given = np.float32(-25.56)
+    joint = g.LogEstimate(float(np.nextafter(given, np.float32(0))))
+    assert accuracy.log_conditional("mine", joint, g.LogEstimate(float(given))) == 0
+
+
+def test_chances_of_ink_may_come_as_an_array():
+    model = type("Own", (Coins,), {"ink_chances": lambda *_: np.full(2, 0.25)})()
+    assert g.complete("1?/0?", model=model).probabilities == (((1, 0.25), (0, 0.25)),)
+
+
+def test_a_fitted_model_needs_only_an_evidence_for_a_batch():
+    table = g.batch({"a": EXAMPLES}, models=g.FittedModel(base=Coins())).to_frame()
+    assert table.log_evidence[0] == pytest.approx(-18 * math.log(2))
 
 
 def test_fillings_that_sum_to_more_than_one_are_refused_but_rounding_is_not():

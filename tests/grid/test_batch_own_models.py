@@ -55,6 +55,19 @@ SOURCES = {
     " def cost(self): return self.x.sum()",
     "in a mixture": "class M(Base):\n def cost(self): return X\n"
     "model = gridmcmc.FittedModel(base=gridmcmc.Mixture([M()]))",
+    "on a table": "class M(Base):\n x = pd.DataFrame({'a': [0]}); x.scale = X\n"
+    " def cost(self): return self.x.scale",
+    "scipy": "from scipy.stats import binom\nclass M(Base):\n x = binom(X, 1)\n"
+    " def cost(self): return self.x.mean() + binom.mean(1, 0)",
+    "global generator": "from random import choice\nclass M(Base):\n"
+    " def cost(self): return choice([X])",
+    "numba": "import numba\nf = numba.njit(lambda: X)\nclass M(Base):\n"
+    " def cost(self): return f.py_func()",
+    "function as a field": "@dataclasses.dataclass\nclass M(Base):\n cost: object = lambda: X",
+    "on a tensor": "import torch\nmodel = Base(); w = torch.nn.Parameter(torch.ones(1))\n"
+    "w.scale = X; model.cost = lambda: w.scale",
+    "gradient": "import torch\nmodel = Base(); w = torch.ones(1, requires_grad=True)\n"
+    "(X * w).backward(); model.cost = lambda: w.grad.item()",
     "torch": "import torch\nmodel = Base(); net = model.net = torch.nn.Linear(1, 1, bias=False)\n"
     "net.weight.data.fill_(X); model.cost = lambda: net(torch.ones(1)).item()",
 }
@@ -127,9 +140,25 @@ class Forgetful(Coins):
         return {}
 
 
+class Indirect(Coins):
+    def level(self):
+        return globals()["PROBLEM"]
+
+
+class Querying(Coins):
+    def level(self, table):
+        return table.query("a in @PROBLEM")
+
+
 @pytest.mark.parametrize(
     ("kind", "reason"),
-    [(Locked, "cannot be hashed"), (Importing, "imports own_models"), (Forgetful, "pickles")],
+    [
+        (Locked, "cannot be hashed"),
+        (Importing, "imports own_models"),
+        (Forgetful, "pickles"),
+        (Indirect, "calls globals"),
+        (Querying, "in a query"),
+    ],
 )
 def test_a_model_that_may_have_changed_is_solved_again_with_the_reason(kind, reason):
     for _ in range(2):

@@ -44,7 +44,7 @@ def _models(posterior: Posterior) -> str:
     lines = ["Models", f"  {'model':{width}}  log evidence  probability  best concept"]
     for label, part in sorted(posterior.models.items(), key=lambda item: -item[1].log_evidence):
         best = part.best_concept or "(none draws the examples)"
-        rough = "" if part.converged else "  (did NOT converge)"
+        rough = "" if part.converged else "  (did NOT converge, or is only bounded)"
         lines.append(
             f"  {label:{width}}  {part.log_evidence:12.3f}  {part.probability:11.4f}  {best}{rough}"
         )

@@ -8,20 +8,25 @@ can be imported, and give each class a random id, so those are spelled out here.
 import dis
 import hashlib
 import importlib.util
+import random
 import site
 import sys
 import sysconfig
 from collections.abc import Iterator
+from dataclasses import is_dataclass
 from functools import cache, cached_property, reduce
 from pathlib import Path
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 import cloudpickle
+import numpy as np
 
 import gridmcmc
 
 _CACHED_FUNCTION = type(cache(len))
+# Every process seeds these anew, and scipy's distributions hold one.
+_GLOBAL_GENERATORS = {id(vars(module)["random"].__self__) for module in (random, np.random)}
 _OWN_PICKLING = {"__getstate__", "__reduce__", "__reduce_ex__"}
 # What Python notes in a class or a module for its own use.
 _BOOKKEEPING = {
@@ -45,7 +50,10 @@ def fingerprint(model: object) -> str:
 
 def _digest(value: object) -> str:
     digest = hashlib.blake2b(digest_size=16)
-    _Pickler(SimpleNamespace(write=digest.update)).dump(value)
+    pickler = _Pickler(SimpleNamespace(write=digest.update))
+    pickler.dump(value)
+    for attributes in pickler.left_out:  # which may grow
+        pickler.dump(attributes)
     return digest.hexdigest()
 
 
@@ -55,6 +63,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         # Each with its number. The object is kept, so that no other takes its id.
         self._met: dict[int, tuple[int, object]] = {}
         self._copies: dict[int, object] = {}
+        self.left_out: list[object] = []  # the attributes that arrays and tables do not pickle
 
     def persistent_id(self, value: Any) -> Any:
         """What is written in place of the value, or None to write the value itself."""
@@ -66,11 +75,16 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         return parts
 
     def _parts(self, value: Any) -> list[Any] | None:
-        torch = sys.modules.get("torch")
+        torch, numba = sys.modules.get("torch"), sys.modules.get("numba")
+        if id(value) in _GLOBAL_GENERATORS:
+            return [type(value)]
         if type(value) in (set, frozenset):  # whose order differs from run to run
             return [type(value), sorted(map(_digest, value))]
         if torch and isinstance(value, torch.Tensor):  # whose pickle has its address
-            return [type(value), value.numpy(force=True), value.requires_grad]
+            grad = value.grad if value.is_leaf else None
+            return [type(value), value.numpy(force=True), value.requires_grad, grad, vars(value)]
+        if numba and isinstance(value, numba.core.dispatcher.Dispatcher):  # which has a random id
+            return [value.py_func, value.targetoptions]
         if isinstance(value, CodeType):
             return _code_parts(value)
         if isinstance(value, cached_property):
@@ -86,15 +100,15 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return _library_name(value) or [self._unimportable(value)]
         if isinstance(value, type):
             return _library_name(value) or _class_parts(value)
+        if hasattr(type(value), "__array__"):
+            self._copies[id(value)] = value
+            added = {k: v for k, v in getattr(value, "__dict__", {}).items() if k[0] != "_"}
+            self.left_out += [added] * bool(added)
         return None
 
     def _unimportable(self, function: FunctionType) -> FunctionType:
-        for module in _imports(function.__code__):
-            spec = importlib.util.find_spec(module.partition(".")[0]) if module else None
-            if not spec or not _is_library(spec.origin):
-                raise UncertainError(
-                    f"{function.__qualname__} imports {module or 'a neighbour'} only when it runs"
-                )
+        if reason := next(_unseen_reach(function.__code__), None):
+            raise UncertainError(f"{function.__qualname__} {reason}")
         copy = FunctionType(
             function.__code__,
             function.__globals__,
@@ -110,7 +124,9 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 def _class_parts(kind: type) -> list[Any]:
     if _OWN_PICKLING & set(vars(kind)):
         raise UncertainError(f"the class {kind.__name__} pickles itself, and may leave things out")
-    return [kind.__qualname__, type(kind), kind.__bases__, _contents(kind)]
+    # A dataclass writes its defaults into its docstring, with their addresses.
+    contents = _contents(kind) | ({"__doc__": None} if is_dataclass(kind) else {})
+    return [kind.__qualname__, type(kind), kind.__bases__, contents]
 
 
 def _contents(owner: object) -> dict[str, Any]:
@@ -124,11 +140,21 @@ def _code_parts(code: CodeType) -> list[Any]:
     return [code.co_code, code.co_exceptiontable, code.co_consts, counts, names]
 
 
-def _imports(code: CodeType) -> Iterator[str]:
-    yield from (step.argval for step in dis.get_instructions(code) if step.opname == "IMPORT_NAME")
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from _imports(inner)
+def _unseen_reach(code: CodeType) -> Iterator[str]:
+    """The ways in which the code can use something of the user's without naming it as a global."""
+    for step in dis.get_instructions(code):
+        name = step.argval
+        if step.opname == "IMPORT_NAME":
+            spec = importlib.util.find_spec(name.partition(".")[0]) if name else None
+            if not spec or not _is_library(spec.origin):
+                yield f"imports {name or 'a neighbour'} only when it runs"
+        elif step.opname == "LOAD_GLOBAL" and name in ("eval", "exec", "globals"):
+            yield f"calls {name}()"
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _unseen_reach(constant)
+        elif isinstance(constant, str) and "@" in constant and {"query", "eval"} & {*code.co_names}:
+            yield "names a variable in a query"
 
 
 def _library_name(value: Any) -> list[Any] | None:

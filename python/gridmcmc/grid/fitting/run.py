@@ -22,7 +22,7 @@ from gridmcmc.grid.fitting.observations import CHOICES, Observations, choice_dig
 from gridmcmc.grid.fitting.reading import in_order, read_observations
 from gridmcmc.grid.fitting.response import Response
 from gridmcmc.grid.fitting.results import Fit
-from gridmcmc.grid.fitting.verifying import log_loss_bound
+from gridmcmc.grid.fitting.verifying import log_loss_errors
 from gridmcmc.grid.images.image import Images
 from gridmcmc.grid.models.accuracy import not_exact
 from gridmcmc.grid.models.catalogue import ModelSources, as_models
@@ -264,9 +264,16 @@ def _fit_one(
         fitted_to=_provenance(answers),
     )
     logs = estimator.log_likelihoods(point)
-    bound = log_loss_bound(fitted.base, answers, sets, evidence.forms, values, logs, settings)
+    bound, error = log_loss_errors(
+        fitted.base, answers, sets, evidence.forms, values, logs, settings
+    )
     bound *= bound >= _NEGLIGIBLE_LOSS
     doubts = [not_exact(label, "its log loss", bound)] if bound else []
+    if error:
+        doubts.append(
+            f"Under {label}, the log evidence is sampled, with standard errors up to {error:.2g}. "
+            "The intervals leave that out."
+        )
     if capped := sum(form.capped for form in evidence.forms):
         doubts.append(
             f"Under {label}, {capped} runs of the sampler reached their cap, and are rough."

@@ -17,7 +17,7 @@ from gridmcmc.grid.models.parameters import Floats, LinearForm, Values
 from gridmcmc.grid.models.settings import AUTO, Settings
 
 
-def log_loss_bound(
+def log_loss_errors(
     model: Model,
     answers: Observations,
     sets: Sequence[Images],
@@ -25,15 +25,16 @@ def log_loss_bound(
     values: Values,
     fitted_logs: Floats,
     settings: Settings,
-) -> float:
-    """Solves the sets once more, under the fitted model and at its noise.
+) -> tuple[float, float]:
+    """The bound on the log loss, and the largest standard error of an evidence behind it.
 
-    The bounds of the first solutions do not hold for other weights or another noise. A user's
-    model is solved again too, since only this shows whether a drawing got a probability above 1.
+    The sets are solved once more, under the fitted model and at its noise, because the first bounds
+    do not hold for other weights or another noise. A user's model is solved again too, since only
+    this shows whether a drawing got a probability above 1.
     """
     is_cut_short = any(form.gap >= accuracy.NEGLIGIBLE for form in forms)
     if forms and not is_cut_short and not own_models_in(model):
-        return 0.0
+        return 0.0, 0.0
     found = {NO_SET: LogEstimate(0.0)}
     for grid in dict.fromkeys(images[0].grid for images in sets):
         some = {index: images for index, images in enumerate(sets) if images[0].grid == grid}
@@ -49,8 +50,9 @@ def log_loss_bound(
         ratio(found[joint], found[divisor])
         for joint, divisor in zip(answers.joints, answers.divisors, strict=True)
     ]
+    error = max(estimate.standard_error for estimate in found.values())
     if not is_cut_short and not accuracy.error_bounds(utilities):
-        return 0.0
+        return 0.0, error
     lows, highs = np.array([(utility.low, utility.high) for utility in utilities]).T
     limits = Response(answers, values[NOISE] == 0).limits(lows, highs, values)
-    return max(abs(float((limit - fitted_logs).mean())) for limit in limits)
+    return max(abs(float((limit - fitted_logs).mean())) for limit in limits), error

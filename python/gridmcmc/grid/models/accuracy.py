@@ -14,7 +14,9 @@ from gridmcmc.grid.models.findings import Diagnostics, Findings, LogEstimate
 BOUNDED = "bounded"
 # Half a unit in the fourth decimal, which is the last that any result prints.
 NEGLIGIBLE = 5e-5
-ROUNDING = 1e-6
+ROUNDING = 1e-6  # wide enough for single precision
+# A rough estimate does not count against a sum if it holds less than this.
+NEGLIGIBLE_SHARE = 1e-6
 
 
 class Approximate(float):
@@ -61,6 +63,31 @@ def approximate(number: float | LogEstimate) -> Approximate:
     )
 
 
+def estimate_of(number: float) -> LogEstimate:
+    """The inverse of `approximate`."""
+    if not isinstance(number, Approximate):
+        return LogEstimate(number)
+    return LogEstimate(float(number), number.standard_error, number.capped, number.error_bound)
+
+
+def log_sum(
+    parts: Sequence[LogEstimate], log_weights: NDArray[np.float64] | float = 0.0
+) -> tuple[LogEstimate, NDArray[np.float64]]:
+    """The weighted sum of some evidences, and each one's share of it."""
+    values, errors, capped, gaps = np.array(parts, float).T
+    scores = log_weights + values
+    total = float(np.logaddexp.reduce(scores))
+    if total == -math.inf:
+        return LogEstimate(total, 0.0, int(capped.sum()), float(gaps.max())), np.zeros(len(parts))
+    shares = np.exp(scores - total)
+    # A search that found nothing at all may have missed anything.
+    matters = (shares * np.exp(np.minimum(5 * errors, 700)) > NEGLIGIBLE_SHARE) | (shares == 0)
+    error = float(np.linalg.norm(shares * errors))
+    highs = np.array([approximate(part).high for part in parts])
+    gap = max(0.0, float(np.logaddexp.reduce(log_weights + highs)) - total)
+    return LogEstimate(total, error, int(capped[matters].sum()), gap), shares
+
+
 def mapped(number: float, rising: Callable[[float], float]) -> Approximate:
     known = approximate(number)
     value = rising(float(known))
@@ -87,11 +114,12 @@ def log_ratio(joint: LogEstimate, divisor: LogEstimate) -> Approximate:
 def log_conditional(model: str, joint: LogEstimate, given: LogEstimate) -> Approximate:
     """log P(more | given), where `joint` is the evidence of all that was given, and of more."""
     ratio = log_ratio(joint, given)
-    if is_above_zero(ratio, ROUNDING):
+    if is_above_zero(ratio, ROUNDING * (1 - joint.value)):
         raise InputError(
             f"the {model} model gives a log predictive of {ratio:+.4g}, but no probability is "
             f"above 1. Its log evidence rose from {given.value:.4g} to {joint.value:.4g} when it "
-            "was shown more. Mend that; gridmcmc.check_model finds such faults."
+            "was shown more. Mend that; gridmcmc.check_model finds such faults. If the evidence is "
+            "sampled, state its standard error in log_evidences."
         )
     ends = [min(ratio.low, 0.0), min(ratio.high, 0.0)]
     return Approximate(min(float(ratio), 0.0), ends, ratio.standard_error, ratio.capped)
@@ -136,6 +164,15 @@ def error_bounds(numbers: Iterable[float]) -> tuple[float, ...] | None:
     """One for each number, or None if none can change the digits shown."""
     bounds = tuple(approximate(number).error_bound for number in numbers)
     return bounds if max(bounds, default=0) >= NEGLIGIBLE else None
+
+
+def method_of(used: str, numbers: Sequence[float]) -> str:
+    """A model may sample, or cut a sum short, even when it is asked to be exact."""
+    if used != "exact":
+        return used
+    if any(approximate(number).standard_error for number in numbers):
+        return "mcmc"
+    return BOUNDED if error_bounds(numbers) else used
 
 
 def not_exact(model: str, figure: str, bound: float) -> str:

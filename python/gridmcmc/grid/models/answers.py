@@ -1,18 +1,20 @@
 """Checks on what a model's methods return, so that a fault is named where it arises."""
 
+import itertools
 import math
 import numbers
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.files.names import plain_name
-from gridmcmc.grid.images.image import MAX_IMAGES, Grid, Images
+from gridmcmc.grid.images.image import MAX_IMAGES, Grid, Image, Images
 from gridmcmc.grid.images.reading.sources import read_images
 from gridmcmc.grid.models.accuracy import ROUNDING, approximate, is_above_zero
 from gridmcmc.grid.models.findings import LogEstimate
+from gridmcmc.grid.models.hidden_cells import single_cells
 from gridmcmc.options import real_number
 
 
@@ -20,19 +22,25 @@ def read(source: Any) -> Images:
     return source if isinstance(source, Images) and source else read_images(source)
 
 
-def log_evidence(model: str, found: LogEstimate, shown: Images, is_trusted: bool) -> LogEstimate:
+def log_evidence(
+    model: str, found: LogEstimate, shown: Images, ask: Callable[[Images], float]
+) -> LogEstimate:
     """A value that is above zero only by rounding or by its errors becomes zero.
 
-    An untrusted model gets no such room for whole images, since there a probability whose logarithm
-    was forgotten is as small as any rounding.
+    A probability whose logarithm was forgotten can be as small as any rounding. But a model that is
+    certain of some images rules out all others, so `ask` is used to try another set.
     """
     if type(found.value) is float and found.value <= 0:
         return found
     number: Any = found.value[()] if isinstance(found.value, np.ndarray) else found.value
     if isinstance(number, numbers.Real) and not isinstance(number, bool) and number < math.inf:
         checked = found._replace(value=float(number))
-        if not is_above_zero(approximate(checked), ROUNDING * (is_trusted or any(shown.hidden))):
-            return found._replace(value=min(checked.value, 0.0))
+        if checked.value <= 0:
+            return checked
+        if not is_above_zero(approximate(checked), ROUNDING) and all(
+            ask(other) < 0 for other in itertools.islice(_with_one_flip(shown), 1)
+        ):
+            return found._replace(value=0.0)
     raise InputError(
         f"the {model} model's log_evidence returned {brief(found.value)} for "
         f"{brief(shown.texts())}. Return one number, the logarithm of a probability: 0 or less, "
@@ -40,11 +48,20 @@ def log_evidence(model: str, found: LogEstimate, shown: Images, is_trusted: bool
     )
 
 
-def ink_chances(model: str, chances: list[float] | None) -> list[float] | None:
+def _with_one_flip(shown: Images) -> Iterator[Images]:
+    for index, image in enumerate(shown):
+        for cell in single_cells(image.grid.all_cells & ~image.hidden):
+            flipped = Image(image.grid, image.bits ^ cell, image.hidden)
+            yield Images((*shown[:index], flipped, *shown[index + 1 :]))
+
+
+def ink_chances(model: str, chances: Sequence[float] | None) -> list[float] | None:
+    if chances is None:
+        return None
     with located(f"the {model} model's ink_chances"):
-        for chance in chances or ():
+        for chance in chances:
             real_number("a chance of ink", chance, 0, 1)
-    return chances
+    return list(chances)
 
 
 def concept_masses(model: str, named: Any) -> dict[str, float]:

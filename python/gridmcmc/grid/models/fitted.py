@@ -13,7 +13,7 @@ from gridmcmc.errors import InputError, brief
 from gridmcmc.grid.images.image import Grid, Images
 from gridmcmc.grid.models import accuracy, answers
 from gridmcmc.grid.models.findings import Findings, LogEstimate
-from gridmcmc.grid.models.model import Model, checked_findings, evidences
+from gridmcmc.grid.models.model import Model, evidences, find
 from gridmcmc.grid.models.registry import as_model
 from gridmcmc.grid.models.settings import Settings, checked_noise
 from gridmcmc.options import real_number
@@ -69,8 +69,7 @@ class FittedModel(Model):
         return evidences(self.base, sets, self._noisy(settings))
 
     def findings(self, examples: Images, settings: Settings) -> Findings:
-        found = self.base.findings(examples, self._noisy(settings))
-        found = checked_findings(self.base, found, examples)
+        found = find(self.base, examples, self._noisy(settings))
         return replace(found, samples=self._flipped(found.samples, settings.seed), _draws=None)
 
     def draw_from(

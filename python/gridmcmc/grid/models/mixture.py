@@ -35,8 +35,6 @@ from gridmcmc.grid.models.registry import as_models
 from gridmcmc.grid.models.settings import AUTO, Settings
 from gridmcmc.options import as_list, one_of, real_number
 
-# A rough estimate does not count against the whole if it holds less than this.
-_NEGLIGIBLE_SHARE = 1e-6
 _SHARES = "shares"
 
 
@@ -220,7 +218,7 @@ class Mixture(Model):
         """Each part's share, less the concepts that fail to draw and so are drawn again."""
         kept = shares.copy()
         for index, (label, model) in enumerate(self._parts().items()):
-            if shares[index] > _NEGLIGIBLE_SHARE:
+            if shares[index] > accuracy.NEGLIGIBLE_SHARE:
                 rate = partial(model.success_rate, grid, examples, found.get(label), count)
                 kept[index] *= by_method(model, AUTO, settings, rate)
         return kept
@@ -234,20 +232,7 @@ class Mixture(Model):
 
     def _weigh(self, parts: Sequence[LogEstimate]) -> tuple[LogEstimate, NDArray[np.float64]]:
         """The mixture's evidence, and each part's share of it."""
-        values, errors, capped, gaps = np.array(parts, float).T
-        scores = np.log(self._prior()) + values
-        total = float(np.logaddexp.reduce(scores))
-        if total == -math.inf:
-            return LogEstimate(total, 0.0, int(capped.sum()), float(gaps.max())), np.zeros(
-                len(parts)
-            )
-        shares = np.exp(scores - total)
-        # A search that found nothing at all may have missed anything.
-        matters = (shares * np.exp(np.minimum(5 * errors, 700)) > _NEGLIGIBLE_SHARE) | (shares == 0)
-        error = float(np.linalg.norm(shares * errors))
-        highs = [accuracy.approximate(part).high for part in parts]
-        gap = max(0.0, float(np.logaddexp.reduce(np.log(self._prior()) + highs)) - total)
-        return LogEstimate(total, error, int(capped[matters].sum()), gap), shares
+        return accuracy.log_sum(parts, np.log(self._prior()))
 
     def _samples(
         self,

@@ -15,7 +15,7 @@ from gridmcmc.errors import InputError, notify
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.image import Grid, Images
 from gridmcmc.grid.models import accuracy, answers, description, hidden_cells
-from gridmcmc.grid.models.findings import Concept, Diagnostics, Findings, LogEstimate
+from gridmcmc.grid.models.findings import Concept, Findings, LogEstimate
 from gridmcmc.grid.models.parameters import LinearForm, Parameter
 from gridmcmc.grid.models.settings import AUTO, Settings
 
@@ -86,17 +86,25 @@ class Model:
             The natural logarithm, or minus infinity if the images are impossible.
         """
         solve = self._written("log_evidences", "log_evidence(images, noise)")
-        shown = answers.read(images)
-        [estimate] = by_method(self, AUTO, _plain(noise), lambda s: solve(self, [shown], s))
-        if (gap := estimate.gap) >= accuracy.NEGLIGIBLE:
-            notify(accuracy.not_exact(self.name, "the log evidence", gap))
-        return checked_estimate(self, estimate, shown).value
+        shown, settings = answers.read(images), _plain(noise)
+
+        def ask(some: Images) -> LogEstimate:
+            found: list[LogEstimate] = by_method(self, AUTO, settings, partial(solve, self, [some]))
+            return found[0]
+
+        found = answers.log_evidence(self.name, ask(shown), shown, lambda some: ask(some).value)
+        if found.gap >= accuracy.NEGLIGIBLE:
+            notify(accuracy.not_exact(self.name, "the log evidence", found.gap))
+        # The default methods get the errors back from this, also through a subclass's super().
+        return accuracy.approximate(found) if any(found[1:]) else found.value
 
     def name_concepts(self, examples: Images, noise: float) -> Mapping[str, float]:
         """The likeliest concepts in words, each with its posterior probability."""
         solve = self._written("findings", "name_concepts(examples, noise)")
         shown = answers.read(examples)
         found = by_method(self, AUTO, _plain(noise), lambda s: solve(self, shown, s))
+        if (gap := found.diagnostics.log_evidence_gap or 0.0) >= accuracy.NEGLIGIBLE:
+            notify(accuracy.not_exact(self.name, "a concept's mass", -math.expm1(-gap)))
         return {concept.program: concept.mass for concept in found.concepts}
 
     def draw_images(self, examples: Images, count: int, noise: float, seed: int) -> Any:
@@ -144,8 +152,7 @@ class Model:
 
         each = replace(settings, progress=report)
         for images in sets:
-            values = [value for _, value in self._completions(images, each)]
-            estimates.append(LogEstimate(float(np.logaddexp.reduce(values))))
+            estimates.append(self._shares(images, each)[0])
         return estimates
 
     def findings(self, examples: Images, settings: Settings) -> Findings:
@@ -222,30 +229,30 @@ class Model:
             for name, mass in named.items():
                 masses[name] = masses.get(name, 0.0) + share * mass
         best = sorted(masses, key=lambda name: -masses[name])[: settings.top]
-        return Findings(
-            method="exact",
-            log_evidence=evidence,
-            diagnostics=Diagnostics(),
-            concepts=tuple(Concept(name, masses[name], Images()) for name in best),
-        )
-
-    def _completions(self, images: Images, settings: Settings) -> list[tuple[Images, float]]:
-        """The sets that the model is shown in place of these images, with their log evidence."""
-        wholes = [images] if self.sees_hidden_cells else hidden_cells.completions(images, self.name)
-        scored = []
-        for whole in wholes:
-            settings.report_solving()
-            found = LogEstimate(self.log_evidence(whole, settings.noise))
-            scored.append((whole, checked_estimate(self, found, whole).value))
-        return scored
+        concepts = tuple(Concept(name, masses[name], Images()) for name in best)
+        return replace(accuracy.findings_of(evidence), concepts=concepts)
 
     def _shares(
         self, images: Images, settings: Settings
-    ) -> tuple[float, list[tuple[Images, float]]]:
+    ) -> tuple[LogEstimate, list[tuple[Images, float]]]:
         """The log evidence, and the possible completions with their posterior probabilities."""
-        scored = self._completions(images, settings)
-        total = float(np.logaddexp.reduce([value for _, value in scored]))
-        return total, [(whole, math.exp(v - total)) for whole, v in scored if v > -math.inf]
+
+        def ask(some: Images) -> float:
+            settings.report_solving()
+            return self.log_evidence(some, settings.noise)
+
+        wholes = [images] if self.sees_hidden_cells else hidden_cells.completions(images, self.name)
+        scored = {
+            whole: answers.log_evidence(self.name, accuracy.estimate_of(ask(whole)), whole, ask)
+            for whole in wholes
+        }
+        parts = [*scored.values()]
+        total = parts[0] if len(parts) == 1 else accuracy.log_sum(parts)[0]
+        return total, [
+            (whole, math.exp(part.value - total.value))
+            for whole, part in scored.items()
+            if part.value > -math.inf
+        ]
 
     def _written(self, method: str, in_place_of: str) -> Callable[..., Any]:
         """The nearest version of `method` that is not the default."""
@@ -278,21 +285,23 @@ def by_method(
 def evidences(model: Model, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
     """The model's `log_evidences`, checked. Every task asks through this."""
     found = model.log_evidences(sets, settings)
-    return [checked_estimate(model, *pair) for pair in zip(found, sets, strict=True)]
+    return [_checked(model, *pair, settings) for pair in zip(found, sets, strict=True)]
 
 
-def checked_estimate(model: Model, found: LogEstimate, shown: Images) -> LogEstimate:
-    return answers.log_evidence(model.name, found, shown, description.is_built_in(model))
+def _checked(model: Model, found: LogEstimate, shown: Images, settings: Settings) -> LogEstimate:
+    return answers.log_evidence(
+        model.name, found, shown, lambda some: model.log_evidences([some], settings)[0].value
+    )
 
 
-def checked_findings(model: Model, found: Findings, shown: Images) -> Findings:
-    evidence = checked_estimate(model, accuracy.evidence_of(found), shown)
+def checked_findings(model: Model, found: Findings, shown: Images, settings: Settings) -> Findings:
+    evidence = _checked(model, accuracy.evidence_of(found), shown, settings)
     return accuracy.with_verdict(replace(found, log_evidence=evidence.value))
 
 
 def find(model: Model, examples: Images, settings: Settings) -> Findings:
     """As much of the findings as the model's methods allow, checked."""
-    return checked_findings(model, _find(model, examples, settings), examples)
+    return checked_findings(model, _find(model, examples, settings), examples, settings)
 
 
 def _find(model: Model, examples: Images, settings: Settings) -> Findings:

@@ -237,7 +237,8 @@ def complete(
     def result() -> Completion:
         chances = [chance for row in found for chance in row or ()]
         notices.extend(map(notify, accuracy.doubts(chosen.name, "a chance of ink", chances)))
-        is_bounded, is_sampled = accuracy.error_bounds(chances), "mcmc" in methods
+        verdict = accuracy.method_of("mcmc" if "mcmc" in methods else "exact", chances)
+        is_bounded, is_sampled = accuracy.error_bounds(chances), verdict == "mcmc"
         return Completion(
             images=Images(asked[: len(found)]),
             examples=shown,
@@ -245,7 +246,7 @@ def complete(
             error_bounds=table(attrgetter("error_bound"), 0) if is_bounded else None,
             standard_errors=table(attrgetter("standard_error"), 0) if is_sampled else None,
             model=chosen,
-            method="mcmc" if is_sampled else accuracy.BOUNDED if is_bounded else "exact",
+            method=verdict,
             noise=settings.noise,
             notices=tuple(notices),
             seconds=time.perf_counter() - started,

@@ -97,7 +97,7 @@ def infer(
     notices = []
 
     def find(used: Settings) -> Findings:
-        return checked_findings(model, model.findings(images, used), images)
+        return checked_findings(model, model.findings(images, used), images, used)
 
     findings = by_method(model, method, settings, find)
     if findings.log_evidence == -math.inf and noise is None:

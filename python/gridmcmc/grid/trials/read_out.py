@@ -174,6 +174,6 @@ def _unsettled(weights: dict[Image, Approximate], settings: Settings) -> list[Im
 def _normalised(method: str, weights: list[Approximate], queries: Images) -> Answer:
     shares = accuracy.shares(weights, queries)
     is_unsure = shares is None and any(w.capped or w.high > -math.inf for w in weights)
-    if method == "exact" and (is_unsure or accuracy.error_bounds(shares or ())):
+    if method == "exact" and is_unsure:
         method = accuracy.BOUNDED
-    return Answer(method, shares, is_unsure)
+    return Answer(accuracy.method_of(method, shares or ()), shares, is_unsure)
