@@ -1,9 +1,8 @@
 """Checks on what a model's methods return, so that a fault is named where it arises."""
 
-import itertools
 import math
 import numbers
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -37,10 +36,10 @@ def log_evidence(
         checked = found._replace(value=float(number))
         if checked.value <= 0:
             return checked
-        if not is_above_zero(approximate(checked), ROUNDING) and all(
-            ask(other) < 0 for other in itertools.islice(_with_one_flip(shown), 1)
-        ):
-            return found._replace(value=0.0)
+        if not is_above_zero(approximate(checked), ROUNDING):
+            other = _with_one_flip(shown)
+            if other is None or ask(other) < 0:
+                return found._replace(value=0.0)
     raise InputError(
         f"the {model} model's log_evidence returned {brief(found.value)} for "
         f"{brief(shown.texts())}. Return one number, the logarithm of a probability: 0 or less, "
@@ -48,11 +47,13 @@ def log_evidence(
     )
 
 
-def _with_one_flip(shown: Images) -> Iterator[Images]:
+def _with_one_flip(shown: Images) -> Images | None:
+    """None if no cell was seen."""
     for index, image in enumerate(shown):
-        for cell in single_cells(image.grid.all_cells & ~image.hidden):
-            flipped = Image(image.grid, image.bits ^ cell, image.hidden)
-            yield Images((*shown[:index], flipped, *shown[index + 1 :]))
+        if seen := single_cells(image.grid.all_cells & ~image.hidden):
+            flipped = Image(image.grid, image.bits ^ seen[0], image.hidden)
+            return Images((*shown[:index], flipped, *shown[index + 1 :]))
+    return None
 
 
 def ink_chances(model: str, chances: Sequence[float] | None) -> list[float] | None:
