@@ -227,6 +227,10 @@ def test_a_subclass_keeps_the_figure_models_bound(monkeypatch):
         g.FigureModel().name_concepts(EXAMPLES, 0.1)
 
 
+def test_an_exact_log_evidence_is_a_plain_float():
+    assert type(g.FigureModel().log_evidence(FILLED, 0.02)) is float
+
+
 def test_stored_bounds_open():
     stored = json.loads((FIXTURES / "posterior-v3.json").read_text())
     posterior = g.Posterior.load(FIXTURES / "posterior-v3.json")

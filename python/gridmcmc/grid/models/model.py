@@ -95,8 +95,10 @@ class Model:
         found = answers.log_evidence(self.name, ask(shown), shown, lambda some: ask(some).value)
         if found.gap >= accuracy.NEGLIGIBLE:
             notify(accuracy.not_exact(self.name, "the log evidence", found.gap))
+        elif not found.standard_error and not found.capped:
+            return found.value
         # The default methods get the errors back from this, also through a subclass's super().
-        return accuracy.approximate(found) if any(found[1:]) else found.value
+        return accuracy.approximate(found)
 
     def name_concepts(self, examples: Images, noise: float) -> Mapping[str, float]:
         """The likeliest concepts in words, each with its posterior probability."""
