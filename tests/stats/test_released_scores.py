@@ -1,0 +1,29 @@
+"""Studies of ordinary size keep the scores and parameters that they had in 0.2.0."""
+
+import json
+
+import pytest
+
+from pinned_studies import STUDIES, figures
+from support import FIXTURES
+
+RELEASED = [*map(json.loads, (FIXTURES / "scores-0.2.0.jsonl").read_text().splitlines())]
+
+
+def is_kept(before, now):
+    if not isinstance(before, list):
+        return now == pytest.approx(before, abs=1e-6)
+    value, low, high = before
+    # Many ends came from 2,000 or 4,000 draws, whose three standard errors are 5% of the width.
+    # Where a parameter's interval spans a factor of ten, they are a quarter of its end.
+    ends = pytest.approx([low, high], abs=0.05 * (high - low), rel=0.25 * (high > 10 * low > 0))
+    return now[0] == pytest.approx(value, abs=0.005 * (high - low)) and now[1:] == ends
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("study", STUDIES)
+def test_the_figures_stay(study):
+    before = {path: figure for name, path, figure in RELEASED if name == study.__name__}
+    now = dict(figures(study()))
+    assert before
+    assert {p: (x, now[p]) for p, x in before.items() if not is_kept(x, now[p])} == {}
