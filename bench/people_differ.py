@@ -7,9 +7,9 @@ import sys
 from dataclasses import replace
 
 import gridmcmc
-from gridmcmc.study.conditions import checked_studies
-from gridmcmc.study.individuals import gain_of_mixing
-from gridmcmc.study.predictions import candidates
+from gridmcmc.study.comparison.conditions import checked_studies
+from gridmcmc.study.comparison.individuals import gain_of_mixing
+from gridmcmc.study.design.predictions import candidates
 
 STUDIES = 100
 # Each group is (model, lapse, number of people).

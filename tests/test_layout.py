@@ -12,10 +12,13 @@ from gridmcmc import _core
 from support import TESTS
 
 ROOT = TESTS.parent
-PYTHON_LAYERS = [
-    *["_core", "errors", "options", "extras", "estimates", "populations", "files"],
-    *["grid", "number", "study", "reproduce", "cli", "sample", "__main__"],
-]
+PYTHON_LAYERS = {
+    "gridmcmc.": "_core errors options extras files stats grid number study reproduce cli sample "
+    "__main__",
+    "gridmcmc.grid.": "images models posteriors networks trials fitting batch",
+    "gridmcmc.number.": "background jit lists hypotheses models fitting networks",
+    "gridmcmc.study.": "design experiment readers comparison report",
+}
 CPP_LAYERS = [
     "support",
     "bitmap",
@@ -27,7 +30,6 @@ CPP_LAYERS = [
     "inference",
     "bindings",
 ]
-NUMBER_LAYERS = ["background", "jit", "lists", "hypotheses", "models", "fitting", "networks"]
 
 
 def import_graph(package):
@@ -80,18 +82,33 @@ def graph():
     return import_graph(ROOT / "python" / "gridmcmc")
 
 
-@pytest.mark.parametrize(
-    ("package", "layers"), [("gridmcmc.", PYTHON_LAYERS), ("gridmcmc.number.", NUMBER_LAYERS)]
-)
-def test_python_imports_point_one_way(graph, package, layers):
+@pytest.mark.parametrize("package", PYTHON_LAYERS)
+def test_python_imports_point_one_way(graph, package):
     def layer(module):
-        return layers.index(module.removeprefix(package).partition(".")[0])
+        return PYTHON_LAYERS[package].split().index(module.removeprefix(package).partition(".")[0])
 
     pairs = [
         (a, b) for a in graph for b in graph[a] if a.startswith(package) and b.startswith(package)
     ]
     assert any(layer(a) > layer(b) for a, b in pairs)
     assert [(a, b) for a, b in pairs if layer(a) < layer(b)] == []
+
+
+@pytest.mark.parametrize(
+    ("users", "used"),
+    [
+        (r"number\..*", r"grid\..*"),
+        (r"grid\.models\.(figure|patch|pixel).*", r".*\.program\.(?!grammar).*"),
+    ],
+)
+def test_siblings_do_not_borrow_from_each_other(graph, users, used):
+    """The patch model has the prior over lengths of a grammar, so it may import that."""
+
+    def named(pattern, modules):
+        return [module for module in modules if re.fullmatch(rf"gridmcmc\.{pattern}", module)]
+
+    assert named(users, graph) and named(used, graph)
+    assert [(a, b) for a in named(users, graph) for b in named(used, graph[a])] == []
 
 
 def test_no_import_goes_in_a_circle(graph):

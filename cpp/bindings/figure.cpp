@@ -5,18 +5,17 @@ namespace gridmcmc::figure {
 namespace {
 
 using Weights = py::array_t<double, py::array::c_style | py::array::forcecast>;
-using Sights = std::vector<std::pair<Bitboard, Bitboard>>;  // ink, and hidden cells
 using FamilyRow = std::tuple<std::vector<int>, std::vector<std::int16_t>, Images, bool>;
 using PatternRow = std::pair<std::vector<std::pair<Images, Bitboard>>, bool>;
 using RuleRow = std::tuple<bool, bool, bool, bool, bool, bool, std::uint16_t>;
 using ClassRow = std::tuple<std::vector<RuleRow>, int, double>;
-using RecipeRow =
+using EnsembleRow =
     std::tuple<bool, std::uint16_t, double, std::vector<std::uint32_t>, std::vector<double>>;
 
 std::unique_ptr<FigureModel> make_figure_model(
     int rows, int columns, const std::vector<FamilyRow>& families, std::array<double, 3> bindings,
     const std::vector<std::array<int, 3>>& layouts, const std::vector<PatternRow>& patterns,
-    const std::vector<ClassRow>& classes, const std::vector<RecipeRow>& recipes, int threads) {
+    const std::vector<ClassRow>& classes, const std::vector<EnsembleRow>& ensembles, int threads) {
   FigurePlan plan;
   for (const auto& [kinds, values, shapes, is_simple] : families) {
     FamilyTable& table = plan.families.emplace_back(FamilyTable{{}, values, shapes, is_simple});
@@ -38,19 +37,13 @@ std::unique_ptr<FigureModel> make_figure_model(
           {connected, by_corners, no_cycles, thin, closed, one_hole, false, windows});
     }
   }
-  for (const auto& [is_pattern, component, prior, indices, weights] : recipes) {
-    plan.recipes.push_back({is_pattern, component, prior, indices, weights});
+  for (const auto& [is_pattern, component, prior, indices, weights] : ensembles) {
+    plan.ensembles.push_back({is_pattern, component, prior, indices, weights});
   }
   return interruptibly([&](const StopFlag& stop) {
     Crew crew(threads, stop);
     return std::make_unique<FigureModel>(Grid(rows, columns), std::move(plan), crew);
   });
-}
-
-std::vector<Sight> sights_of(const Sights& given) {
-  std::vector<Sight> sights;
-  for (const auto& [ink, hidden] : given) sights.push_back({ink, hidden});
-  return sights;
 }
 
 std::span<const double> log_weights_of(const FigureModel& model, const Weights& weights) {
@@ -81,13 +74,13 @@ py::tuple describe(const FigureModel& model, const FigureConcept& figure) {
   }
   if (figure.kind != ConceptKind::kMixture) return told("own", figure.first, figure.variant);
   const FigureModel::Mixture& mixture = model.mixtures()[figure.first];
-  if (mixture.layout < 0) return told("recipe", mixture.origin);
+  if (mixture.layout < 0) return told("ensemble", mixture.origin);
   return told("part", part(mixture.origin), mixture.layout);
 }
 
 // Each thread keeps the sums of the images that its sets share.
 template <class Read>
-auto solve_each(const FigureModel& model, const Weights& weights, const std::vector<Sights>& sets,
+auto solve_each(const FigureModel& model, const Weights& weights, const std::vector<Examples>& sets,
                 double noise, double tolerance, int threads, const Tick& tick, bool needs_concepts,
                 const Read& read) {
   const std::span log_weights = log_weights_of(model, weights);
@@ -97,11 +90,10 @@ auto solve_each(const FigureModel& model, const Weights& weights, const std::vec
         Crew crew(threads, stop);
         std::vector<FigureSolver> solvers(
             crew.size(), {model, log_weights, noise, tolerance, needs_concepts, stop});
-        if (sets.size() == 1)
-          return decltype(results){read(solvers[0].solve(sights_of(sets[0]), crew))};
+        if (sets.size() == 1) return decltype(results){read(solvers[0].solve(sets[0], crew))};
         crew.run(sets.size(), [&](std::size_t i, std::size_t worker) {
           Crew alone(1, stop);
-          results[i] = read(solvers[worker].solve(sights_of(sets[i]), alone));
+          results[i] = read(solvers[worker].solve(sets[i], alone));
         });
         return results;
       },
@@ -118,11 +110,11 @@ std::vector<FigureConcept> repeated(const std::vector<FigureConcept>& figures, s
 void bind_model(py::module_& module) {
   py::class_<FigureModel>(module, "FigureModel")
       .def(py::init(&make_figure_model), "rows"_a, "columns"_a, "families"_a, "bindings"_a,
-           "layouts"_a, "patterns"_a, "classes"_a, "recipes"_a, "threads"_a)
+           "layouts"_a, "patterns"_a, "classes"_a, "ensembles"_a, "threads"_a)
       .def("masses", [](const FigureModel& model) { return to_array(model.masses()); })
       .def(
           "log_evidences",
-          [](const FigureModel& model, const Weights& weights, const std::vector<Sights>& sets,
+          [](const FigureModel& model, const Weights& weights, const std::vector<Examples>& sets,
              double noise, double tolerance, int threads, const Tick& tick) {
             return solve_each(model, weights, sets, noise, tolerance, threads, tick, false,
                               [](const FigurePosterior& found) {
@@ -132,7 +124,7 @@ void bind_model(py::module_& module) {
           "log_weights"_a, "sets"_a, "noise"_a, "tolerance"_a, "threads"_a, "tick"_a)
       .def(
           "by_component",
-          [](const FigureModel& model, const Weights& weights, const std::vector<Sights>& sets,
+          [](const FigureModel& model, const Weights& weights, const std::vector<Examples>& sets,
              double noise, double tolerance, int threads, const Tick& tick) {
             std::vector<std::int64_t> ends{0};
             std::vector<std::int32_t> components;
@@ -155,9 +147,9 @@ void bind_model(py::module_& module) {
           "log_weights"_a, "sets"_a, "noise"_a, "tolerance"_a, "threads"_a, "tick"_a)
       .def(
           "infer",
-          [](const FigureModel& model, const Weights& weights, const Sights& examples, double noise,
-             double tolerance, std::size_t top, std::size_t pictures, std::size_t samples,
-             std::uint64_t seed, int threads, const Tick& tick) {
+          [](const FigureModel& model, const Weights& weights, const Examples& examples,
+             double noise, double tolerance, std::size_t top, std::size_t pictures,
+             std::size_t samples, std::uint64_t seed, int threads, const Tick& tick) {
             const std::span log_weights = log_weights_of(model, weights);
             check_count(samples);
             std::vector<FigurePosterior::Listed> best;
@@ -167,7 +159,7 @@ void bind_model(py::module_& module) {
                   Crew crew(threads, stop);
                   const FigurePosterior found =
                       FigureSolver(model, log_weights, noise, tolerance, true, stop)
-                          .solve(sights_of(examples), crew, top);
+                          .solve(examples, crew, top);
                   if (found.log_evidence() > kLogZero) {
                     Random random(seed);
                     if (top) best = found.best_concepts(top);

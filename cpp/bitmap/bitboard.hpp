@@ -84,6 +84,8 @@ struct Grid {
 
   int cell_count() const { return rows * columns; }
   Bitboard cells() const { return box(rows, columns); }
+  Bitboard blank(const Observed& image) const { return cells() & ~image.inkable(); }
+  Observed exchanged(const Observed& image) const { return {blank(image), image.hidden}; }
   bool holds(const Shape& shape) const { return shape.rows <= rows && shape.columns <= columns; }
 
   // A placement is `shape.ink << corner`. A shape without ink has one placement.

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "figure/shapes.hpp"
-#include "figure/sight.hpp"
+#include "figure/source.hpp"
 
 namespace gridmcmc::figure {
 

@@ -19,10 +19,10 @@ double log_product(std::span<const Group> groups) {
 
 }  // namespace
 
-Sightings::Sightings(const Grid& grid, std::vector<Sight> given, const Flips& flips,
+Sightings::Sightings(const Grid& grid, std::vector<Observed> given, const Flips& flips,
                      const StopFlag& stop)
     : grid(grid), examples(std::move(given)), flips(flips), stop(stop) {
-  for (const Sight& example : examples) {
+  for (const Observed& example : examples) {
     const auto turn = [&](int orientation) -> Turned {
       const int corner = std::countr_zero(turned_board(grid.cells(), orientation));
       return {orientation & 4 ? Grid(grid.columns, grid.rows) : grid,
@@ -49,12 +49,13 @@ void BoxSum::for_each_view(std::size_t example, const Visit& visit) const {
       std::ranges::count_if(turned, [&](const auto& one) { return one.grid.holds(frame); }));
   for (const Sightings::Turned& one : turned) {
     if (!one.grid.holds(frame)) continue;
-    const Sight& sight = one.sight;
+    const Observed& observed = one.observed;
     const double chance = 1 / (fitting * one.grid.placement_count(frame));
     for_each_cell(one.grid.corners(frame), [&](int corner) {
-      const double weight = chance * seen_->flips[ink_count(sight.ink & ~(frame.ink << corner))];
+      const double weight = chance * seen_->flips[ink_count(observed.ink & ~(frame.ink << corner))];
       if (weight == 0) return;
-      visit(View{sight.ink >> corner & frame.ink, ~sight.target() >> corner & frame.ink, weight});
+      visit(View{observed.ink >> corner & frame.ink, ~observed.inkable() >> corner & frame.ink,
+                 weight});
     });
   }
 }
@@ -93,12 +94,12 @@ double BoxSum::list(Bitboard ink) {
   }
   double score = 0;
   for (std::size_t e = 0; e < seen_->examples.size() && score > kLogZero; ++e) {
-    const Sight& example = seen_->examples[e];
+    const Observed& example = seen_->examples[e];
     const std::size_t used = e ? count : grid.placement_count(box_.frame);
     const double share = e ? 1 / static_cast<double>(fitting) : 1;
     score += std::log(seen_->flips.pair_sum({{&example.hidden, 1}, {&share, 1}},
                                             {{placed.data(), used}, {chances.data(), used}},
-                                            example.target(), seen_->flips.weights));
+                                            example.inkable(), seen_->flips.weights));
     work_ += used + kWorkOfExample;
   }
   work_ += kWorkOfShape + 2 * count;

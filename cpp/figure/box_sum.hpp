@@ -20,14 +20,14 @@ namespace gridmcmc::figure {
 struct Sightings {
   struct Turned {
     Grid grid;
-    Sight sight;
+    Observed observed;
   };
 
-  Sightings(const Grid& grid, std::vector<Sight> examples, const Flips& flips,
+  Sightings(const Grid& grid, std::vector<Observed> examples, const Flips& flips,
             const StopFlag& stop);
 
   Grid grid;
-  std::vector<Sight> examples;
+  std::vector<Observed> examples;
   std::vector<std::array<Turned, kOrientations>> turned;  // by example
   const Flips& flips;
   const StopFlag& stop;

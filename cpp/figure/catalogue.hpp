@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "figure/shapes.hpp"
-#include "figure/sight.hpp"
+#include "figure/source.hpp"
 
 namespace gridmcmc::figure {
 

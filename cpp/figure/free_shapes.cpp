@@ -72,7 +72,7 @@ FreeShapes::FreeShapes(const Grid& grid, const std::vector<ShapeClass>& classes,
 }
 
 // Only the nodes that the example can reach are visited, so a clean image takes a single path.
-void FreeShapes::sum(const Member& member, const Sight& sight, const Flips& flips,
+void FreeShapes::sum(const Member& member, const Observed& observed, const Flips& flips,
                      double* by_ink) const {
   struct Reached {
     std::int32_t node;
@@ -85,13 +85,13 @@ void FreeShapes::sum(const Member& member, const Sight& sight, const Flips& flip
   if (layers[0].empty()) return;
   Bitboard covered = 0;
   for (Bitboard cells : member.cells) covered |= cells;
-  now.assign(1, {0, 0, 1, {flips[ink_count(sight.ink & ~covered)]}});
+  now.assign(1, {0, 0, 1, {flips[ink_count(observed.ink & ~covered)]}});
   if (now[0].weights[0] == 0) return;
 
-  const Bitboard blank = sight.blank(grid_);
+  const Bitboard blank = grid_.blank(observed);
   for (std::size_t step = 0; step < layers.size() && !now.empty(); ++step) {
     const Bitboard cells = member.cells[step];
-    const std::array fits{flips[ink_count(cells & sight.ink)], flips[ink_count(cells & blank)]};
+    const std::array fits{flips[ink_count(cells & observed.ink)], flips[ink_count(cells & blank)]};
     const std::array<std::size_t, 2> added{0, static_cast<std::size_t>(ink_count(cells))};
     const std::size_t nodes = step + 1 < layers.size() ? layers[step + 1].size() : 1;
     if (places.size() < nodes) places.resize(nodes);
@@ -124,25 +124,25 @@ void FreeShapes::sum(const Member& member, const Sight& sight, const Flips& flip
   }
 }
 
-void FreeShapes::sum_class(std::size_t shape_class, const Sight& sight, const Flips& flips,
+void FreeShapes::sum_class(std::size_t shape_class, const Observed& observed, const Flips& flips,
                            std::span<double> all) const {
   const std::size_t first = shape_class * kStride;
   for (const Member& member : members_) {
-    if (member.shape_class == shape_class) sum(member, sight, flips, &all[first]);
+    if (member.shape_class == shape_class) sum(member, observed, flips, &all[first]);
   }
   for (std::size_t i = first; i < first + kStride; ++i)
     all[i] = all[i] > 0 ? all[i] / totals_[i] : 0;
 }
 
 // The sum over all amounts of ink together, in which each inked cell counts for the tilt.
-FreeShapes::Tilts FreeShapes::tilted_sum(const Member& member, const Sight& sight,
+FreeShapes::Tilts FreeShapes::tilted_sum(const Member& member, const Observed& observed,
                                          const Flips& flips, const Tilts& tilts) const {
   const auto& layers = diagrams_[member.diagram]->layers;
   if (layers[0].empty()) return {};
   Bitboard covered = 0;
   for (Bitboard cells : member.cells) covered |= cells;
   std::vector<Tilts> now(1), next;
-  now[0].fill(flips[ink_count(sight.ink & ~covered)]);
+  now[0].fill(flips[ink_count(observed.ink & ~covered)]);
   for (std::size_t step = 0; step < layers.size(); ++step) {
     const Bitboard cells = member.cells[step];
     std::array<std::array<Tilts, 3>, 2> weights;  // by ink and corners
@@ -150,8 +150,8 @@ FreeShapes::Tilts FreeShapes::tilted_sum(const Member& member, const Sight& sigh
       const double tilt = ink_count(cells) == 2 ? tilts[t] * tilts[t] : tilts[t];
       for (int corners = 0; corners < 3; ++corners) {
         const double weight = member.by_corners[corners];
-        weights[0][corners][t] = weight * flips[ink_count(cells & sight.ink)];
-        weights[1][corners][t] = weight * flips[ink_count(cells & sight.blank(grid_))] * tilt;
+        weights[0][corners][t] = weight * flips[ink_count(cells & observed.ink)];
+        weights[1][corners][t] = weight * flips[ink_count(cells & grid_.blank(observed))] * tilt;
       }
     }
     // Entry 0 takes the edges that lead nowhere, since a branch would be unpredictable.
@@ -171,12 +171,12 @@ FreeShapes::Tilts FreeShapes::tilted_sum(const Member& member, const Sight& sigh
 }
 
 // Chernoff's bound: the images with k cells sum to at most the tilted sum over tilt^k.
-std::vector<double> FreeShapes::bounds(const Sight& sight, const Flips& flips) const {
+std::vector<double> FreeShapes::bounds(const Observed& observed, const Flips& flips) const {
   const double root = std::sqrt(flips.odds);
   const Tilts tilts{flips.odds, root, 1, 1 / root};
   std::vector<double> result(size());
   for (const Member& member : members_) {
-    Tilts sums = tilted_sum(member, sight, flips, tilts);
+    Tilts sums = tilted_sum(member, observed, flips, tilts);
     for (std::size_t i = member.shape_class * kStride; class_of(i) == member.shape_class; ++i) {
       if (totals_[i] > 0) result[i] += std::ranges::min(sums) / totals_[i];
       for (std::size_t t = 0; t < tilts.size(); ++t) sums[t] /= tilts[t];

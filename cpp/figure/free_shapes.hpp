@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "figure/diagram.hpp"
-#include "figure/sight.hpp"
+#include "figure/source.hpp"
 #include "support/crew.hpp"
 
 namespace gridmcmc::figure {
@@ -33,10 +33,10 @@ class FreeShapes : public Source {
   std::size_t class_count() const { return totals_.size() / kStride; }
   static std::size_t class_of(std::size_t index) { return index / kStride; }
   // Writes the likelihoods of one class into their places among all, which must be zero.
-  void sum_class(std::size_t shape_class, const Sight& sight, const Flips& flips,
+  void sum_class(std::size_t shape_class, const Observed& observed, const Flips& flips,
                  std::span<double> all) const;
   // Upper bounds on all the likelihoods, for a small part of the work. They need noise.
-  std::vector<double> bounds(const Sight& sight, const Flips& flips) const;
+  std::vector<double> bounds(const Observed& observed, const Flips& flips) const;
 
  private:
   static constexpr std::size_t kStride = kMostFreeCells + 1;
@@ -52,8 +52,9 @@ class FreeShapes : public Source {
     std::array<double, kStride> totals{};
   };
 
-  void sum(const Member& member, const Sight& sight, const Flips& flips, double* by_ink) const;
-  Tilts tilted_sum(const Member& member, const Sight& sight, const Flips& flips,
+  void sum(const Member& member, const Observed& observed, const Flips& flips,
+           double* by_ink) const;
+  Tilts tilted_sum(const Member& member, const Observed& observed, const Flips& flips,
                    const Tilts& tilts) const;
   void draw_from(const Member& member, std::size_t ink, Random& random,
                  std::span<Bitboard* const> out) const;

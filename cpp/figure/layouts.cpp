@@ -57,8 +57,9 @@ Layouts::Unions Layouts::lay_out(std::uint32_t shape, const Layout& layout) {
 
 bool Layouts::is_possible(std::size_t index) const { return !unions_[index].inner.empty(); }
 
-void Layouts::likelihoods(const Sight& sight, const Flips& flips, std::span<double> out) const {
-  const int seen_ink = ink_count(sight.ink);
+void Layouts::likelihoods(const Observed& observed, const Flips& flips,
+                          std::span<double> out) const {
+  const int seen_ink = ink_count(observed.ink);
   std::array<Bitboard, kMaxSide * kMaxSide> outer;
   std::uint32_t last_shape = -1;
   Bitboard corners_inside = 0;
@@ -68,16 +69,17 @@ void Layouts::likelihoods(const Sight& sight, const Flips& flips, std::span<doub
     if (unions.inner.empty() || (flips.odds == 0 && unions.most_ink < seen_ink)) continue;
     if (flips.odds == 0 && std::exchange(last_shape, unions.shape) != unions.shape) {
       corners_inside =
-          catalogue_.grid.corners_inside(catalogue_.shapes[last_shape], sight.target());
+          catalogue_.grid.corners_inside(catalogue_.shapes[last_shape], observed.inkable());
     }
     if (flips.odds == 0 && !corners_inside) continue;
     std::size_t count = 0;
     for (Bitboard image : unions.outer) {
-      if (flips.odds > 0 || !(image & ~sight.target())) outer[count++] = image | sight.hidden;
+      if (flips.odds > 0 || !(image & ~observed.inkable()))
+        outer[count++] = image | observed.hidden;
     }
     const std::span<const double> ones = ones_;
     out[i] = flips.pair_sum({std::span(outer).first(count), ones.first(count)},
-                            {unions.inner, ones.first(unions.inner.size())}, sight.target(),
+                            {unions.inner, ones.first(unions.inner.size())}, observed.inkable(),
                             flips.weights) /
              static_cast<double>(unions.outer.size() * unions.inner.size());
   }

@@ -20,7 +20,7 @@ class Layouts : public Source {
 
   std::size_t size() const override { return unions_.size(); }
   bool is_possible(std::size_t index) const override;
-  void likelihoods(const Sight& sight, const Flips& flips, std::span<double> out) const;
+  void likelihoods(const Observed& observed, const Flips& flips, std::span<double> out) const;
   void draw(std::size_t index, Random& random, std::span<Bitboard> out) const override;
 
  private:

@@ -27,18 +27,19 @@ FigureModel::FigureModel(const Grid& grid, FigurePlan plan, Crew& crew)
       add_mixture({&layouts_, component, p, static_cast<int>(layout), 0, 0, 0}, part.prior, shares);
     }
   }
-  const auto first_recipe = static_cast<std::uint32_t>(masses_.size());
-  for (std::uint32_t r = 0; r < plan.recipes.size(); ++r) {
-    const Recipe& recipe = plan.recipes[r];
-    const Source& source = recipe.is_pattern ? static_cast<Source&>(patterns_) : free_shapes_;
+  const auto first_ensemble = static_cast<std::uint32_t>(masses_.size());
+  for (std::uint32_t r = 0; r < plan.ensembles.size(); ++r) {
+    const Ensemble& ensemble = plan.ensembles[r];
+    const Source& source = ensemble.is_pattern ? static_cast<Source&>(patterns_) : free_shapes_;
     shares.clear();
-    for (std::size_t i = 0; i < recipe.indices.size(); ++i) {
-      if (recipe.indices[i] >= source.size()) throw std::invalid_argument("a recipe is unsound");
-      shares.push_back({recipe.indices[i], recipe.weights.at(i)});
+    for (std::size_t i = 0; i < ensemble.indices.size(); ++i) {
+      if (ensemble.indices[i] >= source.size())
+        throw std::invalid_argument("an ensemble is unsound");
+      shares.push_back({ensemble.indices[i], ensemble.weights.at(i)});
     }
-    const std::uint32_t component = first_recipe + recipe.component;
+    const std::uint32_t component = first_ensemble + ensemble.component;
     if (masses_.size() <= component) masses_.resize(component + 1);
-    add_mixture({&source, component, r, -1, 0, 0, 0}, recipe.prior, shares);
+    add_mixture({&source, component, r, -1, 0, 0, 0}, ensemble.prior, shares);
   }
   const auto is_not_free = [&](const Mixture& mixture) { return mixture.source != &free_shapes_; };
   first_free_ =
@@ -84,10 +85,10 @@ double FigureModel::mixed(const Mixture& mixture, std::span<const double> of_sou
   return sum;
 }
 
-std::vector<double> FigureModel::likelihoods(const Sight& sight, const Flips& flips) const {
+std::vector<double> FigureModel::likelihoods(const Observed& observed, const Flips& flips) const {
   std::vector<double> result, of_layouts(layouts_.size()), of_patterns(patterns_.size());
-  layouts_.likelihoods(sight, flips, of_layouts);
-  patterns_.likelihoods(sight, flips, of_patterns);
+  layouts_.likelihoods(observed, flips, of_layouts);
+  patterns_.likelihoods(observed, flips, of_patterns);
   result.reserve(first_free_);
   for (const Mixture& mixture : std::span(mixtures_).first(first_free_)) {
     result.push_back(mixed(mixture, mixture.source == &layouts_ ? of_layouts : of_patterns));

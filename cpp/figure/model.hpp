@@ -14,9 +14,9 @@
 namespace gridmcmc::figure {
 
 // A concept that draws each image from one of several patterns, or of several free shapes.
-struct Recipe {
+struct Ensemble {
   bool is_pattern;
-  std::uint32_t component;  // counted from 0 among the recipes' own
+  std::uint32_t component;  // counted from 0 among the ensembles' own
   double prior;             // within that
   std::vector<std::uint32_t> indices;
   std::vector<double> weights;
@@ -28,17 +28,17 @@ struct FigurePlan {
   std::vector<Layout> layouts;  // the first is the shape alone, and only it takes ranges
   std::vector<Pattern> patterns;
   std::vector<ShapeClass> classes;
-  std::vector<Recipe> recipes;
+  std::vector<Ensemble> ensembles;
 };
 
 class FigureModel {
  public:
-  // Either a part in a layout, or a recipe.
+  // Either a part in a layout, or an ensemble.
   struct Mixture {
     const Source* source;
     std::uint32_t component;
-    std::uint32_t origin;  // the part or the recipe
-    int layout;            // -1 for a recipe
+    std::uint32_t origin;  // the part or the ensemble
+    int layout;            // -1 for an ensemble
     double log_prior;
     std::size_t first_share, end_share;
   };
@@ -68,7 +68,7 @@ class FigureModel {
   // From the likelihoods of its source.
   double mixed(const Mixture& mixture, std::span<const double> of_source) const;
   // By mixture, but for those of free shapes.
-  std::vector<double> likelihoods(const Sight& sight, const Flips& flips) const;
+  std::vector<double> likelihoods(const Observed& observed, const Flips& flips) const;
   // Equal for concepts that draw the same images equally often.
   std::uint64_t key(const FigureConcept& figure) const;
   // Settles ties: parts that are turned count against a concept, as does a smaller part first.

@@ -19,7 +19,7 @@ double sum_over_tight(int rows, int columns, const SumWithin& sum_within) {
 }
 
 // The sum of odds^distance over all the images with no ink outside `cells`.
-double sum_within(Bitboard cells, const Sight& example, const Flips& flips) {
+double sum_within(Bitboard cells, const Observed& example, const Flips& flips) {
   const double outside = flips[ink_count(example.ink & ~cells)];
   if (outside == 0) return 0;
   return std::ldexp(outside, ink_count(cells & example.hidden)) *
@@ -57,7 +57,7 @@ std::vector<Shape> OwnShapes::orientations(Bitboard ink, bool turns) const {
 }
 
 // The prior is the same in every orientation, so this holds for both components.
-double OwnShapes::evidence_of_one(const Sight& example, const Flips& flips) const {
+double OwnShapes::evidence_of_one(const Observed& example, const Flips& flips) const {
   double total = 0;
   for_each_box(grid_, [&](const Shape& frame) {
     for_each_cell(grid_.corners(frame), [&](int corner) {
@@ -82,7 +82,7 @@ FigureConcept OwnShapes::draw_concept(bool turns, Random& random) const {
 }
 
 // Draws a box and its cells as if they need not reach its sides, and rejects them if they do not.
-Bitboard OwnShapes::draw_shape(const Sight& example, const Flips& flips, Random& random) const {
+Bitboard OwnShapes::draw_shape(const Observed& example, const Flips& flips, Random& random) const {
   std::vector<Bitboard> windows;
   std::vector<double> weights;
   for_each_box(grid_, [&](const Shape& frame) {

@@ -18,11 +18,11 @@ class OwnShapes {
   const Grid& grid() const { return grid_; }
   // Of each shape with this bounding box.
   double prior(int rows, int columns) const { return priors_[rows][columns]; }
-  double evidence_of_one(const Sight& example, const Flips& flips) const;
+  double evidence_of_one(const Observed& example, const Flips& flips) const;
 
   FigureConcept draw_concept(bool turns, Random& random) const;
   // A shape from the posterior, given this one example.
-  Bitboard draw_shape(const Sight& example, const Flips& flips, Random& random) const;
+  Bitboard draw_shape(const Observed& example, const Flips& flips, Random& random) const;
   // Its distinct orientations that fit the grid. They are equally likely.
   std::vector<Shape> orientations(Bitboard ink, bool turns) const;
 

@@ -14,7 +14,7 @@ constexpr std::size_t kBoxesAtOnce = 8;
 
 }  // namespace
 
-void OwnSum::add_colouring(std::vector<Sight> examples, bool is_exchanged,
+void OwnSum::add_colouring(std::vector<Observed> examples, bool is_exchanged,
                            std::uint32_t first_component, const FigureTally& tally) {
   const Grid& grid = shapes_.grid();
   Sightings& seen = colourings_.emplace_back(grid, std::move(examples), flips_, stop_);

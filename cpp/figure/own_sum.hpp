@@ -18,8 +18,8 @@ class OwnSum {
   OwnSum(const OwnShapes& shapes, const Flips& flips, const StopFlag& stop)
       : shapes_(shapes), flips_(flips), stop_(stop) {}
 
-  void add_colouring(std::vector<Sight> examples, bool is_exchanged, std::uint32_t first_component,
-                     const FigureTally& tally);
+  void add_colouring(std::vector<Observed> examples, bool is_exchanged,
+                     std::uint32_t first_component, const FigureTally& tally);
   // A quick look at each box, whose lower bound tells other sums what is negligible.
   void begin(FigureTally& tally, Crew& crew);
   void finish(const FigureTally& tally, Crew& crew);

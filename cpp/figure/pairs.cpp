@@ -114,8 +114,8 @@ std::size_t Pairs::Seconds::count_gaining(int least) const {
 
 // The union has the stray cells of both parts, and covers at most the ink of both.
 int Pairs::least_distance(Bitboard first, const Example& example) {
-  const int stray = ink_count(first & ~example.sight.target());
-  const int uncovered = ink_count(example.sight.ink & ~first);
+  const int stray = ink_count(first & ~example.observed.inkable());
+  const int uncovered = ink_count(example.observed.ink & ~first);
   int least = kCells;
   for (int strays = stray; strays < least; ++strays) {
     if (example.most_covered[strays] < 0) continue;
@@ -124,16 +124,16 @@ int Pairs::least_distance(Bitboard first, const Example& example) {
   return least;
 }
 
-Pairs::Example Pairs::prepare(const Sight& sight, const Flips& flips) const {
-  Example example{sight, {}, {}, {}, flips.odds > 0 ? kCells : 0};
+Pairs::Example Pairs::prepare(const Observed& observed, const Flips& flips) const {
+  Example example{observed, {}, {}, {}, flips.odds > 0 ? kCells : 0};
   auto& most_covered = example.most_covered;
   most_covered.fill(-1);
   std::vector<std::tuple<int, std::uint16_t, Bitboard>> seconds;
   for (std::uint16_t s = 0; s < second_shapes_.size(); ++s) {
     for (Bitboard second : catalogue_.placed[second_shapes_[s]]) {
-      const Bitboard stray = second & ~sight.target();
+      const Bitboard stray = second & ~observed.inkable();
       if (stray && flips.odds == 0) continue;
-      const int strays = ink_count(stray), covered = ink_count(second & sight.ink);
+      const int strays = ink_count(stray), covered = ink_count(second & observed.ink);
       most_covered[strays] = std::max(most_covered[strays], covered);
       seconds.emplace_back(strays - covered, s, second);
     }
@@ -145,9 +145,9 @@ Pairs::Example Pairs::prepare(const Sight& sight, const Flips& flips) const {
   for (const std::vector<Bitboard>& placed : catalogue_.placed) {
     double bound = 0;
     for (Bitboard first : placed) {
-      if (flips.odds == 0 && first & ~sight.target()) continue;
+      if (flips.odds == 0 && first & ~observed.inkable()) continue;
       bound = std::max(bound, flips[least_distance(first, example)]);
-      example.nearest = std::min(example.nearest, sight.distance(first));
+      example.nearest = std::min(example.nearest, observed.flips(first));
     }
     example.bounds.push_back(bound);
   }
@@ -172,14 +172,14 @@ std::vector<double> Pairs::Rows::row(std::uint32_t shape) const {
   constexpr std::uint64_t kEachByte = 0x0101010101010101;
   const std::uint64_t offset = kEachByte * (127 - cutoff_);
   const Seconds& seconds = wanted_ ? *wanted_ : example_.seconds;
-  const Sight& sight = example_.sight;
+  const Observed& observed = example_.observed;
   std::vector<std::uint8_t> distances;
   for (Bitboard first : pairs_.catalogue_.placed[shape]) {
     if (least_distance(first, example_) > cutoff_) continue;
-    const std::size_t count = seconds.count_gaining(ink_count(sight.ink & ~first) - cutoff_);
+    const std::size_t count = seconds.count_gaining(ink_count(observed.ink & ~first) - cutoff_);
     distances.resize(std::max(distances.size(), count + 8));
     std::fill_n(&distances[count], 8, 127);
-    flips_.distances({seconds.images.data(), count}, first | sight.hidden, sight.target(),
+    flips_.distances({seconds.images.data(), count}, first | observed.hidden, observed.inkable(),
                      distances.data());
     const Surroundings around(first);
     for (std::size_t start = 0; start < count; start += 8) {

@@ -26,7 +26,7 @@ class Pairs {
 
   // What can be told of one example without trying the pairs.
   struct Example {
-    Sight sight;
+    Observed observed;
     Seconds seconds;                           // those that could be part of it
     std::array<int, kCells + 1> most_covered;  // by a second, by its stray cells
     std::vector<double> bounds;                // by first shape, on the likelihood of any pair
@@ -72,7 +72,7 @@ class Pairs {
   // Marks a second part's shapes, as `Rows` takes them.
   void mark_shapes(std::size_t second, std::vector<bool>& wanted) const;
 
-  Example prepare(const Sight& sight, const Flips& flips) const;
+  Example prepare(const Observed& observed, const Flips& flips) const;
   // From values by second shape and relation to their means by second part and relation.
   void average(const std::vector<double>& by_shape, std::vector<double>& by_part) const;
   // The chance that one draw of both shapes allows the relation.

@@ -58,18 +58,19 @@ Patterns::ByDensity Patterns::sum_groups(const Tying& tying, int corner, bool ma
   return mixed;
 }
 
-void Patterns::likelihoods(const Sight& sight, const Flips& flips, std::span<double> out) const {
-  const Bitboard blank = sight.blank(grid_);
+void Patterns::likelihoods(const Observed& observed, const Flips& flips,
+                           std::span<double> out) const {
+  const Bitboard blank = grid_.blank(observed);
   std::ranges::fill(out, 0);
   for (std::size_t p = 0; p < patterns_.size(); ++p) {
     const Pattern& pattern = patterns_[p];
     for (const auto& [t, corner, cells] : placed_[p]) {
       const Tying& tying = pattern.tyings[t];
-      const Bitboard wrong = (sight.ink & ~cells) | (tying.ink << corner & blank);
+      const Bitboard wrong = (observed.ink & ~cells) | (tying.ink << corner & blank);
       if (wrong && flips.odds == 0) continue;
       const double weight = flips[ink_count(wrong)] / static_cast<double>(placed_[p].size());
       const ByDensity sums =
-          sum_groups(tying, corner, pattern.may_be_plain, sight.ink, blank, flips);
+          sum_groups(tying, corner, pattern.may_be_plain, observed.ink, blank, flips);
       for (std::size_t d = 0; d < kDensities.size(); ++d) {
         const double kept = pattern.may_be_plain ? 1 : not_plain_[tying.groups.size()][d];
         out[p * kDensities.size() + d] += weight * sums[d] / kept;

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "figure/sight.hpp"
+#include "figure/source.hpp"
 
 namespace gridmcmc::figure {
 
@@ -27,7 +27,7 @@ class Patterns : public Source {
 
   std::size_t size() const override { return patterns_.size() * kDensities.size(); }
   bool is_possible(std::size_t index) const override;
-  void likelihoods(const Sight& sight, const Flips& flips, std::span<double> out) const;
+  void likelihoods(const Observed& observed, const Flips& flips, std::span<double> out) const;
   void draw(std::size_t index, Random& random, std::span<Bitboard> out) const override;
 
  private:

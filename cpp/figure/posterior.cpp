@@ -10,7 +10,7 @@ constexpr double kTie = 1e-10;  // log masses that are closer differ only by rou
 }  // namespace
 
 FigurePosterior::FigurePosterior(const FigureModel& model, FigureTally tally,
-                                 const Sight& first_example, double noise, double log_unit)
+                                 const Observed& first_example, double noise, double log_unit)
     : model_(model),
       first_example_(first_example),
       noise_(noise),
@@ -92,9 +92,9 @@ std::vector<Bitboard> FigurePosterior::draw_images(std::vector<FigureConcept> fi
       const auto& [alignment, box] = alignments_[figure.first];
       figure.first = alignment.draw(box, flips, random);
     } else {
-      const Sight sight =
-          figure.is_exchanged ? first_example_.exchanged(model_.grid()) : first_example_;
-      figure.first = model_.own_shapes().draw_shape(sight, flips, random);
+      const Observed observed =
+          figure.is_exchanged ? model_.grid().exchanged(first_example_) : first_example_;
+      figure.first = model_.own_shapes().draw_shape(observed, flips, random);
     }
     figure.kind = ConceptKind::kOwnShape;
   }

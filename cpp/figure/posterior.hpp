@@ -12,7 +12,7 @@ class FigurePosterior {
     double log_mass;
   };
 
-  FigurePosterior(const FigureModel& model, FigureTally tally, const Sight& first_example,
+  FigurePosterior(const FigureModel& model, FigureTally tally, const Observed& first_example,
                   double noise, double log_unit);
 
   double log_evidence() const { return log_total_ + log_unit_; }
@@ -30,7 +30,7 @@ class FigurePosterior {
 
  private:
   const FigureModel& model_;
-  Sight first_example_;
+  Observed first_example_;
   double noise_, log_unit_, log_total_, gap_;
   std::vector<ScoredFigure> listed_;
   std::vector<double> log_masses_;

@@ -11,17 +11,17 @@ constexpr std::size_t kExamplesAtOnce = 32, kMostKnownExamples = 256;
 
 // Each image's entry in `known`. The crew computes those that are new.
 template <class Value, class Compute>
-std::vector<Value*> looked_up(std::map<Sight, Value>& known, std::span<const Sight> sights,
+std::vector<Value*> looked_up(std::map<Observed, Value>& known, std::span<const Observed> shown,
                               Crew& crew, const Compute& compute) {
   std::vector<Value*> values;
   std::vector<std::size_t> missing;
-  for (const Sight& sight : sights) {
-    const auto [place, is_new] = known.try_emplace(sight);
+  for (const Observed& observed : shown) {
+    const auto [place, is_new] = known.try_emplace(observed);
     if (is_new) missing.push_back(values.size());
     values.push_back(&place->second);
   }
   crew.run(missing.size(),
-           [&](std::size_t i, std::size_t) { *values[missing[i]] = compute(sights[missing[i]]); });
+           [&](std::size_t i, std::size_t) { *values[missing[i]] = compute(shown[missing[i]]); });
   return values;
 }
 
@@ -42,28 +42,28 @@ FigureSolver::FigureSolver(const FigureModel& model, std::span<const double> log
   }
 }
 
-FigurePosterior FigureSolver::solve(std::span<const Sight> examples, Crew& crew,
+FigurePosterior FigureSolver::solve(std::span<const Observed> examples, Crew& crew,
                                     std::size_t named) {
   if (examples.empty()) throw std::invalid_argument("there is no example");
   limit_memory();
   const Grid& grid = model_.grid();
-  std::vector<Sight> sights;
+  std::vector<Observed> shown;
   double seen = 0;
-  for (const Sight& example : examples) {
-    grid.check(example.target());
-    sights.push_back({example.ink & ~example.hidden, example.hidden});
+  for (const Observed& example : examples) {
+    grid.check(example.inkable());
+    shown.push_back({example.ink & ~example.hidden, example.hidden});
     seen += grid.cell_count() - ink_count(example.hidden);
   }
   // Sums that are cut short must not depend on the order of the examples.
-  std::ranges::sort(sights, {},
-                    [](Sight sight) { return std::pair(ink_count(sight.hidden), sight); });
+  std::ranges::sort(
+      shown, {}, [](Observed observed) { return std::pair(ink_count(observed.hidden), observed); });
   std::vector<Colouring> colourings;
   for (bool is_exchanged : {false, true}) {
     const auto count = static_cast<std::uint32_t>(model_.masses().size());
     if (std::ranges::max(log_weights_.subspan(is_exchanged * count, count)) == kLogZero) continue;
-    colourings.push_back({is_exchanged, is_exchanged * count, sights});
-    for (Sight& sight : colourings.back().sights) {
-      if (is_exchanged) sight = sight.exchanged(grid);
+    colourings.push_back({is_exchanged, is_exchanged * count, shown});
+    for (Observed& observed : colourings.back().shown) {
+      if (is_exchanged) observed = grid.exchanged(observed);
     }
   }
 
@@ -72,10 +72,10 @@ FigurePosterior FigureSolver::solve(std::span<const Sight> examples, Crew& crew,
   OwnSum own(model_.own_shapes(), flips_, stop_);
   for (const Colouring& colouring : colourings) {
     add_layouts_and_patterns(colouring, tally, crew);
-    if (sights.size() == 1) {
+    if (shown.size() == 1) {
       add_shape_of_one(colouring, tally);
     } else {
-      own.add_colouring(colouring.sights, colouring.is_exchanged,
+      own.add_colouring(colouring.shown, colouring.is_exchanged,
                         colouring.first_component + model_.first_own_component(), tally);
     }
   }
@@ -85,19 +85,19 @@ FigurePosterior FigureSolver::solve(std::span<const Sight> examples, Crew& crew,
   own.finish(tally, crew);
   if (named) own.name(named, model_.catalogue(), tally);
   own.add_to(tally);
-  return {model_, std::move(tally), sights[0], noise_, seen * std::log1p(-noise_)};
+  return {model_, std::move(tally), shown[0], noise_, seen * std::log1p(-noise_)};
 }
 
 void FigureSolver::add_layouts_and_patterns(const Colouring& colouring, FigureTally& tally,
                                             Crew& crew) {
-  const auto log_likelihoods = [&](const Sight& sight) {
+  const auto log_likelihoods = [&](const Observed& observed) {
     stop_.check();
-    std::vector<double> values = model_.likelihoods(sight, flips_);
+    std::vector<double> values = model_.likelihoods(observed, flips_);
     for (double& value : values) value = value > 0 ? std::log(value) : kLogZero;
     return values;
   };
   std::vector<double> scores(model_.first_free_mixture());
-  for (std::span left = colouring.sights; !left.empty();) {
+  for (std::span left = colouring.shown; !left.empty();) {
     const std::span some = left.first(std::min(left.size(), kExamplesAtOnce));
     if (known_.size() * (scores.size() + 16) * sizeof(double) > kMostKnownBytes) known_.clear();
     for (const std::vector<double>* values : looked_up(known_, some, crew, log_likelihoods)) {
@@ -117,9 +117,9 @@ void FigureSolver::add_layouts_and_patterns(const Colouring& colouring, FigureTa
 void FigureSolver::add_free_shapes(const Colouring& colouring, FigureTally& tally, Crew& crew) {
   const FreeShapes& shapes = model_.free_shapes();
   const std::vector<FreeSums*> sums =
-      looked_up(free_sums_, colouring.sights, crew, [&](const Sight& sight) {
+      looked_up(free_sums_, colouring.shown, crew, [&](const Observed& observed) {
         stop_.check();
-        return FreeSums{noise_ > 0 ? shapes.bounds(sight, flips_) : std::vector<double>(),
+        return FreeSums{noise_ > 0 ? shapes.bounds(observed, flips_) : std::vector<double>(),
                         std::vector<double>(shapes.size()),
                         std::vector<bool>(shapes.class_count())};
       });
@@ -156,7 +156,7 @@ void FigureSolver::add_free_shapes(const Colouring& colouring, FigureTally& tall
         // Equal examples are neighbours, and share their sums.
         if ((e && sums[e] == sums[e - 1]) || sums[e]->is_summed[shape_class]) return;
         stop_.check();
-        shapes.sum_class(shape_class, colouring.sights[e], flips_, sums[e]->likelihoods);
+        shapes.sum_class(shape_class, colouring.shown[e], flips_, sums[e]->likelihoods);
         sums[e]->is_summed[shape_class] = true;
       });
     }
@@ -167,13 +167,13 @@ void FigureSolver::add_free_shapes(const Colouring& colouring, FigureTally& tall
 }
 
 void FigureSolver::add_shape_of_one(const Colouring& colouring, FigureTally& tally) const {
-  const Sight& sight = colouring.sights[0];
-  const double log_evidence = std::log(model_.own_shapes().evidence_of_one(sight, flips_));
+  const Observed& observed = colouring.shown[0];
+  const double log_evidence = std::log(model_.own_shapes().evidence_of_one(observed, flips_));
   for (std::uint8_t turns : {0, 1}) {
     FigureConcept figure{ConceptKind::kShapeLikeExample, colouring.is_exchanged, turns, 0, 0};
-    if (noise_ == 0 && !sight.hidden) {
+    if (noise_ == 0 && !observed.hidden) {
       figure.kind = ConceptKind::kOwnShape;
-      figure.first = shape_of(sight.ink).ink;
+      figure.first = shape_of(observed.ink).ink;
     }
     tally.add(figure, colouring.first_component + model_.first_own_component() + turns,
               log_evidence);
@@ -182,10 +182,11 @@ void FigureSolver::add_shape_of_one(const Colouring& colouring, FigureTally& tal
 
 void FigureSolver::add_pairs(const Colouring& colouring, FigureTally& tally, Crew& crew) {
   const Pairs& pairs = model_.pairs();
-  const auto examples = looked_up(pair_examples_, colouring.sights, crew, [&](const Sight& sight) {
-    stop_.check();
-    return pairs.prepare(sight, flips_);
-  });
+  const auto examples =
+      looked_up(pair_examples_, colouring.shown, crew, [&](const Observed& observed) {
+        stop_.check();
+        return pairs.prepare(observed, flips_);
+      });
   const PairSearch search(pairs, {examples.begin(), examples.end()}, flips_, colouring.is_exchanged,
                           colouring.first_component + model_.first_pair_component(), stop_);
   if (examples.size() == 1 && !needs_concepts_) {

@@ -15,14 +15,14 @@ class FigureSolver {
                double tolerance, bool needs_concepts, const StopFlag& stop);
 
   // At least the `named` best own shapes are listed one by one.
-  FigurePosterior solve(std::span<const Sight> examples, Crew& crew, std::size_t named = 0);
+  FigurePosterior solve(std::span<const Observed> examples, Crew& crew, std::size_t named = 0);
 
  private:
   // The examples with ink and blank as they are, or exchanged.
   struct Colouring {
     bool is_exchanged;
     std::uint32_t first_component;
-    std::vector<Sight> sights;
+    std::vector<Observed> shown;
   };
   // Of one image, by free shape. Each class is summed when it is first needed.
   struct FreeSums {
@@ -42,9 +42,9 @@ class FigureSolver {
   bool needs_concepts_;  // and not only the evidence
   Flips flips_;
   const StopFlag& stop_;
-  std::map<Sight, std::vector<double>> known_;  // log likelihoods, by mixture
-  std::map<Sight, FreeSums> free_sums_;
-  std::map<Sight, Pairs::Example> pair_examples_;
+  std::map<Observed, std::vector<double>> known_;  // log likelihoods, by mixture
+  std::map<Observed, FreeSums> free_sums_;
+  std::map<Observed, Pairs::Example> pair_examples_;
 };
 
 }  // namespace gridmcmc::figure

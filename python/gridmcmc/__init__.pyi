@@ -1,6 +1,5 @@
 from . import number
 from .errors import InputError, Interrupted, Notice
-from .estimates import Estimate, Measure
 from .grid.batch.run import Batch, batch
 from .grid.fitting.estimation import FittedParameter
 from .grid.fitting.results import Fit
@@ -27,11 +26,11 @@ from .grid.models.program.grammar import Grammar
 from .grid.models.program.model import ChunkModel, ProgramModel
 from .grid.models.scoring import Score, draw, draw_concepts, score
 from .grid.models.settings import Settings
-from .grid.networks.gap import AmortizationGap, amortization_gap
 from .grid.networks.training import Training, train_network
 from .grid.posteriors.completion import Completion, complete
 from .grid.posteriors.inference import infer
 from .grid.posteriors.posterior import Posterior
+from .grid.trials.amortization_gap import AmortizationGap, amortization_gap
 from .grid.trials.builder import build_trials
 from .grid.trials.classification import Classification, TrialAnswers, classify, classify_trials
 from .grid.trials.stimuli import Stimuli
@@ -41,25 +40,26 @@ from .reproduce.grid import reproduce_grid
 from .reproduce.grid_results import GridReproduction
 from .reproduce.number import reproduce_number
 from .reproduce.number_results import NumberReproduction
-from .study.ceiling import Ceiling
-from .study.choices import Choice, Choices
-from .study.comparison import Comparison, compare_models
-from .study.condition_result import ConditionResult, ModelScore
+from .stats.ceiling import Ceiling
+from .stats.estimates import Estimate, Measure
+from .study.comparison.condition_result import ConditionResult, ModelScore
+from .study.comparison.individuals import Individuals
+from .study.comparison.intervals import StudyEstimate
+from .study.comparison.run import Comparison, compare_models
+from .study.design.choices import Choice, Choices
+from .study.design.foil_search import FoilSearch, search_foils
+from .study.design.predictions import Predictions, predict_trials
+from .study.design.ranking import RankedTrial, Ranking, rank_trials
+from .study.design.recovery import Recovery, RecoveryRow, recover_models
+from .study.design.simulation import simulate_choices
 from .study.experiment.grid import write_grid_experiment
 from .study.experiment.number import write_number_experiment
 from .study.experiment.site import Experiment
-from .study.foil_search import FoilSearch, search_foils
-from .study.individuals import Individuals
-from .study.intervals import StudyEstimate
-from .study.predictions import Predictions, predict_trials
-from .study.ranking import RankedTrial, Ranking, rank_trials
 from .study.readers.account import Account
 from .study.readers.choices import read_choices
 from .study.readers.tabulate import tabulate_responses
-from .study.recovery import Recovery, RecoveryRow, recover_models
+from .study.report.run import Report, run_comparison
 from .study.report.writing import write_report
-from .study.running import Report, run_comparison
-from .study.simulation import simulate_choices
 
 __version__: str
 

@@ -202,7 +202,7 @@ class FigureModel:
         layouts: Sequence[tuple[int, int, int]],
         patterns: Sequence[tuple[list[tuple[list[int], int]], bool]],
         classes: Sequence[tuple[Sequence[tuple[int, ...]], int, float]],
-        recipes: Sequence[tuple[bool, int, float, list[int], list[float]]],
+        ensembles: Sequence[tuple[bool, int, float, list[int], list[float]]],
         threads: int,
     ) -> None: ...
     def masses(self) -> NDArray[np.float64]: ...

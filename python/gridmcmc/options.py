@@ -57,6 +57,17 @@ def as_list(name: str, values: Any, most: int) -> list[Any]:
     return items
 
 
+def one_or_more(value: object) -> list[Any]:
+    """A single name, path or number stands for a list of one."""
+    is_single = isinstance(value, str | bytes) or getattr(value, "ndim", 1) == 0
+    return list(value) if isinstance(value, Iterable) and not is_single else [value]
+
+
+def require(name: str, value: object, kind: type, what: str) -> None:
+    if not isinstance(value, kind):
+        raise InputError(f"{name} is {brief(value)}, but must be {what}.")
+
+
 def switch(name: str, value: object) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise InputError(f"{name} is {brief(value)}, but must be true or false.")

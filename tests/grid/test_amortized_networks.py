@@ -16,11 +16,11 @@ from gridmcmc.grid.images.boards import cells_of, to_corner
 from gridmcmc.grid.images.image import Grid
 from gridmcmc.grid.images.reading.sources import read_images
 from gridmcmc.grid.models.catalogue import MODEL_NAMES
-from gridmcmc.grid.networks.gap import amortization_gap, compare
 from gridmcmc.grid.networks.networks import Convolution
 from gridmcmc.grid.networks.predict import network_probabilities
 from gridmcmc.grid.networks.ratios import Summary, log_ratios, paired_log_ratios
 from gridmcmc.grid.networks.streams import held_out_trials
+from gridmcmc.grid.trials.amortization_gap import amortization_gap, compare
 from support import FIXTURES, GRID, TWO_DIAGONALS, run, run_json
 
 FIVE, TWO = Grid(5, 5), Grid(2, 2)

@@ -8,12 +8,12 @@ from torch.overrides import TorchFunctionMode
 from gridmcmc import InputError, Notice
 from gridmcmc.errors import Interrupted
 from gridmcmc.grid.models.catalogue import as_model
-from gridmcmc.grid.networks.gap import amortization_gap
 from gridmcmc.grid.networks.muon import Muon
 from gridmcmc.grid.networks.network_file import read_network
 from gridmcmc.grid.networks.recipe import Recipe
 from gridmcmc.grid.networks.streams import held_out_trials, training_trials
 from gridmcmc.grid.networks.training import train_network
+from gridmcmc.grid.trials.amortization_gap import amortization_gap
 from gridmcmc.number import train_number_network
 from support import run, run_json
 

@@ -21,8 +21,9 @@ from gridmcmc import (
     score,
 )
 from gridmcmc.grid.images.image import Grid, Image, Images
+from gridmcmc.grid.models.core_calls import observed
 from gridmcmc.grid.models.hidden_cells import completions, single_cells, with_cell
-from gridmcmc.grid.models.program.language import Language, observed
+from gridmcmc.grid.models.program.language import Language
 from gridmcmc.grid.models.settings import Settings
 from support import TWO_DIAGONALS, total_variation
 

@@ -10,8 +10,8 @@ from scipy.special import logsumexp
 
 import gallery
 import gridmcmc as g
+from gridmcmc.grid.models.core_calls import observed
 from gridmcmc.grid.models.figure.prior import DEFAULT_WEIGHTS
-from gridmcmc.grid.models.program.language import observed
 from planted_shapes import orientations, plant_shape
 from support import FIXTURES, goodness_of_fit
 

@@ -9,15 +9,15 @@ from matplotlib.figure import Figure
 from scipy import optimize, stats
 
 from gridmcmc import InputError, Interrupted, TrialSet, build_trials
-from gridmcmc.study import selection
-from gridmcmc.study.ceiling import noise_ceiling
-from gridmcmc.study.choices import Choice, Choices
-from gridmcmc.study.comparison import compare_models
-from gridmcmc.study.conditions import checked_studies
-from gridmcmc.study.predictions import candidates, predict_trials
-from gridmcmc.study.recovery import recover_models, winners
+from gridmcmc.stats.ceiling import noise_ceiling
+from gridmcmc.study.comparison.conditions import checked_studies
+from gridmcmc.study.comparison.run import compare_models
+from gridmcmc.study.design import selection
+from gridmcmc.study.design.choices import Choice, Choices
+from gridmcmc.study.design.predictions import candidates, predict_trials
+from gridmcmc.study.design.recovery import recover_models, winners
+from gridmcmc.study.design.simulation import simulate_choices
 from gridmcmc.study.report.text import verdict
-from gridmcmc.study.simulation import simulate_choices
 from support import goodness_of_fit
 
 

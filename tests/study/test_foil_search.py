@@ -8,7 +8,7 @@ import pytest
 from scipy import optimize
 
 from gridmcmc import InputError, Interrupted, Model, TrialSet, predict_trials, search_foils
-from gridmcmc.study.separation import best_design, separations
+from gridmcmc.study.design.separation import best_design, separations
 from support import FIXTURES, run, run_json
 
 TRIALS = TrialSet.load(FIXTURES / "trials-v1.json")

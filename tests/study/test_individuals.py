@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from gridmcmc import Choices, build_trials, compare_models, predict_trials, simulate_choices
-from gridmcmc.study.conditions import checked_studies
-from gridmcmc.study.individuals import gain_of_mixing
-from gridmcmc.study.predictions import candidates
+from gridmcmc.study.comparison.conditions import checked_studies
+from gridmcmc.study.comparison.individuals import gain_of_mixing
+from gridmcmc.study.design.predictions import candidates
 from gridmcmc.study.report.text import verdict
 
 

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from gridmcmc.study.metrics import average, hellinger, top_choice_agreement
+from gridmcmc.stats.distances import average, hellinger, top_choice_agreement
 
 
 def test_hellinger_matches_its_definition():

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from gridmcmc import InputError, Interrupted, Notice, TrialSet, classify_trials
-from gridmcmc.study.predictions import predict_trials
+from gridmcmc.study.design.predictions import predict_trials
 from support import FIXTURES
 
 TRIALS = TrialSet.load(FIXTURES / "trials-v1.json")

@@ -2,7 +2,7 @@ import pytest
 
 from gridmcmc import Interrupted
 from gridmcmc.grid.trials.trial_set import TrialSet
-from gridmcmc.study.ranking import rank_trials
+from gridmcmc.study.design.ranking import rank_trials
 from support import FIXTURES
 
 

@@ -13,7 +13,7 @@ import pytest
 
 from gridmcmc import InputError, Notice, TrialSet
 from gridmcmc.number import read_responses, read_survey
-from gridmcmc.study.choices import Choice, Choices
+from gridmcmc.study.design.choices import Choice, Choices
 from gridmcmc.study.readers import entries, files, forms, jatos, participants
 from gridmcmc.study.readers.choices import UNKNOWN_TRIAL, read_choices
 from gridmcmc.study.readers.lists import NOT_A_LIST, read_lists

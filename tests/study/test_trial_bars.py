@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from gridmcmc.grid.trials.trial_set import TrialSet
-from gridmcmc.study.metrics import Average
+from gridmcmc.stats.distances import Average
 from gridmcmc.study.report.pair_table import pair_table
 from gridmcmc.study.report.trial_bars import trial_bars
 from support import FIXTURES

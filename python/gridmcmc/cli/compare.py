@@ -6,22 +6,22 @@ from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.cli.responses import add_reading_flags, read_from
 from gridmcmc.cli.study_flags import add_model_flags, model_options
+from gridmcmc.files.outputs import check_apart
 from gridmcmc.files.storage import checked_path, strict_json
 from gridmcmc.grid.trials.trial_set import TrialSet
-from gridmcmc.study.comparison import (
+from gridmcmc.study.comparison.run import (
     DEFAULT_RESAMPLES,
     Comparison,
     group_label,
 )
-from gridmcmc.study.outputs import check_apart
-from gridmcmc.study.predictions import CEILING
+from gridmcmc.study.design.predictions import CEILING
 from gridmcmc.study.readers.account import counted
 from gridmcmc.study.report.folder import FORMATS
+from gridmcmc.study.report.run import run_comparison
 from gridmcmc.study.report.text import SIMULATED, sample, verdict
 from gridmcmc.study.report.writing import (
     PLAIN_NAMES,
 )
-from gridmcmc.study.running import run_comparison
 
 
 def configure(parser: ArgumentParser) -> None:

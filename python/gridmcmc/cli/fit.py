@@ -7,12 +7,12 @@ from pathlib import Path
 from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import InputError, Interrupted
-from gridmcmc.estimates import Estimate
+from gridmcmc.files.outputs import check_replaceable
 from gridmcmc.files.storage import check_writable, strict_json
 from gridmcmc.grid.fitting.results import Fit
 from gridmcmc.grid.fitting.run import fit
 from gridmcmc.grid.trials.classification import RULES
-from gridmcmc.study.outputs import check_replaceable
+from gridmcmc.stats.estimates import Estimate
 from gridmcmc.study.report.text import SIMULATED
 
 _OPTIONS = "trials by folds free noise given_cells rule leave_out_every seed threads"

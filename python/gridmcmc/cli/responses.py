@@ -9,7 +9,7 @@ from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import InputError
 from gridmcmc.files.storage import strict_json
 from gridmcmc.grid.trials.trial_set import TrialSet
-from gridmcmc.study.choices import Choices
+from gridmcmc.study.design.choices import Choices
 from gridmcmc.study.readers.choices import read_choices
 from gridmcmc.study.readers.tabulate import TASKS, tabulate_responses
 

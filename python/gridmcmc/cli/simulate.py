@@ -9,15 +9,15 @@ from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.cli.study_flags import add_model_flags, model_options
 from gridmcmc.errors import InputError, Interrupted, brief
+from gridmcmc.files.outputs import check_replaceable
 from gridmcmc.files.storage import PathLike, strict_json
 from gridmcmc.grid.models.catalogue import MODEL_NAMES, is_model, label_of
 from gridmcmc.grid.trials.trial_set import TrialSet
-from gridmcmc.study import recovery, simulation
-from gridmcmc.study.outputs import check_replaceable
-from gridmcmc.study.predictions import UNIFORM, Predictions
+from gridmcmc.study.design import recovery, simulation
+from gridmcmc.study.design.predictions import UNIFORM, Predictions
+from gridmcmc.study.design.selection import HOLD_OUTS
+from gridmcmc.study.design.unfinished_predictions import predict_or_keep, unfinished
 from gridmcmc.study.report.text import SIMULATED
-from gridmcmc.study.resuming import predict_or_keep, unfinished
-from gridmcmc.study.selection import HOLD_OUTS
 
 _DEFAULT = "(default: %(default)s)"
 

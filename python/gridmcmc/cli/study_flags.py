@@ -6,7 +6,7 @@ from typing import Any
 from gridmcmc.cli import flags
 from gridmcmc.grid.models.catalogue import MODEL_NAMES
 from gridmcmc.grid.trials.classification import METHODS, RULES
-from gridmcmc.study.selection import HOLD_OUTS
+from gridmcmc.study.design.selection import HOLD_OUTS
 
 
 def add_model_flags(parser: ArgumentParser) -> None:

@@ -8,9 +8,9 @@ from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import InputError, Interrupted
 from gridmcmc.files.storage import strict_json
-from gridmcmc.grid.networks.gap import DEFAULT_TRIALS, AmortizationGap, amortization_gap
 from gridmcmc.grid.networks.recipe import ARCHITECTURES, DEFAULT_STEPS, PRECISIONS, TRIALS_PER_STEP
 from gridmcmc.grid.networks.training import train_network
+from gridmcmc.grid.trials.amortization_gap import DEFAULT_TRIALS, AmortizationGap, amortization_gap
 
 # These flags default to None, so that one given for the other job is refused, not ignored.
 _TRAINING = ("architecture", "steps", "precision", "device", "resume")

@@ -15,8 +15,8 @@ from gridmcmc.grid.trials.builder import DEFAULT_WAYS, build_trials
 from gridmcmc.grid.trials.classification import RULES
 from gridmcmc.grid.trials.stimuli import as_stimuli, check_not_stimuli
 from gridmcmc.grid.trials.trial_set import TrialSet
-from gridmcmc.study.foil_search import CANDIDATES, FoilSearch, checked_models, search_foils
-from gridmcmc.study.ranking import RankedTrial, rank_trials
+from gridmcmc.study.design.foil_search import CANDIDATES, FoilSearch, checked_models, search_foils
+from gridmcmc.study.design.ranking import RankedTrial, rank_trials
 
 _MOST_CONCEPTS_ON_A_SHEET = 100
 

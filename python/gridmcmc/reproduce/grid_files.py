@@ -8,7 +8,7 @@ from gridmcmc.grid.trials.stimuli import Stimuli
 from gridmcmc.options import Progress
 from gridmcmc.reproduce.galleries import program_table, sample_sheet, stimulus_sheet
 from gridmcmc.reproduce.grid_results import GridFindings, by_model
-from gridmcmc.study.metrics import PAIR_COLUMNS
+from gridmcmc.stats.distances import PAIR_COLUMNS
 from gridmcmc.study.report.folder import Folder, paged
 from gridmcmc.study.report.pair_table import pair_table
 from gridmcmc.study.report.trial_bars import trial_bars

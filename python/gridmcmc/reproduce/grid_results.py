@@ -16,16 +16,16 @@ from gridmcmc.grid.trials.flags import exact_posterior
 from gridmcmc.grid.trials.stimuli import Stimuli
 from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.options import Progress
-from gridmcmc.study.metrics import (
+from gridmcmc.stats.distances import (
     PAIR_COLUMNS,
-    Answers,
+    ByTrial,
     Pairs,
     between_pairs,
     hellinger,
     pair_records,
     top_choice_agreement,
 )
-from gridmcmc.study.ranking import RankedTrial, rank_trials
+from gridmcmc.study.design.ranking import RankedTrial, rank_trials
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -131,5 +131,5 @@ def compute_findings(
     )
 
 
-def by_model(answers: Sequence[RankedTrial]) -> dict[str, Answers]:
+def by_model(answers: Sequence[RankedTrial]) -> dict[str, ByTrial]:
     return {model: [entry.probabilities[model] for entry in answers] for model in MODEL_NAMES}

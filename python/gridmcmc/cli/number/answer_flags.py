@@ -6,13 +6,13 @@ from typing import Any
 
 from gridmcmc.cli import flags
 from gridmcmc.errors import InputError
+from gridmcmc.files.outputs import check_apart
 from gridmcmc.files.storage import check_writable
 from gridmcmc.files.write import write_csv
 from gridmcmc.number.fitting.response_files import read_responses
 from gridmcmc.number.fitting.responses import Responses
 from gridmcmc.number.fitting.results import NO_PARTICIPANTS, Evaluation, ModelComparison, tidy_table
 from gridmcmc.number.models.fitted.learners import MAX_FIT_N
-from gridmcmc.study.outputs import check_apart
 
 
 def add(parser: ArgumentParser, models: str) -> None:

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator
 
-from gridmcmc.estimates import Estimate, Measure
 from gridmcmc.number.fitting.results import Evaluation, Fit, ModelComparison
+from gridmcmc.stats.estimates import Estimate, Measure
 
 _ANSWERING = ("lapse", "lapse_yes", "sharpness")
 

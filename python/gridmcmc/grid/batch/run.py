@@ -21,7 +21,7 @@ from gridmcmc.grid.batch.problems import ProblemSource, read_problems
 from gridmcmc.grid.batch.solving import Solver
 from gridmcmc.grid.batch.work import COLUMNS, Work
 from gridmcmc.grid.batch.workers import dask_executor, run_jobs
-from gridmcmc.grid.models.catalogue import ModelSources, as_models, labelled
+from gridmcmc.grid.models.catalogue import ModelSources, as_models
 from gridmcmc.grid.models.model import BeyondExact, Model, own_models_in
 from gridmcmc.grid.models.program.grammar import Grammar
 from gridmcmc.grid.models.settings import (
@@ -38,6 +38,7 @@ from gridmcmc.options import (
     thread_count,
     whole_number,
 )
+from gridmcmc.stats.registry import labelled
 
 if TYPE_CHECKING:
     from pandas import DataFrame

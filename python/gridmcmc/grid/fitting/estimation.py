@@ -12,10 +12,10 @@ import numpy as np
 from scipy import optimize
 from scipy.special import expit, logit
 
-from gridmcmc.estimates import Estimate
 from gridmcmc.grid.fitting.evidence import NOISE, Evidence
 from gridmcmc.grid.fitting.response import Response
 from gridmcmc.grid.models.parameters import Floats, Parameter
+from gridmcmc.stats.estimates import Estimate
 
 PRIOR_SPREAD = 2.0
 _MOST_STEPS = 200

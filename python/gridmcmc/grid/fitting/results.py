@@ -6,12 +6,12 @@ from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from gridmcmc import __version__
-from gridmcmc.estimates import Estimate, Measure
 from gridmcmc.files.frames import make_frame
 from gridmcmc.files.storage import PathLike
 from gridmcmc.files.write import write_csv
 from gridmcmc.grid.fitting.estimation import FittedParameter
 from gridmcmc.grid.models.fitted import FittedModel
+from gridmcmc.stats.estimates import Estimate, Measure
 
 if TYPE_CHECKING:
     from pandas import DataFrame

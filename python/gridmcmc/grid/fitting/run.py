@@ -14,7 +14,6 @@ from threadpoolctl import threadpool_limits
 
 from gridmcmc import __version__
 from gridmcmc.errors import InputError, Interrupted, brief, located, notify
-from gridmcmc.estimates import Estimate, Measure
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.fitting.estimation import Estimator, FittedParameter
 from gridmcmc.grid.fitting.evidence import LEAST_NOISE, MOST_NOISE, NOISE, evidence_for, is_tiny
@@ -33,6 +32,7 @@ from gridmcmc.grid.models.settings import EVIDENCE_MAX_STEPS, EVIDENCE_TOLERANCE
 from gridmcmc.grid.trials.classification import RULES
 from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.options import Progress, as_list, one_of, switch, whole_number
+from gridmcmc.stats.estimates import Estimate, Measure
 
 UNFITTED = "{} (unfitted)"
 _RESERVED = (NOISE, "sharpness", "bias", "lapse")

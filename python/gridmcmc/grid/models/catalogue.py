@@ -16,7 +16,6 @@ from gridmcmc.grid.models.registry import (
     from_description,
     is_model,
     label_of,
-    labelled,
     load_model,
 )
 
@@ -32,7 +31,6 @@ __all__ = [
     "from_description",
     "is_model",
     "label_of",
-    "labelled",
     "load_model",
 ]
 

@@ -14,10 +14,12 @@ from numpy.typing import NDArray
 from gridmcmc.errors import InputError, notify
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.image import Grid, Images
-from gridmcmc.grid.models import accuracy, answers, description, hidden_cells
+from gridmcmc.grid.models import accuracy, answers, hidden_cells
 from gridmcmc.grid.models.findings import Concept, Findings, LogEstimate
+from gridmcmc.grid.models.model_file import write_model
 from gridmcmc.grid.models.parameters import LinearForm, Parameter
 from gridmcmc.grid.models.settings import AUTO, Settings
+from gridmcmc.stats import description
 
 SAMPLE_COUNT = 6
 PICTURES_PER_CONCEPT = 3
@@ -132,7 +134,7 @@ class Model:
 
     def save(self, path: PathLike) -> None:
         """Write a built-in model, or a mixture of such, as a TOML file that `model=` takes."""
-        description.write_model(path, self.to_dict())
+        write_model(path, self.to_dict())
 
     def parameters(self, grid: Grid) -> Mapping[str, Parameter]:
         """The numbers that `fit` may change for images of this size, by name."""

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from gridmcmc import _core
 from gridmcmc.grid.images.image import Grid, Images
+from gridmcmc.grid.models.core_calls import core_errors, observed
 from gridmcmc.grid.models.findings import Concept, Diagnostics, Findings, LogEstimate, ScoredProgram
 from gridmcmc.grid.models.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, Model
 from gridmcmc.grid.models.parameters import (
@@ -20,7 +21,6 @@ from gridmcmc.grid.models.parameters import (
     once_for_mirror_images,
 )
 from gridmcmc.grid.models.program.grammar import Grammar, checked_sizes
-from gridmcmc.grid.models.program.language import core_errors, observed
 from gridmcmc.grid.models.settings import Settings
 from gridmcmc.options import real_number
 

@@ -2,7 +2,7 @@
 
 import dataclasses
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
@@ -10,10 +10,12 @@ from typing import Any
 from gridmcmc.errors import InputError, brief, located, suggest
 from gridmcmc.files.storage import PathLike, check_version, checked_path
 from gridmcmc.files.text import read_toml
-from gridmcmc.grid.models.description import FILE_VERSION, OWN_CLASS, is_built_in
 from gridmcmc.grid.models.model import MissingMethod, Model
+from gridmcmc.grid.models.model_file import FILE_VERSION
 from gridmcmc.grid.models.program.grammar import Grammar, as_grammar
-from gridmcmc.options import as_list, one_of
+from gridmcmc.options import one_of
+from gridmcmc.stats.description import OWN_CLASS, is_built_in
+from gridmcmc.stats.registry import by_label, checked_label, is_named, labelled, refuse_class
 
 ModelSource = str | PathLike | Model
 ModelSources = ModelSource | Sequence[ModelSource] | Mapping[str, ModelSource]
@@ -22,7 +24,6 @@ ModelSources = ModelSource | Sequence[ModelSource] | Mapping[str, ModelSource]
 KINDS: dict[str, Callable[..., Model]] = {}
 NAMED: dict[str, Callable[[], Model]] = {}
 
-_MOST_MODELS = 100
 _OPEN_FILES: ContextVar[tuple[Path, ...]] = ContextVar("open model files", default=())
 
 
@@ -60,37 +61,12 @@ def as_model(model: Any, grammar: Grammar | PathLike | None = None) -> Model:
 
 def as_models(models: Any, grammar: Grammar | PathLike | None = None) -> dict[str, Model]:
     """Models by label. A grammar goes to the one that is labelled "program"."""
-    found: dict[str, Model] = {}
-    for label, source in labelled(models):
-        add_model(found, label, source)
+    found = by_label(labelled(models), as_model, NAMED)
     if grammar is not None:
         if "program" not in found:
             raise InputError("a grammar was given, but the program model is not run. Leave it out.")
         found["program"] = as_model(found["program"], grammar)
     return found
-
-
-def add_model(found: dict[str, Model], label: str | None, source: Any) -> None:
-    model = as_model(source)
-    label = checked_label(_own_label(source, model) if label is None else label)
-    if found.setdefault(label, model) != model:
-        raise InputError(
-            f"two different models are called {brief(label)}. Label them, as in "
-            'models={"short": ..., "long": ...} or --models short=FILE long=FILE.'
-        )
-
-
-def labelled(models: Any) -> list[tuple[Any, Any]]:
-    """Each source with the label that it was given, or None."""
-    if isinstance(models, Mapping):
-        return list(models.items())
-    is_many = isinstance(models, Iterable) and not isinstance(models, str | bytes)
-    is_many = is_many and getattr(models, "ndim", 1) > 0
-    pairs: list[tuple[Any, Any]] = []
-    for source in as_list("models", models, _MOST_MODELS) if is_many else [models]:
-        has_label = isinstance(source, str) and "=" in source and not os.path.isfile(source)  # noqa: PTH113
-        pairs.append(tuple(source.split("=", 1)) if has_label else (None, source))
-    return pairs
 
 
 def is_model(source: Any) -> bool:
@@ -100,12 +76,6 @@ def is_model(source: Any) -> bool:
 
 def label_of(source: Any) -> str:
     [label] = as_models([source])
-    return label
-
-
-def checked_label(label: object) -> str:
-    if not isinstance(label, str) or not label.isprintable() or not label.strip() or ":" in label:
-        raise InputError(f"a model is named {brief(label)}. Use printable text without a colon.")
     return label
 
 
@@ -158,13 +128,12 @@ def _one_model(source: Any) -> Model:
             raise InputError(f'{type(source).__name__} has no name. Add one, as in name = "mine".')
         checked_label(source.name)
         return source
-    if isinstance(source, type) and issubclass(source, Model):
-        raise InputError(f"model is the class {source.__name__}. Give {source.__name__}() instead.")
+    refuse_class(source, Model)
     if isinstance(source, Grammar):
         return KINDS["program"](source)
     if isinstance(source, Mapping):
         return from_description(source)
-    if isinstance(source, str) and source.lower() in NAMED:
+    if is_named(source, NAMED):
         return NAMED[source.lower()]()
     if _is_file(source):
         return _read_model(checked_path(source))
@@ -179,12 +148,6 @@ def _is_file(source: Any) -> bool:
     if not isinstance(source, str):
         return isinstance(source, os.PathLike)
     return source.lower().endswith(".toml") or os.path.isfile(source)  # noqa: PTH113
-
-
-def _own_label(source: Any, model: Model) -> str:
-    if isinstance(source, str) and source.lower() in NAMED:
-        return source.lower()
-    return Path(source).stem if _is_file(source) else model.name
 
 
 def _read_model(name: Path) -> Model:

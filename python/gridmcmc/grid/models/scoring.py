@@ -13,10 +13,10 @@ from gridmcmc.grid.images.image import Images, checked_grid
 from gridmcmc.grid.images.reading.sources import ImageSource, read_images
 from gridmcmc.grid.models import answers
 from gridmcmc.grid.models.catalogue import ModelSource, as_model
+from gridmcmc.grid.models.core_calls import core_errors, observed
 from gridmcmc.grid.models.program.grammar import Grammar, as_grammar
-from gridmcmc.grid.models.program.language import Language, core_errors, observed
-from gridmcmc.grid.models.settings import checked_noise
-from gridmcmc.grid.posteriors.posterior import MAX_DRAWS
+from gridmcmc.grid.models.program.language import Language
+from gridmcmc.grid.models.settings import MAX_DRAWS, checked_noise
 from gridmcmc.options import Progress, checked_progress, checked_seed, whole_number
 
 

@@ -19,6 +19,7 @@ from gridmcmc.options import (
 )
 
 METHODS = ("exact", "mcmc")
+MAX_DRAWS = 1_000_000
 AUTO = "auto"  # exact where that can be done, and MCMC elsewhere
 FALLBACK_NOISE = 0.02
 DEFAULT_TOP = 10

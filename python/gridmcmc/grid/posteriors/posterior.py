@@ -16,11 +16,17 @@ from gridmcmc.grid.images.image import Images
 from gridmcmc.grid.images.reading.sources import ImageSource, read_images
 from gridmcmc.grid.models import accuracy
 from gridmcmc.grid.models.catalogue import ModelSource, as_model
+from gridmcmc.grid.models.core_calls import core_errors
 from gridmcmc.grid.models.findings import Findings
 from gridmcmc.grid.models.model import Model, evidences
-from gridmcmc.grid.models.program.language import Language, core_errors
+from gridmcmc.grid.models.program.language import Language
 from gridmcmc.grid.models.program.model import GrammarModel, exact_graph
-from gridmcmc.grid.models.settings import EVIDENCE_MAX_STEPS, EVIDENCE_TOLERANCE, Settings
+from gridmcmc.grid.models.settings import (
+    EVIDENCE_MAX_STEPS,
+    EVIDENCE_TOLERANCE,
+    MAX_DRAWS,
+    Settings,
+)
 from gridmcmc.grid.posteriors import posterior_file
 from gridmcmc.options import whole_number
 
@@ -28,8 +34,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
     from pandas import DataFrame
-
-MAX_DRAWS = 1_000_000
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from threadpoolctl import threadpool_limits
 
 from gridmcmc import __version__
-from gridmcmc.estimates import Estimate
 from gridmcmc.extras import one_torch_thread
 from gridmcmc.number.fitting.candidates import Candidates
 from gridmcmc.number.fitting.learner_fit import LearnerFit
@@ -22,6 +21,7 @@ from gridmcmc.number.models.fitted.model import FittedModel
 from gridmcmc.number.models.fitted.response_model import ResponseModel
 from gridmcmc.number.models.named_spaces import named_space
 from gridmcmc.options import Progress
+from gridmcmc.stats.estimates import Estimate
 
 _SECONDS_BETWEEN_REPORTS = 0.25
 

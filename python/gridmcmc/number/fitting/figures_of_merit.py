@@ -8,10 +8,10 @@ import numpy as np
 from scipy.special import digamma, xlogy
 
 from gridmcmc.errors import notify
-from gridmcmc.estimates import Measure, bootstrap_estimate
 from gridmcmc.number.fitting.losses import answers_by_set, clipped, losses_by_set
 from gridmcmc.number.fitting.responses import Responses
 from gridmcmc.number.hypotheses.bitsets import Reals, example_counts
+from gridmcmc.stats.estimates import Measure, bootstrap_estimate
 
 _TELLING_R2 = 0.05
 _SMOOTHING = 0.5  # added to the other participants' count of each new number

@@ -11,7 +11,6 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 from gridmcmc.errors import InputError, brief, located
-from gridmcmc.estimates import Estimate
 from gridmcmc.number.fitting.losses import (
     ANSWERING_SIZE,
     AnswerLoss,
@@ -25,6 +24,7 @@ from gridmcmc.number.hypotheses.bitsets import Reals
 from gridmcmc.number.models.fitted.response_model import ResponseModel, beliefs
 from gridmcmc.number.models.model import NumberModel
 from gridmcmc.options import as_list, real_number
+from gridmcmc.stats.estimates import Estimate
 
 MAX_PARAMETERS = 100
 _SPREAD = 2.5  # of the prior on a coordinate

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridmcmc.estimates import Estimate, bootstrap_estimate
 from gridmcmc.number.fitting.losses import clipped, log_chances
 from gridmcmc.number.fitting.responses import Responses
 from gridmcmc.number.fitting.results import Evaluation, ParticipantScore
 from gridmcmc.number.hypotheses.bitsets import Reals
-from gridmcmc.populations import held_out_population
+from gridmcmc.stats.estimates import Estimate, bootstrap_estimate
+from gridmcmc.stats.people import held_out_population
 
 _FEWEST_PEOPLE = 5
 _TIE = 1e-6  # models that tie share a participant

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 from gridmcmc import __version__
 from gridmcmc.errors import InputError
-from gridmcmc.estimates import Estimate, Measure
 from gridmcmc.files.frames import make_frame
 from gridmcmc.number.models.fitted.model import FittedModel
 from gridmcmc.number.models.fitted.response_model import ResponseModel
 from gridmcmc.options import one_of
+from gridmcmc.stats.estimates import Estimate, Measure
 
 if TYPE_CHECKING:
     from pandas import DataFrame

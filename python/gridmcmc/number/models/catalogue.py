@@ -16,6 +16,7 @@ from gridmcmc.number.models.model import NumberModel
 from gridmcmc.number.models.named_spaces import SPACE_NAMES, language_space, load_space, named_space
 from gridmcmc.number.models.network_file import network_from
 from gridmcmc.options import whole_number
+from gridmcmc.stats.registry import refuse_class
 
 FITTED_NAMES = ("fitted", "hybrid")
 MODEL_NAMES = (*SPACE_NAMES, "language", *FITTED_NAMES)
@@ -74,8 +75,7 @@ def _load(source: PathLike, n: int | None) -> NumberModel:
 
 
 def _checked(model: object) -> NumberModel:
-    if isinstance(model, type) and issubclass(model, NumberModel):
-        raise InputError(f"model is the class {model.__name__}. Give {model.__name__}() instead.")
+    refuse_class(model, NumberModel)
     if not isinstance(model, NumberModel):
         raise InputError(
             f"model is {brief(model)}. Give a name, a file, a HypothesisSpace, or an instance of "

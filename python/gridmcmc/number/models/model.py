@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gridmcmc.errors import InputError, brief
-from gridmcmc.grid.models.description import describe
 from gridmcmc.number.hypotheses.bitsets import Reals
 from gridmcmc.number.models.results import Prediction
 from gridmcmc.options import Progress, no_progress
+from gridmcmc.stats.description import describe
 
 _ROUNDING = 1e-9
 

@@ -9,8 +9,8 @@ from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.trials.builder import build_trials
 from gridmcmc.grid.trials.stimuli import Stimuli
 from gridmcmc.grid.trials.trial_set import TrialSet
-from gridmcmc.options import checked_seed, one_of, real_number
-from gridmcmc.study.arguments import as_trials, checked_per_participant, one_or_more
+from gridmcmc.options import checked_seed, one_of, one_or_more, real_number
+from gridmcmc.study.design.arguments import as_trials, checked_per_participant
 from gridmcmc.study.experiment.items import Item, completion_items, drawing_items, read_items
 from gridmcmc.study.experiment.site import TRIALS_FILE, Experiment, Site
 

@@ -11,6 +11,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from gridmcmc.errors import InputError, brief, located
+from gridmcmc.files.pages import render_page
 from gridmcmc.files.storage import (
     PathLike,
     checked_path,
@@ -20,10 +21,8 @@ from gridmcmc.files.storage import (
 )
 from gridmcmc.files.text import read_bytes, read_text
 from gridmcmc.grid.trials.trial_set import TrialSet
-from gridmcmc.options import one_of
-from gridmcmc.study.arguments import require
+from gridmcmc.options import one_of, require
 from gridmcmc.study.experiment import jspsych
-from gridmcmc.study.pages import render_page
 
 TRIALS_FILE = "trials.json"
 SAVE_MODES = ("download", "jatos")

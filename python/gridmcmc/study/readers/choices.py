@@ -9,9 +9,9 @@ from gridmcmc.files.sheets import column_name
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.reading.text import parse_images
 from gridmcmc.grid.trials.trial_set import Trial, TrialSet
-from gridmcmc.options import Progress, whole_number
-from gridmcmc.study.arguments import as_trials, require
-from gridmcmc.study.choices import Choice, Choices
+from gridmcmc.options import Progress, require, whole_number
+from gridmcmc.study.design.arguments import as_trials
+from gridmcmc.study.design.choices import Choice, Choices
 from gridmcmc.study.readers.account import Account
 from gridmcmc.study.readers.files import Source
 from gridmcmc.study.readers.layout import Entry, Layout, Task

@@ -10,8 +10,7 @@ from gridmcmc.files.names import escaped
 from gridmcmc.files.sheets import column_name
 from gridmcmc.grid.images.image import Image, Images
 from gridmcmc.grid.images.reading.sources import stored_images
-from gridmcmc.options import Progress, no_progress
-from gridmcmc.study.arguments import require
+from gridmcmc.options import Progress, no_progress, require
 from gridmcmc.study.readers.account import Account
 from gridmcmc.study.readers.files import Source, files_in
 from gridmcmc.study.readers.layout import Entry, Layout, Task

@@ -20,8 +20,7 @@ from gridmcmc.files.formats import ZIP_MARK
 from gridmcmc.files.frames import is_frame
 from gridmcmc.files.storage import PathLike, checked_path
 from gridmcmc.files.text import MAX_FILE_BYTES, read_bytes
-from gridmcmc.options import Progress
-from gridmcmc.study.arguments import one_or_more
+from gridmcmc.options import Progress, one_or_more
 from gridmcmc.study.readers import jatos
 
 if TYPE_CHECKING:

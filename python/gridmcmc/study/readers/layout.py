@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from gridmcmc.errors import InputError, brief, suggest
 from gridmcmc.files.sheets import column_name
 from gridmcmc.files.table import Row
-from gridmcmc.study.arguments import require
+from gridmcmc.options import require
 
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "undefined", "[]", "-99")
 _TRUTH = {

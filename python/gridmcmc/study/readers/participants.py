@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from gridmcmc.errors import InputError, notify
-from gridmcmc.options import Progress, checked_progress, real_number
-from gridmcmc.study.arguments import require
+from gridmcmc.options import Progress, checked_progress, real_number, require
 from gridmcmc.study.readers.account import Account, Tally, counted
 from gridmcmc.study.readers.entries import UNNAMED, Finder, prolific_id
 from gridmcmc.study.readers.files import Source

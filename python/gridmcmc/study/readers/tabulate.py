@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from gridmcmc.errors import InputError
+from gridmcmc.files.outputs import check_apart, check_replaceable
 from gridmcmc.files.storage import PathLike, check_writable
 from gridmcmc.files.write import write_csv
 from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.options import Progress, one_of
-from gridmcmc.study.outputs import check_apart, check_replaceable
 from gridmcmc.study.readers.account import Account
 from gridmcmc.study.readers.choices import choices_with_account
 from gridmcmc.study.readers.drawings import DRAWING_TASKS, drawing_task_in, read_drawings

@@ -3,10 +3,11 @@
 import base64
 from collections.abc import Mapping, Sequence
 
+from gridmcmc.files.pages import render_page
 from gridmcmc.files.storage import strict_json
-from gridmcmc.study.comparison import Comparison, groups_of
-from gridmcmc.study.pages import render_page
-from gridmcmc.study.report import measures, text
+from gridmcmc.study.comparison import measures
+from gridmcmc.study.comparison.run import Comparison, groups_of
+from gridmcmc.study.report import text
 
 
 def report_page(comparison: Comparison, figures: Mapping[str, Sequence[bytes]], more: int) -> str:

@@ -6,8 +6,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from gridmcmc.grid.images.sheet import Sheet
-from gridmcmc.study.metrics import Average
-from gridmcmc.study.report.labels import distinct_labels
+from gridmcmc.stats.distances import Average
+from gridmcmc.study.comparison.labels import distinct_labels
 
 _HEIGHT = 0.45
 _KEY_STEPS, _KEY_STEP = 11, 0.16

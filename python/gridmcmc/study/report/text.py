@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from gridmcmc.files.storage import strict_json
-from gridmcmc.grid.models.description import OWN_CLASS
-from gridmcmc.study.ceiling import LEAST_ANSWERS_A_TRIAL
-from gridmcmc.study.comparison import Comparison
-from gridmcmc.study.condition_result import ConditionResult
-from gridmcmc.study.intervals import ENOUGH_UNITS
-from gridmcmc.study.predictions import UNIFORM, Predictions
+from gridmcmc.stats.ceiling import LEAST_ANSWERS_A_TRIAL
+from gridmcmc.stats.description import OWN_CLASS
+from gridmcmc.study.comparison.condition_result import ConditionResult
+from gridmcmc.study.comparison.intervals import ENOUGH_UNITS
+from gridmcmc.study.comparison.run import Comparison
+from gridmcmc.study.design.predictions import UNIFORM, Predictions
 from gridmcmc.study.readers.account import counted
 
 SIMULATED = "SIMULATED RESPONSES: no person gave these answers."

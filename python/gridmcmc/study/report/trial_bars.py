@@ -10,7 +10,7 @@ from matplotlib.patches import Rectangle
 from gridmcmc.files.names import short
 from gridmcmc.grid.images.sheet import IMAGE_PITCH, IMAGE_SIZE, Sheet
 from gridmcmc.grid.trials.trial_set import Trial
-from gridmcmc.study.report.labels import distinct_labels
+from gridmcmc.study.comparison.labels import distinct_labels
 
 # From the Okabe-Ito palette, which readers with colour blindness can tell apart.
 _MODEL_COLOURS = {"program": "#0072b2", "chunk": "#e69f00", "patch": "#009e73", "pixel": "#cc79a7"}

@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gridmcmc.files.storage import PathLike, envelope, strict_json, written_together
-from gridmcmc.options import Progress, checked_progress, one_of
-from gridmcmc.study.arguments import require
-from gridmcmc.study.comparison import Comparison, groups_of, observed_shares, table_of
-from gridmcmc.study.condition_result import ConditionResult
-from gridmcmc.study.metrics import hellinger
-from gridmcmc.study.predictions import Predictions, candidates
+from gridmcmc.options import Progress, checked_progress, one_of, require
+from gridmcmc.stats.distances import hellinger
+from gridmcmc.study.comparison.condition_result import ConditionResult
+from gridmcmc.study.comparison.labels import distinct_labels
+from gridmcmc.study.comparison.run import Comparison, groups_of, observed_shares, table_of
+from gridmcmc.study.design.predictions import Predictions, candidates
 from gridmcmc.study.report.folder import FORMATS, Folder, paged
-from gridmcmc.study.report.labels import distinct_labels
 from gridmcmc.study.report.page import report_page
 from gridmcmc.study.report.text import GUESSING, SIMULATED, model_notes, notes
 
@@ -111,8 +110,8 @@ def _record_of_models(comparison: Comparison) -> str:
 
 
 def _figures(comparison: Comparison) -> Iterator[tuple[str, "Figure"]]:
+    from gridmcmc.study.comparison.scores_figure import score_figure
     from gridmcmc.study.report.pair_table import pair_table
-    from gridmcmc.study.report.scores_figure import score_figure
 
     tables = {
         "table1-agreement": (comparison.agreement, "Share of trials with the same top choice"),
@@ -132,7 +131,7 @@ def _headed_groups(comparison: Comparison) -> dict[str, ConditionResult]:
 
 def _scores_in_pages(comparison: Comparison) -> list[bytes]:
     """The figure of the scores in parts, if it is too tall to be printed whole."""
-    from gridmcmc.study.report.scores_figure import conditions_on_a_page, score_figure
+    from gridmcmc.study.comparison.scores_figure import conditions_on_a_page, score_figure
 
     size = conditions_on_a_page(len(comparison.predictions.probabilities))
     parts = paged("", list(_headed_groups(comparison).items()), size)
@@ -173,7 +172,7 @@ def _most_disputed(predictions: Predictions) -> list[int]:
 
 
 def _marked(comparison: Comparison, figure: "Figure") -> "Figure":
-    from gridmcmc.study.report.scores_figure import add_banner
+    from gridmcmc.study.comparison.scores_figure import add_banner
 
     if comparison.simulated:
         add_banner(figure, SIMULATED)

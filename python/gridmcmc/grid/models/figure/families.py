@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from gridmcmc.grid.images.image import MAX_SIDE
-from gridmcmc.grid.models.program.stamps import stamp_bits
+from gridmcmc.grid.models.stamps import stamp_bits
 
 SIZE, CHOICE, DETAIL = range(3)  # the core's kinds of parameter
 FORM = "form"  # a choice that is named by its picture

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from gridmcmc.grid.images.image import Grid
-from gridmcmc.grid.models.figure.recipe import Recipe
+from gridmcmc.grid.models.figure.ensemble import Ensemble
 
 _MOST_CELLS = 40  # as in the core
 _RANGES = [(2, 4), (3, 6), (4, 8), (6, 11), (8, 14), (10, 18), (13, 23), (17, 30), (22, 40)]
@@ -80,12 +80,12 @@ class FreeShapeTable:
     def __init__(self, grid: Grid) -> None:
         self._most = min(_MOST_CELLS, grid.rows * grid.columns * 3 // 4)
         self.classes: list[tuple[list[Rule], int, float]] = []
-        self.recipes: list[Recipe] = []
+        self.ensembles: list[Ensemble] = []
         for name, kind in FREE_SHAPES.items():
             for outline in OUTLINES if kind.may_be_straight else ["any"]:
-                self.recipes += self._recipes(name, kind, outline)
+                self.ensembles += self._ensembles(name, kind, outline)
 
-    def _recipes(self, name: str, kind: ShapeClass, outline: str) -> Iterator[Recipe]:
+    def _ensembles(self, name: str, kind: ShapeClass, outline: str) -> Iterator[Ensemble]:
         variants = {}
         for fold, words in kind.folds:
             variants[words] = [len(self.classes)]
@@ -103,7 +103,7 @@ class FreeShapeTable:
         straight = ", with few corners" * (outline == "straight")
         for words, classes in variants.items():
             for binding, amount, prior, band in options:
-                yield Recipe(
+                yield Ensemble(
                     f"any {kind.noun}{amount.replace('of 1 cells', 'of 1 cell')}{words}{straight}",
                     "free shape",
                     (("free_shapes", name), ("outlines", outline), ("areas", binding)),

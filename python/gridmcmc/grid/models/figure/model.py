@@ -13,6 +13,7 @@ from gridmcmc.errors import InputError, brief, located
 from gridmcmc.files.names import stored_text
 from gridmcmc.grid.images.image import Grid, Images
 from gridmcmc.grid.models.accuracy import with_verdict
+from gridmcmc.grid.models.core_calls import core_errors, observed
 from gridmcmc.grid.models.figure.naming import concept_name
 from gridmcmc.grid.models.figure.own_families import as_family
 from gridmcmc.grid.models.figure.prior import Weights, full_weights
@@ -28,7 +29,6 @@ from gridmcmc.grid.models.parameters import (
     once_for_mirror_images,
     weights_of,
 )
-from gridmcmc.grid.models.program.language import core_errors, observed
 from gridmcmc.grid.models.settings import Settings
 from gridmcmc.options import thread_count
 

@@ -16,8 +16,8 @@ _MIRRORS = {1: "with its left-right mirror image", 2: "with its upside-down imag
 
 def concept_name(tables: Tables, described: tuple[Any, ...]) -> str:
     kind, is_exchanged, *facts = described
-    if kind == "recipe":
-        name = tables.recipes[facts[0]].name
+    if kind == "ensemble":
+        name = tables.ensembles[facts[0]].name
     elif kind == "own":
         shape = f"the shape {picture_of(facts[0])}" if facts[0] else "one shape like the example"
         name = f"{shape}{', in any orientation' * facts[1]}, anywhere"

@@ -14,7 +14,7 @@ from gridmcmc.errors import InputError, brief, located
 from gridmcmc.files.names import stored_text
 from gridmcmc.grid.images.image import MAX_SIDE
 from gridmcmc.grid.models.figure.families import CHOICE, FORM, SIZE, Family, at, picture_of
-from gridmcmc.grid.models.program.stamps import checked_picture, stamp_bits
+from gridmcmc.grid.models.stamps import checked_picture, stamp_bits
 from gridmcmc.options import as_list, switch
 
 _MOST_PARAMETERS = 4

@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 from gridmcmc.grid.images.image import Grid
+from gridmcmc.grid.models.figure.ensemble import Ensemble
 from gridmcmc.grid.models.figure.families import at, block
-from gridmcmc.grid.models.figure.recipe import Recipe
 
 INDEPENDENT = "independent cells"
 
@@ -171,9 +171,9 @@ class PatternTable:
     def __init__(self, grid: Grid) -> None:
         self._grid = grid
         self.patterns: list[tuple[list[Tying], bool]] = []
-        self.recipes = [*self._independent()]
+        self.ensembles = [*self._independent()]
         for name, pattern in PATTERNS.items():
-            self.recipes += self._recipes(name, pattern)
+            self.ensembles += self._ensembles(name, pattern)
 
     def _add(self, tyings: list[Tying], may_be_plain: bool = False) -> list[int]:
         if not tyings:
@@ -181,15 +181,15 @@ class PatternTable:
         self.patterns.append((tyings, may_be_plain))
         return [len(self.patterns) - 1]
 
-    def _independent(self) -> Iterator[Recipe]:
+    def _independent(self) -> Iterator[Ensemble]:
         cells = [1 << place for row in self._grid.places() for place in row]
         only = self._add([(cells, 0)], may_be_plain=True)
         for density in DENSITIES:
             name = {"any": "", "half": ", half of them inked"}.get(density, f", {density}")
             factors = (("densities", density),)
-            yield _recipe(INDEPENDENT + name, INDEPENDENT, factors, 1, only, density, False)
+            yield _ensemble(INDEPENDENT + name, INDEPENDENT, factors, 1, only, density, False)
 
-    def _recipes(self, name: str, pattern: Pattern) -> Iterator[Recipe]:
+    def _ensembles(self, name: str, pattern: Pattern) -> Iterator[Ensemble]:
         rows, columns = self._grid
         boxes = [*itertools.product(range(2, rows + 1), range(2, columns + 1))][:-1]
         boxes = [box for box in boxes if pattern.in_windows and box != (2, 2)]
@@ -218,7 +218,7 @@ class PatternTable:
                 if indices and (density == "any" or share >= 0.5):
                     factors = (("patterns", name), ("extents", extent), ("densities", density))
                     half = ", half inked" * (density == "half")
-                    yield _recipe(
+                    yield _ensemble(
                         f"any {_DENSITY_WORDS[density]}pattern {words}{place}{half}",
                         "pattern",
                         factors,
@@ -233,7 +233,7 @@ def _joined(lists: Sequence[list[int]]) -> list[int]:
     return [index for indices in lists for index in indices]
 
 
-def _recipe(
+def _ensemble(
     name: str,
     kind: str,
     factors: tuple[tuple[str, str], ...],
@@ -241,10 +241,10 @@ def _recipe(
     patterns: list[int],
     density: str,
     has_inverse: bool,
-) -> Recipe:
+) -> Ensemble:
     levels = [(level, weight) for level, weight in enumerate(DENSITIES[density]) if weight]
     indices = [
         len(DENSITIES[density]) * pattern + level for pattern in patterns for level, _ in levels
     ]
     weights = [float(weight) for _, weight in levels] * len(patterns)
-    return Recipe(name, kind, factors, has_inverse, prior, indices, weights)
+    return Ensemble(name, kind, factors, has_inverse, prior, indices, weights)

@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from gridmcmc import _core
 from gridmcmc.errors import InputError
 from gridmcmc.grid.images.image import Grid
+from gridmcmc.grid.models.core_calls import core_errors
+from gridmcmc.grid.models.figure.ensemble import Factors
 from gridmcmc.grid.models.figure.families import FAMILIES, Family
 from gridmcmc.grid.models.figure.free_shapes import FreeShapeTable
 from gridmcmc.grid.models.figure.own_families import ShapeFamily
 from gridmcmc.grid.models.figure.patterns import PatternTable
 from gridmcmc.grid.models.figure.prior import RELATIONS, Weights, full_weights
-from gridmcmc.grid.models.figure.recipe import Factors
-from gridmcmc.grid.models.program.language import core_errors
 from gridmcmc.grid.models.weighing import Components
 
 # Copies, their relation, and which mirror image the second is: none, left-right or top-bottom.
@@ -37,11 +37,11 @@ class Tables:
         self.grid = grid
         self.families = FAMILIES | {name: family._family() for name, family in own.items()}
         patterns, free_shapes = PatternTable(grid), FreeShapeTable(grid)
-        self.recipes = patterns.recipes + free_shapes.recipes
+        self.ensembles = patterns.ensembles + free_shapes.ensembles
         numbers: dict[tuple[str, Factors, bool], int] = {}
-        recipes = [
+        ensembles = [
             (r.kind != "free shape", numbers.setdefault(r[1:4], len(numbers)), *r[4:])
-            for r in self.recipes
+            for r in self.ensembles
         ]
         layouts = [(copies, RELATIONS.index(how), mirror) for copies, how, mirror in LAYOUTS]
         families = [_family_rows(family, max(grid)) for family in self.families.values()]
@@ -53,7 +53,7 @@ class Tables:
                 layouts,
                 patterns.patterns,
                 free_shapes.classes,
-                recipes,
+                ensembles,
                 threads,
             )
         self.names = [(table, name) for table, row in full_weights({}, own).items() for name in row]
@@ -70,7 +70,7 @@ class Tables:
             )
         return result
 
-    def _components(self, of_recipes: list[tuple[str, Factors, bool]]) -> Components:
+    def _components(self, of_ensembles: list[tuple[str, Factors, bool]]) -> Components:
         """In the core's order."""
         place = {name: index for index, name in enumerate(self.names)}
 
@@ -86,11 +86,13 @@ class Tables:
             [place["kinds", "two parts"]], families, families, relations, indexing="ij"
         )
         others = [row("own shape", (("own_shapes", name),)) for name in ("moved", "turned")]
-        others += [row(kind, factors) for kind, factors, _ in of_recipes]
+        others += [row(kind, factors) for kind, factors, _ in of_ensembles]
         plain = np.vstack([layouts, np.stack(axes, -1).reshape(-1, 4), others])
 
         masses = self.core.masses()
-        has_inverse = np.append(np.ones(len(plain) - len(of_recipes)), [r[2] for r in of_recipes])
+        has_inverse = np.append(
+            np.ones(len(plain) - len(of_ensembles)), [r[2] for r in of_ensembles]
+        )
         colours = np.repeat([place["colours", "plain"], place["colours", "exchanged"]], len(plain))
         factors = np.column_stack([np.vstack([plain, plain]), colours])
         return Components(factors[:, 0], factors[:, 1:], np.append(masses, masses * has_inverse))

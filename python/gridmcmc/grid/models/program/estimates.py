@@ -7,9 +7,10 @@ from dataclasses import replace
 from gridmcmc import _core
 from gridmcmc.grid.images.image import Image, Images
 from gridmcmc.grid.models.accuracy import Approximate
+from gridmcmc.grid.models.core_calls import observed
 from gridmcmc.grid.models.findings import LogEstimate
 from gridmcmc.grid.models.hidden_cells import single_cells, with_cell
-from gridmcmc.grid.models.program.language import Language, observed
+from gridmcmc.grid.models.program.language import Language
 from gridmcmc.grid.models.program.mcmc import Run, run_chains
 from gridmcmc.grid.models.settings import Settings
 

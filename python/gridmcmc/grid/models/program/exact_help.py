@@ -6,7 +6,8 @@ from functools import cached_property
 
 from gridmcmc import _core
 from gridmcmc.grid.images.image import Images
-from gridmcmc.grid.models.program.language import Language, observed
+from gridmcmc.grid.models.core_calls import observed
+from gridmcmc.grid.models.program.language import Language
 from gridmcmc.grid.models.settings import Settings
 
 # Of the exact method's own limits: a few tenths of a second, and about 150 MB.

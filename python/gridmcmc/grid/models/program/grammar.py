@@ -11,7 +11,7 @@ from gridmcmc.errors import InputError, brief, located
 from gridmcmc.files.storage import PathLike, checked_path
 from gridmcmc.files.text import read_settings
 from gridmcmc.grid.images.image import MAX_SIDE
-from gridmcmc.grid.models.program.stamps import checked_stamps
+from gridmcmc.grid.models.stamps import checked_stamps
 from gridmcmc.options import one_of, real_number, whole_number
 
 BEGIN = "BEGIN"

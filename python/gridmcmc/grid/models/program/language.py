@@ -1,34 +1,17 @@
 """A grammar on one grid: the core's view of it, and programs to and from text."""
 
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 
 from gridmcmc import _core
 from gridmcmc.errors import InputError, brief, suggest, with_caret
-from gridmcmc.grid.images.image import Grid, Image
+from gridmcmc.grid.images.image import Grid
+from gridmcmc.grid.models.core_calls import core_errors
 from gridmcmc.grid.models.program.grammar import BEGIN, Grammar
-from gridmcmc.grid.models.program.stamps import stamp_bits
+from gridmcmc.grid.models.stamps import stamp_bits
 
 _ACTION = re.compile(r"([A-Za-z]+)\s*(?:\(([^()]*)\))?")
 _ARROW = re.compile(r"\s*(?:-+>|=>|→|⟶|;|,)?\s*")
 _TIMES = re.compile(r"(\d+|any)\s*[x×*]\s*(\d+|any)")
-
-
-@contextmanager
-def core_errors() -> Iterator[None]:
-    """The core words its own refusals; they reach the user as any other bad input."""
-    try:
-        yield
-    except InputError:
-        raise
-    except ValueError as error:
-        raise InputError(f"{error}.") from None
-
-
-def observed(images: Iterable[Image]) -> list[tuple[int, int]]:
-    """Images as the core takes them: the ink, and the hidden cells."""
-    return [(image.bits, image.hidden) for image in images]
 
 
 class Language:

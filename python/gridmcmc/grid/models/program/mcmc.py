@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 from gridmcmc import _core
 from gridmcmc.grid.images.image import Images
+from gridmcmc.grid.models.core_calls import core_errors, observed
 from gridmcmc.grid.models.findings import Diagnostics
 from gridmcmc.grid.models.program.exact_help import ExactHelp, exact_help
-from gridmcmc.grid.models.program.language import Language, core_errors, observed
+from gridmcmc.grid.models.program.language import Language
 from gridmcmc.grid.models.program.verdict import has_found_the_modes, judge
 from gridmcmc.grid.models.settings import Settings
 

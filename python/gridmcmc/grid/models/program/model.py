@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from gridmcmc import _core
 from gridmcmc.errors import located
 from gridmcmc.grid.images.image import Grid, Image, Images
+from gridmcmc.grid.models.core_calls import core_errors, observed
 from gridmcmc.grid.models.findings import (
     Concept,
     Diagnostics,
@@ -29,7 +30,7 @@ from gridmcmc.grid.models.parameters import (
 )
 from gridmcmc.grid.models.program.estimates import estimate_ink_chances, estimate_log_evidences
 from gridmcmc.grid.models.program.grammar import BEGIN, Grammar, as_grammar, checked_sizes
-from gridmcmc.grid.models.program.language import Language, core_errors, observed
+from gridmcmc.grid.models.program.language import Language
 from gridmcmc.grid.models.program.linear import grammar_parameters, linear_form, with_weights
 from gridmcmc.grid.models.program.mcmc import run_chains
 from gridmcmc.grid.models.settings import Settings

@@ -1,0 +1,1 @@
+"""Scoring models against people: what every task shares, once it has given its predictions."""

@@ -1,0 +1,1 @@
+"""Planning a study: the models' answers to its trials, foils, simulated participants, recovery."""
