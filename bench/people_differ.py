@@ -10,6 +10,7 @@ import gridmcmc
 from gridmcmc.study.comparison.conditions import checked_studies
 from gridmcmc.study.comparison.individuals import gain_of_mixing
 from gridmcmc.study.design.predictions import candidates
+from gridmcmc.study.design.selection import as_answers
 
 STUDIES = 100
 # Each group is (model, lapse, number of people).
@@ -36,7 +37,12 @@ def main():
                 answers += [replace(a, participant=a.participant + 100 * n) for a in drawn.answers]
             choices = gridmcmc.Choices(tuple(answers), simulated=True)
             pooled = checked_studies(choices, trials, "participants")["all"]
-            said += gain_of_mixing(pooled, candidates(predictions)).low > 0
+            said += (
+                gain_of_mixing(
+                    as_answers(pooled, trials, "participants"), candidates(predictions)
+                ).low
+                > 0
+            )
         print(f"{said / STUDIES:.2f}  {groups}", flush=True)
 
 

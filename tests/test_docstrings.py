@@ -1,4 +1,7 @@
-"""Every public name says what it takes and gives, and has an example that runs."""
+"""Every public name says what it takes and gives, and has an example that runs.
+
+A class that only holds a result needs no example, since the function that returns it has one.
+"""
 
 import dataclasses
 import doctest
@@ -18,6 +21,16 @@ PUBLIC = {
 }
 
 
+MADE_BY_USERS = re.compile(
+    r"(Chunk|Figure|Number|Patch|Pixel|Program)?Model|Mixture|Choices?|Grammar|Images?|Parameter"
+    r"|(Shape)?Family|Stimuli|TrialSet|HypothesisSpace|Intervals"
+)
+
+
+def needs_example(value):
+    return inspect.isfunction(value) or bool(MADE_BY_USERS.fullmatch(value.__name__))
+
+
 def section(text, *titles):
     return "".join(re.findall(rf"^(?:{'|'.join(titles)}):\n((?:    .*\n|\n)+)", text + "\n", re.M))
 
@@ -31,7 +44,7 @@ def omissions(value):
     text = inspect.cleandoc(value.__doc__ or "")
     listed = section(text, "Args", "Attributes")
     entries = re.findall(r"^    \**(\w+):", listed, re.M)
-    if ">>>" not in section(text, "Example"):
+    if needs_example(value) and ">>>" not in section(text, "Example"):
         yield "an example"
     if inspect.isfunction(value):
         parameters = inspect.signature(value).parameters
@@ -70,7 +83,7 @@ def test_omissions_are_found():
         """
 
     @dataclasses.dataclass
-    class Result:
+    class Grammar:
         value: int
 
         def plot(self): ...
@@ -78,12 +91,12 @@ def test_omissions_are_found():
     assert list(omissions(function)) == [
         *["an example", "the argument added", "no argument removed", "what it returns"]
     ]
-    assert list(omissions(Result)) == ["an example", "the attribute value", "a docstring for plot"]
+    assert list(omissions(Grammar)) == ["an example", "the attribute value", "a docstring for plot"]
 
 
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::gridmcmc.Notice")
-@pytest.mark.parametrize("name", PUBLIC)
+@pytest.mark.parametrize("name", [n for n in PUBLIC if ">>>" in getattr(*PUBLIC[n]).__doc__])
 def test_examples_run(name, tmp_path, monkeypatch):
     if "reproduc" in name.lower():
         pytest.skip("a whole paper takes minutes; the reproductions' own tests run smaller ones")

@@ -1,7 +1,6 @@
 from . import number
 from .errors import InputError, Interrupted, Notice
 from .grid.batch.run import Batch, batch
-from .grid.fitting.estimation import FittedParameter
 from .grid.fitting.results import Fit
 from .grid.fitting.run import fit
 from .grid.images.image import Image, Images
@@ -19,7 +18,6 @@ from .grid.models.findings import (
     ScoredProgram,
 )
 from .grid.models.model import Model
-from .grid.models.parameters import Parameter
 from .grid.models.patch import PatchModel
 from .grid.models.pixel import PixelModel
 from .grid.models.program.grammar import Grammar
@@ -41,11 +39,13 @@ from .reproduce.grid_results import GridReproduction
 from .reproduce.number import reproduce_number
 from .reproduce.number_results import NumberReproduction
 from .stats.ceiling import Ceiling
-from .stats.estimates import Estimate, Measure
+from .stats.estimates import Estimate, FittedParameter, Measure
+from .stats.parameters import Parameter
+from .stats.variation import Variation
 from .study.comparison.condition_result import ConditionResult, ModelScore
 from .study.comparison.individuals import Individuals
-from .study.comparison.intervals import StudyEstimate
 from .study.comparison.run import Comparison, compare_models
+from .study.comparison.scoring import StudyEstimate
 from .study.design.choices import Choice, Choices
 from .study.design.foil_search import FoilSearch, search_foils
 from .study.design.predictions import Predictions, predict_trials
@@ -123,6 +123,7 @@ __all__ = [
     "Trial",
     "TrialAnswers",
     "TrialSet",
+    "Variation",
     "amortization_gap",
     "batch",
     "build_trials",

@@ -8,9 +8,11 @@ import pytest
 from gridmcmc import InputError, Interrupted, Notice
 from gridmcmc.files.tensors import read_tensors, write_tensors
 from gridmcmc.number import evaluate, fit, load_model, predict, predict_sets, read_responses
-from gridmcmc.number.fitting.objective import Objective
+from gridmcmc.number.fitting.learner_beliefs import LearnerBeliefs
+from gridmcmc.number.fitting.losses import task_for
 from gridmcmc.number.fitting.prior_features import design_for
 from gridmcmc.number.fitting.survey import Answer, Prompt, Survey
+from gridmcmc.stats.likelihood import Likelihood
 from support import FIXTURES, run, run_json, shared_data
 
 N = 20
@@ -112,13 +114,14 @@ def test_the_gradient_matches_finite_differences(simulated, tmp_path, kind):
     responses = simulated[1]
     if kind == "lists":
         responses = responses_in(tmp_path, "set,answer\n2 4 8 16,6 10\n3,9 6\n3,5\n", n=N)
-    objective = Objective(design_for(N), responses, 4)
+    task = task_for(responses, LearnerBeliefs(design_for(N), responses, 4), lambda: None)
+    objective, size = Likelihood(task).loss, len(task.parameter_at)
     random = np.random.default_rng(0)
-    point = random.normal(0, 0.3, objective.size)
+    point = random.normal(0, 0.3, size)
     gradient = objective(point)[1]
     steepest = np.argsort(-np.abs(gradient - point))[:10]
-    for index in [*steepest, *range(objective.size - 27, objective.size)]:
-        step = 0.02 * np.eye(1, objective.size, index)[0]
+    for index in [*steepest, *range(size - 27, size)]:
+        step = 0.02 * np.eye(1, size, index)[0]
         slope = (objective(point + step)[0] - objective(point - step)[0]) / 0.04
         assert gradient[index] == pytest.approx(slope, rel=0.01, abs=0.01)
 

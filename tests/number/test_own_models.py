@@ -6,7 +6,7 @@ import pytest
 
 from gridmcmc import InputError, number
 from gridmcmc.number import Family, HypothesisSpace, Intervals
-from gridmcmc.number.fitting.parameter_fit import ParameterFit
+from gridmcmc.number.fitting.parameter_fit import FreeModel, ParameterFit
 from support import FIXTURES, run, run_json
 
 N = 31
@@ -101,7 +101,7 @@ def test_intervals_cover_the_truth_at_about_their_rate():
     hits = []
     for seed in range(12):
         data = number.read_responses(simulate([(DAYS, 6)], seed), n=N)
-        found = ParameterFit(EVEN_DAYS, data, lambda: None).intervals()
+        found = ParameterFit(FreeModel(EVEN_DAYS), data, lambda: None).intervals(0)
         hits += [found[name].low < value < found[name].high for name, value in truth.items()]
     assert sum(hits) >= 41  # of 48; at a rate of 95%, fewer has a chance of 0.2%
 

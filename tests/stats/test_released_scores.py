@@ -9,21 +9,37 @@ from support import FIXTURES
 
 RELEASED = [*map(json.loads, (FIXTURES / "scores-0.2.0.jsonl").read_text().splitlines())]
 
+CHANGED = {
+    # Forward differences gave a wrong curvature along a ridge. These are from central differences.
+    "grid_completions/parameters/streaks/stay": [0.658, 0.226, 0.927],
+    "grid_completions/parameters/streaks/sharpness": [1.538, 0.088, 26.9],
+    # A jackknife over participants and sets has replaced a bootstrap over sets.
+    "number_judgments/minus_best/near/1": [0.03262, 0.0264, 0.0388],
+    # One person of 200, whom the two models fit alike to within 0.003 nats, changes sides.
+    "number_judgments/shares/mixture": 0.63,
+    "number_judgments/shares/fitted": 0.315,
+}
+
 
 def is_kept(before, now):
     if not isinstance(before, list):
         return now == pytest.approx(before, abs=1e-6)
     value, low, high = before
+    width = max(high - low, 1e-9)  # or else it is rounding
     # Many ends came from 2,000 or 4,000 draws, whose three standard errors are 5% of the width.
     # Where a parameter's interval spans a factor of ten, they are a quarter of its end.
-    ends = pytest.approx([low, high], abs=0.05 * (high - low), rel=0.25 * (high > 10 * low > 0))
-    return now[0] == pytest.approx(value, abs=0.005 * (high - low)) and now[1:] == ends
+    ends = pytest.approx([low, high], abs=0.05 * width, rel=0.25 * (high > 10 * low > 0))
+    return now[0] == pytest.approx(value, abs=0.005 * width) and now[1:] == ends
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("study", STUDIES)
 def test_the_figures_stay(study):
-    before = {path: figure for name, path, figure in RELEASED if name == study.__name__}
+    before = {
+        path: CHANGED.get(name + path, figure)
+        for name, path, figure in RELEASED
+        if name == study.__name__
+    }
     now = dict(figures(study()))
     assert before
     assert {p: (x, now[p]) for p, x in before.items() if not is_kept(x, now[p])} == {}

@@ -9,6 +9,7 @@ from gridmcmc import Choices, build_trials, compare_models, predict_trials, simu
 from gridmcmc.study.comparison.conditions import checked_studies
 from gridmcmc.study.comparison.individuals import gain_of_mixing
 from gridmcmc.study.design.predictions import candidates
+from gridmcmc.study.design.selection import as_answers
 from gridmcmc.study.report.text import verdict
 
 
@@ -60,7 +61,12 @@ def test_careless_people_are_not_taken_for_another_models(predictions, groups):
     for seed in range(20):
         choices = one_condition(predictions, groups, seed)
         study = checked_studies(choices, predictions.trials, "participants")["all"]
-        alarms += gain_of_mixing(study, candidates(predictions)).low > 0
+        alarms += (
+            gain_of_mixing(
+                as_answers(study, predictions.trials, "participants"), candidates(predictions)
+            ).low
+            > 0
+        )
     assert alarms <= 2  # at the stated 2.5%, three or more in 20 have a chance of 1%
 
 

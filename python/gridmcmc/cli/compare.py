@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from gridmcmc.cli import flags
+from gridmcmc.cli import flags, scores
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.cli.responses import add_reading_flags, read_from
 from gridmcmc.cli.study_flags import add_model_flags, model_options
@@ -42,6 +42,7 @@ def configure(parser: ArgumentParser) -> None:
         metavar="N",
         help="how many, for the bootstrap of the top-choice agreement (default: %(default)s)",
     )
+    scores.add_vary(parser, with_file=False)
     add_model_flags(parser)
 
 
@@ -59,6 +60,7 @@ def run(arguments: Namespace) -> None:
             models=arguments.models,
             hold_out=arguments.hold_out,
             resamples=arguments.resamples,
+            vary=arguments.vary,
             figure_format=arguments.format,
             progress=progress,
             **model_options(arguments),
@@ -72,25 +74,21 @@ def run(arguments: Namespace) -> None:
 
 def _describe(comparison: Comparison) -> str:
     lines = [SIMULATED, ""] * comparison.simulated
-    headings = ("log likelihood", "Hellinger", "same top choice", "lapse", "temperature", "people")
+    headings = ("log likelihood", "Hellinger", "same top choice", "lapse", "sharpness", "people")
     for name, result in comparison.conditions.items():
         rows: dict[str, tuple[float, ...]] = {
             model: (
                 *(s.log_likelihood.value, s.hellinger.value, s.agreement.value),
-                *(s.lapse, s.temperature, result.individuals.shares[model]),
+                *(s.lapse, s.sharpness, result.individuals.shares[model]),
             )
             for model, s in result.scores.items()
         }
         if ceiling := result.ceiling:
             rows[CEILING] = (ceiling.log_likelihood, ceiling.hellinger, ceiling.agreement)
-        width = max(map(len, rows))
         lines += [f"{group_label(comparison, name)} ({sample(result)})"]
-        lines += ["  " + "  ".join([" " * width, *headings])]
-        for model, values in rows.items():
-            cells = [f"{v:{len(h)}.3f}" for h, v in zip(headings, values, strict=False)]
-            lines += ["  " + "  ".join([model.ljust(width), *cells])]
+        lines += scores.score_table(rows, *headings)
         lines += [f"  {verdict(result)}", ""]
-    lines += ["Log likelihoods are held out, in nats an answer."]
+    lines += ["Log likelihoods are held out, in nats an answer. Sharpness is 1 / temperature."]
     lines += ["The last column is the share of the people that each model fits best."]
     lines += [
         f"The {model} model guesses on {counted(len(ids), 'trial')} that it cannot answer."
@@ -98,4 +96,4 @@ def _describe(comparison: Comparison) -> str:
         if ids
     ]
     lines += [f"Left out {counted(n, 'answer')}: {why}." for why, n in comparison.left_out.items()]
-    return "\n".join(lines)
+    return "\n".join([*lines, *scores.variation_lines(comparison.variations)])

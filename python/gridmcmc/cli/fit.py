@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from gridmcmc.cli import flags
+from gridmcmc.cli import flags, scores
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import InputError, Interrupted
 from gridmcmc.files.outputs import check_replaceable
@@ -12,10 +12,9 @@ from gridmcmc.files.storage import check_writable, strict_json
 from gridmcmc.grid.fitting.results import Fit
 from gridmcmc.grid.fitting.run import fit
 from gridmcmc.grid.trials.classification import RULES
-from gridmcmc.stats.estimates import Estimate
 from gridmcmc.study.report.text import SIMULATED
 
-_OPTIONS = "trials by folds free noise given_cells rule leave_out_every seed threads"
+_OPTIONS = "trials by folds free noise given_cells rule leave_out_every vary seed threads"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -50,6 +49,7 @@ def configure(parser: ArgumentParser) -> None:
     add(
         "--leave-out-every", type=int, metavar="N", help="do not use every Nth value of --by at all"
     )
+    scores.add_vary(parser)
     flags.add_seed(parser)
     flags.add_threads(parser)
     flags.add_json(parser)
@@ -62,6 +62,7 @@ def run(arguments: Namespace) -> None:
             raise InputError(f"{arguments.out}: a model file is TOML. End its name in .toml.")
     if arguments.participants is not None:
         check_replaceable(arguments.participants, "log_likelihood")
+    scores.check_varied(arguments)
     options = {name: getattr(arguments, name) for name in _OPTIONS.split()}
     try:
         with show_progress() as progress:
@@ -78,11 +79,8 @@ def _report(result: Fit, arguments: Namespace) -> None:
         print(f"Wrote {arguments.out}, the fitted {result.best} model.", file=sys.stderr)
     if arguments.participants is not None:
         result.save_people(arguments.participants)
+    scores.save_varied(result.variations, arguments)
     print(strict_json(result.to_dict()) if arguments.json else _describe(result))
-
-
-def _shown(estimate: Estimate | None) -> str:
-    return f"{estimate.value:.3f} [{estimate.low:.3f}, {estimate.high:.3f}]" if estimate else ""
 
 
 def _describe(result: Fit) -> str:
@@ -91,28 +89,21 @@ def _describe(result: Fit) -> str:
         f"{result.answers:,} answers ({result.task}), with {result.groups:,} values of {result.by}."
     ]
     if result.measures:
-        width = max(map(len, ["uniform", *result.measures]))
-        rows: list[tuple[str, ...]] = [
-            ("", "log loss, nats an answer", "bits above uniform", "loss less the best's")
-        ]
-        rows += [
-            (label, *map(_shown, (loss, bits, result.differences.get(label))))
-            for label, (loss, bits) in result.measures.items()
-        ]
-        rows += [("uniform", f"{result.measures[result.best][0].uniform:.3f}", "", "")]
-        lines += [f"Held out in {result.folds} folds, with 95% intervals:"]
-        lines += [f"  {a:{width}}  {b:25} {c:25} {d}".rstrip() for a, b, c, d in rows]
+        rows = {
+            label: (*measures, result.differences.get(label))
+            for label, measures in result.measures.items()
+        }
+        uniform = {"uniform": (result.measures[result.best][0].uniform,)}
+        headings = "log loss, nats an answer", "bits above uniform", "loss less the best's"
+        over = scores.intervals_line(result.intervals_over)
+        lines += [f"Held out in {result.folds} folds, with {over}:"]
+        lines += scores.score_table({**rows, **uniform}, *headings)
     lines += [
         f"The log loss of {label} is not exact, and may be off by up to {bound:.2g}."
         for label, bound in result.error_bounds.items()
     ]
-    if len(shares := result.best_shares) > 1:
-        told = ", ".join(f"{label} {share:.0%}" for label, share in shares.items())
-        lines += [f"The share of participants whom each model predicts best: {told}."]
+    lines += scores.shares_lines(result.best_shares)
     for label, parameters in result.parameters.items():
-        width = max(map(len, parameters))
         lines += ["", f"{label}, fitted to all the answers (weights as shares; ? is not settled):"]
-        lines += [
-            f"  {n:{width}}  {_shown(p)}{'' if p.settled else '  ?'}" for n, p in parameters.items()
-        ]
-    return "\n".join(lines)
+        lines += scores.score_table({name: (entry,) for name, entry in parameters.items()})
+    return "\n".join([*lines, *scores.variation_lines(result.variations)])

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace, _SubParsersAction
 from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.cli.trials import add_trial_flags
+from gridmcmc.files.printing import aligned
 from gridmcmc.files.storage import strict_json
 from gridmcmc.reproduce.grid import reproduce_grid
 from gridmcmc.reproduce.number import DEFAULT_SEEDS, reproduce_number
@@ -71,11 +72,11 @@ def _grid(arguments: Namespace) -> None:
         return
     tables = {"Same top choice": result.agreement, "Mean Hellinger distance": result.hellinger}
     for title, pairs in tables.items():
-        print(title)
-        for (first, second), (mean, trials) in pairs.items():
-            shown = "   -" if mean is None else f"{mean:.2f}"
-            print(f"  {first:<8} {second:<8} {shown}  ({trials} trials)")
-        print()
+        rows = (
+            (*pair, "-" if mean is None else f"{mean:.2f}", f"({trials} trials)")
+            for pair, (mean, trials) in pairs.items()
+        )
+        print(title, *aligned(rows), "", sep="\n")
     print(*result.notes, f"Wrote {len(result.files)} files to {arguments.out}.", sep="\n")
 
 
@@ -93,11 +94,12 @@ def _number(arguments: Namespace) -> None:
     if arguments.json:
         print(strict_json(result.to_dict()))
         return
-    dimensions = result.measures["training_loss"]
-    print(f"{'dimension':<20}" + "".join(f"{n:>13}" for n in dimensions))
-    for name, row in result.measures.items():
-        cells = (
-            f"{mean:.2f}" + ("" if sd is None else f" ({sd:.2f})") for mean, sd in row.values()
+    rows = (
+        (
+            name,
+            *(f"{mean:.2f}" + ("" if sd is None else f" ({sd:.2f})") for mean, sd in row.values()),
         )
-        print(f"{name:<20}" + "".join(f"{cell:>13}" for cell in cells))
+        for name, row in result.measures.items()
+    )
+    print(*aligned(rows, ("dimension", *result.measures["training_loss"])), sep="\n")
     print("", *result.notes, f"Wrote {len(result.files)} files to {arguments.out}.", sep="\n")

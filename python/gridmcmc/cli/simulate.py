@@ -10,11 +10,14 @@ from gridmcmc.cli.progress import show_progress
 from gridmcmc.cli.study_flags import add_model_flags, model_options
 from gridmcmc.errors import InputError, Interrupted, brief
 from gridmcmc.files.outputs import check_replaceable
+from gridmcmc.files.printing import aligned
 from gridmcmc.files.storage import PathLike, strict_json
 from gridmcmc.grid.models.catalogue import MODEL_NAMES, is_model, label_of
 from gridmcmc.grid.trials.trial_set import TrialSet
+from gridmcmc.options import real_number
+from gridmcmc.stats.people import UNIFORM
 from gridmcmc.study.design import recovery, simulation
-from gridmcmc.study.design.predictions import UNIFORM, Predictions
+from gridmcmc.study.design.predictions import Predictions
 from gridmcmc.study.design.selection import HOLD_OUTS
 from gridmcmc.study.design.unfinished_predictions import predict_or_keep, unfinished
 from gridmcmc.study.report.text import SIMULATED
@@ -50,12 +53,9 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("--per-participant", type=int, metavar="N", help="trials for each person (default: 20)")
     add("--lapse", type=float, default=simulation.LAPSE, help=f"the chance of a guess {_DEFAULT}")
-    add(
-        "--temperature",
-        type=float,
-        default=1.0,
-        help=f"above 1, choices are more even than the model's {_DEFAULT}",
-    )
+    either = parser.add_mutually_exclusive_group().add_argument
+    either("--sharpness", type=float, help="above 1, choices are more decided than the model's")
+    either("--temperature", type=float, default=1.0, help=f"1 / sharpness {_DEFAULT}")
     add(
         "--studies",
         type=flags.count,
@@ -69,6 +69,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     trials = TrialSet.load(arguments.trials)
+    if arguments.sharpness is not None:
+        arguments.temperature = 1 / real_number("sharpness", arguments.sharpness, 0.01, 100)
     # Refuse now, rather than after the models have run.
     design = simulation.Design.checked(trials, **_design_options(arguments))
     for path, column in (arguments.save_predictions, "probability"), (arguments.out, "simulated"):
@@ -183,16 +185,14 @@ def _recover(arguments: Namespace, trials: TrialSet, design: simulation.Design) 
 
 def _describe(result: recovery.Recovery) -> str:
     names = [*result.unanswered, UNIFORM]
-    width = max(len(name) for name in [*names, "generator"])
     lines = [
         SIMULATED,
         f"The share of {result.studies} simulated studies in which `compare` names each model.",
         f"{result.per_participant} trials a participant, lapse {result.lapse:g}, temperature "
         f"{result.temperature:g}, noise {result.noise:g}, held-out {result.hold_out}.",
         "",
-        "  ".join(["participants", "generator".ljust(width), *(f"{n:>5}" for n in names)]),
     ]
-    for row in result.rows:
-        cells = [f"{row.named[name]:{max(len(name), 5)}.2f}" for name in names]
-        lines.append("  ".join([f"{row.participants:12}", row.generator.ljust(width), *cells]))
-    return "\n".join(lines)
+    rows = (
+        (r.participants, r.generator, *(f"{r.named[n]:.2f}" for n in names)) for r in result.rows
+    )
+    return "\n".join(lines + aligned(rows, ("participants", "generator", *names)))

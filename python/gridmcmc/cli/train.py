@@ -7,6 +7,7 @@ from typing import Any
 from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import InputError, Interrupted
+from gridmcmc.files.printing import aligned
 from gridmcmc.files.storage import strict_json
 from gridmcmc.grid.networks.recipe import ARCHITECTURES, DEFAULT_STEPS, PRECISIONS, TRIALS_PER_STEP
 from gridmcmc.grid.networks.training import train_network
@@ -106,12 +107,15 @@ def _print_gap(gap: AmortizationGap, as_json: bool) -> None:
         print(strict_json(gap.to_dict()))
         return
     print(f"{gap.trials:,} fresh trials of the {gap.model} model (mean +/- standard error)\n")
-    for label, mean in {
+    shares = {
         "exact accuracy, %": gap.exact_accuracy,
         "network accuracy, %": gap.network_accuracy,
         "gap, points": gap.accuracy_gap,
         "expected gap, points": gap.expected_gap,
         "top-choice agreement, %": gap.agreement,
-    }.items():
-        print(f"{label:<28}{100 * mean.value:8.2f} +/- {100 * mean.standard_error:.2f}")
-    print(f"{'KL(exact || network), nats':<28}{gap.kl.value:8.4f} +/- {gap.kl.standard_error:.4f}")
+    }
+    rows = [
+        (n, f"{100 * x.value:.2f}", f"+/- {100 * x.standard_error:.2f}") for n, x in shares.items()
+    ]
+    kl = "KL(exact || network), nats", f"{gap.kl.value:.4f}", f"+/- {gap.kl.standard_error:.4f}"
+    print(*aligned([*rows, kl]), sep="\n")

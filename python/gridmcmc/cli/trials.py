@@ -9,6 +9,7 @@ from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import InputError
 from gridmcmc.files.figures import check_figure_path, save_figure
+from gridmcmc.files.printing import aligned
 from gridmcmc.files.storage import check_writable, strict_json
 from gridmcmc.grid.models.catalogue import MODEL_NAMES
 from gridmcmc.grid.trials.builder import DEFAULT_WAYS, build_trials
@@ -163,8 +164,11 @@ def _describe(
         ]
     if ranked is not None:
         lines += ["", "Disagreement (mean Hellinger distance between models)"]
-        for entry in ranked:
-            shown = "    -" if entry.disagreement is None else f"{entry.disagreement:.3f}"
-            silent = ", ".join(name for name, p in entry.probabilities.items() if p is None)
-            lines.append(f"  {shown}  {entry.trial.id}{silent and f'  (no answer: {silent})'}")
+        lines += aligned(map(_ranked_row, ranked))
     return "\n".join(lines)
+
+
+def _ranked_row(entry: RankedTrial) -> tuple[str, str, str]:
+    shown = "-" if entry.disagreement is None else f"{entry.disagreement:.3f}"
+    silent = ", ".join(name for name, p in entry.probabilities.items() if p is None)
+    return shown, entry.trial.id, silent and f"(no answer: {silent})"

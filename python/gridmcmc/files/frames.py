@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 TableSource: TypeAlias = "PathLike | DataFrame"
+# A header and its rows, as `make_frame` and `write_csv` take them.
+TableData = tuple[Sequence[str], Iterable[Sequence[object]]]
 
 
 def make_frame(header: Sequence[str], rows: Iterable[Sequence[object]]) -> "DataFrame":

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from gridmcmc import __version__
 from gridmcmc.errors import brief, located
 from gridmcmc.files.frames import make_frame
+from gridmcmc.files.records import AsDict
 from gridmcmc.grid.images.image import Images
 from gridmcmc.grid.models.catalogue import MODEL_NAMES
 from gridmcmc.grid.models.scoring import draw_concepts
@@ -34,7 +35,7 @@ _CONCEPTS_SAMPLED, _IMAGES_SAMPLED = 6, 4
 
 
 @dataclass(frozen=True, kw_only=True)
-class GridReproduction:
+class GridReproduction(AsDict):
     """What `reproduce_grid` wrote and found.
 
     Attributes:
@@ -47,10 +48,6 @@ class GridReproduction:
         seconds: The time taken, drawing included.
         models: Each model's settings.
         gridmcmc_version: The version that computed this.
-
-    Example:
-        >>> result = gridmcmc.reproduce_grid("results")  # doctest: +SKIP
-        >>> result.to_frame().query("measure == 'hellinger'")  # doctest: +SKIP
     """
 
     files: tuple[Path, ...]
@@ -64,9 +61,7 @@ class GridReproduction:
 
     def to_dict(self) -> dict[str, Any]:
         """What `gridmcmc reproduce grid --json` prints."""
-        return {
-            **vars(self),
-            "files": [str(path) for path in self.files],
+        return super().to_dict() | {
             "agreement": pair_records(self.agreement),
             "hellinger": pair_records(self.hellinger),
         }

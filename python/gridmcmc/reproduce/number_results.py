@@ -47,10 +47,6 @@ class NumberReproduction:
         seconds: The time taken, drawing included.
         settings: The recipe of the networks.
         gridmcmc_version: The version that computed this.
-
-    Example:
-        >>> result = gridmcmc.reproduce_number("results", seeds=2)  # doctest: +SKIP
-        >>> result.to_frame().query("measure == 'training_loss'")  # doctest: +SKIP
     """
 
     files: tuple[Path, ...]

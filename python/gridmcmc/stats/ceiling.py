@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gridmcmc.stats.distances import Floats, hellinger, shares_of, top_choice_agreement
+from gridmcmc.stats.arrays import Floats
+from gridmcmc.stats.distances import hellinger, shares_of, top_choice_agreement
 
 LEAST_ANSWERS_A_TRIAL = 5
 
@@ -22,14 +23,6 @@ class Ceiling:
         log_likelihood: In nats an answer.
         hellinger: Their mean distance from the shares of answers.
         agreement: The share of trials on which their top query would be the most chosen.
-
-    Example:
-        >>> trials = gridmcmc.build_trials(infer_concepts=False)[::6]
-        >>> predictions = gridmcmc.predict_trials(trials, models=["pixel"])
-        >>> choices = gridmcmc.simulate_choices(predictions, "pixel", participants=8)
-        >>> comparison = gridmcmc.compare_models(choices, predictions, resamples=100)
-        >>> -2.2 < comparison.conditions["pixel"].ceiling.log_likelihood < 0
-        True
     """
 
     log_likelihood: float

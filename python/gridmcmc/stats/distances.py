@@ -8,9 +8,10 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.float64]
+from gridmcmc.stats.arrays import Floats
+
 Metric = Callable[[ArrayLike, ArrayLike], Floats]
 # For each trial, the weight of each query, or None for no answer.
 ByTrial = Sequence[Sequence[float] | None]

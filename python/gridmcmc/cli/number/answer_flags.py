@@ -13,6 +13,7 @@ from gridmcmc.number.fitting.response_files import read_responses
 from gridmcmc.number.fitting.responses import Responses
 from gridmcmc.number.fitting.results import NO_PARTICIPANTS, Evaluation, ModelComparison, tidy_table
 from gridmcmc.number.models.fitted.learners import MAX_FIT_N
+from gridmcmc.stats.answers import PARTICIPANT
 
 
 def add(parser: ArgumentParser, models: str) -> None:
@@ -89,7 +90,7 @@ def read(arguments: Namespace) -> tuple[Responses, Any, dict[str, Any]]:
     if arguments.participants is not None:
         check_writable(arguments.participants)
         check_apart(arguments.participants, [arguments.data])
-        if responses._individuals is None:
+        if PARTICIPANT not in responses._answers.labels:
             raise InputError(f"{arguments.data}: {NO_PARTICIPANTS}")
     options = {name: getattr(arguments, name) for name in ("learners", "folds", "seed", "threads")}
     return responses, models if len(models) > 1 else models[0], options

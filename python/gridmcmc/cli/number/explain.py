@@ -5,8 +5,10 @@ from collections.abc import Iterable
 
 from gridmcmc.cli import flags
 from gridmcmc.files.figures import check_figure_path
+from gridmcmc.files.printing import aligned
 from gridmcmc.files.storage import strict_json
 from gridmcmc.number.models.network_file import load_network
+from gridmcmc.number.networks.components import Component
 from gridmcmc.number.networks.concepts import FoundConcept
 from gridmcmc.number.networks.explanation import Reading, explain_number_network
 
@@ -43,12 +45,15 @@ def run(arguments: Namespace) -> None:
         print("  none")
     if explanation.components:
         print("\nPrincipal components: share of variance, and r with the closest concepts")
-    for number, component in enumerate(explanation.components, 1):
-        closest = sorted(component.correlations.items(), key=lambda pair: -abs(pair[1]))
-        listed = ", ".join(f"{r:+.2f} {name}" for name, r in closest[:_CORRELATIONS_SHOWN])
-        print(f"  {number:>2} {component.share:4.0%}  {listed}")
+        rows = enumerate(explanation.components, 1)
+        print(*aligned((n, f"{part.share:.0%}", _closest(part)) for n, part in rows), sep="\n")
     for reading in explanation.readings:
         _print_reading(reading)
+
+
+def _closest(component: Component) -> str:
+    closest = sorted(component.correlations.items(), key=lambda pair: -abs(pair[1]))
+    return ", ".join(f"{r:+.2f} {name}" for name, r in closest[:_CORRELATIONS_SHOWN])
 
 
 def _set(numbers: Iterable[int]) -> str:
@@ -72,11 +77,9 @@ def _concept(concept: FoundConcept) -> str:
 
 def _print_reading(reading: Reading) -> None:
     print(f"\n{_set(reading.examples)} suggests {_set(reading.leading)}")
-    for entry in reading.attention:
-        print(f"  {entry.weight:4.0%}  {_concept(entry.concept)}")
-    if not reading.attention:
-        print(f"  summed keys       {_vector(reading.summed_keys)}")
+    rows = [(f"{entry.weight:.0%}", _concept(entry.concept)) for entry in reading.attention]
+    rows = rows or [("summed keys", _vector(reading.summed_keys))]
     if reading.answer_queries is not None:
-        print(
-            f"  people's queries  {_vector(reading.answer_queries)}  cosine {reading.cosine:+.2f}"
-        )
+        cosine = f"cosine {reading.cosine:+.2f}"
+        rows.append(("people's queries", f"{_vector(reading.answer_queries)}  {cosine}"))
+    print(*aligned(rows), sep="\n")

@@ -1,30 +1,28 @@
 """What `number fit` and `number evaluate` print."""
 
-import math
 from collections.abc import Iterator
 
+from gridmcmc.cli import scores
+from gridmcmc.number.fitting.losses import ANSWERING_NAMES
 from gridmcmc.number.fitting.results import Evaluation, Fit, ModelComparison
-from gridmcmc.stats.estimates import Estimate, Measure
-
-_ANSWERING = ("lapse", "lapse_yes", "sharpness")
+from gridmcmc.stats.estimates import Measure
+from gridmcmc.stats.variation import Variation
 
 
 def describe(result: Evaluation | Fit | ModelComparison) -> str:
     if isinstance(result, Evaluation):
         return "\n".join(_evaluation(result))
     if isinstance(result, Fit):
-        scores = describe(result.evaluation) if result.evaluation else "Not cross-validated."
-        return "\n".join([scores, "", "Fitted to all sets:", *_parameters(result)])
+        judged = describe(result.evaluation) if result.evaluation else "Not cross-validated."
+        varied = scores.variation_lines(variations_of(result))
+        return "\n".join([judged, "", "Fitted to all sets:", *_parameters(result), *varied])
     each = [describe(entry) for entry in (result.fits or result.evaluations).values()]
     return "\n\n".join([*each, "\n".join(_comparison(result))])
 
 
-def _shown(value: float) -> str:
-    return f"{value:.3f}" if math.isfinite(value) else "  -  "
-
-
-def _estimate(estimate: Estimate) -> str:
-    return f"{_shown(estimate.value)}  {_shown(estimate.low)} to {_shown(estimate.high)}"
+def variations_of(result: Fit | ModelComparison) -> dict[str, Variation]:
+    fits = [result] if isinstance(result, Fit) else result.fits.values()
+    return {f.evaluation.model: f.variation for f in fits if f.evaluation and f.variation}
 
 
 def _name(measure: Measure) -> str:
@@ -39,10 +37,9 @@ def _evaluation(evaluation: Evaluation) -> Iterator[str]:
     yield f"Held out: {evaluation.held_out}."
     if evaluation.held_out.startswith("nothing") and "fit" not in evaluation.settings:
         yield "It was given no lapse. To set it beside a fitted model, name both after --model."
-    yield ""
-    yield f"  {'':<28}model  95% interval    uniform  ceiling"
-    for m in evaluation.measures:
-        yield f"  {_name(m):<28}{_estimate(m)}  {_shown(m.uniform)}    {_shown(m.ceiling)}".rstrip()
+    yield from ("", f"With {scores.intervals_line(evaluation.intervals_over)}:")
+    rows = {_name(m): (m, m.uniform, m.ceiling) for m in evaluation.measures}
+    yield from scores.score_table(rows, "model", "uniform", "ceiling")
 
 
 def _parameters(result: Fit) -> Iterator[str]:
@@ -58,23 +55,19 @@ def _parameters(result: Fit) -> Iterator[str]:
             f"size exponent {learner['size_exponent']:.2f}; highest priors:"
         )
         yield from (f"      {p:.3f}  {name}" for name, p in learner["priors"].items())
-    for name, estimate in result.intervals.items():
-        if name in parameters:
-            yield f"  {name:<28}{_estimate(estimate)}"
-    for name in _ANSWERING:
+    yield from scores.score_table({n: (x,) for n, x in result.intervals.items() if n in parameters})
+    for name in ANSWERING_NAMES:
         values = ", ".join(f"{value:.2f}" for value in parameters[name])
         yield f"  {name} after 1, 2, 3, 4+ examples: {values}"
 
 
 def _comparison(comparison: ModelComparison) -> Iterator[str]:
     yield f"The lowest loss is that of {comparison.best}. Differences from it, with 95% intervals:"
-    for label, gaps in comparison.minus_best.items():
-        if label != comparison.best:
-            yield from (f"  {f'{label}: {_name(gap)}':<38}  {_estimate(gap)}" for gap in gaps)
-    if comparison.shares:
-        yield ""
-        yield "Share of the participants that each model fits best:"
-        yield from (f"  {share:4.0%}  {label}" for label, share in comparison.shares.items())
+    others = {
+        label: row for label, row in comparison.minus_best.items() if label != comparison.best
+    }
+    yield from scores.score_table(others, *map(_name, comparison.minus_best[comparison.best]))
+    yield from scores.shares_lines(comparison.shares)
     if gain := comparison.gain:
         verdict = (
             "People differ" if comparison.people_differ else "No clear sign that people differ"

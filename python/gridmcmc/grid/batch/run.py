@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from gridmcmc import __version__
 from gridmcmc.errors import InputError, Interrupted, brief, notify
 from gridmcmc.files.frames import make_frame
+from gridmcmc.files.records import AsDict
 from gridmcmc.files.storage import PathLike, check_writable, checked_path
 from gridmcmc.files.write import write_csv
 from gridmcmc.grid.batch.checkpoint import open_checkpoint
@@ -45,7 +46,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Batch:
+class Batch(AsDict):
     """How a batch went. Its results are in `to_frame()`, and in the file if there is one.
 
     The counts from `solved` on are of pairs of a problem and a model.
@@ -63,11 +64,6 @@ class Batch:
         notices: The warnings about the results, and remarks on what could not be resumed.
         seconds: The time spent computing.
         gridmcmc_version: The version that ran it.
-
-    Example:
-        >>> result = gridmcmc.batch({"a": "11/00", "b": "11/00"}, models="pixel")
-        >>> result.solved, result.repeats
-        (1, 1)
     """
 
     out: str | None
@@ -85,10 +81,6 @@ class Batch:
     gridmcmc_version: str = __version__
     _headings: Sequence[str] = field(repr=False)
     _rows: Sequence[Sequence[object]] = field(repr=False)  # only without a file
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `gridmcmc batch --json` prints."""
-        return {key: value for key, value in vars(self).items() if not key.startswith("_")}
 
     def to_frame(self) -> "DataFrame":
         """The table of results. If there is a file of them, it is read from there."""

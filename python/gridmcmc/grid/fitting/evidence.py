@@ -2,7 +2,6 @@
 
 Each way does the costly work once. The table serves sets of one image on a tiny grid, where noise
 is a linear map on all images. Other sets are solved at a few levels of noise, and interpolated.
-A model that is no sum of weighted components is asked anew for every value.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -17,13 +16,15 @@ from scipy.special import logit
 
 from gridmcmc.grid.images.image import Grid, Image, Images
 from gridmcmc.grid.models.hidden_cells import single_cells
-from gridmcmc.grid.models.model import Model, by_method, evidences, own_models_in
-from gridmcmc.grid.models.parameters import Floats, LinearForm, Values, sum_by
+from gridmcmc.grid.models.model import Model, by_method, own_models_in
+from gridmcmc.grid.models.parameters import LinearForm
 from gridmcmc.grid.models.settings import AUTO, Settings
+from gridmcmc.stats.answering import IMPOSSIBLE
+from gridmcmc.stats.arrays import Floats, sum_by
+from gridmcmc.stats.parameters import Values
 
 NOISE = "noise"
 LEAST_NOISE, MOST_NOISE = 0.001, 0.45
-IMPOSSIBLE = -1e6  # stands for the logarithm of zero
 
 _NOISE_LEVELS = np.array([LEAST_NOISE, 0.005, 0.02, 0.06, 0.14, 0.28, MOST_NOISE])
 _MOST_TABLE_CELLS = 16
@@ -53,8 +54,8 @@ def evidence_for(
     free: Sequence[str],
     noise: float | None,
     settings: Settings,
-) -> Evidence:
-    """`noise` is None if it is to be fitted."""
+) -> Evidence | None:
+    """`noise` is None if it is to be fitted. Gives None for a model that is no weighted sum."""
 
     def form_of(images: Sequence[Images], level: float) -> LinearForm | None:
         solve = partial(model.linear_form, images, free)
@@ -74,14 +75,10 @@ def evidence_for(
     for indices in by_grid.values():
         some, forms = [sets[index] for index in indices], []
         for level in _NOISE_LEVELS.tolist() if noise is None else [noise]:
-            if form := form_of(some, level):
-                forms.append(form)
-        parts.append(
-            (
-                indices,
-                _Interpolated(forms) if forms else _Asked(model, some, noise is None, settings),
-            )
-        )
+            if (form := form_of(some, level)) is None:
+                return None
+            forms.append(form)
+        parts.append((indices, _Interpolated(forms)))
     return _Joined(parts, len(sets))
 
 
@@ -187,40 +184,6 @@ class _Table:
             return {**step(by_row), NOISE: float(by_image @ change) / _STEP}
 
         return logs, backward
-
-
-class _Asked:
-    def __init__(
-        self, model: Model, sets: list[Images], fits_noise: bool, settings: Settings
-    ) -> None:
-        self.forms: list[LinearForm] = []
-        self._model, self._sets, self._fits_noise, self._settings = (
-            model,
-            sets,
-            fits_noise,
-            settings,
-        )
-
-    def _logs(self, values: Values) -> Floats:
-        model = self._model.with_parameters({n: v for n, v in values.items() if n != NOISE})
-        settings = replace(self._settings, noise=values[NOISE])
-        found = by_method(model, AUTO, settings, partial(evidences, model, self._sets))
-        return np.maximum([estimate.value for estimate in found], IMPOSSIBLE)
-
-    def __call__(self, values: Values) -> tuple[Floats, Backward]:
-        logs = self._logs(values)
-
-        def slope(name: str, gradient: Floats) -> float:
-            # Toward the start, so that no step crosses a limit.
-            declared = self._model.parameters(self._sets[0][0].grid).get(name)
-            sign = -1 if declared and values[name] > declared.value else 1
-            step = sign * _STEP * max(abs(values[name]), 1e-2)
-            return (
-                float(gradient @ (self._logs({**values, name: values[name] + step}) - logs)) / step
-            )
-
-        names = [name for name in values if name != NOISE or self._fits_noise]
-        return logs, lambda gradient: {name: slope(name, gradient) for name in names}
 
 
 def _all_images(grid: Grid) -> list[Image]:

@@ -6,9 +6,12 @@ import math
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from gridmcmc.errors import InputError
 from gridmcmc.grid.images.image import Image, Images
 from gridmcmc.grid.models.hidden_cells import single_cells, with_cell
+from gridmcmc.stats.answers import CONDITION, PARTICIPANT, Answers, Label, Menus, in_order
 
 DRAWINGS, COMPLETIONS, CHOICES = "drawings", "completions", "choices"
 NO_SET = -1
@@ -35,10 +38,24 @@ class Observations:
     log_sizes: list[float] = field(default_factory=list)  # of all that could have been answered
     # By answer.
     options: list[int] = field(default_factory=list)
+    items: list[int] = field(default_factory=list)  # the trial, or else the row
     groups: list[str] = field(default_factory=list)
-    participants: list[str] = field(default_factory=list)
+    labels: dict[str, list[str]] = field(default_factory=lambda: {PARTICIPANT: [], CONDITION: []})
     choices: list[tuple[str, int]] = field(default_factory=list)  # trial ids and queries
     _menus: dict[Hashable, dict[Hashable, int]] = field(default_factory=dict)
+
+    def answers(self, group_name: str) -> Answers:
+        sizes = np.diff(self.starts, append=len(self.joints))
+        return Answers(
+            menus=Menus(sizes, np.arange(len(self.joints)), -np.repeat(self.log_sizes, sizes)),
+            option=np.array(self.options),
+            count=np.ones(len(self.options)),
+            item=np.array(self.items),
+            group=Label.of(self.groups, in_order(self.groups)).codes,
+            group_name=group_name,
+            labels={kind: Label.of(names) for kind, names in self.labels.items() if any(names)},
+            simulated=self.simulated,
+        )
 
     def add_completion(self, examples: Images, image: Image, cell: int, is_ink: bool) -> None:
         """A menu's second option is ink."""

@@ -1,7 +1,6 @@
 """Tables of drawings, completions and choices, whose columns tell their kind."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -16,6 +15,7 @@ from gridmcmc.grid.images.image import Grid, Image, Images
 from gridmcmc.grid.images.reading.text import RETYPE, parse_images
 from gridmcmc.grid.models.hidden_cells import single_cells
 from gridmcmc.grid.trials.trial_set import TrialSet
+from gridmcmc.stats.answers import in_order
 
 _OF_CHOICES = {"trial_id", "choice"}
 _OF_CHAINS = {"network_id", "degree", "definition"}  # as Kumar et al. published theirs
@@ -66,25 +66,18 @@ def read_observations(
     left_out = set(
         in_order(groups)[leave_out_every - 1 :: leave_out_every] if leave_out_every else ()
     )
+    items: dict[object, int] = {}
     for row, group in zip(table.rows, groups, strict=True):
         if group not in left_out:
             add(row)
             added = len(found.options) - len(found.groups)
             found.groups += [group] * added
-            found.participants += [row.get("participant")] * added
+            item = items.setdefault(found.choices[-1][0] if trials else row.number, len(items))
+            found.items += [item] * added
+            for kind, names in found.labels.items():
+                names += [row.get(kind)] * added
             found.simulated |= row.get("simulated").lower() in ("true", "1", "yes")
     return found, column or "row"
-
-
-def in_order(names: Sequence[str]) -> list[str]:
-    """The distinct names, with any numbers in them in the order of their values."""
-
-    def key(name: str) -> list[str]:
-        return [
-            piece.zfill(30) if piece.isdecimal() else piece for piece in re.split(r"(\d+)", name)
-        ]
-
-    return sorted(set(names), key=lambda name: (key(name), name))
 
 
 def _task(table: Table) -> str:

@@ -1,17 +1,20 @@
 """What a fit found."""
 
-import math
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from gridmcmc import __version__
 from gridmcmc.files.frames import make_frame
+from gridmcmc.files.records import AsDict, as_data
 from gridmcmc.files.storage import PathLike
 from gridmcmc.files.write import write_csv
-from gridmcmc.grid.fitting.estimation import FittedParameter
 from gridmcmc.grid.models.fitted import FittedModel
-from gridmcmc.stats.estimates import Estimate, Measure
+from gridmcmc.stats.estimates import Estimate, FittedParameter, Measure
+from gridmcmc.stats.people import best_of, best_shares
+from gridmcmc.stats.variation import Variation
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -20,7 +23,7 @@ _PEOPLE_HEADER = ("participant", "model", "answers", "log_likelihood", "simulate
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Fit:
+class Fit(AsDict):
     """Models that were fitted to people, with their scores on held-out answers.
 
     Beside each model with weights stands "NAME (unfitted)", in which only the noise and the way of
@@ -31,28 +34,28 @@ class Fit:
         measures: By label, "log_loss" in nats an answer, and "bits_above_uniform".
         differences: By label, the log loss less that of `best`, paired by group.
         parameters: By label and name, each a `FittedParameter`.
+        variations: By label, the `Variation` that `vary` asked for. All else here is pooled.
         error_bounds: By label, for a model whose sums left out enough to show, the most by which
             its log loss can be off, on all the answers and at the fitted values.
-        notices: The warnings about such models, and about a sampler that reached its cap.
+        notices: The warnings about such models, a sampler at its cap, and pooled conditions.
         task: "drawings", "completions" or "choices".
         by: The column whose values, the `groups`, were dealt into the `folds`.
         answers: How many. Each hidden cell is one.
+        intervals_over: The columns whose values the intervals of the measures take as a sample.
         simulated: Whether the table says that they are.
         people: Rows of a participant, a model, the number of answers and their held-out log
             likelihood. Empty without a column `participant`.
         seconds: The time spent computing.
-
-    Example:
-        >>> import pandas
-        >>> table = pandas.DataFrame({"image": ["11/00", "00/11", "10/10"] * 4})
-        >>> gridmcmc.fit(table, "pixel", folds=2).to_frame()["measure"].tolist()
-        ['log_loss', 'bits_above_uniform']
     """
+
+    _properties = ("best", "best_shares")
+    _left_out = ("models", "people")
 
     models: Mapping[str, FittedModel]
     measures: Mapping[str, tuple[Measure, ...]]
     differences: Mapping[str, Estimate]
     parameters: Mapping[str, Mapping[str, FittedParameter]]
+    variations: Mapping[str, Variation] = field(default_factory=dict)
     error_bounds: Mapping[str, float] = field(default_factory=dict)
     notices: tuple[str, ...] = ()
     task: str
@@ -60,6 +63,7 @@ class Fit:
     groups: int
     folds: int
     answers: int
+    intervals_over: tuple[str, ...] = ()
     simulated: bool
     people: tuple[tuple[str, str, int, float], ...] = field(repr=False)
     seconds: float
@@ -67,7 +71,7 @@ class Fit:
     @property
     def best(self) -> str:
         """The label of the fitted model with the least held-out log loss."""
-        return min(self.models, key=lambda m: self.measures[m][0].value if self.measures else 0)
+        return best_of({m: -self.measures[m][0].value if self.measures else 0 for m in self.models})
 
     @property
     def model(self) -> FittedModel:
@@ -77,18 +81,8 @@ class Fit:
     @property
     def best_shares(self) -> dict[str, float]:
         """The share of participants whom each fitted model predicts best. Ties are shared."""
-        by_person: dict[str, dict[str, float]] = {}
-        for person, label, _, value in self.people:
-            if label in self.models:
-                by_person.setdefault(person, {})[label] = value
-        shares = dict.fromkeys(self.models, 0.0) if by_person else {}
-        for scores in by_person.values():
-            winners = [
-                m for m, value in scores.items() if math.isclose(value, max(scores.values()))
-            ]
-            for label in winners:
-                shares[label] += 1 / len(winners) / len(by_person)
-        return shares
+        totals = {m: np.array([row[-1] for row in self.people if row[1] == m]) for m in self.models}
+        return best_shares(totals) if self.people else {}
 
     def to_frame(self) -> "DataFrame":
         """A row for each model and measure."""
@@ -120,22 +114,13 @@ class Fit:
 
     def to_dict(self) -> dict[str, Any]:
         """What `gridmcmc fit --json` prints."""
-        names = ("task", "by", "groups", "folds", "answers", "simulated", "best", "best_shares")
-        return {
-            **{name: getattr(self, name) for name in names},
+        return super().to_dict() | {
             "measures": [
-                {"model": m, **asdict(x)} for m, row in self.measures.items() for x in row
+                {"model": m, **as_data(x)} for m, row in self.measures.items() for x in row
             ],
-            "differences": {label: asdict(gap) for label, gap in self.differences.items()},
-            "parameters": {
-                label: {name: asdict(entry) for name, entry in row.items()}
-                for label, row in self.parameters.items()
-            },
-            "error_bounds": dict(self.error_bounds),
             "notices": list(self.notices),
-            "model_settings": {label: model.to_dict() for label, model in self.models.items()},
+            "model_settings": as_data(self.models),
             "gridmcmc_version": __version__,
-            "seconds": self.seconds,
         }
 
     def __repr__(self) -> str:

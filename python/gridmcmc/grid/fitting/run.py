@@ -2,50 +2,32 @@
 
 import math
 import time
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-from scipy.special import stdtrit
 from threadpoolctl import threadpool_limits
 
-from gridmcmc import __version__
-from gridmcmc.errors import InputError, Interrupted, brief, located, notify
+from gridmcmc.errors import InputError, Interrupted, located, notify
 from gridmcmc.files.storage import PathLike
-from gridmcmc.grid.fitting.estimation import Estimator, FittedParameter
-from gridmcmc.grid.fitting.evidence import LEAST_NOISE, MOST_NOISE, NOISE, evidence_for, is_tiny
-from gridmcmc.grid.fitting.observations import CHOICES, Observations, choice_digests
-from gridmcmc.grid.fitting.reading import in_order, read_observations
-from gridmcmc.grid.fitting.response import Response
+from gridmcmc.grid.fitting.evidence import NOISE
+from gridmcmc.grid.fitting.model_fit import RESERVED, Fitted, answering_for, fit_model
+from gridmcmc.grid.fitting.observations import Observations
+from gridmcmc.grid.fitting.reading import read_observations
 from gridmcmc.grid.fitting.results import Fit
-from gridmcmc.grid.fitting.verifying import log_loss_errors
-from gridmcmc.grid.images.image import Images
-from gridmcmc.grid.models.accuracy import not_exact
 from gridmcmc.grid.models.catalogue import ModelSources, as_models
 from gridmcmc.grid.models.fitted import FittedModel
-from gridmcmc.grid.models.model import Model, models_in
-from gridmcmc.grid.models.parameters import Floats, Parameter
+from gridmcmc.grid.models.model import Model
 from gridmcmc.grid.models.settings import EVIDENCE_MAX_STEPS, EVIDENCE_TOLERANCE, Settings
 from gridmcmc.grid.trials.classification import RULES
 from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.options import Progress, as_list, one_of, switch, whole_number
-from gridmcmc.stats.estimates import Estimate, Measure
-
-UNFITTED = "{} (unfitted)"
-_RESERVED = (NOISE, "sharpness", "bias", "lapse")
-_NEGLIGIBLE_LOSS = 5e-4  # a log loss is printed with three decimals
-
-
-@dataclass(frozen=True)
-class _Fitted:
-    model: FittedModel
-    parameters: dict[str, FittedParameter]
-    held_out: dict[str, Floats]  # each answer's log probability, by label
-    error_bound: float  # on the log loss, or 0 if that is negligible
-    notices: list[str]
+from gridmcmc.stats.answers import PARTICIPANT, Answers
+from gridmcmc.stats.estimates import Measure
+from gridmcmc.stats.folds import HeldOut, deal
+from gridmcmc.stats.parameters import Parameter, check_declared, check_words, named_by
+from gridmcmc.stats.people import best_of, by_person
+from gridmcmc.stats.scores import Score, guessing, log_likelihood
+from gridmcmc.stats.variation import Vary, checked_plan, notice_of_pooling
 
 
 def fit(
@@ -60,6 +42,7 @@ def fit(
     given_cells: bool = False,
     rule: str = "ratio",
     leave_out_every: int | None = None,
+    vary: Vary = None,
     seed: int = 0,
     threads: int | None = None,
     progress: Progress | None = None,
@@ -81,7 +64,9 @@ def fit(
         given_cells: Condition each drawing on its number of inked cells.
         rule: For choices, "ratio" or "predictive", as for `classify`.
         leave_out_every: With 5, every fifth value of `by` is not used at all.
-        seed: For the intervals of parameters, and any draws of programs.
+        vary: "condition", "participant" or a list of both, to fit parameters for each as well, as
+            the result's `variations`. {"participant": ["lapse"]} says which parameters.
+        seed: For the intervals of weights, and any draws of programs.
         threads: By default, all cores.
         progress: Called now and then with (task, done, total).
 
@@ -112,7 +97,7 @@ def fit(
         max_steps=EVIDENCE_MAX_STEPS,
         progress=progress,
     )
-    answers, column = read_observations(
+    observed, column = read_observations(
         data,
         trials=trials if isinstance(trials, TrialSet | None) else TrialSet.load(trials),
         by=by,
@@ -122,52 +107,53 @@ def fit(
         if leave_out_every is None
         else whole_number("leave_out_every", leave_out_every, 2, 1000),
     )
-    places = {group: index for index, group in enumerate(in_order(answers.groups))}
-    if folds and len(places) < 2:
+    answers = observed.answers(column)
+    groups = int(answers.group.max()) + 1
+    if folds and groups < 2:
         raise InputError(
             f"all the answers have one {column}. Hold out by another column, or give --folds 0."
         )
-    groups, folds = np.array([places[group] for group in answers.groups]), min(folds, len(places))
+    dealt = deal(answers.group, folds) if folds else None
     bases = {label: m.base if isinstance(m, FittedModel) else m for label, m in chosen.items()}
-    parameters = _free_parameters(bases, answers, free)
+    parameters = _free_parameters(bases, observed, free)
+    level = None if noise is None else settings.noise
+    shared = [*[NOISE] * (noise is None), *answering_for(observed, level).parameters]
+    plan = checked_plan(vary, answers, [*(n for row in parameters.values() for n in row), *shared])
     for label in (label for label, model in chosen.items() if model is not bases[label]):
         notify(f"{label} was fitted before. If that was to these answers, none is really held out.")
+    pooling = notice_of_pooling(answers, plan)
     started = time.perf_counter()
-    done: dict[str, _Fitted] = {}
+    done: dict[str, Fitted] = {}
 
     def result() -> Fit:
-        held_out = {
-            name: logs for fitted in done.values() for name, logs in fitted.held_out.items()
-        }
-        guesses = Response(answers, False).log_guesses
-        best = max(done, key=lambda label: held_out[label].sum()) if folds else ""
+        held_out = {name: x for fitted in done.values() for name, x in fitted.held_out.items()}
+        scores = {name: log_likelihood(answers, x) for name, x in held_out.items()}
+        best = best_of({label: scores[label].value for label in done}) if folds else ""
         return Fit(
             models={label: fitted.model for label, fitted in done.items()},
-            measures={name: _measures(logs, guesses, groups) for name, logs in held_out.items()},
-            differences={
-                n: _mean(held_out[best] - x, groups) for n, x in held_out.items() if n != best
-            },
+            measures={name: _measures(score, guessing(answers)) for name, score in scores.items()},
+            differences={n: (scores[best] - x).estimate() for n, x in scores.items() if n != best},
             parameters={label: fitted.parameters for label, fitted in done.items()},
+            variations={label: x.variation for label, x in done.items() if x.variation},
             error_bounds={label: x.error_bound for label, x in done.items() if x.error_bound},
-            notices=tuple(notice for fitted in done.values() for notice in fitted.notices),
-            task=answers.task,
+            notices=(*pooling, *(notice for fitted in done.values() for notice in fitted.notices)),
+            task=observed.task,
             by=column,
-            groups=len(places),
-            folds=folds,
-            answers=len(groups),
+            groups=groups,
+            folds=min(folds, groups),
+            answers=len(answers.option),
+            intervals_over=answers.sampled,
             simulated=answers.simulated,
-            people=_people(answers.participants, held_out),
+            people=_people(answers, held_out),
             seconds=time.perf_counter() - started,
         )
 
     try:
-        for label in chosen:
+        for label, model in chosen.items():
             # BLAS would round by its number of threads.
             with located(f"the model {label}"), threadpool_limits(1):
-                level = None if noise is None else settings.noise
-                done[label] = _fit_one(
-                    label, chosen[label], parameters[label], level, answers, groups, folds, settings
-                )
+                options = (parameters[label], level, observed, answers, dealt, plan, settings)
+                done[label] = fit_model(label, model, *options)
     except KeyboardInterrupt:
         if not done:
             raise
@@ -176,164 +162,36 @@ def fit(
 
 
 def _free_parameters(
-    models: dict[str, Model], answers: Observations, free: Sequence[str] | None
+    models: Mapping[str, Model], data: Observations, free: Sequence[str] | None
 ) -> dict[str, dict[str, Parameter]]:
-    words = (
-        None if free is None else [free] if isinstance(free, str) else as_list("free", free, 1000)
-    )
-    grid = max((images[0].grid for images in answers.sets), key=max)
+    grid = max((images[0].grid for images in data.sets), key=max)
     declared = {label: dict(model.parameters(grid)) for label, model in models.items()}
-    for name, entry in (item for row in declared.values() for item in row.items()):
-        if name in _RESERVED or not isinstance(entry, Parameter):
-            raise InputError(
-                f"a model declares {name!r}. Give each parameter as a gridmcmc.Parameter, and "
-                f"name none {', '.join(_RESERVED)}: the fit has its own."
-            )
-
-    def matches(name: str, word: str) -> bool:
-        return f".{word}.".lower() in f".{name.lower()}."
-
-    names = [name for row in declared.values() for name in row]
-    for word in words or ():
-        if not isinstance(word, str) or not any(matches(name, word) for name in names):
-            known = dict.fromkeys(name.partition(".")[0] for name in names)
-            raise InputError(
-                f"no parameter is called {brief(word)}. Use some of: {', '.join(known)}."
-            )
-
-    def chosen(row: dict[str, Parameter]) -> dict[str, Parameter]:
-        if words is None:
-            return {name: entry for name, entry in row.items() if not entry.is_optional}
-        groups = {row[n].group for n in row for word in words if matches(n, word)} - {None}
+    for row in declared.values():
+        check_declared(row, RESERVED)
+    if free is None:
         return {
-            n: p for n, p in row.items() if p.group in groups or any(matches(n, w) for w in words)
+            label: {name: entry for name, entry in row.items() if not entry.is_optional}
+            for label, row in declared.items()
         }
-
-    return {label: chosen(row) for label, row in declared.items()}
-
-
-def _fit_one(
-    label: str,
-    given: Model,
-    free: dict[str, Parameter],
-    noise: float | None,
-    answers: Observations,
-    groups: NDArray[np.int_],
-    folds: int,
-    settings: Settings,
-) -> _Fitted:
-    model = given.base if isinstance(given, FittedModel) else given
-    answers, sets = _sets_for(model, answers)
-    if noise is None and not model.always_exact and not is_tiny(sets):
-        notify(f"Noise would take MCMC under {label}, so it is held at 0. Give --noise to choose.")
-        noise = 0.0
-    evidence = evidence_for(model, sets, list(free), noise, settings)
-    response = Response(answers, noise == 0)
-    of_noise = {NOISE: Parameter(0.05, LEAST_NOISE, MOST_NOISE)} if noise is None else {}
-    fits, total = 0, 2 + folds * (2 if free else 1)
-
-    def tick() -> None:
-        settings.progress(f"fitting {label}", fits, total)
-
-    estimators = {label: Estimator(evidence, response, free | of_noise, noise, tick)}
-    if free:
-        estimators[UNFITTED.format(label)] = Estimator(evidence, response, of_noise, noise, tick)
-    held_out = {name: np.empty(len(groups)) for name in estimators if folds}
-    for name, logs in held_out.items():
-        for fold in range(folds):
-            is_held = groups % folds == fold
-            point = estimators[name].peak(1.0 * ~is_held)
-            logs[is_held] = estimators[name].log_likelihoods(point)[is_held]
-            fits += 1
-    if (
-        folds
-        and isinstance(given, FittedModel)
-        and ((noise is None and given.noise) or noise == given.noise)
-    ):
-        # A way of answering belongs to its task.
-        own = {name: getattr(given, name) for name in response.parameters}
-        own = own if given.fitted_to.get("task") == answers.task else {}
-        held_out[f"{label} (unchanged)"] = response(evidence({NOISE: given.noise})[0], own)[0]
-    estimator, everything = estimators[label], np.ones(len(groups))
-    point = estimator.peak(everything)
-    fits += 1
-    values = estimator.values(point)
-    fitted = FittedModel(
-        base=model.with_parameters({name: values[name] for name in free}),
-        **{name: values[name] for name in _RESERVED if name in values},
-        fitted_to=_provenance(answers),
-    )
-    logs = estimator.log_likelihoods(point)
-    bound, error = log_loss_errors(
-        fitted.base, answers, sets, evidence.forms, values, logs, settings
-    )
-    bound *= bound >= _NEGLIGIBLE_LOSS
-    doubts = [not_exact(label, "its log loss", bound)] if bound else []
-    if error:
-        doubts.append(
-            f"Under {label}, the log evidence is sampled, with standard errors up to {error:.2g}. "
-            "The intervals leave that out."
-        )
-    if capped := sum(form.capped for form in evidence.forms):
-        doubts.append(
-            f"Under {label}, {capped} runs of the sampler reached their cap, and are rough."
-        )
-    estimates = estimator.estimates(point, everything, settings.seed)
-    return _Fitted(fitted, estimates, held_out, bound, [*map(notify, doubts)])
+    words = [free] if isinstance(free, str) else as_list("free", free, 1000)
+    check_words(words, [name for row in declared.values() for name in row])
+    return {label: named_by(words, row) for label, row in declared.items()}
 
 
-def _sets_for(model: Model, answers: Observations) -> tuple[Observations, list[Images]]:
-    """A wholly hidden image divides a drawing's evidence only where a concept can fail to draw."""
-    parts = [part for part in models_in(model) if not part._inner_models()]
-    if answers.is_normalised or any(type(p).success_rate is not Model.success_rate for p in parts):
-        return answers, list(answers.sets)
-    places: dict[Images, int] = {}
-    divisors = set(answers.divisors)
-    shorter = [Images(s[:-1]) if index in divisors else s for s, index in answers.sets.items()]
-    renamed = [places.setdefault(images, len(places)) if images else -1 for images in shorter]
-    joints, others = (
-        [renamed[index] for index in row] for row in (answers.joints, answers.divisors)
-    )
-    return replace(answers, joints=joints, divisors=others), list(places)
-
-
-def _provenance(answers: Observations) -> dict[str, Any]:
-    facts = {"task": answers.task, "answers": len(answers.options), "simulated": answers.simulated}
-    if answers.task == CHOICES:
-        trials, people = choice_digests(zip(answers.participants, answers.choices, strict=True))
-        facts["trials"] = " ".join(sorted(trials))
-        facts["participants"] = " ".join(sorted(people))
-    return facts | {"gridmcmc_version": __version__}
-
-
-def _mean(values: Floats, groups: NDArray[np.int_]) -> Estimate:
-    """With Student's t and a jackknife over the groups."""
-    sums, sizes = np.bincount(groups, values), np.bincount(groups)
-    without = (sums.sum() - sums) / (len(values) - sizes)
-    half = stdtrit(len(sums) - 1, 0.975) * without.std() * math.sqrt(len(sums) - 1)
-    mean = float(values.mean())
-    return Estimate(mean, mean - float(half), mean + float(half))
-
-
-def _measures(logs: Floats, guesses: Floats, groups: NDArray[np.int_]) -> tuple[Measure, ...]:
-    loss, gain = _mean(-logs, groups), _mean((logs - guesses) / math.log(2), groups)
-    return (
-        Measure(**vars(loss), name="log_loss", uniform=float(-guesses.mean())),
-        Measure(**vars(gain), name="bits_above_uniform", uniform=0.0),
-    )
+def _measures(score: Score, guess: Score) -> tuple[Measure, ...]:
+    bits = (score - guess) * (1 / math.log(2))
+    return (score * -1).measure("log_loss", -guess.value), bits.measure("bits_above_uniform", 0.0)
 
 
 def _people(
-    participants: list[str], held_out: dict[str, Floats]
+    answers: Answers, held_out: Mapping[str, HeldOut]
 ) -> tuple[tuple[str, str, int, float], ...]:
-    if not any(participants):
+    if PARTICIPANT not in answers.labels:
         return ()
-    counts = Counter(participants)
-    places = {person: index for index, person in enumerate(counts)}
-    people = [places[person] for person in participants]
-    sums = {label: np.bincount(people, logs) for label, logs in held_out.items()}
+    counts = by_person(answers)
+    totals = {label: by_person(answers, found.logs) for label, found in held_out.items()}
     return tuple(
-        (person, label, counts[person], float(sums[label][index]))
-        for person, index in places.items()
-        for label in sums
+        (person, label, int(counts[index]), float(totals[label][index]))
+        for index, person in enumerate(answers.labels[PARTICIPANT].names)
+        for label in totals
     )

@@ -8,7 +8,6 @@ from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError
 from gridmcmc.grid.images.image import Image, Images, checked_grid
@@ -18,8 +17,7 @@ from gridmcmc.grid.models.hidden_cells import completions
 from gridmcmc.grid.models.model import MissingMethod, Model, by_method, evidences, own_models_in
 from gridmcmc.grid.models.settings import AUTO, Settings
 from gridmcmc.options import Progress
-
-Floats = NDArray[np.float64]
+from gridmcmc.stats.arrays import Floats
 
 _MOST_CELLS = 16
 # Each first image is followed by every image of the grid, so a larger grid gets fewer.

@@ -19,10 +19,6 @@ class LogEstimate(NamedTuple):
         standard_error: 0 if the value is exact.
         capped: How many of the runs behind it stopped at their cap on steps.
         gap: If a sum was cut short, the most by which the value can be too low.
-
-    Example:
-        >>> gridmcmc.LogEstimate(-3.2, standard_error=0.01).capped
-        0
     """
 
     value: float
@@ -38,10 +34,6 @@ class ScoredProgram:
     Attributes:
         program: As text.
         log_posterior: The natural logarithm of this spelling's own posterior.
-
-    Example:
-        >>> gridmcmc.infer(["110/110/000", "000/011/011"], method="exact").programs[0]
-        ScoredProgram(program='ADD(2x2)', log_posterior=-0...)
     """
 
     program: str
@@ -56,11 +48,6 @@ class Concept:
         program: The concept in words, or the spelling of it that has the highest prior.
         mass: The posterior probability of all its spellings together.
         pictures: A few images of it.
-
-    Example:
-        >>> best = gridmcmc.infer(["110/110/000", "000/011/011"], method="exact").concepts[0]
-        >>> best.program, best.mass > 0.5, len(best.pictures)
-        ('ADD(2x2)', True, 3)
     """
 
     program: str
@@ -95,11 +82,6 @@ class Diagnostics:
         late_mass: That of the modes that a chain found in the second half of its work.
         log_evidence_gap: Where a sum was bounded and not completed, the most by which the true
             log evidence can be higher.
-
-    Example:
-        >>> facts = gridmcmc.infer(["110/110/000", "000/011/011"]).diagnostics
-        >>> facts.stopped, facts.chains
-        ('converged', 4)
     """
 
     converged: bool = True
@@ -136,11 +118,6 @@ class ModelShare:
         log_evidence: log P(examples) under this part alone.
         best_concept: Its likeliest concept, or None if it cannot draw the examples.
         converged: False if that evidence is a rough estimate.
-
-    Example:
-        >>> both = gridmcmc.Mixture(["patch", "pixel"])
-        >>> gridmcmc.infer(["110/110/000", "000/011/011"], model=both).models["patch"].best_concept
-        'PATCH(...)...'
     """
 
     probability: float
@@ -169,12 +146,6 @@ class Findings:
         samples: New images from the posterior, before noise.
         programs: Optional, like `templates`, `slips`, `cell_probabilities` and `models`.
             `Posterior` describes them.
-
-    Example:
-        >>> only = gridmcmc.Concept("any image", 1.0, gridmcmc.Images())
-        >>> exact = {"method": "exact", "diagnostics": gridmcmc.Diagnostics()}
-        >>> gridmcmc.Findings(log_evidence=-2.8, concepts=(only,), **exact).unlisted_mass
-        0.0
     """
 
     method: str

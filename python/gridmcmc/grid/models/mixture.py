@@ -23,17 +23,12 @@ from gridmcmc.grid.models.model import (
     evidences,
     find,
 )
-from gridmcmc.grid.models.parameters import (
-    Floats,
-    LinearForm,
-    Parameter,
-    Slopes,
-    Values,
-    weights_of,
-)
+from gridmcmc.grid.models.parameters import LinearForm, Slopes, weights_of
 from gridmcmc.grid.models.registry import as_models
 from gridmcmc.grid.models.settings import AUTO, Settings
 from gridmcmc.options import as_list, one_of, real_number
+from gridmcmc.stats.arrays import Floats
+from gridmcmc.stats.parameters import Parameter, Values
 
 _SHARES = "shares"
 

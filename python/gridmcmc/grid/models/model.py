@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from types import MappingProxyType
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,9 +18,10 @@ from gridmcmc.grid.images.image import Grid, Images
 from gridmcmc.grid.models import accuracy, answers, hidden_cells
 from gridmcmc.grid.models.findings import Concept, Findings, LogEstimate
 from gridmcmc.grid.models.model_file import write_model
-from gridmcmc.grid.models.parameters import LinearForm, Parameter
+from gridmcmc.grid.models.parameters import LinearForm
 from gridmcmc.grid.models.settings import AUTO, Settings
 from gridmcmc.stats import description
+from gridmcmc.stats.parameters import FreeParameters, Parameter, declared_by
 
 SAMPLE_COUNT = 6
 PICTURES_PER_CONCEPT = 3
@@ -41,12 +43,14 @@ class Model:
 
     A `name` and `log_evidence` are enough to classify, complete, batch, compare and fit.
     `infer` also needs `name_concepts` and `draw_images`, and `train_network` needs
-    `draw_concepts`. `parameters` says what `fit` may change. The other methods have defaults
+    `draw_concepts`. `free_parameters` says what `fit` may change. The other methods have defaults
     that are built on those. Override them to share work between sets, or to give estimates with
     errors, as the built-in models do.
 
     Attributes:
         name: What results call the model, unless it is given a label.
+        free_parameters: The attributes that `fit` may change, each with its least and greatest
+            value, or as a `Parameter`. Override `parameters` if they depend on the grid.
         always_exact: False if `log_evidences` and `findings` heed the method of their settings.
         sees_hidden_cells: True if the model sums over hidden cells itself. Otherwise the default
             methods give it whole images, one completion after another.
@@ -66,6 +70,7 @@ class Model:
     """
 
     name = ""
+    free_parameters: FreeParameters = MappingProxyType({})
     always_exact = True
     sees_hidden_cells = False
     order_matters: bool | None = None
@@ -138,7 +143,7 @@ class Model:
 
     def parameters(self, grid: Grid) -> Mapping[str, Parameter]:
         """The numbers that `fit` may change for images of this size, by name."""
-        return {}
+        return declared_by(self)
 
     def with_parameters(self, values: Mapping[str, float]) -> "Model":
         """A copy with these values. By default, they become the attributes of their names."""

@@ -1,57 +1,22 @@
-"""What a model declares so that it can be fitted."""
+"""A model's evidence as a sum with weights, so that a fit solves each set of images once."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridmcmc.errors import InputError
 from gridmcmc.grid.images.boards import cells_of
 from gridmcmc.grid.images.image import MAX_SIDE, Image, Images
+from gridmcmc.stats.arrays import Floats
+from gridmcmc.stats.parameters import Parameter, Values
 
-Floats = NDArray[np.float64]
-Values = Mapping[str, float]
 # From the gradient in the components' log weights to that in the parameters' logarithms.
 Slopes = Callable[[Floats], Values]
 
 _STEP = 1e-5
-
-
-@dataclass(frozen=True)
-class Parameter:
-    """A number that `fit` may change.
-
-    Attributes:
-        value: Where the fit starts, strictly between the two limits.
-        least: It stays above this.
-        most: It stays below this.
-        group: Weights of one group matter only by their ratios, and are reported as shares.
-        is_optional: It is fitted only if `free` names it, or its first word.
-
-    Example:
-        >>> gridmcmc.Parameter(0.3, least=0, most=1).value
-        0.3
-    """
-
-    value: float
-    least: float = -math.inf
-    most: float = math.inf
-    group: str | None = None
-    is_optional: bool = False
-
-    def __post_init__(self) -> None:
-        if not self.least < self.value < self.most:
-            raise InputError(
-                f"a parameter is {self.value}, but must lie strictly between its limits, "
-                f"{self.least} and {self.most}. Start it there."
-            )
-
-
-def sum_by(indices: NDArray[Any], terms: Floats, size: int) -> Floats:
-    return np.asarray(np.bincount(indices, terms, size), float)
 
 
 def weights_of(group: str, weights: Values, is_optional: bool = False) -> dict[str, Parameter]:

@@ -12,17 +12,12 @@ from gridmcmc.grid.images.image import Grid, Images
 from gridmcmc.grid.models.core_calls import core_errors, observed
 from gridmcmc.grid.models.findings import Concept, Diagnostics, Findings, LogEstimate, ScoredProgram
 from gridmcmc.grid.models.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, Model
-from gridmcmc.grid.models.parameters import (
-    Floats,
-    LinearForm,
-    Parameter,
-    Values,
-    by_differences,
-    once_for_mirror_images,
-)
+from gridmcmc.grid.models.parameters import LinearForm, by_differences, once_for_mirror_images
 from gridmcmc.grid.models.program.grammar import Grammar, checked_sizes
 from gridmcmc.grid.models.settings import Settings
 from gridmcmc.options import real_number
+from gridmcmc.stats.arrays import Floats
+from gridmcmc.stats.parameters import Parameter, Values
 
 
 @dataclass(frozen=True, kw_only=True)

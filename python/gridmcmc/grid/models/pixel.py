@@ -12,11 +12,9 @@ from gridmcmc.grid.images.image import Grid, Images
 from gridmcmc.grid.models.core_calls import observed
 from gridmcmc.grid.models.findings import Concept, Diagnostics, Findings, LogEstimate
 from gridmcmc.grid.models.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, Model
-from gridmcmc.grid.models.parameters import (
-    Parameter,
-)
 from gridmcmc.grid.models.settings import Settings
 from gridmcmc.options import real_number
+from gridmcmc.stats.parameters import Parameter
 
 
 @dataclass(frozen=True, kw_only=True)

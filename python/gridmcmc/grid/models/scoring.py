@@ -32,11 +32,6 @@ class Score:
         log_likelihood: log P(examples | program).
         standard_error: That of the log likelihood, and 0 where it is exact.
         seconds: The time spent computing.
-
-    Example:
-        >>> result = gridmcmc.score("add(1x1)", "10/00")
-        >>> result.program, result.standard_error
-        ('ADD(1x1)', 0.0)
     """
 
     program: str

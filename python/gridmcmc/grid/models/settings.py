@@ -54,11 +54,6 @@ class Settings:
         progress: Call it now and then with (task, done, total); that is also how work is stopped.
         screening: Quick estimates will do. Mark rough ones as capped, and those that matter will
             be asked for again.
-
-    Example:
-        >>> settings = gridmcmc.Settings.checked(method="exact", noise=0.02)
-        >>> gridmcmc.PixelModel().log_evidences([gridmcmc.read_images("10/01")], settings)
-        [LogEstimate(value=-2.77..., standard_error=0.0, capped=0, gap=0.0)]
     """
 
     method: str

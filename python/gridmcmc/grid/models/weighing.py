@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from gridmcmc.stats.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,12 +5,12 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from gridmcmc.errors import InputError, Interrupted, located
 from gridmcmc.extras import one_torch_thread, require_torch
+from gridmcmc.files.records import AsDict
 from gridmcmc.files.storage import PathLike, reserved_for_training
 from gridmcmc.grid.models.catalogue import ModelSource, as_model
 from gridmcmc.grid.networks.network_file import StoredNetwork, read_network, write_network
@@ -22,7 +22,7 @@ _CHECKPOINT_SECONDS = 60.0
 
 
 @dataclass(frozen=True, kw_only=True)
-class Training:
+class Training(AsDict):
     """What `train_network` wrote.
 
     Attributes:
@@ -30,10 +30,6 @@ class Training:
         parameters: The number of weights.
         steps: How many were asked for. `steps_done` and `trials` count those before a resume too.
         seconds: The time that this call took.
-
-    Example:
-        >>> gridmcmc.train_network("pixel", "pixel.safetensors", grid=2, steps=1).trials
-        512
     """
 
     file: str
@@ -44,10 +40,6 @@ class Training:
     steps_done: int
     trials: int
     seconds: float
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `gridmcmc train --json` prints."""
-        return asdict(self)
 
 
 def train_network(

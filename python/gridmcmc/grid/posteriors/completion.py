@@ -12,6 +12,7 @@ import numpy as np
 from gridmcmc import __version__
 from gridmcmc.errors import InputError, Interrupted, notify
 from gridmcmc.files.frames import make_frame
+from gridmcmc.files.records import AsDict
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.image import Image, Images
 from gridmcmc.grid.images.reading.sources import ImageSource, read_images
@@ -41,7 +42,7 @@ _MOST_DRAWS = 100_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Completion:
+class Completion(AsDict):
     """What `complete` found.
 
     Attributes:
@@ -56,11 +57,6 @@ class Completion:
         noise: The chance that a cell flips, after any fallback. It applies to hidden cells too.
         notices: The warnings that were issued.
         seconds: The time spent computing.
-
-    Example:
-        >>> result = gridmcmc.complete("11?/000", ["111/000", "000/111"], model="chunk")
-        >>> result.draw(1)[0].texts()
-        ['###/...']
     """
 
     images: Images
@@ -129,19 +125,12 @@ class Completion:
 
     def to_dict(self) -> dict[str, Any]:
         """What `gridmcmc complete --json` prints, but for any draws."""
-        return {
-            "images": self.images.texts(),
-            "examples": self.examples.texts(),
+        return super().to_dict() | {
             "probabilities": [rows and [*map(list, rows)] for rows in self.probabilities],
-            "error_bounds": self.error_bounds,
-            "standard_errors": self.standard_errors,
             "model": self.model.name,
             "model_settings": self.model.to_dict(),
             "gridmcmc_version": __version__,
-            "method": self.method,
-            "noise": self.noise,
             "notices": list(self.notices),
-            "seconds": self.seconds,
         }
 
     def _repr_png_(self) -> bytes:

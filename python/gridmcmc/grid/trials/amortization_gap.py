@@ -2,13 +2,14 @@
 
 import math
 import time
-from dataclasses import asdict, dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError, Interrupted, notify
+from gridmcmc.files.records import AsDict
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.image import Images, checked_grid
 from gridmcmc.grid.models.catalogue import ModelSource, as_model
@@ -37,7 +38,7 @@ class Mean:
 
 
 @dataclass(frozen=True, kw_only=True)
-class AmortizationGap:
+class AmortizationGap(AsDict):
     """How far a network is from the exact answers.
 
     Each measure is a mean over the trials, with a `value` and a `standard_error`.
@@ -53,11 +54,6 @@ class AmortizationGap:
         kl: KL(exact || network), in nats.
         agreement: How often the network's top choice is an exact top choice.
         seconds: The time spent computing.
-
-    Example:
-        >>> gap = gridmcmc.amortization_gap("pixel", trials=20)
-        >>> gap.trials, gap.kl.value < 0.1
-        (20, True)
     """
 
     model: str
@@ -69,10 +65,6 @@ class AmortizationGap:
     kl: Mean
     agreement: Mean
     seconds: float
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `gridmcmc train --gap --json` prints."""
-        return asdict(self)
 
 
 class _Trial(NamedTuple):

@@ -12,6 +12,7 @@ import numpy as np
 from gridmcmc import __version__
 from gridmcmc.errors import InputError, Interrupted, brief, located, notify
 from gridmcmc.files.frames import make_frame
+from gridmcmc.files.records import AsDict
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.image import Images
 from gridmcmc.grid.images.reading.sources import ImageSource, read_images
@@ -64,7 +65,7 @@ class _Result:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Classification(_Result):
+class Classification(_Result, AsDict):
     """What `classify` found.
 
     Attributes:
@@ -77,11 +78,9 @@ class Classification(_Result):
             what else was used.
         notices: The warnings that were issued.
         seconds: The time spent computing.
-
-    Example:
-        >>> gridmcmc.classify("11/00", ["10/10", "00/11"]).to_frame().columns.tolist()
-        ['query', 'image', 'probability', 'standard_error']
     """
+
+    _properties = ("choice",)
 
     examples: Images
     queries: Images
@@ -93,11 +92,6 @@ class Classification(_Result):
     def choice(self) -> int | None:
         """The index of the most probable query."""
         return None if self.probabilities is None else int(np.argmax(self.probabilities))
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `gridmcmc classify --json` prints."""
-        images = {"examples": self.examples.texts(), "queries": self.queries.texts()}
-        return {**vars(self), **images, "choice": self.choice}
 
     def to_frame(self) -> "DataFrame":
         """A row for each query, with a column `error_bound` if there are such."""
@@ -121,7 +115,7 @@ class Classification(_Result):
 
 
 @dataclass(frozen=True, kw_only=True)
-class TrialAnswers(_Result):
+class TrialAnswers(_Result, AsDict):
     """What `classify_trials` found.
 
     Attributes:
@@ -132,12 +126,9 @@ class TrialAnswers(_Result):
             what else was used.
         notices: The warnings that were issued.
         seconds: The time spent computing.
-
-    Example:
-        >>> trials = gridmcmc.build_trials(infer_concepts=False)[:2]
-        >>> gridmcmc.classify_trials(trials, model="pixel").to_frame().shape
-        (18, 4)
     """
+
+    _properties = ("unanswered",)
 
     probabilities: tuple[tuple[float, ...] | None, ...]
     standard_errors: tuple[tuple[float, ...] | None, ...]
@@ -147,10 +138,6 @@ class TrialAnswers(_Result):
     def unanswered(self) -> tuple[int, ...]:
         """The indices of the trials without an answer."""
         return tuple(i for i, answer in enumerate(self.probabilities) if answer is None)
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `gridmcmc classify --trials FILE --json` prints."""
-        return {**vars(self), "unanswered": self.unanswered}
 
     def to_frame(self) -> "DataFrame":
         """A row for each query of each answered trial. Both are counted from 0."""

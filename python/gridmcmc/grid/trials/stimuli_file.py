@@ -41,11 +41,6 @@ class StimulusConcept:
         learn: The images that are shown as examples.
         test: The images that serve as queries.
         program: The program that drew the images, if there is one.
-
-    Example:
-        >>> concept = gridmcmc.Stimuli({"dot": ["10/00", "01/00", "00/10", "00/01"]})["dot"]
-        >>> len(concept.learn), concept.test.texts()
-        (3, ['../.#'])
     """
 
     name: str

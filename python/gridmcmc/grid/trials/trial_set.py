@@ -6,12 +6,13 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, overload
 
 from gridmcmc.errors import InputError, brief, located, notify
 from gridmcmc.files.frames import make_frame
 from gridmcmc.files.names import stored_text
+from gridmcmc.files.records import AsDict, as_data
 from gridmcmc.files.storage import (
     PathLike,
     checked_path,
@@ -54,10 +55,6 @@ class Flag:
         kind: "duplicate" or "ambiguous".
         query: An index into the trial's queries.
         reason: What is wrong with it, in words.
-
-    Example:
-        >>> gridmcmc.Flag("duplicate", 3, "is one of the examples").kind
-        'duplicate'
     """
 
     kind: str
@@ -66,7 +63,7 @@ class Flag:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Trial:
+class Trial(AsDict):
     """Examples of one concept, and queries of which one shows that concept.
 
     Attributes:
@@ -78,11 +75,6 @@ class Trial:
         query_concepts: The name of each query's concept.
         target: The index of the query that shows `concept`, from 0.
         flags: Duplicate and ambiguous queries.
-
-    Example:
-        >>> trial = gridmcmc.build_trials(infer_concepts=False)[0]
-        >>> len(trial.examples), trial.query_concepts[trial.target] == trial.concept
-        (3, True)
     """
 
     id: str
@@ -121,12 +113,9 @@ class Trial:
 
     def to_dict(self) -> dict[str, Any]:
         """The attributes, with images as text."""
-        return {
-            **vars(self),
-            "examples": self.examples.texts(),
-            "queries": self.queries.texts(),
-            "query_concepts": list(self.query_concepts),
-            "flags": [asdict(flag) for flag in self.flags],
+        return super().to_dict() | {
+            "query_concepts": [*self.query_concepts],
+            "flags": as_data([*self.flags]),
         }
 
     def _repr_html_(self) -> str:

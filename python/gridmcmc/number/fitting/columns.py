@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from gridmcmc.errors import InputError, brief
 from gridmcmc.files.table import Row, Table
-from gridmcmc.number.fitting.responses import MAX_FIT_EXAMPLES, MAX_FIT_SETS, Examples
+from gridmcmc.number.fitting.responses import MAX_FIT_EXAMPLES, MAX_FIT_SETS, Examples, Who
+from gridmcmc.stats.answers import CONDITION
 
 SET_NAMES = ("set", "examples", "prompt")
 VALUE_NAMES = ("response", "rating", "answer")
@@ -35,6 +36,10 @@ def participant_column(table: Table) -> str:
     column = next((name for name in _PARTICIPANT_NAMES if table.header.count(name) == 1), "")
     numbers_rows = column == "id" and len({row[column] for row in table.rows}) == len(table.rows)
     return "" if numbers_rows else column
+
+
+def who_answered(row: Row, person_column: str) -> Who:
+    return person_column and row[person_column], row.get(CONDITION)
 
 
 def note_group(groups: dict[Examples, str], examples: Examples, row: Row, column: str) -> None:

@@ -11,12 +11,11 @@ from threadpoolctl import threadpool_limits
 
 from gridmcmc import __version__
 from gridmcmc.extras import one_torch_thread
-from gridmcmc.number.fitting.candidates import Candidates
 from gridmcmc.number.fitting.learner_fit import LearnerFit
-from gridmcmc.number.fitting.losses import answers_by_set
-from gridmcmc.number.fitting.parameter_fit import ParameterFit
+from gridmcmc.number.fitting.parameter_fit import FreeModel, ParameterFit
 from gridmcmc.number.fitting.prior_features import design_for
-from gridmcmc.number.fitting.responses import Responses
+from gridmcmc.number.fitting.responses import Examples, Responses
+from gridmcmc.number.hypotheses.bitsets import Reals
 from gridmcmc.number.models.fitted.model import FittedModel
 from gridmcmc.number.models.fitted.response_model import ResponseModel
 from gridmcmc.number.models.named_spaces import named_space
@@ -29,6 +28,7 @@ _SECONDS_BETWEEN_REPORTS = 0.25
 class Fitted(NamedTuple):
     model: FittedModel | ResponseModel
     intervals: Mapping[str, Estimate]
+    chances: Callable[[Sequence[Examples]], Reals]  # of a yes, by set and number
 
 
 class Job(NamedTuple):
@@ -36,9 +36,13 @@ class Job(NamedTuple):
     with_intervals: bool = False
 
 
+# By label: a model, or the word "fitted" or "hybrid" for one that is to be built from the data.
+ToFit = Mapping[str, FreeModel | str]
+
+
 def fit_each(
     jobs: Sequence[Job],
-    candidates: Candidates,
+    candidates: ToFit,
     learners: int | None,
     seed: int,
     threads: int,
@@ -73,7 +77,7 @@ def fit_each(
 
 
 def _fit(
-    job: Job, candidates: Candidates, learners: int | None, seed: int, check: Callable[[], None]
+    job: Job, candidates: ToFit, learners: int | None, seed: int, check: Callable[[], None]
 ) -> dict[str, Fitted]:
     check()
     responses = job.responses
@@ -81,7 +85,7 @@ def _fit(
         "kind": responses.kind,
         "simulated": responses.simulated,
         "sets": len(responses.sets),
-        "answers": round(answers_by_set(responses).sum()),
+        "answers": round(responses._answers.count.sum()),
         "seed": seed,
         "gridmcmc_version": __version__,
     }
@@ -90,9 +94,9 @@ def _fit(
     for label, candidate in candidates.items():
         if isinstance(candidate, str):
             model = built_in.hybrid if candidate == "hybrid" else built_in.fitted
-            found[label] = Fitted(replace(model, _record=record), {})
+            found[label] = Fitted(replace(model, _record=record), {}, model.probability_table)
         else:
             fit = ParameterFit(candidate, responses, check)
-            intervals = fit.intervals() if job.with_intervals else {}
-            found[label] = Fitted(replace(fit.model, _record=record), intervals)
+            intervals = fit.intervals(seed) if job.with_intervals else {}
+            found[label] = Fitted(replace(fit.model, _record=record), intervals, fit.chances)
     return found

@@ -1,44 +1,31 @@
 """Fitting models to people's answers, and judging them on answers that they have not seen."""
 
 import os
-import time
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import closing
-from typing import Any, TypeAlias, TypeVar, overload
-
-import numpy as np
+from typing import TypeAlias, TypeVar, overload
 
 from gridmcmc.errors import InputError, Interrupted, brief
 from gridmcmc.files.frames import TableSource, is_frame
-from gridmcmc.number.fitting.candidates import ModelSources, is_several, load_candidates
-from gridmcmc.number.fitting.estimation import Fitted, Job, fit_each
-from gridmcmc.number.fitting.figures_of_merit import differences, measures
-from gridmcmc.number.fitting.folds import Folds
-from gridmcmc.number.fitting.losses import clipped, losses_by_set
-from gridmcmc.number.fitting.objective import MAX_LEARNERS
-from gridmcmc.number.fitting.participants import participant_scores, population
+from gridmcmc.number.fitting.candidates import ModelSources, is_several
+from gridmcmc.number.fitting.estimation import Job
 from gridmcmc.number.fitting.response_files import read_responses, responses_of
 from gridmcmc.number.fitting.responses import Responses
 from gridmcmc.number.fitting.results import Evaluation, Fit, ModelComparison
+from gridmcmc.number.fitting.run import Run
 from gridmcmc.number.fitting.survey import Survey
-from gridmcmc.number.hypotheses.bitsets import MAX_N, Reals
+from gridmcmc.number.hypotheses.bitsets import MAX_N
 from gridmcmc.number.models.catalogue import ModelSource
-from gridmcmc.number.models.prediction import predict_sets
 from gridmcmc.options import (
     Progress,
-    checked_progress,
-    checked_seed,
     switch,
-    thread_count,
     whole_number,
 )
+from gridmcmc.stats.variation import Variation, Vary
 
 Data: TypeAlias = "TableSource | Responses | Survey"
 
 _Value = TypeVar("_Value")
-
-_ROUNDING = 1e-6
-_IF_UNSEEN = "this is held out only if the model never saw these data"
 
 
 @overload
@@ -51,6 +38,7 @@ def fit(  # type: ignore[overload-overlap]
     folds: int | None = None,
     seed: int = 0,
     threads: int | None = None,
+    vary: Vary = None,
     progress: Progress | None = None,
 ) -> Fit: ...
 @overload
@@ -63,6 +51,7 @@ def fit(
     folds: int | None = None,
     seed: int = 0,
     threads: int | None = None,
+    vary: Vary = None,
     progress: Progress | None = None,
 ) -> ModelComparison: ...
 def fit(
@@ -74,6 +63,7 @@ def fit(
     folds: int | None = None,
     seed: int = 0,
     threads: int | None = None,
+    vary: Vary = None,
     progress: Progress | None = None,
 ) -> Fit | ModelComparison:
     """Fit one model or several to people's answers, and cross-validate each fit.
@@ -90,8 +80,10 @@ def fit(
             finds it, or else the models' own.
         learners: For "fitted" and "hybrid", from 1 to 4. By default each fit chooses.
         folds: By default each room or group in turn, or else five folds by position in the file.
-        seed: For the networks, the trees and the intervals.
+        seed: For the networks and the trees.
         threads: By default, all cores. They do not change the result.
+        vary: "condition", "participant" or a list of both, to fit parameters for each as well, as
+            the fit's `variation`. {"participant": ["lapse"]} says which parameters.
         progress: Called now and then with (task, done, total).
 
     Returns:
@@ -111,24 +103,35 @@ def fit(
         >>> result.evaluation.held_out
         '2 folds of sets, by their position in the file'
     """
-    task = _Task(data, model, True, n, learners, folds, seed, threads, progress)
-    with closing(task.fit_each(Job(task.responses, with_intervals=True))) as found:
+    run = Run(_responses(data, n), model, True, learners, folds, seed, threads, progress)
+    run.prepare(vary)
+    with closing(run.fit_each(Job(run.responses, with_intervals=True))) as found:
         whole = next(found)
+        evaluations: dict[str, Evaluation] = {}
+        variations: dict[str, Variation | None] = {}
 
-        def fits(evaluations: Mapping[str, Evaluation]) -> dict[str, Fit]:
+        def fits() -> dict[str, Fit]:
             return {
-                label: Fit(fitted.model, evaluations.get(label), task.seconds(), fitted.intervals)
+                label: Fit(
+                    fitted.model,
+                    evaluations.get(label),
+                    run.seconds(),
+                    fitted.intervals,
+                    variations.get(label),
+                )
                 for label, fitted in whole.items()
             }
 
         try:
-            answers = task.held_out_answers(found)
-            evaluations = task.evaluations(answers)
+            by_fold = list(found)
+            evaluations = run.evaluations(run.held_out_chances(by_fold))
+            for label in whole:
+                variations[label] = run.variation(label, by_fold)
             if is_several(model):
-                return task.comparison(answers, evaluations, fits(evaluations))
+                return run.comparison(evaluations, fits())
         except KeyboardInterrupt:
-            raise Interrupted(fits({}) if is_several(model) else _only(fits({}))) from None
-    return _only(fits(evaluations))
+            raise Interrupted(fits() if is_several(model) else _only(fits())) from None
+    return _only(fits())
 
 
 @overload
@@ -185,7 +188,7 @@ def evaluate(
             finds it, or else the models' own.
         learners: For "fitted" and "hybrid", from 1 to 4. By default each fit chooses.
         folds: By default each room or group in turn, or else five folds by position in the file.
-        seed: For the networks, the trees and the intervals.
+        seed: For the networks and the trees.
         threads: By default, all cores. They do not change the result.
         progress: Called now and then with (task, done, total).
 
@@ -202,19 +205,18 @@ def evaluate(
         True
     """
     refit = switch("refit", refit)
-    task = _Task(data, model, refit, n, learners, folds, seed, threads, progress)
-    if not (refit and (is_several(model) or isinstance(_only(task.candidates), str))):
-        answers = task.answers_as_they_are(noise)
-        evaluations = task.evaluations(answers, refitted=False, noise=noise)
+    run = Run(_responses(data, n), model, refit, learners, folds, seed, threads, progress)
+    if not (refit and (is_several(model) or isinstance(_only(run.candidates), str))):
+        evaluations = run.evaluations(run.chances_as_they_are(noise), refitted=False, noise=noise)
     elif noise is not None:
         raise InputError(
-            f"the model {next(iter(task.candidates))} fits its own noise. Leave it out."
+            f"the model {next(iter(run.candidates))} fits its own noise. Leave it out."
         )
     else:
-        with closing(task.fit_each()) as found:
-            answers = task.held_out_answers(found)
-        evaluations = task.evaluations(answers)
-    return task.comparison(answers, evaluations, {}) if is_several(model) else _only(evaluations)
+        run.prepare(None)
+        with closing(run.fit_each()) as found:
+            evaluations = run.evaluations(run.held_out_chances(list(found)))
+    return run.comparison(evaluations, {}) if is_several(model) else _only(evaluations)
 
 
 def _only(by_label: Mapping[str, _Value]) -> _Value:
@@ -234,113 +236,3 @@ def _responses(data: Data, n: int | None) -> Responses:
             f"n is {n}, but the data were read on 1..{data.n}. Give n when you read them."
         )
     return data
-
-
-class _Task:
-    def __init__(
-        self,
-        data: Data,
-        models: object,
-        refit: bool,
-        n: int | None,
-        learners: int | None,
-        folds: int | None,
-        seed: int,
-        threads: int | None,
-        progress: Progress | None,
-    ) -> None:
-        self._seed, self._threads = checked_seed(seed), thread_count(threads)
-        self._progress = checked_progress(progress)
-        self._learners = (
-            None if learners is None else whole_number("learners", learners, 1, MAX_LEARNERS)
-        )
-        self.candidates, self.responses = load_candidates(models, _responses(data, n), refit)
-        if learners is not None and not any(isinstance(c, str) for c in self.candidates.values()):
-            raise InputError("learners is only for a new fit of fitted or hybrid. Leave it out.")
-        self._started = time.perf_counter()
-        self._folds = Folds.of(self.responses, folds)
-
-    def fit_each(self, *first: Job) -> Generator[dict[str, Fitted], None, None]:
-        jobs = [*first, *map(Job, self._folds.training_sets(self.responses))]
-        return fit_each(
-            jobs, self.candidates, self._learners, self._seed, self._threads, self._progress
-        )
-
-    def held_out_answers(self, by_fold: Iterable[Mapping[str, Fitted]]) -> dict[str, Reals]:
-        answers = {label: np.zeros_like(self.responses.sums) for label in self.candidates}
-        for fold, found in enumerate(by_fold):
-            rows = np.flatnonzero(self._folds.by_set == fold)
-            sets = [self.responses.sets[row] for row in rows]
-            for label, fitted in found.items():
-                answers[label][rows] = fitted.model.probability_table(sets)
-        return answers
-
-    def answers_as_they_are(self, noise: float | None) -> dict[str, Reals]:
-        answers = {}
-        for label, model in self.candidates.items():
-            found = predict_sets(
-                self.responses.sets,
-                model,
-                noise=noise,
-                top=1,
-                threads=self._threads,
-                progress=self._progress,
-            )
-            answers[label] = np.array([entry.probabilities or [0.0] * entry.n for entry in found])
-        return answers
-
-    def evaluations(
-        self, answers: Mapping[str, Reals], refitted: bool = True, noise: float | None = None
-    ) -> dict[str, Evaluation]:
-        found = {}
-        for label, model in self.candidates.items():
-            held_out = self._folds.description
-            settings: dict[str, Any] = {
-                "model": model,
-                "n": self.responses.n,
-                "learners": self._learners,
-            }
-            if not isinstance(model, str):
-                settings = model.to_dict() | ({} if noise is None else {"noise": noise})
-                if not refitted:
-                    held_out = f"nothing was fitted here, so {_IF_UNSEEN}"
-                elif model.is_fitted:
-                    held_out += f"; but it was fitted before, so {_IF_UNSEEN}"
-            found[label] = Evaluation(
-                model=label,
-                kind=self.responses.kind,
-                simulated=self.responses.simulated,
-                sets=len(self.responses.sets),
-                held_out=held_out,
-                measures=tuple(measures(self.responses, answers[label], self._seed)),
-                seconds=self.seconds(),
-                participants=participant_scores(self.responses, answers[label]),
-                settings=settings,
-            )
-        return found
-
-    def comparison(
-        self,
-        answers: Mapping[str, Reals],
-        evaluations: Mapping[str, Evaluation],
-        fits: Mapping[str, Fit],
-    ) -> ModelComparison:
-        data = self.responses
-        best = min(answers, key=lambda label: losses_by_set(data, clipped(answers[label])).sum())
-        shares, gain = population(evaluations, self._seed)
-        return ModelComparison(
-            best=best,
-            evaluations=evaluations,
-            fits=fits,
-            minus_best={
-                label: tuple(differences(data, table, answers[best], self._seed))
-                for label, table in answers.items()
-            },
-            shares=shares,
-            gain=gain,
-            people_differ=gain is not None and gain.low > _ROUNDING,
-            seconds=self.seconds(),
-        )
-
-    def seconds(self) -> float:
-        return time.perf_counter() - self._started

@@ -8,7 +8,7 @@ import lightgbm
 import numpy as np
 from scipy.special import expit
 
-from gridmcmc.number.fitting.losses import clipped, losses_by_set
+from gridmcmc.number.fitting.losses import losses_by_set
 from gridmcmc.number.fitting.responses import Responses
 from gridmcmc.number.hypotheses.bitsets import Reals
 from gridmcmc.number.models.fitted.features import log_odds, tree_features
@@ -56,7 +56,7 @@ def train_forest(
         for row, count in enumerate(_TREE_COUNTS):
             chances = replace(forest, roots=forest.roots[:count]).chances(features)
             for column, share in enumerate(_SHARES):
-                blend = clipped(others + share * (chances - others))
+                blend = others + share * (chances - others)
                 losses[row, column] += losses_by_set(test, blend).sum()
     row, column = divmod(int(losses.argmin()), len(_SHARES))
     if not _SHARES[column]:

@@ -15,13 +15,14 @@ from gridmcmc.number.fitting.columns import (
     column_among,
     note_group,
     participant_column,
+    who_answered,
 )
-from gridmcmc.number.fitting.responses import Examples, Individuals, Responses
+from gridmcmc.number.fitting.responses import Entries, Examples, Responses, Who
 from gridmcmc.number.fitting.survey import Prompt, Survey, listed_numbers, prompt_with
 from gridmcmc.number.hypotheses.bitsets import example_counts
 from gridmcmc.number.lists import parse_examples
 
-Listed = list[tuple[Prompt, frozenset[int], str]]  # the last is the participant, or ""
+Listed = list[tuple[Prompt, frozenset[int], Who]]
 
 
 def listed_by_row(table: Table, n: int) -> Listed:
@@ -39,7 +40,7 @@ def listed_by_row(table: Table, n: int) -> Listed:
             prompt = replace(prompt, room=row[group_column])
         with row.at(value_column):
             answers.append(
-                (prompt, listed_numbers(row[value_column], n), person_column and row[person_column])
+                (prompt, listed_numbers(row[value_column], n), who_answered(row, person_column))
             )
     if value_column == "response" and all(len(numbers) <= 1 for _, numbers, _ in answers):
         raise InputError(
@@ -50,7 +51,9 @@ def listed_by_row(table: Table, n: int) -> Listed:
 
 
 def listed_in(survey: Survey) -> Listed:
-    return [(answer.prompt, answer.numbers, str(answer.participant)) for answer in survey.answers]
+    return [
+        (answer.prompt, answer.numbers, (str(answer.participant), "")) for answer in survey.answers
+    ]
 
 
 def responses_from(answers: Listed, n: int) -> Responses:
@@ -72,11 +75,10 @@ def responses_from(answers: Listed, n: int) -> Responses:
     counts = (example_counts(sets, n) == 0) * np.array([[float(len(some))] for some in lists])
     labels = tuple("nonsense" if p.concept is None else p.concept and "sensible" for p in prompts)
     rows = {prompt: row for row, prompt in enumerate(prompts)}
-    individual = [
+    entries = [
         (who, rows[prompt], x, 1.0, 1.0)
         for prompt, numbers, who in answers
         for x in sorted(numbers.difference(prompt.examples))
-        if who
     ]
     return Responses(
         kind="lists",
@@ -89,5 +91,5 @@ def responses_from(answers: Listed, n: int) -> Responses:
         _groups=tuple(prompt.room for prompt in prompts),
         _labels=labels,
         lists=lists,
-        _individuals=Individuals.of(individual),
+        _entries=Entries.of(entries),
     )

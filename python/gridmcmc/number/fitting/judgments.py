@@ -16,8 +16,9 @@ from gridmcmc.number.fitting.columns import (
     column_among,
     note_group,
     participant_column,
+    who_answered,
 )
-from gridmcmc.number.fitting.responses import Examples, Individuals, Responses
+from gridmcmc.number.fitting.responses import Entries, Examples, Responses
 from gridmcmc.number.fitting.survey import MISSING
 from gridmcmc.number.lists import parse_examples
 from gridmcmc.options import as_list, real_number
@@ -35,7 +36,7 @@ def judgments_from(table: Table, n: int, scale: tuple[float, float] | None) -> R
     totals: dict[Examples, list[list[float]]] = defaultdict(lambda: [[0.0] * n for _ in range(3)])
     groups: dict[Examples, str] = {}
     spellings: dict[Examples, None] = {}
-    unanswered, individual, person_column = [], [], participant_column(table)
+    unanswered, entries, person_column = [], [], participant_column(table)
     for row in table.rows:
         if value_column and row[value_column].lower() in MISSING:
             unanswered.append(row.number)
@@ -56,8 +57,8 @@ def judgments_from(table: Table, n: int, scale: tuple[float, float] | None) -> R
             added = (yes + no, yes, yes)
         for total, amount in zip(totals[examples], added, strict=True):
             total[targets[0] - 1] += amount
-        if added[0] and person_column and row[person_column]:
-            individual.append((row[person_column], examples, targets[0], *added[:2]))
+        if added[0]:
+            entries.append((who_answered(row, person_column), examples, targets[0], *added[:2]))
         note_group(groups, examples, row, group_column)
     if unanswered:
         notify(
@@ -81,7 +82,7 @@ def judgments_from(table: Table, n: int, scale: tuple[float, float] | None) -> R
         _groups=tuple(groups[examples] for examples in sets),
         _labels=("",) * len(sets),
         lists=((),) * len(sets),
-        _individuals=Individuals.of([(who, rows[s], x, k, y) for who, s, x, k, y in individual]),
+        _entries=Entries.of([(who, rows[s], x, k, y) for who, s, x, k, y in entries]),
     )
 
 

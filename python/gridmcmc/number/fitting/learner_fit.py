@@ -5,16 +5,19 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-from scipy.optimize import minimize
 
-from gridmcmc.number.fitting.losses import clipped, losses_by_set
-from gridmcmc.number.fitting.objective import Objective
+from gridmcmc.number.fitting.folds import Folds
+from gridmcmc.number.fitting.learner_beliefs import LearnerBeliefs
+from gridmcmc.number.fitting.losses import answering_at, losses_by_set, task_for
 from gridmcmc.number.fitting.prior_features import design_for
 from gridmcmc.number.fitting.responses import Responses
 from gridmcmc.number.hypotheses.bitsets import Reals
 from gridmcmc.number.models.fitted.classic import CLASSIC_PRIOR
 from gridmcmc.number.models.fitted.features import cell_features
 from gridmcmc.number.models.fitted.model import FittedModel
+from gridmcmc.stats.folds import deal
+from gridmcmc.stats.likelihood import Likelihood
+from gridmcmc.stats.optimiser import early_stop
 
 _ITERATIONS = 60
 _LEARNER_COUNTS = (1, 2, 4)
@@ -66,10 +69,7 @@ class LearnerFit:
     def _held_out_losses(self, count: int) -> Reals:
         trials = zip(self._trials(count), self._splits, strict=True)
         return np.concatenate(
-            [
-                losses_by_set(test, clipped(model._infer(test.sets).answers))
-                for model, (_, test) in trials
-            ]
+            [losses_by_set(test, model._infer(test.sets).answers) for model, (_, test) in trials]
         )
 
     def _trials(self, count: int) -> list[FittedModel]:
@@ -80,15 +80,11 @@ class LearnerFit:
     def _bayesian(self, responses: Responses, count: int) -> FittedModel:
         self._check()
         design = design_for(responses.n)
-        objective = Objective(design, responses, count, self._check)
-        optimum = minimize(
-            objective,
-            np.zeros(objective.size),
-            jac=True,
-            method="L-BFGS-B",
-            options={"maxiter": _ITERATIONS, "maxcor": 20},
-        )
-        learners, answering = objective.parameters(optimum.x)
+        predictor = LearnerBeliefs(design, responses, count, self._check)
+        task = task_for(responses, predictor, self._check)
+        point = early_stop(Likelihood(task), _ITERATIONS)
+        learners = predictor.learners(point[: len(predictor.scale.names)])
+        answering = answering_at(task, point)
         return FittedModel(
             "fitted", design.n, design.bitsets, design.names, learners, answering, CLASSIC_PRIOR
         )
@@ -111,12 +107,6 @@ def _inner_splits(responses: Responses) -> Sequence[tuple[Responses, Responses]]
     count = len(responses.sets)
     if count < _FEWEST_SETS_TO_CHOOSE:
         return []
-    folds = np.arange(count) % _INNER_FOLDS
-    return [
-        (
-            responses._subset(np.flatnonzero(folds != fold).tolist()),
-            responses._subset(np.flatnonzero(folds == fold).tolist()),
-        )
-        for fold in range(_INNER_FOLDS)
-        if np.sum(folds < fold) < _ENOUGH_SETS_TO_CHOOSE
-    ]
+    folds = deal(np.arange(count), _INNER_FOLDS)
+    splits = enumerate(Folds(folds, "").splits(responses))
+    return [split for fold, split in splits if np.sum(folds < fold) < _ENOUGH_SETS_TO_CHOOSE]

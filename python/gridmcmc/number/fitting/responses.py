@@ -1,13 +1,16 @@
 """People's answers in the number game, summed by set of examples and target number."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from gridmcmc.files.frames import make_frame
-from gridmcmc.number.hypotheses.bitsets import Integers, Reals
+from gridmcmc.number.hypotheses.bitsets import Reals
+from gridmcmc.stats.answers import CONDITION, PARTICIPANT, Answers, Label, Menus
+from gridmcmc.stats.arrays import Integers, Mask
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -18,32 +21,26 @@ MAX_FIT_SETS = 2000
 MAX_FIT_EXAMPLES = 100
 
 
-class Individuals(NamedTuple):
-    """Who gave which answer. The arrays have an entry for each answer, or each number listed."""
+Who = tuple[str, str]  # the participant and the condition, either of which may be ""
 
-    participants: tuple[str, ...]
-    who: Integers  # a place in `participants`
+
+class Entries(NamedTuple):
+    """The answers before they were summed: each judgment, or each number listed."""
+
+    labels: Mapping[str, Label]
     rows: Integers
     columns: Integers
     counts: Reals
     sums: Reals
 
     @classmethod
-    def of(cls, answers: Sequence[tuple[str, int, int, float, float]]) -> "Individuals | None":
-        """From tuples of participant, row, number, count and sum."""
-        if not answers:
-            return None
-        people, rows, numbers, counts, sums = zip(*answers, strict=True)
-        places = {name: place for place, name in enumerate(dict.fromkeys(people))}
-        who = np.array([places[name] for name in people])
-        return cls(
-            tuple(places),
-            who,
-            np.array(rows),
-            np.array(numbers) - 1,
-            np.array(counts),
-            np.array(sums),
-        )
+    def of(cls, answers: Sequence[tuple[Who, int, int, float, float]]) -> "Entries | None":
+        """From tuples of who, row, number, count and sum. None if nobody and nothing is named."""
+        who, *columns = zip(*answers, strict=True)
+        named = zip((PARTICIPANT, CONDITION), zip(*who, strict=True), strict=True)
+        labels = {kind: Label.of(names) for kind, names in named if any(names)}
+        rows, numbers, counts, sums = map(np.array, columns)
+        return cls(labels, rows, numbers - 1, counts, sums) if labels else None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -58,13 +55,6 @@ class Responses:
         sums: Their sum: the count of yes, or of lists that name the number.
         lists: For each set, the new numbers in each list.
         simulated: Whether the file says that some answers are not people's.
-
-    Example:
-        >>> import pandas
-        >>> table = pandas.DataFrame({"set": "2 4", "target": [6, 6], "response": ["yes", "no"]})
-        >>> gridmcmc.number.read_responses(table).to_frame()
-           set  target  count  sum
-        0  2 4       6    2.0  1.0
     """
 
     kind: str
@@ -78,7 +68,7 @@ class Responses:
     _positions: tuple[int, ...]  # in the file, where each spelling of a set takes up a place
     _groups: tuple[str, ...]  # each set's room or other group, or ""
     _labels: tuple[str, ...]  # "sensible" or "nonsense" where the paper says so, or ""
-    _individuals: Individuals | None = None
+    _entries: Entries | None = None
     _is_n_assumed: bool = False  # neither the file nor the caller gave it
 
     def __repr__(self) -> str:
@@ -92,6 +82,35 @@ class Responses:
             for row, column in np.argwhere(self.counts).tolist()
         )
         return make_frame(["set", "target", "count", "sum"], rows)
+
+    @cached_property
+    def _answers(self) -> Answers:
+        """A slot is a place in a table by set and number."""
+        asked = self.counts > 0
+        rows, columns = np.nonzero(asked)
+        summed = Entries({}, rows, columns, self.counts[asked], self.sums[asked])
+        labels, rows, columns, counts, sums = self._entries or summed
+        slots, places = np.flatnonzero(asked), asked.cumsum()[rows * self.n + columns] - 1
+        if self.kind == "lists":
+            menus, option, count = (
+                Menus.of(asked.sum(axis=1), slots),
+                places[:, None],
+                sums[:, None],
+            )
+        else:
+            menus = Menus.of(np.full(len(slots), 2), slots.repeat(2))
+            option, count = 2 * places[:, None] + [0, 1], np.column_stack([counts - sums, sums])
+        entry = np.nonzero(count > 0)[0]
+        return Answers(
+            menus=menus,
+            option=option[count > 0],
+            count=count[count > 0],
+            item=rows[entry],
+            group=rows[entry],
+            group_name="set",
+            labels={kind: Label(codes[entry], names) for kind, (codes, names) in labels.items()},
+            simulated=self.simulated,
+        )
 
     def _narrowed(self, n: int) -> "Responses":
         """The same on 1..n, if the largest number was only assumed and no answer passes n."""
@@ -111,8 +130,8 @@ class Responses:
             _squares=self._squares[:, :n],
         )
 
-    def _subset(self, rows: Sequence[int]) -> "Responses":
-        rows = list(rows)
+    def _subset(self, kept: Mask) -> "Responses":
+        rows = np.flatnonzero(kept)
         return replace(
             self,
             sets=tuple(self.sets[i] for i in rows),
@@ -123,5 +142,5 @@ class Responses:
             _groups=tuple(self._groups[i] for i in rows),
             _labels=tuple(self._labels[i] for i in rows),
             lists=tuple(self.lists[i] for i in rows),
-            _individuals=None,
+            _entries=None,
         )

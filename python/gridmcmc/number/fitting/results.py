@@ -1,21 +1,21 @@
 """What fitting and evaluating number models return."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, astuple, dataclass, field
+from dataclasses import astuple, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from gridmcmc import __version__
 from gridmcmc.errors import InputError
-from gridmcmc.files.frames import make_frame
+from gridmcmc.files.frames import TableData, make_frame
+from gridmcmc.files.records import AsDict, as_data
 from gridmcmc.number.models.fitted.model import FittedModel
 from gridmcmc.number.models.fitted.response_model import ResponseModel
 from gridmcmc.options import one_of
 from gridmcmc.stats.estimates import Estimate, Measure
+from gridmcmc.stats.variation import Variation
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-Table = tuple[list[str], list[list[Any]]]
 
 _MEASURE_COLUMNS = ["name", "subset", "value", "low", "high", "uniform", "ceiling"]
 NO_PARTICIPANTS = "the data do not say who gave each answer. Add a column named participant."
@@ -29,15 +29,6 @@ class ParticipantScore:
         participant: As the table names them, or in a survey their number from 0.
         answers: How many judgments they gave, or how many new numbers they listed.
         log_likelihood: In nats, summed over those answers. They are held out with their sets.
-
-    Example:
-        >>> import pandas
-        >>> lists = pandas.DataFrame(
-        ...     {"participant": ["a", "b"], "set": ["2 4", "3 9"], "answer": ["6 8", "6"]}
-        ... )
-        >>> score = gridmcmc.number.evaluate(lists, "mao", n=10).participants[0]
-        >>> score.participant, score.answers
-        ('a', 2)
     """
 
     participant: str
@@ -46,7 +37,7 @@ class ParticipantScore:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Evaluation:
+class Evaluation(AsDict):
     """How well a model predicts some answers.
 
     Attributes:
@@ -55,20 +46,12 @@ class Evaluation:
         simulated: Whether their file says that they are not people's.
         sets: How many sets of examples there are.
         held_out: How sets were kept from the fits that predicted them, in words.
-        measures: "r2" and "log_loss" for judgments; "new_number_loss" and "loss" for lists. Their
-            intervals are over sets.
+        measures: "r2" and "log_loss" for judgments; "new_number_loss" and "loss" for lists.
+        intervals_over: What their intervals take as a sample: "set", and "participant" if known.
         seconds: The time spent computing.
         participants: Each person's score, if the data say who answered.
         settings: The model's `to_dict()` before any fit, or the options of "fitted" or "hybrid".
         gridmcmc_version: The version that computed this.
-
-    Example:
-        >>> import pandas
-        >>> lists = pandas.DataFrame(
-        ...     {"participant": ["a", "b"], "set": ["2 4", "3 9"], "answer": ["6 8", "6"]}
-        ... )
-        >>> gridmcmc.number.evaluate(lists, "mao", n=10).to_frame().name.tolist()
-        ['new_number_loss', 'loss']
     """
 
     model: str
@@ -77,6 +60,7 @@ class Evaluation:
     sets: int
     held_out: str
     measures: tuple[Measure, ...]
+    intervals_over: tuple[str, ...] = ()
     seconds: float
     participants: tuple[ParticipantScore, ...] = field(default=(), repr=False)
     settings: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
@@ -86,10 +70,6 @@ class Evaluation:
         """The measure of this name, such as "r2", on "all", "sensible" or "nonsense" prompts."""
         found = {f"{entry.name} on {entry.subset}": entry for entry in self.measures}
         return found[one_of("the measure", f"{name} on {subset}", found)]
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `gridmcmc number evaluate --json` prints; there, NaN becomes null."""
-        return asdict(self)
 
     def to_frame(self, table: str = "measures") -> "DataFrame":
         """A row for each measure, or with `table="participants"` for each participant."""
@@ -105,28 +85,22 @@ class Fit:
         evaluation: Of the fits that each left some sets out. None only after Ctrl-C.
         seconds: The time spent computing.
         intervals: Each parameter with its 95% interval. Empty for "fitted" and "hybrid".
-
-    Example:
-        >>> import pandas
-        >>> lists = pandas.DataFrame(
-        ...     {"participant": ["a", "b"], "set": ["2 4", "3 9"], "answer": ["6 8", "6"]}
-        ... )
-        >>> noise = gridmcmc.number.fit(lists, "mao", n=10).intervals["noise"]
-        >>> noise.low < noise.value < noise.high
-        True
+        variation: What `vary` asked for, or None. All else here is pooled.
     """
 
     model: FittedModel | ResponseModel
     evaluation: Evaluation | None
     seconds: float
     intervals: Mapping[str, Estimate] = field(default_factory=dict, repr=False, compare=False)
+    variation: Variation | None = field(default=None, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         """What `gridmcmc number fit --json` prints."""
         return {
             **(self.evaluation.to_dict() if self.evaluation else {}),
             "parameters": self.model.parameters(),
-            "intervals": {name: asdict(estimate) for name, estimate in self.intervals.items()},
+            "intervals": as_data(self.intervals),
+            "variation": as_data(self.variation),
             "settings": self.model.to_dict(),
             "gridmcmc_version": __version__,
             "seconds": self.seconds,
@@ -141,29 +115,22 @@ class Fit:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class ModelComparison:
+class ModelComparison(AsDict):
     """Several models on the same answers and folds. Each mapping goes by the models' labels.
 
     Attributes:
         best: The model with the lowest held-out log loss, or new-number loss.
         evaluations: Of each model.
         fits: From `fit`; `evaluate` leaves this empty.
-        minus_best: Each model's measures less those of the best, with paired intervals over sets.
+        minus_best: Each model's measures less those of the best, with paired intervals.
         shares: The share of the participants that each model fits best, if the data name them.
         gain: How much better new people are predicted if each may follow any of the models, than
             if all follow one. It is in nats a participant, and None under five participants.
         people_differ: Whether the interval of that gain is above zero.
         seconds: The time spent computing.
-
-    Example:
-        >>> import pandas
-        >>> lists = pandas.DataFrame(
-        ...     {"participant": ["a", "b"], "set": ["2 4", "3 9"], "answer": ["6 8", "6"]}
-        ... )
-        >>> comparison = gridmcmc.number.evaluate(lists, {"few": "mao", "many": "mixture"}, n=10)
-        >>> comparison.to_frame("participants").columns.tolist()
-        ['model', 'participant', 'answers', 'log_likelihood', 'simulated']
     """
+
+    _left_out = ("evaluations", "fits")
 
     best: str
     evaluations: Mapping[str, Evaluation]
@@ -179,16 +146,10 @@ class ModelComparison:
 
     def to_dict(self) -> dict[str, Any]:
         """What `gridmcmc number fit --json` and `evaluate --json` print for several models."""
-        results = self.fits or self.evaluations
-        return {
-            "best": self.best,
-            "models": {label: result.to_dict() for label, result in results.items()},
-            "minus_best": {label: [*map(asdict, gaps)] for label, gaps in self.minus_best.items()},
-            "shares": dict(self.shares),
-            "gain": self.gain and asdict(self.gain),
-            "people_differ": self.people_differ,
+        return super().to_dict() | {
+            "models": as_data(self.fits or self.evaluations),
+            "minus_best": {label: as_data([*gaps]) for label, gaps in self.minus_best.items()},
             "gridmcmc_version": __version__,
-            "seconds": self.seconds,
         }
 
     def to_frame(self, table: str = "measures") -> "DataFrame":
@@ -201,7 +162,7 @@ class ModelComparison:
         return make_frame(*tidy_table(list(self.evaluations.values()), table))
 
 
-def tidy_table(evaluations: list[Evaluation], table: str) -> Table:
+def tidy_table(evaluations: list[Evaluation], table: str) -> TableData:
     if one_of("table", table, ("measures", "participants")) == "measures":
         rows = [
             [e.model, *_cells(measure), e.simulated] for e in evaluations for measure in e.measures

@@ -27,10 +27,6 @@ class Prompt:
         examples: In rising order.
         room: The group of participants who saw it, or "" if that is not known.
         concept: What it was drawn from: None for a nonsense prompt, and "" if that is not known.
-
-    Example:
-        >>> gridmcmc.number.PROMPTS[0]
-        Prompt(examples=(12, 18, 26, 28), room='A', concept='even numbers')
     """
 
     examples: tuple[int, ...]
@@ -69,12 +65,6 @@ class Answer:
         participant: Counted from 0, and never an identifier from the file.
         prompt: What was shown.
         numbers: What was listed.
-
-    Example:
-        >>> import pandas
-        >>> survey = gridmcmc.number.read_survey(pandas.DataFrame({"Accepted: 2 4": ["6"]}))
-        >>> sorted(survey.answers[0].numbers)
-        [2, 4, 6]
     """
 
     participant: int
@@ -89,12 +79,6 @@ class Survey:
     Attributes:
         n: The largest number.
         answers: Each has a `participant`, counted from 0, a `prompt` and the `numbers` given.
-
-    Example:
-        >>> import pandas
-        >>> form = pandas.DataFrame({"This machine accepts: 4, 12, 16": ["8 20"]})
-        >>> gridmcmc.number.read_survey(form, unite=False).to_frame().values.tolist()
-        [[0, 'A', '4 12 16', '8 20', 30]]
     """
 
     n: int

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gridmcmc.stats.arrays import Integers
+
 Bitsets = NDArray[np.uint64]
 Reals = NDArray[np.float64]
-Integers = NDArray[np.int64]
 
 MAX_N = 10_000
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gridmcmc.number.hypotheses.bitsets import Bitsets, Integers
+from gridmcmc.number.hypotheses.bitsets import Bitsets
 from gridmcmc.number.hypotheses.rules import (
     BETWEEN,
     CONTAINS_DIGIT,
@@ -14,6 +14,7 @@ from gridmcmc.number.hypotheses.rules import (
     RESIDUE,
 )
 from gridmcmc.number.jit import entry_kernel, kernel
+from gridmcmc.stats.arrays import Integers
 
 
 @kernel

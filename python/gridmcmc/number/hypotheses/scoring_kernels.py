@@ -13,8 +13,9 @@ import math
 
 import numpy as np
 
-from gridmcmc.number.hypotheses.bitsets import Bitsets, Integers, Reals
+from gridmcmc.number.hypotheses.bitsets import Bitsets, Reals
 from gridmcmc.number.jit import entry_kernel, kernel
+from gridmcmc.stats.arrays import Integers
 
 _NEGLIGIBLE = -700.0  # a log weight this far below the best would underflow
 

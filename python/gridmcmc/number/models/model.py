@@ -14,6 +14,7 @@ from gridmcmc.number.hypotheses.bitsets import Reals
 from gridmcmc.number.models.results import Prediction
 from gridmcmc.options import Progress, no_progress
 from gridmcmc.stats.description import describe
+from gridmcmc.stats.parameters import FreeParameters
 
 _ROUNDING = 1e-9
 
@@ -45,7 +46,7 @@ class NumberModel:
         name: What results call the model, unless it is given a label.
         n: The largest number.
         free_parameters: The attributes that `fit` may change, each with its least and greatest
-            value.
+            value, or as a `Parameter`.
         takes_noise: Whether `predictions` heeds the noise of its request.
         is_relative: Whether the probabilities are only proportional to the chance of belonging.
         is_fitted: Whether the model has already learned from some data.
@@ -64,7 +65,7 @@ class NumberModel:
 
     name: str
     n: int
-    free_parameters: Mapping[str, tuple[float, float]] = MappingProxyType({})
+    free_parameters: FreeParameters = MappingProxyType({})
     takes_noise = False
     is_relative = False
     is_fitted = False

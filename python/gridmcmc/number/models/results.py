@@ -29,11 +29,6 @@ class Hypothesis:
         name: The concept in words.
         probability: Its posterior in a prediction, and its prior in a space.
         size: How many numbers it holds.
-
-    Example:
-        >>> best = gridmcmc.number.predict([16, 8, 2, 64]).hypotheses[0]
-        >>> best.name, best.members
-        ('powers of 2', (2, 4, 8, 16, 32, 64))
     """
 
     name: str
@@ -76,11 +71,6 @@ class Prediction:
         seconds: The time spent computing; in a batch, an equal share of it.
         settings: The model's `to_dict()`.
         gridmcmc_version: The version that computed this.
-
-    Example:
-        >>> prediction = gridmcmc.number.predict([4, 8, 12], "mao")
-        >>> prediction.to_frame().set_index("number").probability[[6, 16]].round(2).tolist()
-        [0.09, 1.0]
     """
 
     examples: tuple[int, ...]
@@ -145,12 +135,7 @@ class Prediction:
 
 
 class Predictions(list[Prediction]):
-    """What `predict_sets` returns: a list with a `Prediction` for each set.
-
-    Example:
-        >>> gridmcmc.number.predict_sets([[2, 4], [5]], "mao").to_frame().shape
-        (60, 6)
-    """
+    """What `predict_sets` returns: a list with a `Prediction` for each set."""
 
     def to_frame(self, table: str = "probabilities") -> "DataFrame":
         """The predictions' own tables, with each set's position from 0 and its examples."""

@@ -12,13 +12,14 @@ import numpy as np
 from gridmcmc.errors import InputError, brief, notify
 from gridmcmc.number.background import in_background
 from gridmcmc.number.hypotheses import bitsets
-from gridmcmc.number.hypotheses.bitsets import MAX_N, Bitsets, Integers, Reals
+from gridmcmc.number.hypotheses.bitsets import MAX_N, Bitsets, Reals
 from gridmcmc.number.hypotheses.families import MAX_LISTED, Family, Intervals
 from gridmcmc.number.hypotheses.names import printable_name
 from gridmcmc.number.hypotheses.rules import interval_name
 from gridmcmc.number.models.model import NumberModel, Problem, Request
 from gridmcmc.number.models.results import Hypothesis, Prediction
 from gridmcmc.options import Progress, as_list, no_progress, real_number, whole_number
+from gridmcmc.stats.arrays import Integers
 
 FALLBACK_NOISE = 0.1
 MAX_FAMILIES = 1000

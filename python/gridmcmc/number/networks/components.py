@@ -18,11 +18,6 @@ class Component:
         queries: Its query value for each of 1..N.
         keys: Its key value for each of 1..N.
         correlations: Pearson's r of `queries` with membership in each of the paper's concepts.
-
-    Example:
-        >>> network = gridmcmc.number.train_number_network(steps=5).network
-        >>> len(gridmcmc.number.explain_number_network(network).components[0].keys)
-        30
     """
 
     share: float

@@ -30,12 +30,6 @@ class FoundConcept:
         nearest: The paper's concept that overlaps it most, or None outside 1..30.
         overlap: The size of their intersection over that of their union; 1 if they are equal.
         slots: The slots that hold this set, counted from 1.
-
-    Example:
-        >>> network = gridmcmc.number.train_number_network(architecture="slots", steps=5).network
-        >>> reading = gridmcmc.number.explain_number_network(network, [4, 8]).readings[0]
-        >>> 0 < reading.attention[0].concept.overlap <= 1
-        True
     """
 
     members: Members

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, astuple, dataclass, field
+from dataclasses import astuple, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from gridmcmc import __version__
 from gridmcmc.errors import InputError, brief
 from gridmcmc.files.frames import TableSource, make_frame
+from gridmcmc.files.records import AsDict
 from gridmcmc.files.storage import PathLike
 from gridmcmc.number.fitting.survey import read_survey
 from gridmcmc.number.lists import parse_examples
@@ -39,12 +40,6 @@ class Attended:
     Attributes:
         concept: A set of numbers that some slots hold.
         weight: The share of the attention that those slots get.
-
-    Example:
-        >>> network = gridmcmc.number.train_number_network(architecture="slots", steps=5).network
-        >>> reading = gridmcmc.number.explain_number_network(network, [4, 8]).readings[0]
-        >>> 0.01 <= reading.attention[0].weight <= 1
-        True
     """
 
     concept: FoundConcept
@@ -63,11 +58,6 @@ class Reading:
         answer_queries: For the paper's network and a survey prompt, the mean query of the new
             numbers that people gave, by principal component.
         cosine: Of `summed_keys` and `answer_queries`. Above 0, the network favours those numbers.
-
-    Example:
-        >>> network = gridmcmc.number.train_number_network(steps=5).network
-        >>> len(gridmcmc.number.explain_number_network(network, [4, 8]).readings[0].summed_keys)
-        5
     """
 
     examples: Members
@@ -79,7 +69,7 @@ class Reading:
 
 
 @dataclass(frozen=True, kw_only=True)
-class NetworkExplanation:
+class NetworkExplanation(AsDict):
     """What `explain_number_network` found.
 
     Attributes:
@@ -90,11 +80,6 @@ class NetworkExplanation:
         seconds: The time spent computing.
         settings: The network's `to_dict()`.
         gridmcmc_version: The version that computed this.
-
-    Example:
-        >>> network = gridmcmc.number.train_number_network(steps=5).network
-        >>> gridmcmc.number.explain_number_network(network).to_frame().columns.tolist()
-        ['members', 'nearest', 'overlap', 'slots']
     """
 
     network: str
@@ -104,10 +89,6 @@ class NetworkExplanation:
     seconds: float
     settings: Mapping[str, Any] = field(repr=False, compare=False)
     gridmcmc_version: str = field(default=__version__, repr=False)
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `gridmcmc number explain --json` prints."""
-        return asdict(self)
 
     def to_frame(self) -> "DataFrame":
         """A row for each of the `concepts`."""

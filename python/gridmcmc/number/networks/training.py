@@ -40,10 +40,6 @@ class NumberTraining:
         held_out_r: The mean r with the Bayesian model `mao`, on the four-example observations of
             its concepts that were not in the training data. None after Ctrl-C.
         seconds: The time spent training.
-
-    Example:
-        >>> gridmcmc.number.train_number_network(steps=3).to_frame().step.tolist()
-        [0, 1, 2, 3]
     """
 
     network: NumberNetwork

@@ -5,37 +5,38 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from gridmcmc.files.records import AsDict
 from gridmcmc.options import Progress
+from gridmcmc.stats.answers import PARTICIPANT, Answers
+from gridmcmc.stats.arrays import TIE, Floats, Integers, Mask
 from gridmcmc.stats.ceiling import Ceiling, noise_ceiling
+from gridmcmc.stats.folds import HeldOut, cross_validate
+from gridmcmc.stats.grid_search import held_out_logs, search
+from gridmcmc.stats.people import UNIFORM, best_of
+from gridmcmc.stats.scores import Score, spanning
 from gridmcmc.study.comparison.individuals import Individuals, score_individuals
-from gridmcmc.study.comparison.intervals import MEASURES, Scores, StudyEstimate, score_models
+from gridmcmc.study.comparison.scoring import StudyEstimate, score_models, study_estimate
 from gridmcmc.study.design import selection
-from gridmcmc.study.design.predictions import UNIFORM, Predictions, candidates
+from gridmcmc.study.design.predictions import Predictions, candidates
 from gridmcmc.study.design.selection import Study
 
 
 @dataclass(frozen=True, kw_only=True)
-class ModelScore:
+class ModelScore(AsDict):
     """One model in one condition.
 
     Attributes:
         lapse: The chance that an answer is a guess, fitted to all the condition's answers. The
             scores do not use this fit.
-        temperature: From the same fit. Above 1, people choose more evenly than the model does.
+        temperature: From the same fit, and 1 / `sharpness`. Above 1, people choose more evenly than
+            the model does.
         log_likelihood: In nats an answer, each scored by a fit that did not see it.
         hellinger: The mean distance of the model as it is, with nothing fitted, as in the paper.
         agreement: The share of trials with the same top choice, also with nothing fitted.
         minus_best: For each of those three measures, its paired difference from the best model.
-
-    Example:
-        >>> trials = gridmcmc.build_trials(infer_concepts=False)[::6]
-        >>> predictions = gridmcmc.predict_trials(trials, models=["pixel"])
-        >>> choices = gridmcmc.simulate_choices(predictions, "pixel", participants=8)
-        >>> comparison = gridmcmc.compare_models(choices, predictions, resamples=100)
-        >>> score = comparison.conditions["pixel"].scores["uniform"]
-        >>> round(score.log_likelihood.value, 3), score.minus_best["log_likelihood"].value < 0
-        (-2.197, True)
     """
+
+    _properties = ("sharpness",)
 
     lapse: float
     temperature: float
@@ -43,6 +44,11 @@ class ModelScore:
     hellinger: StudyEstimate
     agreement: StudyEstimate
     minus_best: Mapping[str, StudyEstimate]
+
+    @property
+    def sharpness(self) -> float:
+        """The power to which the model's probabilities are raised, as in `fit`."""
+        return 1 / self.temperature
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,15 +67,6 @@ class ConditionResult:
         individuals: Which model fits each participant best, and whether people differ.
         ceiling: What the true probabilities would score. None under five answers a trial.
         counts: For each trial, how often each query was chosen.
-
-    Example:
-        >>> trials = gridmcmc.build_trials(infer_concepts=False)[::6]
-        >>> predictions = gridmcmc.predict_trials(trials, models=["pixel"])
-        >>> choices = gridmcmc.simulate_choices(predictions, "pixel", participants=8)
-        >>> comparison = gridmcmc.compare_models(choices, predictions, resamples=100)
-        >>> result = comparison.conditions["pixel"]
-        >>> result.participants, result.answers, result.best
-        (8, 80, 'pixel')
     """
 
     participants: int
@@ -87,49 +84,44 @@ class ConditionResult:
 
 def score_condition(
     study: Study,
-    participants: tuple[int, ...],
     predictions: Predictions,
     hold_out: str,
     resamples: int,
     seed: int,
     progress: Progress,
 ) -> ConditionResult:
-    """`participants` holds the number in the `Choices` of each participant of the study."""
     models, concepts = candidates(predictions), selection.concept_indices(predictions.trials)
-    names, uniform = list(models), models[UNIFORM]
+    answers, uniform = selection.as_answers(study, predictions.trials, hold_out), models[UNIFORM]
     folds = selection.folds_of(study, concepts, hold_out)
     by_fold = selection.tally(study, folds, uniform.shape)
-    counts = by_fold.sum(0)
-    held_out, fits = np.empty((len(names), len(folds))), []
-    for index, model in enumerate(models.values()):
-        progress("Fitting", index, len(names))
-        table = selection.cross_validate(model, uniform, by_fold)
-        held_out[index] = table[folds, study.trial, study.choice]
-        fits.append(selection.fit(model, uniform, counts))
-    best = selection.best_of(dict(zip(names, held_out.sum(1), strict=True)))
+    counts, held_out, fits = by_fold.sum(0), {}, {}
+    for done, (name, model) in enumerate(models.items()):
+        progress("Fitting", done, len(models))
+        held_out[name] = _held_out(answers, folds, held_out_logs(model, uniform, by_fold))
+        fits[name] = search(model, uniform, counts)
+    best = best_of({name: found.logs.sum() for name, found in held_out.items()})
 
     rng = np.random.default_rng(seed)
-    drawn = score_models(
-        study,
-        concepts,
-        np.array(list(models.values())),
-        held_out,
-        resamples,
-        rng,
-        lambda done: progress("Resampling", done, resamples),
+    measures = score_models(
+        answers, models, held_out, resamples, rng, lambda n: progress("Resampling", n, resamples)
     )
-    fewest, rivals, most = (_rivals(drawn, names, best, level) for level in (0.9, 0.95, 0.975))
-    scores = {}
-    for index, name in enumerate(names):
-        lapse, temperature = fits[index]
-        scores[name] = ModelScore(
+    fewest, rivals, most = (
+        _rivals(measures["log_likelihood"], best, level) for level in (0.9, 0.95, 0.975)
+    )
+    scores = {
+        name: ModelScore(
             lapse=1.0 if name == UNIFORM else float(lapse),
-            temperature=float(temperature),
-            **{measure: drawn.estimate(measure, index) for measure in MEASURES},
-            minus_best={m: drawn.estimate(m, index, names.index(best)) for m in MEASURES},
+            temperature=float(1 / sharpness),
+            **{measure: study_estimate(row[name]) for measure, row in measures.items()},
+            minus_best={
+                measure: study_estimate(row[name] - row[best], is_difference=True)
+                for measure, row in measures.items()
+            },
         )
+        for name, (lapse, sharpness) in fits.items()
+    }
     return ConditionResult(
-        participants=len(participants),
+        participants=len(answers.labels[PARTICIPANT].names),
         answers=len(study.choice),
         trials=len(set(study.trial.tolist())),
         concepts=len(set(concepts[study.trial].tolist())),
@@ -137,7 +129,7 @@ def score_condition(
         rivals=rivals,
         borderline=tuple(name for name in most if name not in fewest),
         scores=scores,
-        individuals=score_individuals(study, participants, models, held_out),
+        individuals=score_individuals(answers, models, held_out),
         ceiling=noise_ceiling(counts, uniform, rng),
         counts=tuple(
             tuple(map(int, row[: len(trial.queries)]))
@@ -146,10 +138,20 @@ def score_condition(
     )
 
 
-def _rivals(scores: Scores, names: list[str], best: str, level: float) -> tuple[str, ...]:
-    def reaches_best(model: int) -> bool:
-        gap = scores.estimate("log_likelihood", model, names.index(best), level)
-        intervals = (gap.over_participants, gap.over_concepts)
-        return any(ends is not None and ends[1] > -selection.TIE for ends in intervals)
+def _held_out(answers: Answers, folds: Integers, logs: Floats) -> HeldOut:
+    """`logs` goes by fold, trial and query."""
 
-    return tuple(name for i, name in enumerate(names) if name != best and reaches_best(i))
+    def predict(is_held: Mask) -> HeldOut:
+        by_option = logs[folds[is_held][0]].ravel()[answers.menus.slots]
+        return HeldOut.of(answers.menus, by_option, answers.option[is_held])
+
+    return cross_validate(folds, predict)
+
+
+def _rivals(scores: Mapping[str, Score], best: str, level: float) -> tuple[str, ...]:
+    def reaches_best(gap: Score) -> bool:
+        return spanning(gap.interval(kind, level) for kind in gap.spreads)[1] > -TIE
+
+    return tuple(
+        n for n, score in scores.items() if n != best and reaches_best(score - scores[best])
+    )

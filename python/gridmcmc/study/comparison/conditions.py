@@ -1,12 +1,14 @@
 """From participants' choices to arrays, condition by condition."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.options import require, whole_number
+from gridmcmc.stats.answers import CONDITION, Answers, Label
 from gridmcmc.study.design import selection
 from gridmcmc.study.design.choices import MAX_CONDITIONS, Choice, Choices
 from gridmcmc.study.design.selection import Study
@@ -31,9 +33,11 @@ def checked_studies(choices: Choices, trials: TrialSet, hold_out: str) -> dict[s
     return studies
 
 
-def participants_of(choices: Choices, condition: str) -> tuple[int, ...]:
-    """Their numbers, in the order in which the condition's `Study` counts them."""
-    return tuple(sorted({a.participant for a in choices.answers if a.condition == condition}))
+def all_answers(studies: Mapping[str, Study], trials: TrialSet, hold_out: str) -> Answers:
+    joined = Study(*map(np.concatenate, zip(*studies.values(), strict=True)))
+    answers = selection.as_answers(joined, trials, hold_out)
+    conditions = Label.of([name for name, study in studies.items() for _ in study.choice])
+    return replace(answers, labels={**answers.labels, CONDITION: conditions})
 
 
 def _study(answers: Sequence[Choice], trials: TrialSet) -> Study:
@@ -45,7 +49,7 @@ def _study(answers: Sequence[Choice], trials: TrialSet) -> Study:
             )
         whole_number("a choice", answer.choice, 0, len(trials[places[answer.trial_id]].queries) - 1)
     return Study(
-        np.unique([answer.participant for answer in answers], return_inverse=True)[1],
+        np.array([answer.participant for answer in answers]),
         np.array([places[answer.trial_id] for answer in answers]),
         np.array([answer.choice for answer in answers]),
     )

@@ -5,6 +5,7 @@ TITLES = {
     "hellinger": "Hellinger distance",
     "agreement": "Same top choice",
 }
+MEASURES = tuple(TITLES)
 READINGS = {
     "log_likelihood": "nats an answer; higher is better",
     "hellinger": "nothing fitted; lower is better",

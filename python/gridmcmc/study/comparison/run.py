@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from gridmcmc import __version__
 from gridmcmc.errors import InputError, brief, notify
-from gridmcmc.files.frames import make_frame
+from gridmcmc.files.frames import TableData, make_frame
+from gridmcmc.files.records import AsDict
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.models.accuracy import not_exact
 from gridmcmc.options import Progress, checked_progress, checked_seed, one_of, whole_number
@@ -20,11 +21,13 @@ from gridmcmc.stats.distances import (
     pair_records,
     top_choice_agreement,
 )
+from gridmcmc.stats.variation import Variation, Vary, notice_of_pooling
 from gridmcmc.study.comparison import tables
 from gridmcmc.study.comparison.condition_result import ConditionResult, score_condition
-from gridmcmc.study.comparison.conditions import checked_studies, participants_of
+from gridmcmc.study.comparison.conditions import all_answers, checked_studies
 from gridmcmc.study.comparison.fitted_before import reuse_of_answers
-from gridmcmc.study.comparison.intervals import MEASURES
+from gridmcmc.study.comparison.measures import MEASURES
+from gridmcmc.study.comparison.varying import checked_variation, variations
 from gridmcmc.study.design import selection
 from gridmcmc.study.design.choices import Choices
 from gridmcmc.study.design.predictions import (
@@ -44,7 +47,7 @@ TABLES = ("scores", "fits", "participants", "agreement", "hellinger", "trials")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Comparison:
+class Comparison(AsDict):
     """What `compare_models` found. `write_report` turns it into a page, tables and figures.
 
     Attributes:
@@ -53,28 +56,24 @@ class Comparison:
         predictions: The models' answers, with their settings.
         notices: A warning for each model that was fitted to answers in these trials, or whose
             own answers have error bounds.
+        variations: By model, the `Variation` that `vary` asked for, on all the answers.
         left_out: How many answers were not used, by the reason.
         hold_out: What the folds divided: "participants" or "concepts".
         resamples: As given to `compare_models`.
         seed: As given to `compare_models`.
         seconds: The time spent computing.
         gridmcmc_version: The version that computed it.
-
-    Example:
-        >>> trials = gridmcmc.build_trials(infer_concepts=False)[::6]
-        >>> predictions = gridmcmc.predict_trials(trials, models=["pixel"])
-        >>> choices = gridmcmc.simulate_choices(predictions, "pixel", participants=8)
-        >>> comparison = gridmcmc.compare_models(choices, predictions, resamples=100)
-        >>> comparison.to_frame("fits")["model"].tolist()
-        ['pixel', 'uniform']
-        >>> figure = comparison.plot()
     """
+
+    _properties = ("best",)
+    _left_out = ("predictions",)
 
     simulated: bool
     conditions: Mapping[str, ConditionResult]
     predictions: Predictions
     left_out: Mapping[str, int]
     notices: tuple[str, ...] = ()
+    variations: Mapping[str, Variation] = field(default_factory=dict)
     hold_out: str
     resamples: int
     seed: int
@@ -98,10 +97,7 @@ class Comparison:
 
     def to_dict(self) -> dict[str, Any]:
         """What `gridmcmc compare --json` prints."""
-        return {
-            **{key: value for key, value in vars(self).items() if key != "predictions"},
-            "conditions": {name: asdict(result) for name, result in self.conditions.items()},
-            "best": self.best,
+        return super().to_dict() | {
             "agreement": pair_records(self.agreement),
             "hellinger": pair_records(self.hellinger),
             "unanswered": self.predictions.unanswered,
@@ -116,7 +112,7 @@ class Comparison:
         """One of the report's tables.
 
         Args:
-            table: "scores" (each measure with its intervals), "fits" (lapse and temperature),
+            table: "scores" (each measure with its intervals), "fits" (lapse and sharpness),
                 "participants" (each person under each model), "agreement" or "hellinger" (every
                 pair of conditions and models), or "trials" (each query's counts and probabilities).
 
@@ -179,7 +175,7 @@ def groups_of(comparison: Comparison) -> dict[str, ConditionResult]:
     return {group_label(comparison, name): r for name, r in comparison.conditions.items()}
 
 
-def table_of(comparison: Comparison, name: str) -> tables.Table:
+def table_of(comparison: Comparison, name: str) -> TableData:
     """One of TABLES. Every row says whether the answers were simulated."""
     rows: Iterable[Sequence[object]]
     header: Sequence[str]
@@ -213,6 +209,7 @@ def compare_models(
     *,
     hold_out: str = "participants",
     resamples: int = DEFAULT_RESAMPLES,
+    vary: Vary = None,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Comparison:
@@ -223,6 +220,8 @@ def compare_models(
         predictions: From `predict_trials`, on the same trials.
         hold_out: What the five folds divide: "participants" or "concepts".
         resamples: For the intervals over participants of the top-choice agreement.
+        vary: "participant", "condition" or a list of both, to judge a lapse and a sharpness for
+            each against one for all, as the result's `variations`.
         seed: For those intervals and the noise ceiling. No verdict depends on it.
         progress: Called now and then with (task, done, total).
 
@@ -241,11 +240,13 @@ def compare_models(
     require_a_model(predictions)
     resamples = checked_resamples(resamples)
     studies = checked_studies(choices, predictions.trials, hold_out)
-    options = (predictions, hold_out, resamples, seed, checked_progress(progress))
-    conditions = {
-        name: score_condition(study, participants_of(choices, name), *options)
-        for name, study in studies.items()
-    }
+    answers = replace(
+        all_answers(studies, predictions.trials, hold_out), simulated=choices.simulated
+    )
+    plan, report = checked_variation(vary, answers), checked_progress(progress)
+    pooling = notice_of_pooling(answers, plan) if plan else ()
+    options = (predictions, hold_out, resamples, seed, report)
+    conditions = {name: score_condition(study, *options) for name, study in studies.items()}
     doubts = [
         f"{not_exact(label, 'a probability', bound)} The intervals of its scores leave that out."
         for label, bound in largest_error_bounds(predictions).items()
@@ -255,7 +256,8 @@ def compare_models(
         conditions=conditions,
         predictions=predictions,
         left_out=dict(choices.left_out),
-        notices=tuple(map(notify, [*reuse_of_answers(choices, predictions), *doubts])),
+        notices=(*map(notify, [*reuse_of_answers(choices, predictions), *doubts]), *pooling),
+        variations=variations(answers, predictions, plan, report),
         hold_out=hold_out,
         resamples=resamples,
         seed=seed,

@@ -10,9 +10,8 @@ from gridmcmc.files.figures import axes_to_draw_on, finish_plot, new_figure
 from gridmcmc.files.names import short
 from gridmcmc.files.storage import PathLike
 from gridmcmc.study.comparison.condition_result import ConditionResult
-from gridmcmc.study.comparison.intervals import MEASURES
 from gridmcmc.study.comparison.labels import distinct_labels
-from gridmcmc.study.comparison.measures import READINGS, TITLES
+from gridmcmc.study.comparison.measures import MEASURES, READINGS, TITLES
 
 _PARTICIPANTS, _CONCEPTS, _CEILING = "#0072b2", "#e69f00", "#555"
 _BANNER = 0.4

@@ -1,19 +1,23 @@
 """A comparison's results as plain tables."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
+import numpy as np
+
+from gridmcmc.files.frames import TableData
+from gridmcmc.stats.people import is_best
 from gridmcmc.study.comparison.condition_result import ConditionResult
-from gridmcmc.study.comparison.intervals import MEASURES, StudyEstimate
+from gridmcmc.study.comparison.measures import MEASURES
+from gridmcmc.study.comparison.scoring import StudyEstimate
 from gridmcmc.study.design.predictions import CEILING, Predictions
 
-Table = tuple[Sequence[str], Iterable[Sequence[object]]]
 Conditions = Mapping[str, ConditionResult]
 
 _ENDS = ("participants_low", "participants_high", "concepts_low", "concepts_high")
 
 
-def score_table(conditions: Conditions) -> Table:
+def score_table(conditions: Conditions) -> TableData:
     def cells(estimate: StudyEstimate) -> list[float | None]:
         intervals = (estimate.over_participants, estimate.over_concepts)
         return [estimate.value, *(end for ends in intervals for end in ends or (None, None))]
@@ -30,29 +34,46 @@ def score_table(conditions: Conditions) -> Table:
     return ["condition", "model", "measure", "value", *_ENDS, *gaps], rows()
 
 
-def fit_table(conditions: Conditions) -> Table:
+def fit_table(conditions: Conditions) -> TableData:
     rows = (
-        (condition, model, score.lapse, score.temperature, model == result.best, share)
+        (
+            condition,
+            model,
+            score.lapse,
+            score.temperature,
+            model == result.best,
+            share,
+            score.sharpness,
+        )
         for condition, result in conditions.items()
         for model, score in result.scores.items()
         for share in [result.individuals.shares[model]]
     )
-    return ["condition", "model", "lapse", "temperature", "best", "share_of_people"], rows
+    return [
+        "condition",
+        "model",
+        "lapse",
+        "temperature",
+        "best",
+        "share_of_people",
+        "sharpness",
+    ], rows
 
 
-def participant_table(conditions: Conditions) -> Table:
+def participant_table(conditions: Conditions) -> TableData:
     def rows() -> Iterator[Sequence[object]]:
         for condition, result in conditions.items():
             people = result.individuals
+            wins = is_best({name: np.array(row) for name, row in people.log_likelihood.items()})
             for index, number in enumerate(people.participants):
                 for model, totals in people.log_likelihood.items():
-                    is_best = model == people.best[index]
-                    yield (condition, number, model, people.answers[index], totals[index], is_best)
+                    won = bool(wins[model][index])
+                    yield (condition, number, model, people.answers[index], totals[index], won)
 
     return ["condition", "participant", "model", "answers", "log_likelihood", "best"], rows()
 
 
-def trial_table(groups: Conditions, predictions: Predictions) -> Table:
+def trial_table(groups: Conditions, predictions: Predictions) -> TableData:
     """A row for each query, with each group's count and each model's probability."""
 
     def rows() -> Iterator[Sequence[object]]:

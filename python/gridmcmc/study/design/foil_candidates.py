@@ -11,7 +11,7 @@ from gridmcmc.grid.models.model import MissingMethod, Model, by_method, child_se
 from gridmcmc.grid.models.settings import AUTO, Settings
 from gridmcmc.grid.trials.flags import why_ambiguous
 from gridmcmc.grid.trials.stimuli_file import StimulusConcept
-from gridmcmc.stats.distances import Floats
+from gridmcmc.stats.arrays import Floats
 
 _DRAWS = 500
 

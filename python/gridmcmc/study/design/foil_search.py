@@ -21,10 +21,9 @@ from gridmcmc.grid.trials.flags import best_program, flags_of, why_ambiguous
 from gridmcmc.grid.trials.stimuli_file import StimulusConcept
 from gridmcmc.grid.trials.trial_set import MAX_EXAMPLES, Trial, TrialSet, trial_id
 from gridmcmc.options import Progress, checked_progress, no_progress, one_of, switch, whole_number
-from gridmcmc.stats.distances import Floats
+from gridmcmc.stats.arrays import Floats, Integers
 from gridmcmc.study.design.arguments import as_trials
 from gridmcmc.study.design.foil_candidates import QueryWeights, near_misses
-from gridmcmc.study.design.selection import Integers
 from gridmcmc.study.design.separation import best_design, separations
 
 if TYPE_CHECKING:
@@ -52,13 +51,6 @@ class FoilSearch:
         model_settings: Each model's settings.
         seconds: The time spent computing.
         gridmcmc_version: The version that computed it.
-
-    Example:
-        >>> trials = gridmcmc.build_trials(ways=3, infer_concepts=False)[:2]
-        >>> models = {"sharp": "pixel", "flat": gridmcmc.PixelModel(alpha=1, beta=4)}
-        >>> found = gridmcmc.search_foils(trials, models, candidates=5, infer_concepts=False)
-        >>> found.to_frame().columns.tolist()
-        ['model', 'rival', 'before', 'after']
     """
 
     trials: TrialSet

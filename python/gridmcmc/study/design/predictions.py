@@ -25,7 +25,9 @@ from gridmcmc.grid.models.settings import checked_noise
 from gridmcmc.grid.trials.classification import RULES, TrialAnswers, classify_trials
 from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.options import Progress, checked_progress, one_of, one_or_more, require
-from gridmcmc.stats.distances import ByTrial, Floats
+from gridmcmc.stats.arrays import Floats
+from gridmcmc.stats.distances import ByTrial
+from gridmcmc.stats.people import UNIFORM
 from gridmcmc.stats.registry import by_label, checked_label, labelled
 from gridmcmc.study.design.arguments import as_trials
 from gridmcmc.study.design.prediction_table import (
@@ -41,7 +43,6 @@ from gridmcmc.study.design.prediction_table import (
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-UNIFORM = "uniform"
 CEILING = "noise ceiling"
 MAX_MODELS = 20
 _GIVEN = object()
@@ -60,11 +61,6 @@ class Predictions:
         methods: For each model, "exact", "bounded", "mcmc", "network", or "given" for `own`.
         settings: For each model, its `to_dict()`, or None if its answers came without.
         trials: Those that were answered, with this `rule` and `noise`.
-
-    Example:
-        >>> trials = gridmcmc.build_trials(infer_concepts=False)[:2]
-        >>> gridmcmc.predict_trials(trials, models=["pixel"]).settings["pixel"]["alpha"]
-        0.2
     """
 
     trials: TrialSet

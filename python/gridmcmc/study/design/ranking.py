@@ -27,11 +27,6 @@ class RankedTrial:
         disagreement: The mean Hellinger distance over the pairs of models that answer, or None if
             fewer than two do.
         probabilities: For each model, its probability of each query, or None if it cannot answer.
-
-    Example:
-        >>> trials = gridmcmc.build_trials(infer_concepts=False)[:1]
-        >>> list(gridmcmc.rank_trials(trials, models=["patch", "pixel"])[0].probabilities)
-        ['patch', 'pixel']
     """
 
     trial: Trial
@@ -52,13 +47,7 @@ class RankedTrial:
 
 
 class Ranking(tuple[RankedTrial, ...]):
-    """What `rank_trials` returns: a tuple of `RankedTrial`, the greatest disagreement first.
-
-    Example:
-        >>> trials = gridmcmc.build_trials(infer_concepts=False)[:2]
-        >>> gridmcmc.rank_trials(trials, models=["patch", "pixel"]).to_frame().columns.tolist()
-        ['trial_id', 'concept', 'disagreement']
-    """
+    """What `rank_trials` returns: a tuple of `RankedTrial`, the greatest disagreement first."""
 
     def to_frame(self) -> "DataFrame":
         """A row for each trial, with its id, concept and disagreement."""

@@ -14,6 +14,7 @@ from gridmcmc.errors import InputError, Interrupted, located
 from gridmcmc.files.figures import axes_to_draw_on, finish_plot
 from gridmcmc.files.frames import make_frame
 from gridmcmc.files.outputs import check_replaceable
+from gridmcmc.files.records import AsDict, as_data
 from gridmcmc.files.storage import PathLike, strict_json
 from gridmcmc.files.write import write_csv
 from gridmcmc.options import (
@@ -24,10 +25,13 @@ from gridmcmc.options import (
     one_or_more,
     whole_number,
 )
-from gridmcmc.stats.distances import Floats
+from gridmcmc.stats.arrays import Floats
+from gridmcmc.stats.folds import FOLDS
+from gridmcmc.stats.grid_search import held_out_logs
+from gridmcmc.stats.people import UNIFORM, best_of
 from gridmcmc.study.design import selection
 from gridmcmc.study.design.prediction_table import Described
-from gridmcmc.study.design.predictions import UNIFORM, Predictions, candidates, require_a_model
+from gridmcmc.study.design.predictions import Predictions, candidates, require_a_model
 from gridmcmc.study.design.simulation import LAPSE, Design
 
 if TYPE_CHECKING:
@@ -50,13 +54,6 @@ class RecoveryRow:
         participants: How many each study had.
         generator: The model that they followed.
         named: For each model, the share of the studies in which it was named best.
-
-    Example:
-        >>> trials = gridmcmc.build_trials(infer_concepts=False)[::6]
-        >>> predictions = gridmcmc.predict_trials(trials, models=["pixel"])
-        >>> recovery = gridmcmc.recover_models(predictions, participants=[10], studies=5)
-        >>> recovery.rows[0].named
-        {'pixel': 1.0, 'uniform': 0.0}
     """
 
     participants: int
@@ -65,7 +62,7 @@ class RecoveryRow:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recovery:
+class Recovery(AsDict):
     """What `recover_models` found.
 
     Attributes:
@@ -82,14 +79,6 @@ class Recovery:
         seconds: The time spent computing.
         model_settings: Each model's settings, or None where they are not known.
         gridmcmc_version: The version that computed it.
-
-    Example:
-        >>> trials = gridmcmc.build_trials(infer_concepts=False)[::6]
-        >>> predictions = gridmcmc.predict_trials(trials, models=["pixel"])
-        >>> recovery = gridmcmc.recover_models(predictions, participants=[10], studies=5)
-        >>> recovery.to_frame()["share"].tolist()
-        [1.0, 0.0]
-        >>> figure = recovery.plot()
     """
 
     simulated: bool = True
@@ -108,7 +97,7 @@ class Recovery:
 
     def to_dict(self) -> dict[str, Any]:
         """What `gridmcmc simulate --recovery --json` prints."""
-        return {**vars(self), "rows": [vars(row) for row in self.rows]}
+        return super().to_dict() | {"rows": as_data([*self.rows])}
 
     def save(self, path: PathLike) -> None:
         """Write a CSV file with a row for each cell of the matrix."""
@@ -202,7 +191,7 @@ def recover_models(
     hold_out, seed = one_of("hold_out", hold_out, selection.HOLD_OUTS), checked_seed(seed)
     sizes, studies = checked_sizes(participants, design), checked_study_count(studies)
     models, rows = candidates(predictions), list[RecoveryRow]()
-    batch = max(1, _BATCH_CELLS // (selection.FOLDS * models[UNIFORM].size))
+    batch = max(1, _BATCH_CELLS // (FOLDS * models[UNIFORM].size))
     total = len(sizes) * len(predictions.probabilities) * studies
 
     def counts_of(generator: str, size: int, rng: np.random.Generator, done: int) -> Floats:
@@ -253,8 +242,8 @@ def checked_study_count(studies: object) -> int:
 def winners(models: Mapping[str, Floats], counts: Floats) -> Iterator[str]:
     """The best model of each study, from counts by study, fold, trial and query."""
     totals = [
-        (counts * selection.cross_validate(model, models[UNIFORM], counts)).sum((1, 2, 3))
+        (counts * held_out_logs(model, models[UNIFORM], counts)).sum((1, 2, 3))
         for model in models.values()
     ]
     for row in np.transpose(totals):
-        yield selection.best_of(dict(zip(models, row, strict=True)))
+        yield best_of(dict(zip(models, row, strict=True)))

@@ -1,7 +1,7 @@
 """Choosing, among candidate foils with known weights, those that best tell models apart.
 
 The *separation* of model A from model B is how much better A predicts people who follow A, in nats
-an answer. B gets the lapse and temperature that suit it best, as it would in a comparison, so a
+an answer. B gets the lapse and sharpness that suit it best, as it would in a comparison, so a
 difference that those can absorb does not count.
 """
 
@@ -10,9 +10,9 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from gridmcmc.stats.distances import Floats
-from gridmcmc.study.design import selection
-from gridmcmc.study.design.selection import Integers
+from gridmcmc.stats.answering import choice_chances
+from gridmcmc.stats.arrays import Floats, Integers
+from gridmcmc.stats.grid_search import search
 from gridmcmc.study.design.simulation import LAPSE
 
 _ROUNDS = 6
@@ -20,7 +20,7 @@ _ROUNDS = 6
 _NEGLIGIBLE = 1e-6
 
 Pair = tuple[int, int]  # the model that people follow, and its rival
-Fit = tuple[float, float]  # the rival's lapse and temperature
+Fit = tuple[float, float]  # the rival's lapse and sharpness
 
 
 def separations(weights: Floats, design: Integers) -> tuple[dict[Pair, float], dict[Pair, Fit]]:
@@ -29,9 +29,9 @@ def separations(weights: Floats, design: Integers) -> tuple[dict[Pair, float], d
     uniform = np.full(design.shape, 1 / design.shape[1])
     values, fits = {}, {}
     for true, rival in itertools.permutations(range(len(weights)), 2):
-        people = selection.respond(answers[true], uniform, LAPSE, 1)
-        lapse, temperature = selection.fit(answers[rival], uniform, people * 1e6)
-        fits[true, rival] = fit = float(lapse), float(temperature)
+        people = choice_chances(answers[true], uniform, LAPSE, 1)
+        lapse, sharpness = search(answers[rival], uniform, people * 1e6)
+        fits[true, rival] = fit = float(lapse), float(sharpness)
         values[true, rival] = max(
             0.0, float(_divergence(answers[true], answers[rival], fit).mean())
         )
@@ -99,6 +99,6 @@ def _answers(weights: Floats) -> Floats:
 
 def _divergence(true: Floats, rival: Floats, fit: Fit) -> Floats:
     uniform = np.array(1 / true.shape[-1])
-    people = selection.respond(true, uniform, LAPSE, 1)
-    nats: Floats = (people * np.log(people / selection.respond(rival, uniform, *fit))).sum(-1)
+    people = choice_chances(true, uniform, LAPSE, 1)
+    nats: Floats = (people * np.log(people / choice_chances(rival, uniform, *fit))).sum(-1)
     return nats

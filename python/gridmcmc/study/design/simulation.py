@@ -8,11 +8,13 @@ import numpy as np
 from gridmcmc.errors import InputError, brief
 from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.options import checked_seed, one_of, real_number, require, whole_number
-from gridmcmc.stats.distances import Floats
+from gridmcmc.stats.answering import choice_chances
+from gridmcmc.stats.arrays import Floats, Integers
+from gridmcmc.stats.people import UNIFORM
 from gridmcmc.study.design.arguments import checked_per_participant
 from gridmcmc.study.design.choices import MAX_CONDITIONS, Choice, Choices
-from gridmcmc.study.design.predictions import UNIFORM, Predictions, candidates, require_predictions
-from gridmcmc.study.design.selection import Integers, Study, concept_indices, respond
+from gridmcmc.study.design.predictions import Predictions, candidates, require_predictions
+from gridmcmc.study.design.selection import Study, concept_indices
 
 PARTICIPANTS = 108
 LAPSE = 0.1
@@ -57,7 +59,8 @@ class Design:
         trial = np.concatenate(
             [self._trials_of(min(group, size - done), rng) for done in range(0, size, group)]
         )
-        cumulative = respond(model, uniform, self.lapse, self.temperature).cumsum(1)[trial]
+        chances = choice_chances(model, uniform, self.lapse, 1 / self.temperature)
+        cumulative = chances.cumsum(1)[trial]
         choice = (cumulative <= rng.random((len(trial), 1)) * cumulative[:, -1:]).sum(1)
         return Study(np.arange(size).repeat(self.per_participant), trial, choice)
 

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.files.pages import render_page
+from gridmcmc.files.records import AsDict
 from gridmcmc.files.storage import (
     PathLike,
     checked_path,
@@ -39,27 +40,18 @@ _SIGNATURE = b'<meta name="generator" content="gridmcmc">'
 
 
 @dataclass(frozen=True)
-class Experiment:
+class Experiment(AsDict):
     """A written experiment.
 
     Attributes:
         page: The file to open in a browser. For an online study, put its folder on a server.
         files: All the files that were written.
         trials_per_participant: The most trials that one person gets.
-
-    Example:
-        >>> experiment = gridmcmc.write_number_experiment("study", rooms=1)
-        >>> experiment.page.name, experiment.trials_per_participant
-        ('index.html', 9)
     """
 
     page: Path
     files: tuple[Path, ...]
     trials_per_participant: int
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `gridmcmc experiment --json` prints."""
-        return {**vars(self), "page": str(self.page), "files": list(map(str, self.files))}
 
 
 class Site:

@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from gridmcmc.files.frames import make_frame
+from gridmcmc.files.printing import aligned
+from gridmcmc.files.records import AsDict
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 
 @dataclass(frozen=True, kw_only=True)
-class Account:
+class Account(AsDict):
     """What `tabulate_responses` read. Printing it gives a summary.
 
     Attributes:
@@ -27,12 +29,6 @@ class Account:
         first_left_out: Where each reason first arose. Files are numbered as they were read.
         answers_each: How many answers of each participant were kept.
         unfinished: The numbers of the participants who did not finish, if those were kept.
-
-    Example:
-        >>> rows = [{"set": "4 12 16", "answer": "8 20"}, {"set": "6 9", "answer": "no idea"}]
-        >>> account = gridmcmc.tabulate_responses(rows)
-        >>> account.answers, sum(account.left_out.values())
-        (1, 1)
     """
 
     task: str
@@ -54,10 +50,6 @@ class Account:
         """The plain table of the answers, as a pandas DataFrame."""
         return make_frame(*self._table)
 
-    def to_dict(self) -> dict[str, Any]:
-        """What `gridmcmc responses --json` prints."""
-        return {name: value for name, value in vars(self).items() if name != "_table"}
-
     def __str__(self) -> str:
         people = counted(self.participants, "simulated " * self.simulated + "participant")
         lines = [
@@ -75,10 +67,10 @@ class Account:
                 lines.append(f"Passed over {counted(count, what)} without answers.")
         total = sum(self.left_out.values())
         lines.append(f"Left out {counted(total, 'answer')}:" if total else "Left out no answer.")
-        lines += [
-            f"  {count:>6,}  {reason} (first at {self.first_left_out[reason]})"
+        lines += aligned(
+            (f"{count:,}", f"{reason} (first at {self.first_left_out[reason]})")
             for reason, count in self.left_out.items()
-        ]
+        )
         return "\n".join(lines)
 
 

@@ -10,13 +10,15 @@ from gridmcmc.grid.models.catalogue import MODEL_NAMES, ModelSources
 from gridmcmc.grid.models.program.grammar import Grammar
 from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.options import Progress, one_of
-from gridmcmc.study.comparison.conditions import checked_studies
+from gridmcmc.stats.variation import Vary
+from gridmcmc.study.comparison.conditions import all_answers, checked_studies
 from gridmcmc.study.comparison.run import (
     DEFAULT_RESAMPLES,
     Comparison,
     checked_resamples,
     compare_models,
 )
+from gridmcmc.study.comparison.varying import checked_variation
 from gridmcmc.study.design.arguments import as_trials
 from gridmcmc.study.design.choices import Choices
 from gridmcmc.study.design.predictions import OwnModels, require_a_model
@@ -39,14 +41,6 @@ class Report:
         page: The file to open in a browser.
         files: All the files that were written.
         seconds: The time spent on the models' answers and on scoring them.
-
-    Example:
-        >>> trials = gridmcmc.build_trials(infer_concepts=False)[:1]
-        >>> rows = [{"participant": p, "trial_id": trials[0].id, "choice": 0} for p in "ab"]
-        >>> choices = gridmcmc.read_choices(rows, trials)
-        >>> report = gridmcmc.run_comparison(choices, trials, "report", models=["pixel"])
-        >>> report.page in report.files
-        True
     """
 
     comparison: Comparison
@@ -73,6 +67,7 @@ def run_comparison(
     noise: float = 0.0,
     hold_out: str = "participants",
     resamples: int = DEFAULT_RESAMPLES,
+    vary: Vary = None,
     figure_format: str = "svg",
     seed: int = 0,
     threads: int | None = None,
@@ -95,6 +90,7 @@ def run_comparison(
         noise: The chance that a cell flips, under every model.
         hold_out: What the five folds divide: "participants" or "concepts".
         resamples: For the intervals over participants of the top-choice agreement.
+        vary: As for `compare_models`.
         figure_format: Of the figures beside the report: "svg", "pdf" or "png".
         seed: For MCMC, those intervals and the noise ceiling.
         threads: By default, all cores.
@@ -115,7 +111,9 @@ def run_comparison(
     trials, hold_out = as_trials(trials), one_of("hold_out", hold_out, HOLD_OUTS)
     one_of("the figure format", figure_format, FORMATS)
     checked_resamples(resamples)
-    checked_studies(choices, trials, hold_out)
+    checked_variation(
+        vary, all_answers(checked_studies(choices, trials, hold_out), trials, hold_out)
+    )
     check_writable(saved := make_folder(out) / PREDICTIONS_FILE)
 
     started = time.perf_counter()
@@ -131,6 +129,7 @@ def run_comparison(
             predictions,
             hold_out=hold_out,
             resamples=resamples,
+            vary=vary,
             seed=seed,
             progress=progress,
         )

@@ -1,15 +1,18 @@
 """What a comparison says in words, on the terminal and in its report alike."""
 
+import itertools
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from gridmcmc.files.storage import strict_json
 from gridmcmc.stats.ceiling import LEAST_ANSWERS_A_TRIAL
 from gridmcmc.stats.description import OWN_CLASS
+from gridmcmc.stats.people import UNIFORM
+from gridmcmc.stats.scores import ENOUGH_UNITS
+from gridmcmc.stats.variation import in_words
 from gridmcmc.study.comparison.condition_result import ConditionResult
-from gridmcmc.study.comparison.intervals import ENOUGH_UNITS
 from gridmcmc.study.comparison.run import Comparison
-from gridmcmc.study.design.predictions import UNIFORM, Predictions
+from gridmcmc.study.design.predictions import Predictions
 from gridmcmc.study.readers.account import counted
 
 SIMULATED = "SIMULATED RESPONSES: no person gave these answers."
@@ -91,6 +94,7 @@ def notes(comparison: Comparison) -> Iterator[str]:
     """How the numbers were made, and what they leave out."""
     predictions = comparison.predictions
     yield from comparison.notices
+    yield from itertools.starmap(in_words, comparison.variations.items())
     reading = {
         "ratio": "P(query | examples) / P(query)",
         "predictive": "P(query | examples)",
@@ -104,19 +108,20 @@ def notes(comparison: Comparison) -> Iterator[str]:
         yield f"Source of the stimuli: {predictions.trials.source}"
     yield (
         f"The best model has the largest held-out log likelihood. The {comparison.hold_out} are "
-        "dealt into up to five folds, and each fold is scored with the lapse and temperature that "
-        "fit the others. The lapse and temperature shown are those that fit all the answers."
+        "dealt into up to five folds, and each fold is scored with the lapse and sharpness that "
+        "fit the others. The lapse and sharpness shown are those that fit all the answers."
     )
     yield (
         "Intervals are 95%, from Student's t and a jackknife over participants or concepts. Over "
         f"participants, the top-choice agreement takes {comparison.resamples} bootstrap resamples "
         f"instead (seed {comparison.seed}); no verdict rests on those. A verdict is borderline if "
-        "it would change at 90% or at 97.5%."
+        "it would change at 90% or at 97.5%. In a small study, an interval also allows for a "
+        "participant who only guesses, and for slips that so few answers can hide."
     )
     yield (
         "People are said to differ if held-out participants are predicted better when each may "
         "follow any of the models than when all follow one, with a 95% interval above zero. In "
-        "that test each person has a lapse and a temperature of their own."
+        "that test each person has a lapse and a sharpness of their own."
     )
     yield (
         "The noise ceiling is what the true choice probabilities would score against this many "

@@ -11,6 +11,7 @@ import numpy as np
 from gridmcmc.files.storage import PathLike, envelope, strict_json, written_together
 from gridmcmc.options import Progress, checked_progress, one_of, require
 from gridmcmc.stats.distances import hellinger
+from gridmcmc.stats.variation import variation_table
 from gridmcmc.study.comparison.condition_result import ConditionResult
 from gridmcmc.study.comparison.labels import distinct_labels
 from gridmcmc.study.comparison.run import Comparison, groups_of, observed_shares, table_of
@@ -26,7 +27,7 @@ PREDICTIONS_FILE = "predictions.csv"
 REPORT_FILE = "report.html"
 # The names in the folder that a file of responses might have too.
 PLAIN_NAMES = (
-    *("scores.csv", "fits.csv", "participant-scores.csv"),
+    *("scores.csv", "fits.csv", "participant-scores.csv", "varied.csv"),
     *("notes.txt", "models.json", PREDICTIONS_FILE),
 )
 
@@ -79,6 +80,8 @@ def write_report(
         predictions.save(draft / PREDICTIONS_FILE)
         for table, name in _TABLE_FILES.items():
             folder.table(name, *table_of(comparison, table))
+        if comparison.variations:
+            folder.table("varied", *variation_table(comparison.variations))
         folder.notes(
             [*[SIMULATED] * comparison.simulated, *notes(comparison), *model_notes(predictions)]
         )

@@ -20,17 +20,11 @@ from gridmcmc.grid.models.figure.prior import Weights, full_weights
 from gridmcmc.grid.models.figure.tables import Tables, tables_for
 from gridmcmc.grid.models.findings import Concept, Diagnostics, Findings, LogEstimate
 from gridmcmc.grid.models.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, Model, trials_of
-from gridmcmc.grid.models.parameters import (
-    Floats,
-    LinearForm,
-    Parameter,
-    Slopes,
-    Values,
-    once_for_mirror_images,
-    weights_of,
-)
+from gridmcmc.grid.models.parameters import LinearForm, Slopes, once_for_mirror_images, weights_of
 from gridmcmc.grid.models.settings import Settings
 from gridmcmc.options import thread_count
+from gridmcmc.stats.arrays import Floats
+from gridmcmc.stats.parameters import Parameter, Values
 
 _MOST_CONCEPTS = 1000
 _MOST_FAMILIES = 64

@@ -16,20 +16,18 @@ import numpy as np
 from gridmcmc import _core
 from gridmcmc.grid.images.image import MAX_SIDE, Images
 from gridmcmc.grid.models.parameters import (
-    Floats,
     LinearForm,
-    Parameter,
     Slopes,
-    Values,
     by_differences,
     once_for_mirror_images,
-    sum_by,
     weights_of,
 )
 from gridmcmc.grid.models.program.grammar import DIRECTIONS, Grammar
 from gridmcmc.grid.models.program.language import Language
 from gridmcmc.grid.models.settings import Settings
 from gridmcmc.options import no_progress
+from gridmcmc.stats.arrays import Floats, sum_by
+from gridmcmc.stats.parameters import Parameter, Values
 
 Solve = Callable[[Images, Settings], "_core.ProgramGraph | _core.Summary | None"]
 

@@ -23,11 +23,7 @@ from gridmcmc.grid.models.findings import (
 )
 from gridmcmc.grid.models.hidden_cells import single_cells
 from gridmcmc.grid.models.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, BeyondExact, Model
-from gridmcmc.grid.models.parameters import (
-    LinearForm,
-    Parameter,
-    Values,
-)
+from gridmcmc.grid.models.parameters import LinearForm
 from gridmcmc.grid.models.program.estimates import estimate_ink_chances, estimate_log_evidences
 from gridmcmc.grid.models.program.grammar import BEGIN, Grammar, as_grammar, checked_sizes
 from gridmcmc.grid.models.program.language import Language
@@ -35,6 +31,7 @@ from gridmcmc.grid.models.program.linear import grammar_parameters, linear_form,
 from gridmcmc.grid.models.program.mcmc import run_chains
 from gridmcmc.grid.models.settings import Settings
 from gridmcmc.options import one_of
+from gridmcmc.stats.parameters import Parameter, Values
 
 _MOST_CONCEPTS = 1000
 _SETS_AT_ONCE = 256  # whose parses count against one limit

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gridmcmc.number.hypotheses.bitsets import Integers, Reals
+from gridmcmc.number.hypotheses.bitsets import Reals
+from gridmcmc.stats.answering import chance_of_yes
+from gridmcmc.stats.arrays import Integers
 
 # People answer differently after 1, 2, 3, and 4 or more examples.
 SET_SIZES = 4
-SMALLEST_BELIEF = 1e-9
 
 
 def size_classes(sets: Sequence[Sequence[int]]) -> Integers:
@@ -24,17 +25,10 @@ class Answering:
     lapse_yes: Reals
     sharpness: Reals
 
-    def for_sets(self, classes: Integers) -> "Answering":
-        """The same with a row for each set, ready to meet an array of sets by numbers."""
-        return Answering(*(values[classes, np.newaxis] for values in vars(self).values()))
-
-    def chance_of_yes(self, belief: Reals) -> Reals:
-        sharpened = np.maximum(belief, SMALLEST_BELIEF) ** self.sharpness
-        return np.asarray((1 - self.lapse) * sharpened + self.lapse * self.lapse_yes)
-
     def answers(self, sets: Sequence[Sequence[int]], beliefs: Reals) -> Reals:
         """The chance of a yes, from beliefs with a row for each set."""
-        return self.for_sets(size_classes(sets)).chance_of_yes(beliefs)
+        rows = size_classes(sets), np.newaxis
+        return chance_of_yes(beliefs, self.lapse[rows], self.lapse_yes[rows], self.sharpness[rows])
 
     def to_dict(self) -> dict[str, list[float]]:
         return {name: values.tolist() for name, values in vars(self).items()}

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gridmcmc.number.hypotheses.bitsets import Integers, Reals
+from gridmcmc.number.hypotheses.bitsets import Reals
 from gridmcmc.number.jit import entry_kernel
+from gridmcmc.stats.arrays import Integers
 
 LEAF = -1
 _MOST_NODES = 200_000

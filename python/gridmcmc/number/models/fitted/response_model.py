@@ -33,13 +33,6 @@ class ResponseModel(NumberModel):
         name: That of the base.
         n: The largest number.
         base: The model itself with its fitted parameters, and without the lapse.
-
-    Example:
-        >>> import pandas
-        >>> lists = pandas.DataFrame({"set": ["2 4", "3 9"], "answer": ["6 8", "6"]})
-        >>> model = gridmcmc.number.fit(lists, "mao", n=10).model
-        >>> list(model.parameters())
-        ['noise', 'weight_1', 'weight_2', 'lapse', 'lapse_yes', 'sharpness']
     """
 
     is_fitted = True

@@ -1,18 +1,19 @@
-"""The penalised loss of a mixture of learners on people's answers, with its gradient."""
+"""The beliefs of a mixture of learners, with their gradient in its parameters."""
 
 from collections.abc import Callable
 
 import numpy as np
 from scipy.special import expit, softmax
 
-from gridmcmc.number.fitting.losses import ANSWERING_SIZE, AnswerLoss, answering_from
 from gridmcmc.number.fitting.prior_features import Design
 from gridmcmc.number.fitting.responses import Responses
 from gridmcmc.number.hypotheses.bitsets import Reals
-from gridmcmc.number.models.fitted.answering import Answering
 from gridmcmc.number.models.fitted.classic import CLASSIC_PRIOR, classic_explanation
 from gridmcmc.number.models.fitted.learners import Hypotheses, Learners, Singles
 from gridmcmc.number.models.named_spaces import named_space
+from gridmcmc.stats.arrays import Integers, sum_by
+from gridmcmc.stats.parameters import Parameter, Scale
+from gridmcmc.stats.predictors import Backward
 
 # For each number of learners, where their log odds and size exponents begin. They begin apart, so
 # that they can take different roles. An exponent near 1 is the size principle. A high one goes by
@@ -27,11 +28,13 @@ MAX_LEARNERS = max(_STARTS)
 _OWN_SPREAD = 0.7  # of a learner's departure from the shared prior weights
 
 
-class Objective:
+class LearnerBeliefs:
     """Every parameter is a function of one vector, whose entries have standard normal priors.
 
     `check` is called before each costly step, and may raise to abandon the fit.
     """
+
+    is_costly = False
 
     def __init__(
         self,
@@ -41,7 +44,6 @@ class Objective:
         check: Callable[[], None] = lambda: None,
     ) -> None:
         self._design, self._count, self._check = design, learners, check
-        self._loss = AnswerLoss(responses)
         self._start_log_odds, self._start_exponents = np.array(_STARTS[learners]).T
         self._hypotheses = Hypotheses(design.bitsets, design.n)
         self._held = self._hypotheses.examples_held(responses.sets)
@@ -49,27 +51,25 @@ class Objective:
         gate, scores = classic_explanation(classic, responses.sets, CLASSIC_PRIOR)
         self._fitted_share = 1 - gate[:, np.newaxis]
         self._classic_part = gate[:, np.newaxis] * scores.probabilities
-        self.size = (1 + self._count) * design.features.shape[1] + 3 * self._count + ANSWERING_SIZE
+        size = (1 + learners) * design.features.shape[1] + 3 * learners
+        self.scale = Scale(dict.fromkeys(map(str, range(size)), Parameter(0.0, spread=1)))
 
-    def _split(self, vector: Reals) -> tuple[Reals, Reals, Reals]:
-        weights, by_learner, answering = np.split(
-            vector, [-3 * self._count - ANSWERING_SIZE, -ANSWERING_SIZE]
-        )
-        return (weights.reshape(1 + self._count, -1), by_learner.reshape(3, -1), answering)
+    def _split(self, vector: Reals) -> tuple[Reals, Reals]:
+        weights, by_learner = np.split(vector, [-3 * self._count])
+        return weights.reshape(1 + self._count, -1), by_learner.reshape(3, -1)
 
-    def parameters(self, vector: Reals) -> tuple[Learners, Answering]:
-        weights, (odds, exponents, shares), answering = self._split(vector)
+    def learners(self, vector: Reals) -> Learners:
+        weights, (odds, exponents, shares) = self._split(vector)
         own = weights[0] + _OWN_SPREAD * weights[1:]
-        learners = Learners(
+        return Learners(
             log_priors=self._design.log_priors + (self._design.features @ own.T).T,
             log_odds=self._start_log_odds + 2 * odds,
             exponents=self._start_exponents * np.exp(0.5 * exponents),
             shares=softmax(0.5 * shares),
         )
-        return learners, answering_from(answering)
 
-    def __call__(self, vector: Reals) -> tuple[float, Reals]:
-        fitted, _ = self.parameters(vector)
+    def __call__(self, coordinates: Reals, slots: Integers) -> tuple[Reals, Backward]:
+        fitted = self.learners(coordinates)
         posteriors, beliefs = [], np.empty((self._count, *self._classic_part.shape))
         for m in range(self._count):
             self._check()
@@ -78,10 +78,22 @@ class Objective:
         mixed = np.einsum("m,msx->sx", fitted.shares, beliefs)
         belief = self._classic_part + self._fitted_share * mixed
 
-        gradient = np.zeros_like(vector)
-        weights, by_learner, by_answering = self._split(gradient)
-        loss, by_answering[:], by_belief = self._loss(vector[-ANSWERING_SIZE:], belief)
-        by_mixed = by_belief * self._fitted_share
+        def backward(by_slot: Reals) -> Reals:
+            by_mixed = sum_by(slots, by_slot, mixed.size).reshape(mixed.shape) * self._fitted_share
+            return self._gradient(fitted, posteriors, beliefs, mixed, by_mixed)
+
+        return belief.ravel()[slots], backward
+
+    def _gradient(
+        self,
+        fitted: Learners,
+        posteriors: list[Singles],
+        beliefs: Reals,
+        mixed: Reals,
+        by_mixed: Reals,
+    ) -> Reals:
+        gradient = np.zeros(len(self.scale.names))
+        weights, by_learner = self._split(gradient)
         by_learner[2] = 0.5 * fitted.shares * np.einsum("sx,msx->m", by_mixed, beliefs - mixed)
         for m, posterior in enumerate(posteriors):
             self._check()
@@ -93,7 +105,7 @@ class Objective:
             weights[0] += by_weights
             weights[1 + m] = _OWN_SPREAD * by_weights
             by_learner[:2, m] = 2 * by_odds, 0.5 * fitted.exponents[m] * by_exponent
-        return loss + 0.5 * float(np.sum(vector**2)), gradient + vector
+        return gradient
 
     def _backward(self, posterior: Singles, belief: Reals, by_belief: Reals) -> tuple[Reals, Reals]:
         """From a learner's beliefs back to each hypothesis's log prior and log factor."""
