@@ -6,8 +6,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping
 
 from gridmcmc.errors import InputError
-from gridmcmc.files.outputs import check_apart, check_replaceable
+from gridmcmc.files.outputs import check_apart
 from gridmcmc.files.printing import aligned
+from gridmcmc.files.storage import check_writable
 from gridmcmc.files.write import write_csv
 from gridmcmc.stats.estimates import Estimate
 from gridmcmc.stats.variation import Variation, in_words, variation_table
@@ -33,7 +34,7 @@ def check_varied(arguments: Namespace) -> None:
         if not arguments.vary:
             raise InputError("--varied saves what --vary fits. Add --vary participant, say.")
         check_apart(arguments.varied, [arguments.data])
-        check_replaceable(arguments.varied, "settled")
+        check_writable(arguments.varied)
 
 
 def save_varied(variations: Mapping[str, Variation], arguments: Namespace) -> None:

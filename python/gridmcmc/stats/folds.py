@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridmcmc.stats.answers import Menus
-from gridmcmc.stats.arrays import Floats, Integers, Mask, ranks
+from gridmcmc.stats.arrays import TIE, Floats, Integers, Mask, ranks
 
 FOLDS = 5
 _LEAST_LAPSE = 0.001
@@ -33,7 +33,8 @@ class HeldOut(NamedTuple):
     def of(cls, menus: Menus, logs: Floats, options: Integers) -> "HeldOut":
         """From the log probabilities of all options."""
         floor = menus.guesses + np.log(_LEAST_LAPSE)
-        is_open = (menus.sizes == 1)[menus.menu] & (menus.guesses < 0)
+        # An open menu does not show its other options, unless the model is only guessing.
+        is_open = (menus.sizes == 1)[menus.menu] & (np.abs(logs - menus.guesses) > TIE)
         worst = np.where(is_open, floor, np.maximum(menus.over(np.minimum, logs), floor))
         return cls(logs[options], np.minimum(worst, logs)[options])
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from gridmcmc.errors import InputError, brief, notify
 from gridmcmc.files.frames import TableData, make_frame
@@ -31,8 +32,8 @@ Plan = Mapping[str, Sequence[str]]  # by kind of cell, the words that name param
 _KINDS = (CONDITION, PARTICIPANT)
 _MOST_VALUES = 4000
 _USUAL_SPREAD = 0.5  # between people, on a log or logit scale; it counts as one person's evidence
-_MOST_ROUNDS = 8
-_CLOSE = 0.1  # the relative change in a spread at which the rounds end
+_MOST_ROUNDS = 12
+_CLOSE = 0.03  # the relative change in a spread at which the rounds end
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,9 +81,9 @@ def variation_table(variations: Mapping[str, Variation]) -> TableData:
 
 
 def in_words(label: str, found: Variation) -> str:
-    gain, better = found.gain, "better" if found.is_better else "not clearly better"
+    gain, better = found.gain, "predict" if found.is_better else "do not clearly predict"
     return (
-        f"Under {label}, parameters for each {' and '.join(found.varies)} predict {better} than "
+        f"Under {label}, parameters for each {' and '.join(found.varies)} {better} better than "
         f"pooled ones. They gain {gain.value:z.3f} nats a held-out answer (95% interval "
         f"{gain.low:z.3f} to {gain.high:z.3f}), for a log loss of {found.log_loss.value:.3f}; "
         f"{found.held_out}."
@@ -158,6 +159,16 @@ def fit_variation(
     """None if the model has none of the parameters that the plan names."""
     if not (groupings := planned(task, plan)):
         return None
+    with threadpool_limits(1):  # BLAS would round by its number of threads
+        return _variation(task, groupings, seed, as_taken)
+
+
+def _variation(
+    task: Task,
+    groupings: Mapping[str, Grouping],
+    seed: int,
+    as_taken: Callable[[Floats], Floats] | None,
+) -> Variation:
     answers, has_people = task.answers, PARTICIPANT in groupings
     varied = replace(task, groupings=(*task.groupings, *groupings.values()))
     folds, held_out = _folds(answers, has_people)

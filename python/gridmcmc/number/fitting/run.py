@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from gridmcmc.errors import InputError
 from gridmcmc.number.fitting.candidates import load_candidates
@@ -102,13 +101,12 @@ class Run:
 
         if not self._plan:
             return None
-        with threadpool_limits(1):
-            if isinstance(free := self._to_fit[label], FreeModel):
-                task = free.task(self.responses, tick)
-                return fit_variation(task, self._plan, self._seed, free.as_taken)
-            table = self._by_other_folds([partial(beliefs, f[label].model) for f in by_fold])
-            task = task_for(self.responses, Asked.fixed(table), tick)
-            return fit_variation(task, self._plan, self._seed)
+        if isinstance(free := self._to_fit[label], FreeModel):
+            task = free.task(self.responses, tick)
+            return fit_variation(task, self._plan, self._seed, free.as_taken)
+        table = self._by_other_folds([partial(beliefs, found[label].model) for found in by_fold])
+        task = task_for(self.responses, Asked.fixed(table), tick)
+        return fit_variation(task, self._plan, self._seed)
 
     def _by_other_folds(self, by_fold: Sequence[Callable[[Sequence[Examples]], Reals]]) -> Reals:
         table = np.zeros_like(self.responses.sums)

@@ -1,0 +1,81 @@
+"""A user's model is never asked the same question twice in one fit."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import gridmcmc as g
+
+ASKED = Counter()
+
+
+@pytest.fixture(autouse=True)
+def _forget():
+    ASKED.clear()
+
+
+class Inky(g.Model):
+    name, chance = "inky", 0.5
+
+    def __init__(self, is_free=True):
+        self.free_parameters = {"chance": (0, 1)} if is_free else {}
+
+    def log_evidence(self, images, noise):
+        ASKED[self.chance, noise, images] += 1
+        ink = self.chance + noise - 2 * self.chance * noise
+        return float(np.log(np.where(np.asarray(images), ink, 1 - ink)).sum())
+
+
+class Near(g.number.NumberModel):
+    name, n, width = "near", 12, 2.0
+
+    def __init__(self, free):
+        self.free_parameters = free
+
+    def probabilities(self, examples):
+        ASKED[self.width, examples] += 1
+        return np.exp(-np.abs(np.arange(1, 13) - np.mean(examples)) / self.width)
+
+
+def drawings():
+    cells = np.random.default_rng(0).random((100, 2, 2)) < 0.3
+    return pd.DataFrame({"image": g.read_images(cells).texts(), "participant": np.arange(100) % 5})
+
+
+@pytest.mark.parametrize("noise", [None, 0.01])
+@pytest.mark.parametrize("is_free", [True, False])
+@pytest.mark.parametrize("is_hidden", [False, True])
+def test_a_grid_model(noise, is_free, is_hidden):
+    table = drawings()
+    if is_hidden:
+        table = table.assign(answer=table["image"], image="??" + table["image"].str[2:])
+    g.fit(table, Inky(is_free), noise=noise, folds=2)
+    assert set(ASKED.values()) == {1}
+
+
+def test_a_part_of_a_mixture_while_another_part_changes():
+    model = g.Mixture([Inky(is_free=False), "pixel"])
+    g.fit(drawings(), model, free=["shares", "alpha"], noise=0, folds=2)
+    assert ASKED.total() == drawings()["image"].nunique()
+
+
+def test_bounds_declare_a_grid_models_parameter_as_they_do_a_number_models():
+    found = g.fit(drawings(), Inky(), noise=0, folds=0).parameters["inky"]["chance"]
+    assert 0.2 < found.low < 0.3 < found.high < 0.4
+
+
+@pytest.mark.parametrize("free", [{}, {"width": (0.1, 50)}, {"width": g.Parameter(2.0, 0)}])
+def test_a_number_model(free):
+    rng = np.random.default_rng(1)
+    rows = [
+        (shown, x, int(rng.random() < np.exp(-abs(x - shown) / 4)))
+        for shown in range(1, 13)
+        for x in [*range(1, 13)] * 8
+    ]
+    table = pd.DataFrame(rows, columns=["set", "target", "response"])
+    result = g.number.fit(table, Near(free), threads=3)
+    assert set(ASKED.values()) == {1}
+    assert free or ASKED.total() == 12
+    assert not free or result.intervals["width"].low < 4 < result.intervals["width"].high
