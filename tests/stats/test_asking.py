@@ -61,6 +61,41 @@ def test_a_part_of_a_mixture_while_another_part_changes():
     assert ASKED.total() == drawings()["image"].nunique()
 
 
+class Templates(g.Model):
+    """One of 12 images, with noise. With a power of 1, its weights are their prior."""
+
+    name = "templates"
+    images = np.random.default_rng(2).random((12, 2, 2)) < 0.3
+
+    def __init__(self, power):
+        self.power, self.free_parameters = power, {}
+        for i in range(12):
+            setattr(self, f"w{i}", 1.0)
+            self.free_parameters[f"w{i}"] = g.Parameter(1.0, 0, group="w")
+
+    def log_evidence(self, images, noise):
+        weights = np.array([getattr(self, f"w{i}") for i in range(12)]) ** self.power
+        ASKED[weights.tobytes(), noise, images] += 1
+        chances = np.where(np.asarray(images)[0] == self.images, 1 - noise, noise).prod((1, 2))
+        return float(np.log(weights @ chances / weights.sum()))
+
+
+def test_each_hypothesis_of_a_weighted_sum_is_asked_for_once():
+    table, found, calls = drawings(), [], []
+    # The second is as good as the first, but is no weighted sum, and so is asked for every value.
+    for power in (1, 1 + 1e-5):
+        found.append(g.fit(table, Templates(power), noise=0.1, folds=2))
+        calls.append(ASKED.total() / table["image"].nunique())
+        ASKED.clear()
+    assert calls[0] == 12 + 3 + 1  # three tests, and the check of the fitted model
+    assert calls[1] > 300
+    for ours, theirs in (
+        [result.measures["templates"][0] for result in found],
+        *zip(*(result.parameters["templates"].values() for result in found), strict=True),
+    ):
+        assert ours.value == pytest.approx(theirs.value, abs=2e-3)
+
+
 def test_bounds_declare_a_grid_models_parameter_as_they_do_a_number_models():
     found = g.fit(drawings(), Inky(), noise=0, folds=0).parameters["inky"]["chance"]
     assert 0.2 < found.low < 0.3 < found.high < 0.4

@@ -4,8 +4,9 @@ import json
 
 import pytest
 
+from gridmcmc import number
 from pinned_studies import STUDIES, figures
-from support import FIXTURES
+from support import FIXTURES, shared_data
 
 RELEASED = [*map(json.loads, (FIXTURES / "scores-0.2.0.jsonl").read_text().splitlines())]
 
@@ -43,3 +44,10 @@ def test_the_figures_stay(study):
     now = dict(figures(study()))
     assert before
     assert {p: (x, now[p]) for p, x in before.items() if not is_kept(x, now[p])} == {}
+
+
+@pytest.mark.slow
+def test_the_higher_of_two_peaks_is_still_found():
+    """The other has a noise of 0.03, and is lower by 7 nats."""
+    result = number.fit(shared_data("bigelow-piantadosi-counts.tsv"), "mixture", folds=2)
+    assert result.intervals["noise"].value == pytest.approx(0.00018, rel=0.05)

@@ -19,8 +19,7 @@ def peak(likelihood: Likelihood, start: Floats | None = None) -> Floats:
     task = likelihood.task
     reach = task.scale.reach[task.parameter_at]
     point = np.zeros(len(reach)) if start is None else start.clip(-reach, reach)
-    answers = float(likelihood.counts.sum())
-    ftol = 1e-2 / max(answers, 1e5)
+    ftol = 1e-2 / max(float(likelihood.counts.sum()), 1e5)
     if not task.predictor.is_costly:
         return _minimise(likelihood.loss, point, reach, ftol=ftol)
 
@@ -46,12 +45,11 @@ def peak(likelihood: Likelihood, start: Floats | None = None) -> Floats:
         value, gradient = likelihood.loss(tried)
         if value < best:
             point, best = tried, value
-        # The first step is as long as the gradient, which for one answer is about right.
-        return value / answers, gradient[own] / answers
+        return value, gradient[own]
 
     if not own.any():
         return answering(point[own])
-    _minimise(profile, point[own], reach[own], ftol=ftol, gtol=1e-3 / answers)
+    _minimise(profile, point[own], reach[own], ftol=ftol)
     return point
 
 

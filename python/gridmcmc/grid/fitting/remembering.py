@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 
+from gridmcmc.grid.fitting.probing import probed_form
 from gridmcmc.grid.images.image import Images
 from gridmcmc.grid.models import accuracy, hidden_cells
 from gridmcmc.grid.models.findings import LogEstimate
@@ -51,9 +52,17 @@ class _Remembering(Model):
     def linear_form(
         self, sets: Sequence[Images], free: Sequence[str], settings: Settings
     ) -> LinearForm | None:
-        if type(self._model).linear_form is Model.linear_form:
+        if type(self._model).linear_form is not Model.linear_form:
+            return self._model.linear_form(sets, free, settings)
+        if not free:
             return super().linear_form(sets, free, settings)
-        return self._model.linear_form(sets, free, settings)
+        declared = self._model.parameters(max((images[0].grid for images in sets), key=max))
+        is_declared = all(name in declared for name in free)
+        return (
+            probed_form(self, sets, {n: declared[n] for n in free}, settings)
+            if is_declared
+            else None
+        )
 
     def _inner_models(self) -> Sequence[Model]:
         return [self._model]
