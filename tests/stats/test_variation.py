@@ -1,6 +1,7 @@
 """Parameters for each condition and participant, on simulated people whose own are planted."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -151,6 +152,20 @@ def test_the_number_games_lapse_by_condition(model):
     assert result.variation.is_better
     assert calm.high < 0.35 < 0.5 < rushed.value < 0.85
     assert result.evaluation.intervals_over == ("set", "participant")
+
+
+def test_ctrl_c_keeps_the_pooled_fit():
+    def stop(task, done, total):
+        if task.startswith("varying"):
+            raise KeyboardInterrupt
+
+    for fit in (
+        partial(g.fit, drawings([0.3] * 4), Inky(), noise=0),
+        partial(g.number.fit, judgments([0.1] * 4, ["a"] * 4), Near()),
+    ):
+        with pytest.raises(g.Interrupted) as stopped:
+            fit(folds=2, vary="participant", progress=stop)
+        assert stopped.value.partial.to_frame()["value"].notna().sum() >= 2
 
 
 def test_pooled_conditions_are_named():

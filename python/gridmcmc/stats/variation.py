@@ -137,10 +137,15 @@ def notice_of_pooling(answers: Answers, plan: Plan) -> tuple[str, ...]:
 
 
 def planned(task: Task, plan: Plan) -> dict[str, Grouping]:
-    """By default all parameters differ between conditions, and all but weights between people."""
+    """By default all parameters differ between conditions, and the way of answering between people.
+
+    So do a model's own, but for weights, if it is asked about each person's items alone.
+    """
     declared, found = task.scale.declared, {}
+    candidates = declared if task.predictor.is_costly else task.answering.parameters
+    personal = [name for name, entry in candidates.items() if not entry.group]
     for kind, words in plan.items():
-        usual = [name for name, p in declared.items() if kind == CONDITION or not p.group]
+        usual = [*declared] if kind == CONDITION else personal
         if names := [*named_by(words, declared)] if words else usual:
             spread = _usual_spreads(task, names) if kind == PARTICIPANT else 1.0
             codes, cells = task.answers.labels[kind]

@@ -19,13 +19,13 @@ from gridmcmc.grid.models.settings import Settings
 from gridmcmc.stats import curvature
 from gridmcmc.stats.answering import Softmax
 from gridmcmc.stats.answers import Answers
-from gridmcmc.stats.arrays import Integers
+from gridmcmc.stats.arrays import Integers, Mask
 from gridmcmc.stats.estimates import FittedParameter
 from gridmcmc.stats.folds import HeldOut, cross_validate
 from gridmcmc.stats.likelihood import Likelihood, Task
 from gridmcmc.stats.optimiser import peak, predict
 from gridmcmc.stats.parameters import Declared, Parameter
-from gridmcmc.stats.variation import Plan, Variation, fit_variation, planned
+from gridmcmc.stats.variation import Plan, planned
 
 RESERVED = (NOISE, "sharpness", "bias", "lapse")
 _NEGLIGIBLE_LOSS = 5e-4  # a log loss is printed with three decimals
@@ -36,7 +36,7 @@ class Fitted:
     model: FittedModel
     parameters: dict[str, FittedParameter]
     held_out: dict[str, HeldOut]  # by label: the model, and its baselines
-    variation: Variation | None
+    task: Task
     error_bound: float  # on the log loss, or 0 if that is negligible
     notices: list[str]
 
@@ -68,17 +68,24 @@ def fit_model(
     )
     of_noise = {NOISE: Parameter(0.05, LEAST_NOISE, MOST_NOISE)} if noise is None else {}
     held_out: dict[str, HeldOut] = {}
+    fits, total = 0, 1 + (0 if folds is None else int(folds.max() + 1) * (1 + bool(free)))
 
     def tick() -> None:
-        settings.progress(f"fitting {label}", len(held_out), 3 + bool(plan))
+        settings.progress(f"fitting {label}", fits, total)
+
+    def counted(task: Task, is_held: Mask) -> HeldOut:
+        nonlocal fits
+        found = predict(task, is_held)
+        fits += 1
+        return found
 
     task = Task(answers, source.predictor({**free, **of_noise}), answering, tick=tick)
     planned(task, plan)  # refuses too many before the work is done
     if folds is not None:
-        held_out[label] = cross_validate(folds, partial(predict, task))
+        held_out[label] = cross_validate(folds, partial(counted, task))
         if free:
             unfitted = replace(task, predictor=source.predictor(of_noise))
-            held_out[f"{label} (unfitted)"] = cross_validate(folds, partial(predict, unfitted))
+            held_out[f"{label} (unfitted)"] = cross_validate(folds, partial(counted, unfitted))
         if isinstance(given, FittedModel) and (
             given.noise if noise is None else noise == given.noise
         ):
@@ -111,8 +118,7 @@ def fit_model(
         )
     precision, everyone = curvature.observed(likelihood, point), np.empty((1, 0), int)
     [estimates] = curvature.estimates(task, point, precision, everyone, settings.seed)
-    variation = fit_variation(task, plan, settings.seed)
-    return Fitted(fitted, estimates, held_out, variation, bound, [*map(notify, doubts)])
+    return Fitted(fitted, estimates, held_out, task, bound, [*map(notify, doubts)])
 
 
 def _provenance(data: Observations) -> dict[str, Any]:

@@ -3,6 +3,8 @@
 import math
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -27,7 +29,7 @@ from gridmcmc.stats.folds import HeldOut, deal
 from gridmcmc.stats.parameters import Parameter, check_declared, check_words, named_by
 from gridmcmc.stats.people import best_of, by_person
 from gridmcmc.stats.scores import Score, guessing, log_likelihood
-from gridmcmc.stats.variation import Vary, checked_plan, notice_of_pooling
+from gridmcmc.stats.variation import Variation, Vary, checked_plan, fit_variation, notice_of_pooling
 
 
 def fit(
@@ -124,6 +126,7 @@ def fit(
     pooling = notice_of_pooling(answers, plan)
     started = time.perf_counter()
     done: dict[str, Fitted] = {}
+    variations: dict[str, Variation] = {}
 
     def result() -> Fit:
         held_out = {name: x for fitted in done.values() for name, x in fitted.held_out.items()}
@@ -134,7 +137,7 @@ def fit(
             measures={name: _measures(score, guessing(answers)) for name, score in scores.items()},
             differences={n: (scores[best] - x).estimate() for n, x in scores.items() if n != best},
             parameters={label: fitted.parameters for label, fitted in done.items()},
-            variations={label: x.variation for label, x in done.items() if x.variation},
+            variations=dict(variations),
             error_bounds={label: x.error_bound for label, x in done.items() if x.error_bound},
             notices=(*pooling, *(notice for fitted in done.values() for notice in fitted.notices)),
             task=observed.task,
@@ -154,6 +157,11 @@ def fit(
             with located(f"the model {label}"), threadpool_limits(1):
                 options = (parameters[label], level, observed, answers, dealt, plan, settings)
                 done[label] = fit_model(label, model, *options)
+                task = replace(
+                    done[label].task, tick=partial(settings.progress, f"varying {label}", 0, 0)
+                )
+                if found := fit_variation(task, plan, settings.seed):
+                    variations[label] = found
     except KeyboardInterrupt:
         if not done:
             raise
