@@ -58,6 +58,7 @@ nav:
       - Experiments in the browser: experiments.md
       - Read the responses: responses.md
       - Compare models with people: comparison.md
+      - How models are scored: scoring.md
   - The number game:
       - Predict numbers: numbers.md
       - Fit to people's numbers: fitting.md
