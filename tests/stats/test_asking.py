@@ -87,13 +87,72 @@ def test_each_hypothesis_of_a_weighted_sum_is_asked_for_once():
         found.append(g.fit(table, Templates(power), noise=0.1, folds=2))
         calls.append(ASKED.total() / table["image"].nunique())
         ASKED.clear()
-    assert calls[0] == 12 + 3 + 1  # three tests, and the check of the fitted model
+    assert calls[0] == 12 + 3 + 2  # three tests, the model as it came, and the fitted one
     assert calls[1] > 300
     for ours, theirs in (
         [result.measures["templates"][0] for result in found],
         *zip(*(result.parameters["templates"].values() for result in found), strict=True),
     ):
         assert ours.value == pytest.approx(theirs.value, abs=2e-3)
+
+
+def test_a_weighted_sum_loses_nothing_when_its_noise_is_fitted_and_keeps_its_own_weights():
+    quick, slow = (g.fit(drawings(), Templates(power), folds=0).model for power in (1, 1 + 1e-5))
+    assert quick.noise == pytest.approx(slow.noise, rel=0.01)
+    with pytest.warns(g.Notice, match="fitted before"):
+        again = g.fit(drawings(), quick, noise=quick.noise, folds=2)
+    chances = np.exp([quick.log_evidence(image, 0) for image in drawings()["image"]])
+    expected = -np.log((1 - quick.lapse) * chances + quick.lapse / 16).mean()
+    assert again.measures["fitted (unchanged)"][0].value == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("below_one", [0.5, 0])
+def test_a_model_that_is_flat_or_impossible_at_small_values_is_no_weighted_sum(below_one):
+    class Odds(g.Model):
+        name, ink, blank = "odds", 5.0, 5.0
+        free_parameters = dict.fromkeys(["ink", "blank"], g.Parameter(5.0, 0))
+
+        def log_evidence(self, images, noise):
+            chance = self.ink / (self.ink + self.blank) if self.ink + self.blank > 1 else below_one
+            with np.errstate(divide="ignore"):
+                return float(np.log(np.where(np.asarray(images), chance, 1 - chance)).sum())
+
+    base = g.fit(drawings(), Odds(), noise=0, folds=0).model.base
+    assert base.ink / (base.ink + base.blank) == pytest.approx(0.27, abs=0.06)
+
+
+def test_models_that_use_these_names_otherwise_still_work():
+    class Odd(Inky):
+        def __init__(self):
+            self.free_parameters, self.both = 1, np.array([0.5, 0.5])
+
+        def parameters(self, grid):
+            return {**super().parameters(grid), "both": g.Parameter(0.5, 0, 1)}
+
+        def with_parameters(self, values):
+            return g.Model.with_parameters(self, {"chance": values.get("both", 0.5)})
+
+    assert g.fit(drawings(), Odd(), noise=0, folds=0).model.base.chance < 0.4
+    model = Inky()
+    model.free_parameters = {"chance": 0.5}
+    with pytest.warns(g.Notice, match="Nothing in free_parameters is fitted.*range of chance"):
+        assert g.fit(drawings(), model, noise=0, folds=0).model.base.chance == 0.5
+
+
+def test_a_model_that_draws_for_all_its_sets_at_once_is_always_given_the_same_ones():
+    class Sampled(Near):
+        def probability_table(self, sets):
+            jitter = np.random.default_rng(0).uniform(0.9, 1, (len(sets), 12))
+            return jitter * np.array([self.probabilities(examples) for examples in sets])
+
+    rows = [(s, x, abs(x - s) < 2) for s in range(1, 13) for x in range(1, 13)]
+    table, model = (
+        pd.DataFrame(rows, columns=["set", "target", "response"]),
+        Sampled({"width": (0.1, 50)}),
+    )
+    first, second = (g.number.fit(table, model, threads=threads) for threads in (1, 4))
+    assert first.evaluation.measures[1].value == second.evaluation.measures[1].value
+    assert first.model.base.width == second.model.base.width != model.width
 
 
 def test_bounds_declare_a_grid_models_parameter_as_they_do_a_number_models():

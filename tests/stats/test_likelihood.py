@@ -7,7 +7,7 @@ import pytest
 from scipy.special import expit
 
 from gridmcmc import Parameter
-from gridmcmc.stats import curvature, variation
+from gridmcmc.stats import curvature, variation_fit
 from gridmcmc.stats.answering import Softmax, YesOrNo, choice_chances
 from gridmcmc.stats.answers import Answers, Menus
 from gridmcmc.stats.likelihood import Grouping, Likelihood, Task
@@ -102,7 +102,7 @@ def test_a_held_out_answer_has_no_say_in_how_others_are_predicted():
     is_held, option = np.arange(60) < 12, task.answers.option.copy()
     option[:6] += 1 - 3 * (option[:6] % 3 == 2)
     changed = replace(task, answers=replace(task.answers, option=option))
-    ours, theirs = (variation._predict(each, True, is_held).logs for each in (task, changed))
+    ours, theirs = (variation_fit._predict(each, True, is_held).logs for each in (task, changed))
     assert ours[6:].tolist() == theirs[6:].tolist()
     assert np.all(ours[:6] != theirs[:6])
 

@@ -60,7 +60,7 @@ def test_units_are_dealt_whole_and_evenly_also_within_conditions():
 
 def test_ties_are_shared_unless_they_are_with_guessing():
     totals = {"a": [-1, -1, -5, -3], "b": [-1, -2, -4, -3], "uniform": [-3, -3, -6, -3]}
-    shares = best_shares({label: np.array(row) for label, row in totals.items()})
+    shares = best_shares({label: np.array(row) for label, row in totals.items()}, "uniform")
     assert shares == {"a": 0.375, "b": 0.375, "uniform": 0.25}
     assert best_of({"a": -1, "b": -1 + 1e-9}) == "a"
 

@@ -154,6 +154,17 @@ def test_the_number_games_lapse_by_condition(model):
     assert result.evaluation.intervals_over == ("set", "participant")
 
 
+def test_a_cell_goes_no_further_than_a_pooled_fit_may():
+    class Guarded(Inky):
+        def log_evidence(self, images, noise):
+            assert abs(logit(self.chance)) < 15.1
+            return super().log_evidence(images, noise)
+
+    table = drawings([0.1, 0.2], ["a", "b"], each=200).assign(participant="only")
+    found = g.fit(table, Guarded(), noise=0, folds=0, vary="condition").variations["inky"]
+    assert found.gain.low < found.gain.value < found.gain.high
+
+
 def test_ctrl_c_keeps_the_pooled_fit():
     def stop(task, done, total):
         if task.startswith("varying"):
@@ -180,6 +191,7 @@ def test_pooled_conditions_are_named():
     ("vary", "change", "message"),
     [
         ("person", {}, "Use one of: condition, participant"),
+        (["participant", "participant=lapse"], {}, "participant twice"),
         ([3], {}, "Give condition or participant"),
         ("participant=lapze", {}, "no parameter is called 'lapze'"),
         ("condition", {}, "need a column `condition` with two or more values"),
@@ -217,8 +229,8 @@ def test_the_commands_print_and_save_the_parameters(capsys, predictions):
         code, out, _ = run(capsys, *words, *flags)
         assert code == 0 and "parameters for each condition" in out and "[red]" in out
         assert set(pd.read_csv("varied.csv")["condition"]) == {"[red]", "'=1+1"}
-    code, _, err = run(capsys, "fit", "drawn.csv", "--vary", "condition", "--varied", "drawn.csv")
-    assert code == 2 and "drawn.csv" in err
+    code, _, err = run(capsys, "fit", "drawn.csv", "--vary", "condition", "--varied", "judged.csv")
+    assert code == 2 and "judged.csv exists" in err
 
 
 @pytest.mark.slow
@@ -238,3 +250,5 @@ def test_a_report_holds_the_parameters(capsys, tmp_path):
     assert score["sharpness"] * score["temperature"] == pytest.approx(1)
     assert pd.read_csv("report/varied.csv")["simulated"].tolist() == [True] * 14
     assert "parameters for each participant" in (tmp_path / "report/report.html").read_text()
+    run_json(capsys, "compare", "a.csv", *words, "--out", "report")
+    assert not (tmp_path / "report/varied.csv").exists()

@@ -6,9 +6,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping
 
 from gridmcmc.errors import InputError
-from gridmcmc.files.outputs import check_apart
+from gridmcmc.files.outputs import check_apart, check_replaceable
 from gridmcmc.files.printing import aligned
-from gridmcmc.files.storage import check_writable
 from gridmcmc.files.write import write_csv
 from gridmcmc.stats.estimates import Estimate
 from gridmcmc.stats.variation import Variation, in_words, variation_table
@@ -34,7 +33,9 @@ def check_varied(arguments: Namespace) -> None:
         if not arguments.vary:
             raise InputError("--varied saves what --vary fits. Add --vary participant, say.")
         check_apart(arguments.varied, [arguments.data])
-        check_writable(arguments.varied)
+        if arguments.varied in (arguments.participants, arguments.out):
+            raise InputError(f"{arguments.varied} is named for two outputs. Give each its own.")
+        check_replaceable(arguments.varied, "settled", is_result=True)
 
 
 def save_varied(variations: Mapping[str, Variation], arguments: Namespace) -> None:

@@ -15,9 +15,8 @@ from gridmcmc.files.storage import PathLike, strict_json
 from gridmcmc.grid.models.catalogue import MODEL_NAMES, is_model, label_of
 from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.options import real_number
-from gridmcmc.stats.people import UNIFORM
 from gridmcmc.study.design import recovery, simulation
-from gridmcmc.study.design.predictions import Predictions
+from gridmcmc.study.design.predictions import UNIFORM, Predictions
 from gridmcmc.study.design.selection import HOLD_OUTS
 from gridmcmc.study.design.unfinished_predictions import predict_or_keep, unfinished
 from gridmcmc.study.report.text import SIMULATED

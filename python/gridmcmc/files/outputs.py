@@ -2,12 +2,11 @@
 
 import os
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from gridmcmc.errors import InputError
 from gridmcmc.files.storage import PathLike, check_writable, checked_path
-from gridmcmc.files.table import read_table
+from gridmcmc.files.table import Row, read_table
 
 
 def check_apart(out: PathLike, inputs: Iterable[PathLike]) -> None:
@@ -19,12 +18,27 @@ def check_apart(out: PathLike, inputs: Iterable[PathLike]) -> None:
         )
 
 
-def check_replaceable(path: PathLike, column: str) -> None:
-    """Refuse to replace a file, unless it is a table with this column and no real answers."""
+def check_replaceable(path: PathLike, column: str, is_result: bool = False) -> None:
+    """Refuse to replace a file, unless it has this column and is a result or no real answers."""
     check_writable(path)
     if Path(path).exists():
-        with suppress(InputError):
-            rows = read_table(path, [column]).rows
-            if all(row.get("simulated", "true").lower() == "true" for row in rows):
-                return
-        raise InputError(f"{path} exists, and may hold real responses. Choose another name.")
+        rows = _rows_with(path, column)
+        if rows is None or not (is_result or all(map(_is_simulated, rows))):
+            raise InputError(f"{path} exists, and may hold real responses. Choose another name.")
+
+
+def remove_result(path: Path, column: str) -> None:
+    """Remove an earlier table of results, known by this column."""
+    if path.exists() and _rows_with(path, column) is not None:
+        path.unlink()
+
+
+def _rows_with(path: PathLike, column: str) -> list[Row] | None:
+    try:
+        return read_table(path, [column]).rows
+    except InputError:
+        return None
+
+
+def _is_simulated(row: Row) -> bool:
+    return row.get("simulated", "true").lower() == "true"

@@ -7,14 +7,14 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 
 from gridmcmc.files.figures import new_figure
-from gridmcmc.number.hypotheses.bitsets import Reals
 from gridmcmc.number.models.pictures import EXAMPLE_COLOUR, OTHER_COLOUR
 from gridmcmc.reproduce.number_results import Spread
+from gridmcmc.stats.arrays import Floats
 
 SPREAD = "mean and standard deviation over seeds"
 
 
-def _columns(spreads: Sequence[Spread]) -> tuple[Reals, Reals | None]:
+def _columns(spreads: Sequence[Spread]) -> tuple[Floats, Floats | None]:
     means, deviations = zip(*spreads, strict=True)
     return np.array(means), None if None in deviations else np.array(deviations)
 

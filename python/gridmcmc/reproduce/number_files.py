@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from gridmcmc.number.fitting.survey import PAPER_N
-from gridmcmc.number.hypotheses.bitsets import Reals
 from gridmcmc.number.models.pictures import heat_maps
 from gridmcmc.number.networks.recipe import PAPER_DIMENSIONS
 from gridmcmc.reproduce.number_figures import by_dimension, learning_curves, prediction_bars
 from gridmcmc.reproduce.number_results import PICTURED_DIMENSION, Bars, NetworkFindings, Spread
+from gridmcmc.stats.arrays import Floats
 from gridmcmc.study.report.folder import Folder
 
 # The paper's Table 3 as printed, by dimension. It is shown beside ours, and used for nothing else.
@@ -67,7 +67,7 @@ def write_table3(folder: Folder, findings: NetworkFindings) -> None:
     folder.table("table3-survey-loss", header, rows)
 
 
-def write_by_seed(folder: Folder, measures: Mapping[str, Reals], seeds: range) -> None:
+def write_by_seed(folder: Folder, measures: Mapping[str, Floats], seeds: range) -> None:
     rows = [
         (name, dimension, seed, value)
         for name, by_seed in measures.items()

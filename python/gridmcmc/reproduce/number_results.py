@@ -11,12 +11,12 @@ import numpy as np
 from gridmcmc import __version__
 from gridmcmc.errors import Notice
 from gridmcmc.files.frames import make_frame
-from gridmcmc.number.hypotheses.bitsets import Reals
 from gridmcmc.number.models.prediction import predict
 from gridmcmc.number.networks.agreement import SENSIBLE_SETS, mean_correlation
 from gridmcmc.number.networks.observations import Observations
 from gridmcmc.number.networks.recipe import PAPER_DIMENSIONS
 from gridmcmc.number.networks.training import NumberTraining
+from gridmcmc.stats.arrays import Floats
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -86,12 +86,12 @@ class Bars(NamedTuple):
 class NetworkFindings:
     """Of the networks that were trained on one kind of data."""
 
-    by_seed: Mapping[str, Reals]  # for each measure, seeds by dimensions
+    by_seed: Mapping[str, Floats]  # for each measure, seeds by dimensions
     measures: Mapping[str, Sequence[Spread]]  # the same, summarized by dimension
     steps: Sequence[int]
     curves: Mapping[int, Sequence[Spread]]  # for each dimension, the loss after those steps
     bars: Mapping[tuple[int, ...], Bars]
-    embeddings: Sequence[Mapping[str, Reals]]  # for each seed, at the pictured dimension
+    embeddings: Sequence[Mapping[str, Floats]]  # for each seed, at the pictured dimension
 
 
 def compute_findings(
@@ -127,12 +127,12 @@ def _bars(sweeps: Sweeps, examples: tuple[int, ...]) -> Bars:
     return Bars(examples, {"Bayesian model": exact, **networks})
 
 
-def _each(sweeps: Sweeps, measure: Callable[..., Any], *arguments: Any) -> Reals:
+def _each(sweeps: Sweeps, measure: Callable[..., Any], *arguments: Any) -> Floats:
     """A measure of every network, as (seeds, dimensions, ...)."""
     return np.array([[measure(run.network, *arguments) for run in sweep] for sweep in sweeps])
 
 
-def spreads(by_seed: Reals) -> list[Spread]:
+def spreads(by_seed: Floats) -> list[Spread]:
     """One for each column of (seeds, columns)."""
     return [
         Spread(float(values.mean()), float(values.std(ddof=1)) if len(values) > 1 else None)

@@ -20,6 +20,8 @@ from gridmcmc.stats.folds import HeldOut
 from gridmcmc.stats.parameters import Scale
 from gridmcmc.stats.predictors import Backward, Predictor
 
+_SLACK = 0.01  # beyond a parameter's reach, for finite differences
+
 
 class Grouping(NamedTuple):
     """Parameters that differ between cells, such as conditions."""
@@ -114,7 +116,8 @@ class Likelihood:
     def _forward(self, point: Floats) -> tuple[Floats, Callable[[bool], Floats]]:
         self.task.tick()
         scale, cell = self.task.scale, self._cell
-        coordinates = (self._to_coordinates @ point).reshape(self._shape)
+        summed = (self._to_coordinates @ point).reshape(self._shape)
+        coordinates = summed.clip(-scale.reach - _SLACK, scale.reach + _SLACK)
         predictions, steps = self._predict(coordinates[:, : self._own])
         values, columns = scale.values(coordinates), range(self._own, self._shape[1])
         by_option = {scale.names[i]: values[cell if len(values) > 1 else 0, i] for i in columns}
@@ -129,7 +132,7 @@ class Likelihood:
             if through_model:
                 for part, step in zip(self._parts, steps, strict=True):
                     gradient[cell[part[0]], : self._own] = step(by_prediction[part])
-            return gradient
+            return np.asarray(gradient * (coordinates == summed))
 
         return logs, backward
 

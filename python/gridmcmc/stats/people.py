@@ -11,7 +11,6 @@ from gridmcmc.stats.estimates import Estimate
 from gridmcmc.stats.folds import FOLDS, deal
 from gridmcmc.stats.scores import ENOUGH_UNITS, mean_score
 
-UNIFORM = "uniform"
 _EM_STEPS = 50
 
 
@@ -21,28 +20,28 @@ def by_person(answers: Answers, values: Floats | float = 1.0) -> Floats:
     return sum_by(codes, values * answers.count, len(names))
 
 
-def is_best(totals: Mapping[str, Floats]) -> dict[str, Mask]:
+def is_best(totals: Mapping[str, Floats], guessing: str | None = None) -> dict[str, Mask]:
     """From each model's log likelihoods by person, whom it fits best. Ties are shared.
 
-    A model that only ties with uniform guessing, as one whose lapse is 1 does, explains nothing.
+    A model that only ties with the one that is `guessing`, as by a lapse of 1, explains nothing.
     """
     least = np.max([*totals.values()], axis=0) - TIE
-    is_guessing = totals[UNIFORM] >= least if UNIFORM in totals else False
+    is_guessing = False if guessing is None else totals[guessing] >= least
     return {
-        label: (row >= least) & ((label == UNIFORM) | np.logical_not(is_guessing))
+        label: (row >= least) & ((label == guessing) | np.logical_not(is_guessing))
         for label, row in totals.items()
     }
 
 
-def best_of(totals: Mapping[str, float]) -> str:
+def best_of(totals: Mapping[str, float], guessing: str | None = None) -> str:
     """For where one name is needed: of models that tie, the first."""
-    found = is_best({label: np.array(total) for label, total in totals.items()})
+    found = is_best({label: np.array(total) for label, total in totals.items()}, guessing)
     return next((label for label in found if found[label]), next(iter(found)))
 
 
-def best_shares(totals: Mapping[str, Floats]) -> dict[str, float]:
+def best_shares(totals: Mapping[str, Floats], guessing: str | None = None) -> dict[str, float]:
     """The share of the people that each model fits best."""
-    wins = np.array([*is_best(totals).values()])
+    wins = np.array([*is_best(totals, guessing).values()])
     return dict(zip(totals, (wins / wins.sum(0)).mean(1).tolist(), strict=True))
 
 

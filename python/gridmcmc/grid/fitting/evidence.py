@@ -12,7 +12,7 @@ from typing import Any, Protocol
 import numpy as np
 from scipy import sparse
 from scipy.interpolate import CubicSpline
-from scipy.special import logit
+from scipy.special import expit, logit
 
 from gridmcmc.grid.images.image import Grid, Image, Images
 from gridmcmc.grid.models.hidden_cells import single_cells
@@ -27,6 +27,8 @@ NOISE = "noise"
 LEAST_NOISE, MOST_NOISE = 0.001, 0.45
 
 _NOISE_LEVELS = np.array([LEAST_NOISE, 0.005, 0.02, 0.06, 0.14, 0.28, MOST_NOISE])
+# A user's weighted sum could be asked at any noise, so its interpolation must not show.
+_FINE_LEVELS = expit(np.linspace(logit(LEAST_NOISE), logit(MOST_NOISE), 14))
 _MOST_TABLE_CELLS = 16
 _FEWEST_SETS_FOR_A_TABLE = 100
 _STEP = 1e-6
@@ -72,13 +74,14 @@ def evidence_for(
     for index, images in enumerate(sets):
         by_grid.setdefault(images[0].grid, []).append(index)
     parts: list[tuple[list[int], Evidence]] = []
+    levels = _FINE_LEVELS if free and own_models_in(model) else _NOISE_LEVELS
     for indices in by_grid.values():
         some, forms = [sets[index] for index in indices], []
-        for level in _NOISE_LEVELS.tolist() if noise is None else [noise]:
+        for level in levels.tolist() if noise is None else [noise]:
             if (form := form_of(some, level)) is None:
                 return None
             forms.append(form)
-        parts.append((indices, _Interpolated(forms)))
+        parts.append((indices, _Interpolated(forms, levels)))
     return _Joined(parts, len(sets))
 
 
@@ -119,9 +122,9 @@ def _logs(chances: Floats, log_scales: Any = 0) -> tuple[Floats, Floats]:
 
 
 class _Interpolated:
-    def __init__(self, forms: list[LinearForm]) -> None:
+    def __init__(self, forms: list[LinearForm], levels: Floats) -> None:
         self.forms = forms
-        self._spline = CubicSpline(logit(_NOISE_LEVELS), np.eye(len(_NOISE_LEVELS)))
+        self._spline = CubicSpline(logit(levels), np.eye(len(levels)))
 
     def __call__(self, values: Values) -> tuple[Floats, Backward]:
         noise, shares, slopes = values[NOISE], np.ones(1), np.zeros(1)

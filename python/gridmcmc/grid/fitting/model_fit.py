@@ -25,7 +25,7 @@ from gridmcmc.stats.folds import HeldOut, cross_validate
 from gridmcmc.stats.likelihood import Likelihood, Task
 from gridmcmc.stats.optimiser import peak, predict
 from gridmcmc.stats.parameters import Declared, Parameter
-from gridmcmc.stats.variation import Plan, planned
+from gridmcmc.stats.variation_plan import Plan, planned
 
 RESERVED = (NOISE, "sharpness", "bias", "lapse")
 _NEGLIGIBLE_LOSS = 5e-4  # a log loss is printed with three decimals

@@ -33,15 +33,18 @@ class _Remembering(Model):
     _memory: Memory[Images, LogEstimate] = field(default_factory=Memory)
 
     def with_parameters(self, values: Values) -> Model:
-        changes = tuple((n, v) for n, v in values.items() if getattr(self._model, n, None) != v)
+        own = {n: v for n in values if isinstance(v := getattr(self._model, n, None), int | float)}
+        changes = tuple((n, v) for n, v in values.items() if own.get(n) != v)
         return replace(self, _model=self._model.with_parameters(values), _values=changes)
 
     def log_evidences(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
+        is_plain = type(self._model).log_evidences is Model.log_evidences
+
         def recall(some: Sequence[Images]) -> list[LogEstimate]:
-            setting = self._values, settings.noise, settings.method
+            # A model that takes sets together may draw its random numbers for them together.
+            setting = self._values, settings.noise, settings.method, is_plain or tuple(some)
             return self._memory.recall(setting, some, lambda s: evidences(self._model, s, settings))
 
-        is_plain = type(self._model).log_evidences is Model.log_evidences
         is_whole = not any(image.hidden for images in sets for image in images)
         if is_whole or self._model.sees_hidden_cells or not is_plain:
             return recall(sets)

@@ -29,7 +29,9 @@ from gridmcmc.stats.folds import HeldOut, deal
 from gridmcmc.stats.parameters import Parameter, check_declared, check_words, named_by
 from gridmcmc.stats.people import best_of, by_person
 from gridmcmc.stats.scores import Score, guessing, log_likelihood
-from gridmcmc.stats.variation import Variation, Vary, checked_plan, fit_variation, notice_of_pooling
+from gridmcmc.stats.variation import Variation
+from gridmcmc.stats.variation_fit import fit_variation
+from gridmcmc.stats.variation_plan import Vary, checked_plan, notice_of_pooling
 
 
 def fit(

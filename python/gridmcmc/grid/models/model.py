@@ -143,7 +143,12 @@ class Model:
 
     def parameters(self, grid: Grid) -> Mapping[str, Parameter]:
         """The numbers that `fit` may change for images of this size, by name."""
-        return declared_by(self)
+        # A model written before `free_parameters` had a meaning here may use that name otherwise.
+        try:
+            return declared_by(self) if isinstance(self.free_parameters, Mapping) else {}
+        except InputError as error:
+            notify(f"Nothing in free_parameters is fitted, because of {error}")
+            return {}
 
     def with_parameters(self, values: Mapping[str, float]) -> "Model":
         """A copy with these values. By default, they become the attributes of their names."""

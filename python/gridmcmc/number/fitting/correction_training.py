@@ -8,9 +8,9 @@ import torch
 from torch.nn import functional
 
 from gridmcmc.number.fitting.responses import Responses
-from gridmcmc.number.hypotheses.bitsets import Reals
 from gridmcmc.number.models.fitted.correction import Correction
 from gridmcmc.number.models.fitted.features import log_odds
+from gridmcmc.stats.arrays import Floats
 
 _NETWORKS = 4
 _UNITS = 48
@@ -21,7 +21,7 @@ _WEIGHT_DECAY = 1.0
 
 
 def train_correction(
-    responses: Responses, answers: Reals, features: Reals, seed: int, check: Callable[[], None]
+    responses: Responses, answers: Floats, features: Floats, seed: int, check: Callable[[], None]
 ) -> Correction:
     """Fit what the Bayesian `answers` miss. `check` is called at every step."""
     random = np.random.default_rng(seed)

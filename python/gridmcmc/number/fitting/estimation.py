@@ -15,11 +15,11 @@ from gridmcmc.number.fitting.learner_fit import LearnerFit
 from gridmcmc.number.fitting.parameter_fit import FreeModel, ParameterFit
 from gridmcmc.number.fitting.prior_features import design_for
 from gridmcmc.number.fitting.responses import Examples, Responses
-from gridmcmc.number.hypotheses.bitsets import Reals
 from gridmcmc.number.models.fitted.model import FittedModel
 from gridmcmc.number.models.fitted.response_model import ResponseModel
 from gridmcmc.number.models.named_spaces import named_space
 from gridmcmc.options import Progress
+from gridmcmc.stats.arrays import Floats
 from gridmcmc.stats.estimates import Estimate
 
 _SECONDS_BETWEEN_REPORTS = 0.25
@@ -28,7 +28,7 @@ _SECONDS_BETWEEN_REPORTS = 0.25
 class Fitted(NamedTuple):
     model: FittedModel | ResponseModel
     intervals: Mapping[str, Estimate]
-    chances: Callable[[Sequence[Examples]], Reals]  # of a yes, by set and number
+    chances: Callable[[Sequence[Examples]], Floats]  # of a yes, by set and number
 
 
 class Job(NamedTuple):

@@ -21,7 +21,8 @@ from gridmcmc.options import (
     switch,
     whole_number,
 )
-from gridmcmc.stats.variation import Variation, Vary
+from gridmcmc.stats.variation import Variation
+from gridmcmc.stats.variation_plan import Vary
 
 Data: TypeAlias = "TableSource | Responses | Survey"
 

@@ -9,9 +9,10 @@ import numpy as np
 
 from gridmcmc.number.fitting.losses import clipped, scored
 from gridmcmc.number.fitting.responses import Responses
-from gridmcmc.number.hypotheses.bitsets import Reals, example_counts
+from gridmcmc.number.hypotheses.bitsets import example_counts
 from gridmcmc.stats import yes_or_no
 from gridmcmc.stats.answers import Answers
+from gridmcmc.stats.arrays import Floats
 from gridmcmc.stats.estimates import Measure
 from gridmcmc.stats.folds import HeldOut
 from gridmcmc.stats.scores import Score, log_likelihood, mean_score
@@ -35,7 +36,7 @@ class Figure(NamedTuple):
         return Figure(self.name, self.score - other.score, subset=self.subset).measure()
 
 
-def figures(responses: Responses, chances: Reals) -> Iterator[Figure]:
+def figures(responses: Responses, chances: Floats) -> Iterator[Figure]:
     """From the chance of a yes, by set and number."""
     of_kind = _of_lists if responses.kind == "lists" else _of_judgments
     answers, held_out = responses._answers, scored(responses, chances)
@@ -49,7 +50,7 @@ def figures(responses: Responses, chances: Reals) -> Iterator[Figure]:
 
 
 def _of_judgments(
-    data: Responses, rows: list[int], chances: Reals, answers: Answers, held_out: HeldOut
+    data: Responses, rows: list[int], chances: Floats, answers: Answers, held_out: HeldOut
 ) -> Iterator[Figure]:
     counts, sums = data.counts[rows], data.sums[rows]
     best_r2, best_loss = yes_or_no.ceilings(counts, sums, data._squares[rows])
@@ -60,7 +61,7 @@ def _of_judgments(
 
 
 def _of_lists(
-    data: Responses, rows: list[int], chances: Reals, answers: Answers, held_out: HeldOut
+    data: Responses, rows: list[int], chances: Floats, answers: Answers, held_out: HeldOut
 ) -> Iterator[Figure]:
     named, options = data.sums.sum(axis=1), (data.counts > 0).sum(axis=1)
     by_others = sum(

@@ -10,10 +10,10 @@ from scipy.special import expit
 
 from gridmcmc.number.fitting.losses import losses_by_set
 from gridmcmc.number.fitting.responses import Responses
-from gridmcmc.number.hypotheses.bitsets import Reals
 from gridmcmc.number.models.fitted.features import log_odds, tree_features
 from gridmcmc.number.models.fitted.forest import LEAF, Forest
 from gridmcmc.number.models.fitted.model import FittedModel
+from gridmcmc.stats.arrays import Floats
 
 _TREE_COUNTS = (40, 80, 120, 160)
 _SHARES = np.linspace(0, 0.8, 9)
@@ -79,7 +79,7 @@ def _boosted(
     return forest_of(lightgbm.train(settings, data, count, callbacks=[lambda _: check()]))
 
 
-def _set_offsets(responses: Responses, answers: Reals) -> Reals:
+def _set_offsets(responses: Responses, answers: Floats) -> Floats:
     """How much readier to say yes each set's participants were than predicted, in log odds.
 
     That is mostly who happened to see the set. Given to the trees in training, it is not learned.

@@ -7,11 +7,10 @@ from scipy.special import expit, softmax
 
 from gridmcmc.number.fitting.prior_features import Design
 from gridmcmc.number.fitting.responses import Responses
-from gridmcmc.number.hypotheses.bitsets import Reals
 from gridmcmc.number.models.fitted.classic import CLASSIC_PRIOR, classic_explanation
 from gridmcmc.number.models.fitted.learners import Hypotheses, Learners, Singles
 from gridmcmc.number.models.named_spaces import named_space
-from gridmcmc.stats.arrays import Integers, sum_by
+from gridmcmc.stats.arrays import Floats, Integers, sum_by
 from gridmcmc.stats.parameters import Parameter, Scale
 from gridmcmc.stats.predictors import Backward
 
@@ -54,11 +53,11 @@ class LearnerBeliefs:
         size = (1 + learners) * design.features.shape[1] + 3 * learners
         self.scale = Scale(dict.fromkeys(map(str, range(size)), Parameter(0.0, spread=1)))
 
-    def _split(self, vector: Reals) -> tuple[Reals, Reals]:
+    def _split(self, vector: Floats) -> tuple[Floats, Floats]:
         weights, by_learner = np.split(vector, [-3 * self._count])
         return weights.reshape(1 + self._count, -1), by_learner.reshape(3, -1)
 
-    def learners(self, vector: Reals) -> Learners:
+    def learners(self, vector: Floats) -> Learners:
         weights, (odds, exponents, shares) = self._split(vector)
         own = weights[0] + _OWN_SPREAD * weights[1:]
         return Learners(
@@ -68,7 +67,7 @@ class LearnerBeliefs:
             shares=softmax(0.5 * shares),
         )
 
-    def __call__(self, coordinates: Reals, slots: Integers) -> tuple[Reals, Backward]:
+    def __call__(self, coordinates: Floats, slots: Integers) -> tuple[Floats, Backward]:
         fitted = self.learners(coordinates)
         posteriors, beliefs = [], np.empty((self._count, *self._classic_part.shape))
         for m in range(self._count):
@@ -78,7 +77,7 @@ class LearnerBeliefs:
         mixed = np.einsum("m,msx->sx", fitted.shares, beliefs)
         belief = self._classic_part + self._fitted_share * mixed
 
-        def backward(by_slot: Reals) -> Reals:
+        def backward(by_slot: Floats) -> Floats:
             by_mixed = sum_by(slots, by_slot, mixed.size).reshape(mixed.shape) * self._fitted_share
             return self._gradient(fitted, posteriors, beliefs, mixed, by_mixed)
 
@@ -88,10 +87,10 @@ class LearnerBeliefs:
         self,
         fitted: Learners,
         posteriors: list[Singles],
-        beliefs: Reals,
-        mixed: Reals,
-        by_mixed: Reals,
-    ) -> Reals:
+        beliefs: Floats,
+        mixed: Floats,
+        by_mixed: Floats,
+    ) -> Floats:
         gradient = np.zeros(len(self.scale.names))
         weights, by_learner = self._split(gradient)
         by_learner[2] = 0.5 * fitted.shares * np.einsum("sx,msx->m", by_mixed, beliefs - mixed)
@@ -107,7 +106,9 @@ class LearnerBeliefs:
             by_learner[:2, m] = 2 * by_odds, 0.5 * fitted.exponents[m] * by_exponent
         return gradient
 
-    def _backward(self, posterior: Singles, belief: Reals, by_belief: Reals) -> tuple[Reals, Reals]:
+    def _backward(
+        self, posterior: Singles, belief: Floats, by_belief: Floats
+    ) -> tuple[Floats, Floats]:
         """From a learner's beliefs back to each hypothesis's log prior and log factor."""
         by_score = by_belief.astype(np.float32) @ self._hypotheses.members.T
         by_score -= np.sum(by_belief * belief, axis=1, keepdims=True).astype(np.float32)

@@ -11,10 +11,10 @@ from gridmcmc.number.fitting.learner_beliefs import LearnerBeliefs
 from gridmcmc.number.fitting.losses import answering_at, losses_by_set, task_for
 from gridmcmc.number.fitting.prior_features import design_for
 from gridmcmc.number.fitting.responses import Responses
-from gridmcmc.number.hypotheses.bitsets import Reals
 from gridmcmc.number.models.fitted.classic import CLASSIC_PRIOR
 from gridmcmc.number.models.fitted.features import cell_features
 from gridmcmc.number.models.fitted.model import FittedModel
+from gridmcmc.stats.arrays import Floats
 from gridmcmc.stats.folds import deal
 from gridmcmc.stats.likelihood import Likelihood
 from gridmcmc.stats.optimiser import early_stop
@@ -66,7 +66,7 @@ class LearnerFit:
         gains = losses[1] - losses[best]
         return best if gains.mean() > _CLEARLY * gains.std(ddof=1) / np.sqrt(len(gains)) else 1
 
-    def _held_out_losses(self, count: int) -> Reals:
+    def _held_out_losses(self, count: int) -> Floats:
         trials = zip(self._trials(count), self._splits, strict=True)
         return np.concatenate(
             [losses_by_set(test, model._infer(test.sets).answers) for model, (_, test) in trials]

@@ -5,10 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from gridmcmc.number.fitting.responses import Responses
-from gridmcmc.number.hypotheses.bitsets import Reals
 from gridmcmc.number.models.fitted.answering import SET_SIZES, Answering, size_classes
 from gridmcmc.stats.answering import YesOrNo
-from gridmcmc.stats.arrays import sum_by
+from gridmcmc.stats.arrays import Floats, sum_by
 from gridmcmc.stats.folds import HeldOut
 from gridmcmc.stats.likelihood import Grouping, Task
 from gridmcmc.stats.predictors import Predictor
@@ -29,22 +28,22 @@ def task_for(responses: Responses, predictor: Predictor, check: Callable[[], Non
     return Task(answers, predictor, answering, (by_size,), _ANSWERS_PER_SET[responses.kind], check)
 
 
-def answering_at(task: Task, point: Reals) -> Answering:
+def answering_at(task: Task, point: Floats) -> Answering:
     coordinates = (task.to_coordinates(EACH_SET_SIZE) @ point).reshape(SET_SIZES, -1)
     return Answering(*task.scale.values(coordinates).T[-len(ANSWERING_NAMES) :].copy())
 
 
-def clipped(chances: Reals) -> Reals:
+def clipped(chances: Floats) -> Floats:
     return chances.clip(SMALLEST_CHANCE, 1 - SMALLEST_CHANCE)
 
 
-def scored(responses: Responses, chances: Reals) -> HeldOut:
+def scored(responses: Responses, chances: Floats) -> HeldOut:
     """From the chance of a yes, by set and number. A list scores only the new numbers it names."""
     menus, options = responses._answers.menus, responses._answers.option
     logs = YesOrNo(responses.kind == "lists").logs(menus, clipped(chances).ravel()[menus.slots])
     return HeldOut.of(menus, logs, options)
 
 
-def losses_by_set(responses: Responses, chances: Reals) -> Reals:
+def losses_by_set(responses: Responses, chances: Floats) -> Floats:
     answers = responses._answers
     return sum_by(answers.item, -answers.count * scored(responses, chances).logs)

@@ -7,11 +7,10 @@ import numpy as np
 from gridmcmc.errors import located
 from gridmcmc.number.fitting.losses import ANSWERING_NAMES, EACH_SET_SIZE, answering_at, task_for
 from gridmcmc.number.fitting.responses import Examples, Responses
-from gridmcmc.number.hypotheses.bitsets import Reals
 from gridmcmc.number.models.fitted.response_model import ResponseModel, beliefs
 from gridmcmc.number.models.model import NumberModel
 from gridmcmc.stats import curvature
-from gridmcmc.stats.arrays import Integers
+from gridmcmc.stats.arrays import Floats, Integers
 from gridmcmc.stats.estimates import Estimate
 from gridmcmc.stats.likelihood import Likelihood, Task
 from gridmcmc.stats.optimiser import peak
@@ -29,12 +28,12 @@ class FreeModel:
         with located(f"the model {model.name}"):
             check_declared(declared, ANSWERING_NAMES)
         self.scale = Scale({name: p for name, p in declared.items() if not p.is_optional}, _STEP)
-        self._model, self._memory = model, Memory[Examples, Reals]()
+        self._model, self._memory = model, Memory[Examples, Floats]()
 
     def task(self, responses: Responses, check: Callable[[], None]) -> Task:
         """`check` is called before each costly step, and may raise to abandon the fit."""
 
-        def ask(values: Values, slots: Integers) -> Reals:
+        def ask(values: Values, slots: Integers) -> Floats:
             check()
             rows, places = np.unique(slots // responses.n, return_inverse=True)
             table = self.beliefs(values, [responses.sets[row] for row in rows])
@@ -42,14 +41,19 @@ class FreeModel:
 
         return task_for(responses, Asked(ask, self.scale), check)
 
-    def beliefs(self, values: Values, sets: Sequence[Examples]) -> Reals:
-        def ask(some: list[Examples]) -> list[Reals]:
+    def beliefs(self, values: Values, sets: Sequence[Examples]) -> Floats:
+        def ask(some: list[Examples]) -> list[Floats]:
             model = self._with(values)
             return list(beliefs(model, model.probability_table(some)))
 
-        return np.array(self._memory.recall(tuple(values.values()), sets, ask))
+        # A model that takes sets together may draw its random numbers for them together.
+        is_plain = all(
+            getattr(type(self._model), name) is getattr(NumberModel, name)
+            for name in ("predictions", "probability_table")
+        )
+        return np.array(self._memory.recall((*values.values(), is_plain or tuple(sets)), sets, ask))
 
-    def as_taken(self, values: Reals) -> Reals:
+    def as_taken(self, values: Floats) -> Floats:
         """A space, for one, makes shares of its weights. Further values are left as they are."""
         taken = self._with(dict(zip(self.scale.names, values.tolist(), strict=False))).parameters()
         return np.append([taken[n] for n in self.scale.names], values[len(self.scale.names) :])
@@ -66,7 +70,7 @@ class ParameterFit:
         base = free._with(self._values)
         self.model = ResponseModel(base.name, base.n, base, answering_at(task, self._point))
 
-    def chances(self, sets: Sequence[Examples]) -> Reals:
+    def chances(self, sets: Sequence[Examples]) -> Floats:
         return self.model._answering.answers(sets, self._free.beliefs(self._values, sets))
 
     def intervals(self, seed: int) -> dict[str, Estimate]:

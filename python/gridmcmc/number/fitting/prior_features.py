@@ -10,9 +10,10 @@ from scipy import sparse
 
 from gridmcmc.number.hypotheses import bitsets
 from gridmcmc.number.hypotheses.base_sets import BaseSet
-from gridmcmc.number.hypotheses.bitsets import Bitsets, Reals
+from gridmcmc.number.hypotheses.bitsets import Bitsets
 from gridmcmc.number.hypotheses.language import LOG_PRIOR_PER_COST, Language
 from gridmcmc.number.models.fitted.learners import MAX_HYPOTHESES
+from gridmcmc.stats.arrays import Floats
 
 _MAX_COST = 8
 # How far each kind of weight is expected to move the log prior, by the first word of its name.
@@ -33,7 +34,7 @@ class Design:
     n: int
     bitsets: Bitsets
     names: list[str]
-    log_priors: Reals  # before any fitting
+    log_priors: Floats  # before any fitting
     features: sparse.csr_array  # hypotheses by features, each scaled by its spread
 
 

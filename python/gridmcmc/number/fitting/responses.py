@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from gridmcmc.files.frames import make_frame
-from gridmcmc.number.hypotheses.bitsets import Reals
 from gridmcmc.stats.answers import CONDITION, PARTICIPANT, Answers, Label, Menus
-from gridmcmc.stats.arrays import Integers, Mask
+from gridmcmc.stats.arrays import Floats, Integers, Mask
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -30,8 +29,8 @@ class Entries(NamedTuple):
     labels: Mapping[str, Label]
     rows: Integers
     columns: Integers
-    counts: Reals
-    sums: Reals
+    counts: Floats
+    sums: Floats
 
     @classmethod
     def of(cls, answers: Sequence[tuple[Who, int, int, float, float]]) -> "Entries | None":
@@ -60,11 +59,11 @@ class Responses:
     kind: str
     n: int
     sets: tuple[Examples, ...]
-    counts: Reals
-    sums: Reals
+    counts: Floats
+    sums: Floats
     lists: tuple[tuple[frozenset[int], ...], ...]
     simulated: bool = False
-    _squares: Reals  # the sum of the answers' squares
+    _squares: Floats  # the sum of the answers' squares
     _positions: tuple[int, ...]  # in the file, where each spelling of a set takes up a place
     _groups: tuple[str, ...]  # each set's room or other group, or ""
     _labels: tuple[str, ...]  # "sensible" or "nonsense" where the paper says so, or ""

@@ -17,7 +17,6 @@ from gridmcmc.number.fitting.losses import ANSWERING_NAMES, scored, task_for
 from gridmcmc.number.fitting.parameter_fit import FreeModel
 from gridmcmc.number.fitting.responses import Examples, Responses
 from gridmcmc.number.fitting.results import Evaluation, Fit, ModelComparison, ParticipantScore
-from gridmcmc.number.hypotheses.bitsets import Reals
 from gridmcmc.number.models.prediction import predict_sets
 from gridmcmc.options import (
     Progress,
@@ -28,15 +27,11 @@ from gridmcmc.options import (
 )
 from gridmcmc.stats import people
 from gridmcmc.stats.answers import PARTICIPANT
+from gridmcmc.stats.arrays import Floats
 from gridmcmc.stats.predictors import Asked
-from gridmcmc.stats.variation import (
-    Variation,
-    Vary,
-    checked_plan,
-    fit_variation,
-    notice_of_pooling,
-    planned,
-)
+from gridmcmc.stats.variation import Variation
+from gridmcmc.stats.variation_fit import fit_variation
+from gridmcmc.stats.variation_plan import Vary, checked_plan, notice_of_pooling, planned
 
 _IF_UNSEEN = "this is held out only if the model never saw these data"
 
@@ -84,7 +79,7 @@ class Run:
             jobs, self._to_fit, self._learners, self._seed, self._threads, self._progress
         )
 
-    def held_out_chances(self, by_fold: Sequence[Mapping[str, Fitted]]) -> dict[str, Reals]:
+    def held_out_chances(self, by_fold: Sequence[Mapping[str, Fitted]]) -> dict[str, Floats]:
         return {
             label: self._by_other_folds([found[label].chances for found in by_fold])
             for label in self.candidates
@@ -96,7 +91,7 @@ class Run:
         def tick() -> None:
             self._progress(f"varying {label}", 0, 0)
 
-        def beliefs(model: Any, sets: Sequence[Examples]) -> Reals:
+        def beliefs(model: Any, sets: Sequence[Examples]) -> Floats:
             return np.asarray(model._infer(sets)[1])
 
         if not self._plan:
@@ -108,14 +103,14 @@ class Run:
         task = task_for(self.responses, Asked.fixed(table), tick)
         return fit_variation(task, self._plan, self._seed)
 
-    def _by_other_folds(self, by_fold: Sequence[Callable[[Sequence[Examples]], Reals]]) -> Reals:
+    def _by_other_folds(self, by_fold: Sequence[Callable[[Sequence[Examples]], Floats]]) -> Floats:
         table = np.zeros_like(self.responses.sums)
         for fold, predict in enumerate(by_fold):
             rows = np.flatnonzero(self._folds.by_set == fold)
             table[rows] = predict([self.responses.sets[row] for row in rows])
         return table
 
-    def chances_as_they_are(self, noise: float | None) -> dict[str, Reals]:
+    def chances_as_they_are(self, noise: float | None) -> dict[str, Floats]:
         answers = {}
         for label, model in self.candidates.items():
             found = predict_sets(
@@ -130,7 +125,7 @@ class Run:
         return answers
 
     def evaluations(
-        self, answers: Mapping[str, Reals], refitted: bool = True, noise: float | None = None
+        self, answers: Mapping[str, Floats], refitted: bool = True, noise: float | None = None
     ) -> dict[str, Evaluation]:
         found = {}
         for label, model in self.candidates.items():
@@ -161,7 +156,7 @@ class Run:
             )
         return found
 
-    def _participants(self, chances: Reals) -> tuple[ParticipantScore, ...]:
+    def _participants(self, chances: Floats) -> tuple[ParticipantScore, ...]:
         answers = self.responses._answers
         if PARTICIPANT not in answers.labels:
             return ()

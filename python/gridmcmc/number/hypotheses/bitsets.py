@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gridmcmc.stats.arrays import Integers
+from gridmcmc.stats.arrays import Floats, Integers
 
 Bitsets = NDArray[np.uint64]
-Reals = NDArray[np.float64]
 
 MAX_N = 10_000
 
@@ -31,7 +30,7 @@ def membership(bitsets: Bitsets, n: int) -> NDArray[np.uint8]:
     return np.unpackbits(octets, axis=-1, count=n, bitorder="little")
 
 
-def example_counts(sets: Sequence[Sequence[int]], n: int) -> Reals:
+def example_counts(sets: Sequence[Sequence[int]], n: int) -> Floats:
     """How often each of 1..n occurs in each set, as (sets, n)."""
     counts = np.zeros((len(sets), n))
     for row, examples in zip(counts, sets, strict=True):
@@ -48,7 +47,7 @@ def packed(row: Bitsets) -> bytes:
 
 
 def checksum(*tables: NDArray[Any]) -> str:
-    """Tells two models apart in a record that cannot hold their tables. Reals count as stored."""
+    """Tells two models apart in a record that cannot hold their tables. Floats count as stored."""
     digest = hashlib.sha256()
     for table in tables:
         digest.update(table.astype("<f4" if table.dtype.kind == "f" else "<u8").tobytes())

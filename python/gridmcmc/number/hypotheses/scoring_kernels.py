@@ -13,9 +13,9 @@ import math
 
 import numpy as np
 
-from gridmcmc.number.hypotheses.bitsets import Bitsets, Reals
+from gridmcmc.number.hypotheses.bitsets import Bitsets
 from gridmcmc.number.jit import entry_kernel, kernel
-from gridmcmc.stats.arrays import Integers
+from gridmcmc.stats.arrays import Floats, Integers
 
 _NEGLIGIBLE = -700.0  # a log weight this far below the best would underflow
 
@@ -26,7 +26,7 @@ def _log_likelihood(inside: int, total: int, log_inside: float, log_outside: flo
 
 
 @kernel
-def _offer(log_weights: Reals, ids: Integers, log_weight: float, hypothesis: int) -> None:
+def _offer(log_weights: Floats, ids: Integers, log_weight: float, hypothesis: int) -> None:
     """Keep the best few in order. The caller has seen that this one beats the last."""
     place = len(log_weights) - 1
     while place > 0 and log_weights[place - 1] < log_weight:
@@ -36,7 +36,7 @@ def _offer(log_weights: Reals, ids: Integers, log_weight: float, hypothesis: int
 
 
 @kernel
-def _add_listed(bitsets: Bitsets, log_weights: Reals, peak: float, mass: Reals) -> float:
+def _add_listed(bitsets: Bitsets, log_weights: Floats, peak: float, mass: Floats) -> float:
     total = 0.0
     for h in range(len(bitsets)):
         if log_weights[h] - peak < _NEGLIGIBLE:
@@ -56,10 +56,10 @@ def _interval_weights(
     fences: Integers,
     inside: int,
     total: int,
-    prior: Reals,
-    log_inside: Reals,
+    prior: Floats,
+    log_inside: Floats,
     log_outside: float,
-    row: Reals,
+    row: Floats,
 ) -> None:
     """The log weight by size of an interval with `inside` examples; none if it is too short."""
     shortest = 1 if inside == 0 else len(row)
@@ -71,7 +71,7 @@ def _interval_weights(
 
 
 @kernel
-def _add_intervals(fences: Integers, inside: int, row: Reals, peak: float, steps: Reals) -> float:
+def _add_intervals(fences: Integers, inside: int, row: Floats, peak: float, steps: Floats) -> float:
     """Add each interval's weight to `steps` at its first number, and take it off after its last."""
     n, total = len(row) - 1, 0.0
     longer = np.zeros(n + 2)  # summed from the long end, where the terms are small
@@ -97,7 +97,7 @@ def _add_intervals(fences: Integers, inside: int, row: Reals, peak: float, steps
 
 @kernel
 def _rank_intervals(
-    fences: Integers, inside: int, row: Reals, first_id: int, n: int, best: Reals, ids: Integers
+    fences: Integers, inside: int, row: Floats, first_id: int, n: int, best: Floats, ids: Integers
 ) -> None:
     for size in range(1, len(row)):
         for before in range(len(fences) - 1 - inside):
@@ -137,16 +137,16 @@ def _stretch(seen: Integers, excluded: Integers, index: int, n: int) -> tuple[in
 def score_sets(
     bitsets: Bitsets,
     sizes: Integers,
-    log_priors: Reals,
-    interval_prior: Reals,
-    log_inside: Reals,
+    log_priors: Floats,
+    interval_prior: Floats,
+    log_inside: Floats,
     log_outside: float,
     examples: Integers,
     starts: Integers,
     non_members: Integers,
     non_member_starts: Integers,
     top: int,
-) -> tuple[Reals, Reals, Integers, Reals]:
+) -> tuple[Floats, Floats, Integers, Floats]:
     """Set i is examples[starts[i]:starts[i + 1]], in ascending order; its non-members likewise.
 
     `interval_prior` and `log_inside` (the log likelihood of one example in a hypothesis) are

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gridmcmc.errors import InputError, brief
-from gridmcmc.number.hypotheses.bitsets import Reals
 from gridmcmc.number.models.results import Prediction
 from gridmcmc.options import Progress, no_progress
+from gridmcmc.stats.arrays import Floats
 from gridmcmc.stats.description import describe
 from gridmcmc.stats.parameters import FreeParameters
 
@@ -95,7 +95,7 @@ class NumberModel:
             found.append(self._prediction(problem, self._checked(answer, problem)))
         return found
 
-    def probability_table(self, sets: Sequence[tuple[int, ...]]) -> Reals:
+    def probability_table(self, sets: Sequence[tuple[int, ...]]) -> Floats:
         """`probabilities` with a row for each set, which is all that a fit needs."""
         found = self.predictions([Problem(examples) for examples in sets], Request())
         return np.array([entry.probabilities or [0.0] * self.n for entry in found])
@@ -114,7 +114,7 @@ class NumberModel:
         """The model's name and settings, as results record them: by default, its attributes."""
         return describe(self)
 
-    def _prediction(self, problem: Problem, chances: Reals | None, **found: Any) -> Prediction:
+    def _prediction(self, problem: Problem, chances: Floats | None, **found: Any) -> Prediction:
         return Prediction(
             examples=problem.examples,
             non_members=problem.non_members,
@@ -124,7 +124,7 @@ class NumberModel:
             **found,
         )
 
-    def _checked(self, answer: Any, problem: Problem) -> Reals:
+    def _checked(self, answer: Any, problem: Problem) -> Floats:
         try:
             chances = np.asarray(answer, dtype=np.float64)
         except (TypeError, ValueError):

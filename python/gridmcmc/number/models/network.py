@@ -9,9 +9,10 @@ import numpy as np
 
 from gridmcmc.errors import InputError
 from gridmcmc.files.storage import PathLike
-from gridmcmc.number.hypotheses.bitsets import Reals, checksum, example_counts
+from gridmcmc.number.hypotheses.bitsets import checksum, example_counts
 from gridmcmc.number.models.model import NumberModel, Problem, Request
 from gridmcmc.number.models.results import Prediction
+from gridmcmc.stats.arrays import Floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,7 +23,7 @@ MAX_WIDTH = 256
 _NEGLIGIBLE = 1e-6
 
 
-def log_softmax(logits: Reals) -> Reals:
+def log_softmax(logits: Floats) -> Floats:
     shifted = logits - logits.max(axis=-1, keepdims=True)
     return np.asarray(shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True)))
 
@@ -46,8 +47,8 @@ class NumberNetwork(NumberModel, ABC):
     is_fitted = True
 
     architecture: ClassVar[str]
-    keys: Reals
-    queries: Reals
+    keys: Floats
+    queries: Floats
 
     def __post_init__(self) -> None:
         for field in ("keys", "queries"):
@@ -105,21 +106,21 @@ class NumberNetwork(NumberModel, ABC):
         return saved(heat_maps(*self._pictured(), self.name.capitalize(), ax), path)
 
     @abstractmethod
-    def _pictured(self) -> tuple[dict[str, Reals], str]:
+    def _pictured(self) -> tuple[dict[str, Floats], str]:
         """The tables to draw, and what their columns are."""
 
     @abstractmethod
-    def _read_out(self, summed_keys: Reals) -> Reals:
+    def _read_out(self, summed_keys: Floats) -> Floats:
         """ln f from the summed keys, as (sets, n)."""
 
-    def _log_distributions(self, sets: Sequence[Sequence[int]]) -> Reals:
+    def _log_distributions(self, sets: Sequence[Sequence[int]]) -> Floats:
         return self._read_out(self._summed_keys(sets))
 
-    def _distributions(self, sets: Sequence[Sequence[int]]) -> Reals:
+    def _distributions(self, sets: Sequence[Sequence[int]]) -> Floats:
         """f(x | D), as (sets, n). A row sums to 1, and is proportional to P(x in C | D)."""
         return np.exp(self._log_distributions(sets))
 
-    def _summed_keys(self, sets: Sequence[Sequence[int]]) -> Reals:
+    def _summed_keys(self, sets: Sequence[Sequence[int]]) -> Floats:
         """All that the network keeps of each set, as (sets, width). A repeat counts again."""
         return example_counts(sets, self.n) @ self.keys
 
@@ -133,7 +134,7 @@ class AttentionNetwork(NumberNetwork):
     def name(self) -> str:  # type: ignore[override]
         return f"attention network of dimension {self.width}"
 
-    def _read_out(self, summed_keys: Reals) -> Reals:
+    def _read_out(self, summed_keys: Floats) -> Floats:
         return log_softmax(summed_keys @ self.queries.T)
 
     def _principal_axes(self) -> "AttentionNetwork":
@@ -150,7 +151,7 @@ class AttentionNetwork(NumberNetwork):
         scale = np.sqrt(sizes[:rank]) * np.sign(left[np.abs(left).argmax(axis=0), np.arange(rank)])
         return AttentionNetwork(keys=right * scale, queries=left * scale)
 
-    def _pictured(self) -> tuple[dict[str, Reals], str]:
+    def _pictured(self) -> tuple[dict[str, Floats], str]:
         axes = self._principal_axes()
         return {"queries": axes.queries, "keys": axes.keys}, "principal component"
 
@@ -164,18 +165,18 @@ class SlotNetwork(NumberNetwork):
     def name(self) -> str:  # type: ignore[override]
         return f"slot network of width {self.width}"
 
-    def _pictured(self) -> tuple[dict[str, Reals], str]:
+    def _pictured(self) -> tuple[dict[str, Floats], str]:
         return {"distributions": self._slot_distributions().T, "keys": self.keys}, "slot"
 
-    def _attention(self, sets: Sequence[Sequence[int]]) -> Reals:
+    def _attention(self, sets: Sequence[Sequence[int]]) -> Floats:
         """The weight of each slot, as (sets, width)."""
         return np.exp(log_softmax(self._summed_keys(sets)))
 
-    def _slot_distributions(self) -> Reals:
+    def _slot_distributions(self) -> Floats:
         """Each slot's distribution over the numbers, as (width, n)."""
         return np.exp(log_softmax(self.queries.T))
 
-    def _read_out(self, summed_keys: Reals) -> Reals:
+    def _read_out(self, summed_keys: Floats) -> Floats:
         weights, slots = log_softmax(summed_keys), log_softmax(self.queries.T)
         total = np.full((len(weights), self.n), -np.inf)
         for weight, slot in zip(weights.T, slots, strict=True):

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from gridmcmc.files.figures import new_figure, save_figure
 from gridmcmc.files.storage import PathLike
-from gridmcmc.number.hypotheses.bitsets import Reals
+from gridmcmc.stats.arrays import Floats
 
 EXAMPLE_COLOUR, OTHER_COLOUR = "tab:red", "tab:blue"
 
@@ -39,7 +39,7 @@ def probability_bars(
 
 
 def heat_maps(
-    tables: Mapping[str, Reals], column: str, title: str, ax: Axes | Sequence[Axes] | None = None
+    tables: Mapping[str, Floats], column: str, title: str, ax: Axes | Sequence[Axes] | None = None
 ) -> Figure:
     """Each table is (n, columns), and has its own scale. One Axes gets only the first table."""
     n, width = next(iter(tables.values())).shape

@@ -12,14 +12,14 @@ import numpy as np
 from gridmcmc.errors import InputError, brief, notify
 from gridmcmc.number.background import in_background
 from gridmcmc.number.hypotheses import bitsets
-from gridmcmc.number.hypotheses.bitsets import MAX_N, Bitsets, Reals
+from gridmcmc.number.hypotheses.bitsets import MAX_N, Bitsets
 from gridmcmc.number.hypotheses.families import MAX_LISTED, Family, Intervals
 from gridmcmc.number.hypotheses.names import printable_name
 from gridmcmc.number.hypotheses.rules import interval_name
 from gridmcmc.number.models.model import NumberModel, Problem, Request
 from gridmcmc.number.models.results import Hypothesis, Prediction
 from gridmcmc.options import Progress, as_list, no_progress, real_number, whole_number
-from gridmcmc.stats.arrays import Integers
+from gridmcmc.stats.arrays import Floats, Integers
 
 FALLBACK_NOISE = 0.1
 MAX_FAMILIES = 1000
@@ -32,10 +32,10 @@ _WORK_PER_CHUNK = 50_000_000
 class Scores:
     """A row for each set. With zero likelihood, the evidence is minus infinity and the rest 0."""
 
-    probabilities: Reals
-    log_evidence: Reals
+    probabilities: Floats
+    log_evidence: Floats
     best_ids: Integers  # -1 where there are no more
-    best_log_posteriors: Reals
+    best_log_posteriors: Floats
 
 
 class Share(NamedTuple):
@@ -67,7 +67,7 @@ class HypothesisSpace(NumberModel):
     name: str
     n: int
     _bitsets: Bitsets
-    _log_priors_in_family: Reals
+    _log_priors_in_family: Floats
     _names: Sequence[str]
     _families: tuple[Share, ...]
     _noise: float | None = None  # set by `with_parameters`
@@ -182,7 +182,7 @@ class HypothesisSpace(NumberModel):
         described = {"model": self.name, "n": self.n, **noise, "families": families}
         return {**described, "checksum": self._checksum}
 
-    def probability_table(self, sets: Sequence[tuple[int, ...]]) -> Reals:
+    def probability_table(self, sets: Sequence[tuple[int, ...]]) -> Floats:
         if self._noise is None:
             return super().probability_table(sets)
         return self._score(sets, self._noise).probabilities
@@ -269,12 +269,12 @@ class HypothesisSpace(NumberModel):
         return bitsets.sizes(self._bitsets)
 
     @cached_property
-    def _log_priors(self) -> Reals:
+    def _log_priors(self) -> Floats:
         weights, listed, _ = zip(*self._families, strict=True)
         return np.asarray(self._log_priors_in_family + np.repeat(np.log(weights), listed))
 
     @cached_property
-    def _interval_prior(self) -> Reals:
+    def _interval_prior(self) -> Floats:
         """The log prior of one interval, by its size from 0 to n."""
         prior = np.full(self.n + 1, -np.inf)
         for weight, listed, scale in self._families:
@@ -302,7 +302,7 @@ class HypothesisSpace(NumberModel):
 
         excluded = non_members or [()] * len(sets)
 
-        def score(chunk: slice) -> tuple[Reals, Reals, Integers, Reals]:
+        def score(chunk: slice) -> tuple[Floats, Floats, Integers, Floats]:
             return score_sets(
                 *space, *likelihood, *_flat(sets[chunk]), *_flat(excluded[chunk]), top
             )
@@ -327,7 +327,7 @@ def _flat(sets: Sequence[Sequence[int]]) -> tuple[Integers, Integers]:
     return numbers, np.cumsum([0, *map(len, sets)])
 
 
-def _interval_log_prior(n: int, scale: float | None) -> Reals:
+def _interval_log_prior(n: int, scale: float | None) -> Floats:
     """Of one interval by its size, normalised over all intervals."""
     size = np.arange(1, n + 1)
     log_weight = np.zeros(n) if scale is None else np.log(size) - size / scale

@@ -6,22 +6,22 @@ from collections.abc import Sequence
 import numpy as np
 
 from gridmcmc.number.fitting.survey import PROMPTS
-from gridmcmc.number.hypotheses.bitsets import Reals
 from gridmcmc.number.models.network import NumberNetwork
 from gridmcmc.number.models.prediction import predict_sets
 from gridmcmc.number.networks.observations import Observations, paper_concepts
+from gridmcmc.stats.arrays import Floats
 
 SENSIBLE_SETS: Sequence[tuple[int, ...]] = tuple(
     prompt.examples for prompt in PROMPTS if prompt.concept is not None
 )
 
 
-def bayesian_predictions(sets: Sequence[Sequence[int]]) -> Reals:
+def bayesian_predictions(sets: Sequence[Sequence[int]]) -> Floats:
     """P(x in C | D) as (sets, 30), free of noise. Every set must fit some concept."""
     return np.array([row.probabilities for row in predict_sets(sets, "mao", noise=0, top=1)])
 
 
-def correlations(first: Reals, second: Reals) -> Reals:
+def correlations(first: Floats, second: Floats) -> Floats:
     """Pearson's r along the last axis; 0 where a side is constant."""
     first, second = (side - side.mean(axis=-1, keepdims=True) for side in (first, second))
     scale = np.linalg.norm(first, axis=-1) * np.linalg.norm(second, axis=-1)

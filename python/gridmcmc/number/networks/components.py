@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from gridmcmc.number.fitting.survey import PAPER_N
-from gridmcmc.number.hypotheses.bitsets import Reals, example_counts
+from gridmcmc.number.hypotheses.bitsets import example_counts
 from gridmcmc.number.models.network import AttentionNetwork
 from gridmcmc.number.networks.agreement import correlations
 from gridmcmc.number.networks.observations import paper_concepts
+from gridmcmc.stats.arrays import Floats
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +30,7 @@ class Component:
 def components(axes: AttentionNetwork) -> list[Component]:
     """From a network on its principal axes."""
     known = paper_concepts() if axes.n == PAPER_N else {}
-    membership: Reals = example_counts(list(known.values()), axes.n)
+    membership: Floats = example_counts(list(known.values()), axes.n)
     variances = (axes.queries**2).sum(axis=0) * (axes.keys**2).sum(axis=0)
     return [
         Component(

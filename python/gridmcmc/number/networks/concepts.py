@@ -11,9 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from gridmcmc.number.fitting.survey import PAPER_N
-from gridmcmc.number.hypotheses.bitsets import Reals, example_counts
+from gridmcmc.number.hypotheses.bitsets import example_counts
 from gridmcmc.number.models.network import NumberNetwork, SlotNetwork
 from gridmcmc.number.networks.observations import paper_concepts
+from gridmcmc.stats.arrays import Floats
 
 _EXAMPLES_SHOWN = 4
 _MAX_ROUNDS = 100
@@ -38,7 +39,7 @@ class FoundConcept:
     slots: tuple[int, ...]
 
 
-def leading_numbers(shares: Reals) -> Members:
+def leading_numbers(shares: Floats) -> Members:
     """Those at or above half of the largest share."""
     return tuple(int(index) + 1 for index in np.flatnonzero(shares >= shares.max() / 2))
 

@@ -9,11 +9,12 @@ from abc import ABC, abstractmethod
 
 import torch
 
-from gridmcmc.number.hypotheses.bitsets import Reals, example_counts
+from gridmcmc.number.hypotheses.bitsets import example_counts
 from gridmcmc.number.networks.observations import Observations
+from gridmcmc.stats.arrays import Floats
 
 
-def as_tensor(by_set: Reals) -> torch.Tensor:
+def as_tensor(by_set: Floats) -> torch.Tensor:
     return torch.from_numpy(by_set.T.astype("float32", order="C"))
 
 

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError
 from gridmcmc.number.fitting.survey import PAPER_N, Survey
-from gridmcmc.number.hypotheses.bitsets import Reals
 from gridmcmc.number.models.named_spaces import named_space
 from gridmcmc.number.models.network import NumberNetwork
+from gridmcmc.stats.arrays import Floats
 
 _GROUND_TRUTH_ROWS = 1024
 # The paper's Table 1 shows three examples of its two concepts below this size, and else four.
@@ -48,7 +48,7 @@ class Observations:
     def row_count(self) -> int:
         return int(self.rows[-1]) + 1
 
-    def targets(self, batch: NDArray[np.int64] | None = None) -> Reals:
+    def targets(self, batch: NDArray[np.int64] | None = None) -> Floats:
         """Each cell's share of the positive elements, in all rows or in a batch of row numbers."""
         repeats = None if batch is None else np.bincount(batch, None, self.row_count)[self.rows]
         counts = np.bincount(self.cells, repeats, len(self.sets) * self.n)

@@ -12,12 +12,12 @@ from gridmcmc.stats.arrays import TIE, Floats, Integers, Mask
 from gridmcmc.stats.ceiling import Ceiling, noise_ceiling
 from gridmcmc.stats.folds import HeldOut, cross_validate
 from gridmcmc.stats.grid_search import held_out_logs, search
-from gridmcmc.stats.people import UNIFORM, best_of
+from gridmcmc.stats.people import best_of
 from gridmcmc.stats.scores import Score, spanning
 from gridmcmc.study.comparison.individuals import Individuals, score_individuals
 from gridmcmc.study.comparison.scoring import StudyEstimate, score_models, study_estimate
 from gridmcmc.study.design import selection
-from gridmcmc.study.design.predictions import Predictions, candidates
+from gridmcmc.study.design.predictions import UNIFORM, Predictions, candidates
 from gridmcmc.study.design.selection import Study
 
 
@@ -99,7 +99,7 @@ def score_condition(
         progress("Fitting", done, len(models))
         held_out[name] = _held_out(answers, folds, held_out_logs(model, uniform, by_fold))
         fits[name] = search(model, uniform, counts)
-    best = best_of({name: found.logs.sum() for name, found in held_out.items()})
+    best = best_of({name: found.logs.sum() for name, found in held_out.items()}, UNIFORM)
 
     rng = np.random.default_rng(seed)
     measures = score_models(

@@ -12,7 +12,7 @@ from gridmcmc.stats.arrays import Floats, sum_by
 from gridmcmc.stats.estimates import Estimate
 from gridmcmc.stats.folds import HeldOut
 from gridmcmc.stats.grid_search import search
-from gridmcmc.stats.people import UNIFORM
+from gridmcmc.study.design.predictions import UNIFORM
 
 # In the test of whether people differ, each person has one of these lapses and sharpnesses.
 _LAPSES = np.array([0.01, 0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1])
@@ -51,7 +51,7 @@ def score_individuals(
 ) -> Individuals:
     codes, numbers = answers.labels[PARTICIPANT]
     totals = {name: people.by_person(answers, found.logs) for name, found in held_out.items()}
-    wins, cells, fits = people.is_best(totals), answers.menus.slots[answers.option], {}
+    wins, cells, fits = people.is_best(totals, UNIFORM), answers.menus.slots[answers.option], {}
     for name, model in models.items():
         if wins[name].any() and name != UNIFORM:
             counts = sum_by(cells, wins[name][codes].astype(float), model.size).reshape(model.shape)
@@ -63,7 +63,7 @@ def score_individuals(
         answers=tuple(np.bincount(codes).tolist()),
         log_likelihood={name: tuple(row.tolist()) for name, row in totals.items()},
         best=tuple([*wins][index] for index in np.argmax([*wins.values()], axis=0)),
-        shares=people.best_shares(totals),
+        shares=people.best_shares(totals, UNIFORM),
         fits=fits,
         gain=gain,
         differ=people.is_above_zero(gain),

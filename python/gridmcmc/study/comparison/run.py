@@ -21,7 +21,8 @@ from gridmcmc.stats.distances import (
     pair_records,
     top_choice_agreement,
 )
-from gridmcmc.stats.variation import Variation, Vary, notice_of_pooling
+from gridmcmc.stats.variation import Variation
+from gridmcmc.stats.variation_plan import Vary, notice_of_pooling
 from gridmcmc.study.comparison import tables
 from gridmcmc.study.comparison.condition_result import ConditionResult, score_condition
 from gridmcmc.study.comparison.conditions import all_answers, checked_studies
@@ -244,7 +245,7 @@ def compare_models(
         all_answers(studies, predictions.trials, hold_out), simulated=choices.simulated
     )
     plan, report = checked_variation(vary, answers), checked_progress(progress)
-    pooling = notice_of_pooling(answers, plan) if plan else ()
+    pooling = notice_of_pooling(answers, plan, " in what --vary fits") if plan else ()
     options = (predictions, hold_out, resamples, seed, report)
     conditions = {name: score_condition(study, *options) for name, study in studies.items()}
     doubts = [

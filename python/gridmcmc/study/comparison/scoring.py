@@ -11,7 +11,6 @@ from gridmcmc.stats.arrays import Floats, sum_by
 from gridmcmc.stats.distances import Metric, hellinger, top_choice_agreement
 from gridmcmc.stats.estimates import Estimate
 from gridmcmc.stats.folds import HeldOut
-from gridmcmc.stats.people import UNIFORM
 from gridmcmc.stats.scores import (
     Interval,
     Score,
@@ -20,6 +19,7 @@ from gridmcmc.stats.scores import (
     spanning,
     statistic_scores,
 )
+from gridmcmc.study.design.predictions import UNIFORM
 from gridmcmc.study.design.selection import CONCEPT
 
 

@@ -10,7 +10,7 @@ from gridmcmc.stats.people import is_best
 from gridmcmc.study.comparison.condition_result import ConditionResult
 from gridmcmc.study.comparison.measures import MEASURES
 from gridmcmc.study.comparison.scoring import StudyEstimate
-from gridmcmc.study.design.predictions import CEILING, Predictions
+from gridmcmc.study.design.predictions import CEILING, UNIFORM, Predictions
 
 Conditions = Mapping[str, ConditionResult]
 
@@ -64,7 +64,9 @@ def participant_table(conditions: Conditions) -> TableData:
     def rows() -> Iterator[Sequence[object]]:
         for condition, result in conditions.items():
             people = result.individuals
-            wins = is_best({name: np.array(row) for name, row in people.log_likelihood.items()})
+            wins = is_best(
+                {name: np.array(row) for name, row in people.log_likelihood.items()}, UNIFORM
+            )
             for index, number in enumerate(people.participants):
                 for model, totals in people.log_likelihood.items():
                     won = bool(wins[model][index])

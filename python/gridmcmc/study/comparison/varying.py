@@ -10,7 +10,9 @@ from gridmcmc.stats.answering import IMPOSSIBLE, Softmax
 from gridmcmc.stats.answers import Answers
 from gridmcmc.stats.likelihood import Task
 from gridmcmc.stats.predictors import Asked
-from gridmcmc.stats.variation import Plan, Variation, Vary, checked_plan, fit_variation, planned
+from gridmcmc.stats.variation import Variation
+from gridmcmc.stats.variation_fit import fit_variation
+from gridmcmc.stats.variation_plan import Plan, Vary, checked_plan, planned
 from gridmcmc.study.design.predictions import Predictions, candidates
 
 

@@ -27,7 +27,6 @@ from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.options import Progress, checked_progress, one_of, one_or_more, require
 from gridmcmc.stats.arrays import Floats
 from gridmcmc.stats.distances import ByTrial
-from gridmcmc.stats.people import UNIFORM
 from gridmcmc.stats.registry import by_label, checked_label, labelled
 from gridmcmc.study.design.arguments import as_trials
 from gridmcmc.study.design.prediction_table import (
@@ -43,6 +42,7 @@ from gridmcmc.study.design.prediction_table import (
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+UNIFORM = "uniform"
 CEILING = "noise ceiling"
 MAX_MODELS = 20
 _GIVEN = object()

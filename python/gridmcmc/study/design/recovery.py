@@ -28,10 +28,10 @@ from gridmcmc.options import (
 from gridmcmc.stats.arrays import Floats
 from gridmcmc.stats.folds import FOLDS
 from gridmcmc.stats.grid_search import held_out_logs
-from gridmcmc.stats.people import UNIFORM, best_of
+from gridmcmc.stats.people import best_of
 from gridmcmc.study.design import selection
 from gridmcmc.study.design.prediction_table import Described
-from gridmcmc.study.design.predictions import Predictions, candidates, require_a_model
+from gridmcmc.study.design.predictions import UNIFORM, Predictions, candidates, require_a_model
 from gridmcmc.study.design.simulation import LAPSE, Design
 
 if TYPE_CHECKING:
@@ -246,4 +246,4 @@ def winners(models: Mapping[str, Floats], counts: Floats) -> Iterator[str]:
         for model in models.values()
     ]
     for row in np.transpose(totals):
-        yield best_of(dict(zip(models, row, strict=True)))
+        yield best_of(dict(zip(models, row, strict=True)), UNIFORM)

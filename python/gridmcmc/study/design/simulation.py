@@ -10,10 +10,9 @@ from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.options import checked_seed, one_of, real_number, require, whole_number
 from gridmcmc.stats.answering import choice_chances
 from gridmcmc.stats.arrays import Floats, Integers
-from gridmcmc.stats.people import UNIFORM
 from gridmcmc.study.design.arguments import checked_per_participant
 from gridmcmc.study.design.choices import MAX_CONDITIONS, Choice, Choices
-from gridmcmc.study.design.predictions import Predictions, candidates, require_predictions
+from gridmcmc.study.design.predictions import UNIFORM, Predictions, candidates, require_predictions
 from gridmcmc.study.design.selection import Study, concept_indices
 
 PARTICIPANTS = 108

@@ -10,7 +10,7 @@ from gridmcmc.grid.models.catalogue import MODEL_NAMES, ModelSources
 from gridmcmc.grid.models.program.grammar import Grammar
 from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.options import Progress, one_of
-from gridmcmc.stats.variation import Vary
+from gridmcmc.stats.variation_plan import Vary
 from gridmcmc.study.comparison.conditions import all_answers, checked_studies
 from gridmcmc.study.comparison.run import (
     DEFAULT_RESAMPLES,

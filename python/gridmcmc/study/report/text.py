@@ -7,12 +7,11 @@ from typing import Any
 from gridmcmc.files.storage import strict_json
 from gridmcmc.stats.ceiling import LEAST_ANSWERS_A_TRIAL
 from gridmcmc.stats.description import OWN_CLASS
-from gridmcmc.stats.people import UNIFORM
 from gridmcmc.stats.scores import ENOUGH_UNITS
 from gridmcmc.stats.variation import in_words
 from gridmcmc.study.comparison.condition_result import ConditionResult
 from gridmcmc.study.comparison.run import Comparison
-from gridmcmc.study.design.predictions import Predictions
+from gridmcmc.study.design.predictions import UNIFORM, Predictions
 from gridmcmc.study.readers.account import counted
 
 SIMULATED = "SIMULATED RESPONSES: no person gave these answers."

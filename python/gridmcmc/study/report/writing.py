@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from gridmcmc.files.outputs import remove_result
 from gridmcmc.files.storage import PathLike, envelope, strict_json, written_together
 from gridmcmc.options import Progress, checked_progress, one_of, require
 from gridmcmc.stats.distances import hellinger
@@ -96,6 +97,8 @@ def write_report(
             figures["all-trials"] += [page] * (done < _PAGES_IN_REPORT)
         more = max(0, len(pages) - _PAGES_IN_REPORT)
         folder.text(REPORT_FILE, report_page(comparison, figures, more))
+    if not comparison.variations:
+        remove_result(Path(out, "varied.csv"), "settled")
     return tuple(Path(out, name) for name in [PREDICTIONS_FILE, *(p.name for p in folder.written)])
 
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gridmcmc.number.hypotheses.bitsets import Reals
 from gridmcmc.stats.answering import chance_of_yes
-from gridmcmc.stats.arrays import Integers
+from gridmcmc.stats.arrays import Floats, Integers
 
 # People answer differently after 1, 2, 3, and 4 or more examples.
 SET_SIZES = 4
@@ -21,11 +20,11 @@ def size_classes(sets: Sequence[Sequence[int]]) -> Integers:
 class Answering:
     """P(yes) = (1 - lapse) * belief ^ sharpness + lapse * lapse_yes, each by set size."""
 
-    lapse: Reals
-    lapse_yes: Reals
-    sharpness: Reals
+    lapse: Floats
+    lapse_yes: Floats
+    sharpness: Floats
 
-    def answers(self, sets: Sequence[Sequence[int]], beliefs: Reals) -> Reals:
+    def answers(self, sets: Sequence[Sequence[int]], beliefs: Floats) -> Floats:
         """The chance of a yes, from beliefs with a row for each set."""
         rows = size_classes(sets), np.newaxis
         return chance_of_yes(beliefs, self.lapse[rows], self.lapse_yes[rows], self.sharpness[rows])

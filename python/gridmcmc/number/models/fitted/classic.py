@@ -12,8 +12,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gridmcmc.number.hypotheses.bitsets import Reals
 from gridmcmc.number.models.space import HypothesisSpace, Scores
+from gridmcmc.stats.arrays import Floats
 
 CLASSIC_PRIOR = 0.001
 
@@ -24,7 +24,7 @@ def classic_explanation(
     prior: float,
     top: int = 1,
     non_members: Sequence[Sequence[int]] | None = None,
-) -> tuple[Reals, Scores]:
+) -> tuple[Floats, Scores]:
     """For each set, the posterior of the classic explanation, and its scores."""
     scores = space._score(sets, 0.0, non_members=non_members, top=top)
     chance = -np.array([len(examples) for examples in sets]) * math.log(space.n)

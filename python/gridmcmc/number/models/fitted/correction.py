@@ -4,19 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gridmcmc.number.hypotheses.bitsets import Reals
 from gridmcmc.number.models.fitted.features import log_odds
+from gridmcmc.stats.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Correction:
     """An ensemble, along the first axis, of networks with one hidden layer of rectified units."""
 
-    hidden_weights: Reals  # networks, features, units
-    hidden_biases: Reals  # networks, 1, units
-    output_weights: Reals  # networks, units, 1
+    hidden_weights: Floats  # networks, features, units
+    hidden_biases: Floats  # networks, 1, units
+    output_weights: Floats  # networks, units, 1
 
-    def apply(self, answers: Reals, features: Reals) -> Reals:
+    def apply(self, answers: Floats, features: Floats) -> Floats:
         flat = features.reshape(-1, features.shape[-1])
         networks = zip(self.hidden_weights, self.hidden_biases, self.output_weights, strict=True)
         shifts = [np.maximum(flat @ weights + bias, 0) @ out for weights, bias, out in networks]

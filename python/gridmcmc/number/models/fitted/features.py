@@ -9,15 +9,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from gridmcmc.number.hypotheses.bitsets import Reals
+from gridmcmc.stats.arrays import Floats
 
 
-def log_odds(chances: Reals) -> Reals:
+def log_odds(chances: Floats) -> Floats:
     chances = chances.clip(1e-3, 1 - 1e-3)
     return np.asarray(np.log(chances / (1 - chances)))
 
 
-def cell_features(sets: Sequence[Sequence[int]], answers: Reals, beliefs: Reals) -> Reals:
+def cell_features(sets: Sequence[Sequence[int]], answers: Floats, beliefs: Floats) -> Floats:
     """For the networks: the Bayesian part's view, and arithmetic. Each is of about unit size."""
     n = answers.shape[1]
     rows = [
@@ -29,7 +29,7 @@ def cell_features(sets: Sequence[Sequence[int]], answers: Reals, beliefs: Reals)
     return np.array(rows)
 
 
-def tree_features(sets: Sequence[Sequence[int]], answers: Reals) -> Reals:
+def tree_features(sets: Sequence[Sequence[int]], answers: Floats) -> Floats:
     """For the trees: arithmetic, and of the Bayesian part only how often it says yes to a set.
 
     Seeing so little of it, they make other errors than it does, and so the average gains.
@@ -43,7 +43,7 @@ def tree_features(sets: Sequence[Sequence[int]], answers: Reals) -> Reals:
 
 
 @lru_cache(maxsize=2)
-def _tables(n: int) -> tuple[Reals, Reals]:
+def _tables(n: int) -> tuple[Floats, Floats]:
     """Numbers by traits, and relations by examples by targets."""
     x = np.arange(1, n + 1)
     divisors = (x[:, np.newaxis] % x == 0).sum(axis=1)
@@ -66,7 +66,7 @@ def _tables(n: int) -> tuple[Reals, Reals]:
     return np.array(traits, dtype=float).T, np.array(relations, dtype=float)
 
 
-def _arithmetic(examples: Sequence[int], n: int) -> Reals:
+def _arithmetic(examples: Sequence[int], n: int) -> Floats:
     traits, relations = _tables(n)
     x, seen = np.arange(1, n + 1), np.array(examples) - 1
     related, shared = relations[:, seen], traits[seen]
@@ -85,7 +85,7 @@ def _arithmetic(examples: Sequence[int], n: int) -> Reals:
     return np.column_stack([*by_target, np.tile(whole_set, (n, 1))])
 
 
-def _magnitudes(examples: Sequence[int], n: int) -> Reals:
+def _magnitudes(examples: Sequence[int], n: int) -> Floats:
     x, seen = np.arange(1, n + 1), np.unique(examples)
     gaps, factors = np.abs(x[:, np.newaxis] - seen), np.gcd.outer(x, seen)
     step, common = math.gcd(*(seen - seen[0])), math.gcd(*seen)

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gridmcmc.number.hypotheses.bitsets import Reals
 from gridmcmc.number.jit import entry_kernel
-from gridmcmc.stats.arrays import Integers
+from gridmcmc.stats.arrays import Floats, Integers
 
 LEAF = -1
 _MOST_NODES = 200_000
@@ -16,13 +15,13 @@ _MOST_NODES = 200_000
 class Forest:
     """The nodes of all trees in one list, in which a left child follows its parent."""
 
-    features: Reals  # by node: the feature that it tests, or LEAF
-    values: Reals  # by node: the most that goes left, or a leaf's addition to the log odds
-    rights: Reals  # by node: its right child
-    roots: Reals  # by tree
-    share: Reals  # one number: the weight of the forest's answer in the model's
+    features: Floats  # by node: the feature that it tests, or LEAF
+    values: Floats  # by node: the most that goes left, or a leaf's addition to the log odds
+    rights: Floats  # by node: its right child
+    roots: Floats  # by tree
+    share: Floats  # one number: the weight of the forest's answer in the model's
 
-    def chances(self, features: Reals) -> Reals:
+    def chances(self, features: Floats) -> Floats:
         tested, rights, roots = (
             part.astype(np.int64) for part in (self.features, self.rights, self.roots)
         )
@@ -32,7 +31,7 @@ class Forest:
         )
         return np.asarray(1 / (1 + np.exp(-log_odds.clip(-30, 30))))
 
-    def blend(self, answers: Reals, features: Reals) -> Reals:
+    def blend(self, answers: Floats, features: Floats) -> Floats:
         return np.asarray(answers + self.share * (self.chances(features) - answers))
 
     def check(self, feature_count: int) -> None:
@@ -53,8 +52,8 @@ class Forest:
 
 @entry_kernel
 def _sum_leaves(
-    tested: Integers, rights: Integers, roots: Integers, values: Reals, cells: Reals
-) -> Reals:
+    tested: Integers, rights: Integers, roots: Integers, values: Floats, cells: Floats
+) -> Floats:
     sums = np.zeros(len(cells))
     for cell in range(len(cells)):
         for node in roots:

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridmcmc.number.hypotheses import bitsets
-from gridmcmc.number.hypotheses.bitsets import Bitsets, Reals, example_counts
+from gridmcmc.number.hypotheses.bitsets import Bitsets, example_counts
+from gridmcmc.stats.arrays import Floats
 
 Singles = NDArray[np.float32]
 
@@ -36,12 +37,12 @@ class Hypotheses:
 
 @dataclass(frozen=True, eq=False)
 class Learners:
-    log_priors: Reals  # learners by hypotheses, each row up to a constant
-    log_odds: Reals  # of 1 - noise against noise
-    exponents: Reals
-    shares: Reals
+    log_priors: Floats  # learners by hypotheses, each row up to a constant
+    log_odds: Floats  # of 1 - noise against noise
+    exponents: Floats
+    shares: Floats
 
-    def support(self, learner: int, hypotheses: Hypotheses) -> Reals:
+    def support(self, learner: int, hypotheses: Hypotheses) -> Floats:
         return np.asarray(
             self.log_odds[learner] + self.exponents[learner] * hypotheses.log_narrowness
         )

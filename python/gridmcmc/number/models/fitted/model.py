@@ -10,7 +10,7 @@ import numpy as np
 from gridmcmc.errors import InputError, brief
 from gridmcmc.files.storage import PathLike
 from gridmcmc.number.hypotheses import bitsets
-from gridmcmc.number.hypotheses.bitsets import Bitsets, Reals
+from gridmcmc.number.hypotheses.bitsets import Bitsets
 from gridmcmc.number.models.fitted.answering import Answering
 from gridmcmc.number.models.fitted.classic import classic_explanation
 from gridmcmc.number.models.fitted.correction import Correction
@@ -21,6 +21,7 @@ from gridmcmc.number.models.model import NumberModel, Problem, Request
 from gridmcmc.number.models.named_spaces import named_space
 from gridmcmc.number.models.results import Hypothesis, Prediction
 from gridmcmc.number.models.space import HypothesisSpace, Scores
+from gridmcmc.stats.arrays import Floats
 
 if TYPE_CHECKING:
     from gridmcmc.number.models.fitted.forest import Forest
@@ -35,10 +36,10 @@ _SPARE_CANDIDATES = 100  # the classic explanation may lift one of these among t
 class Inference(NamedTuple):
     """The Bayesian part's view of some sets."""
 
-    answers: Reals  # sets by numbers: the chance of a yes, before any correction
-    beliefs: Reals  # learners by sets by numbers: P(x in concept)
+    answers: Floats  # sets by numbers: the chance of a yes, before any correction
+    beliefs: Floats  # learners by sets by numbers: P(x in concept)
     posteriors: Singles  # sets by hypotheses, averaged over the learners
-    classic_shares: Reals  # by set: the posterior of the classic explanation
+    classic_shares: Floats  # by set: the posterior of the classic explanation
     classic: Scores
 
 
@@ -174,7 +175,7 @@ class FittedModel(NumberModel):
         sets: Sequence[Sequence[int]],
         inference: Inference,
         non_members: Sequence[Sequence[int]] = (),
-    ) -> Reals:
+    ) -> Floats:
         answers = inference.answers
         if self._correction is not None:
             features = cell_features(sets, answers, inference.beliefs)

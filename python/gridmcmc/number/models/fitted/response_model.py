@@ -10,7 +10,6 @@ import numpy as np
 
 from gridmcmc.errors import InputError
 from gridmcmc.files.storage import PathLike, opened
-from gridmcmc.number.hypotheses.bitsets import Reals
 from gridmcmc.number.hypotheses.families import Intervals
 from gridmcmc.number.hypotheses.language import MAX_SIZE
 from gridmcmc.number.hypotheses.names import printable_name
@@ -21,6 +20,7 @@ from gridmcmc.number.models.model import NumberModel, Problem, Request
 from gridmcmc.number.models.results import Prediction
 from gridmcmc.number.models.space import MAX_FAMILIES, HypothesisSpace, Share
 from gridmcmc.options import as_list, real_number, whole_number
+from gridmcmc.stats.arrays import Floats
 
 KIND, _VERSION = "fitted-space", 1
 
@@ -78,7 +78,7 @@ class ResponseModel(NumberModel):
         write_model(path, KIND, _VERSION, settings, space._bitsets, space._names, parts)
 
 
-def beliefs(model: NumberModel, probabilities: Reals) -> Reals:
+def beliefs(model: NumberModel, probabilities: Floats) -> Floats:
     """The model's rows as chances of belonging. A relative model is sure of its best number."""
     if not model.is_relative:
         return probabilities

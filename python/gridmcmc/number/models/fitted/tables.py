@@ -11,8 +11,9 @@ from gridmcmc import __version__
 from gridmcmc.files.storage import PathLike, envelope
 from gridmcmc.files.tensors import write_tensors
 from gridmcmc.number.hypotheses import bitsets
-from gridmcmc.number.hypotheses.bitsets import Bitsets, Reals
+from gridmcmc.number.hypotheses.bitsets import Bitsets
 from gridmcmc.number.hypotheses.names import check_model_path, printable_name
+from gridmcmc.stats.arrays import Floats
 
 Tensors = Mapping[str, NDArray[Any]]
 
@@ -42,7 +43,7 @@ def write_model(
     write_tensors(path, description, tensors)
 
 
-def read_part(tensors: Tensors, prefix: str) -> dict[str, Reals]:
+def read_part(tensors: Tensors, prefix: str) -> dict[str, Floats]:
     part = {
         name.removeprefix(f"{prefix}."): values.astype(np.float64)
         for name, values in tensors.items()
