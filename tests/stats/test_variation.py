@@ -179,6 +179,12 @@ def test_ctrl_c_keeps_the_pooled_fit():
         assert stopped.value.partial.to_frame()["value"].notna().sum() >= 2
 
 
+def test_two_spellings_of_a_condition_are_named():
+    table = drawings([0.3] * 3, ["fast", "slow", "Slow."])
+    with pytest.warns(g.Notice, match="'slow' and 'Slow.' count as two values of condition"):
+        g.fit(table, "pixel", noise=0, folds=0, vary="condition")
+
+
 def test_pooled_conditions_are_named():
     conditions = ["a", "a", "b", "b"]
     with pytest.warns(g.Notice, match=r"2 conditions \['a', 'b'\] are pooled.*--vary condition"):
