@@ -1,5 +1,7 @@
 #include "figure/cell_search.hpp"
 
+#include <utility>
+
 namespace gridmcmc::figure {
 namespace {
 

@@ -1,5 +1,7 @@
 #include "figure/layouts.hpp"
 
+#include <utility>
+
 namespace gridmcmc::figure {
 namespace {
 

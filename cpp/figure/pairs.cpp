@@ -1,7 +1,9 @@
 #include "figure/pairs.hpp"
 
 #include <cstring>
+#include <functional>
 #include <numeric>
+#include <utility>
 
 #include "figure/layouts.hpp"
 
