@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Callable, Iterator
+from statistics import NormalDist
 
 import numpy as np
-from scipy.special import ndtri
 
 from gridmcmc.stats.arrays import Floats, Integers
 from gridmcmc.stats.estimates import FittedParameter
@@ -13,7 +13,7 @@ from gridmcmc.stats.parameters import Scale
 
 _DRAWS = 4000
 _SETTLED = 0.5  # of the prior's spread
-_Z = float(ndtri(0.975))
+_Z = NormalDist().inv_cdf(0.975)
 
 
 def observed(likelihood: Likelihood, point: Floats, has_people: bool = False) -> Floats:

@@ -8,10 +8,9 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from gridmcmc.stats.answering import Answering
 from gridmcmc.stats.answers import Answers
@@ -54,11 +53,13 @@ class Task:
         tiled = [np.tile(self._places(g), g.cells) for g in self.groupings]
         return np.concatenate([np.arange(len(self.scale.names)), *tiled])
 
-    def to_coordinates(self, cells: Integers) -> sparse.csr_array:
-        """The map from a point to the coordinates of these rows of cells, one row after another.
+    def to_coordinates(self, cells: Integers) -> Any:
+        """The sparse map from a point to the coordinates of these rows of cells, row after row.
 
         A row has a cell of each grouping, or -1 for no departure.
         """
+        from scipy import sparse
+
         count, width = len(cells), len(self.scale.names)
         blocks = [sparse.kron(np.ones((count, 1)), sparse.eye_array(width))]
         for grouping, cell in zip(self.groupings, cells.T, strict=True):

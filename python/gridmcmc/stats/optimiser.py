@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy import optimize
 
 from gridmcmc.stats.arrays import Floats, Mask
 from gridmcmc.stats.folds import HeldOut
@@ -65,6 +64,8 @@ def early_stop(likelihood: Likelihood, steps: int) -> Floats:
 
 
 def _minimise(loss: Loss, start: Floats, reach: Floats, **options: Any) -> Floats:
+    from scipy import optimize
+
     if not len(start):
         return start
     chosen: Any = {"maxiter": _MOST_STEPS, "maxcor": 40} | options

@@ -7,7 +7,7 @@ from unicodedata import normalize
 import numpy as np
 
 from gridmcmc.errors import InputError, brief, notify
-from gridmcmc.options import one_of, one_or_more
+from gridmcmc.options import as_list, one_of
 from gridmcmc.stats.answers import CONDITION, PARTICIPANT, Answers
 from gridmcmc.stats.arrays import Floats, ranks
 from gridmcmc.stats.likelihood import Grouping, Task
@@ -62,13 +62,19 @@ def _notice_of_spellings(kind: str, names: Sequence[object]) -> None:
 def _pairs(vary: Vary) -> Iterator[tuple[object, list[Any]]]:
     if isinstance(vary, Mapping):
         for kind, words in vary.items():
-            yield kind, [] if words is None else one_or_more(words)
+            yield kind, _listed(words)
         return
-    for entry in [] if vary is None else one_or_more(vary):
+    for entry in _listed(vary):
         if not isinstance(entry, str):
             raise InputError(f"vary holds {brief(entry)}. Give condition or participant.")
         kind, _, words = entry.partition("=")
         yield kind.strip(), [word.strip() for word in words.split(",") if word.strip()]
+
+
+def _listed(value: object) -> list[Any]:
+    return (
+        [] if value is None else [value] if isinstance(value, str) else as_list("vary", value, 1000)
+    )
 
 
 def notice_of_pooling(answers: Answers, plan: Plan, where: str = "") -> tuple[str, ...]:
