@@ -2,7 +2,7 @@
 
 import html
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from gridmcmc import __version__
 from gridmcmc.errors import InputError, located, notify
 from gridmcmc.files.frames import make_frame
+from gridmcmc.files.records import AsDict, as_data
 from gridmcmc.files.storage import PathLike, checked_path, strict_json, write_atomically
 from gridmcmc.files.text import parse_json, read_text
 from gridmcmc.grid.images.image import Images
@@ -37,7 +38,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Posterior(Findings):
+class Posterior(Findings, AsDict):
     """What a model makes of some examples.
 
     Attributes:
@@ -138,29 +139,15 @@ class Posterior(Findings):
 
     def to_dict(self) -> dict[str, Any]:
         """What `gridmcmc sample --json` prints."""
-        return {
-            "examples": self.examples.texts(),
+        return super().to_dict() | {
             "model": self.model.name,
             "model_settings": self.model.to_dict(),
-            "gridmcmc_version": self.gridmcmc_version,
-            "method": self.method,
-            "noise": self.noise,
-            "seed": self.seed,
             "log_evidence": self.log_evidence if self.log_evidence > -math.inf else None,
-            "concepts": [
-                {"program": c.program, "mass": c.mass, "pictures": c.pictures.texts()}
-                for c in self.concepts
-            ],
+            "concepts": as_data([*self.concepts]),
             "unlisted_mass": self.unlisted_mass,
-            "programs": [asdict(program) for program in self.programs],
-            "templates": dict(self.templates),
-            "samples": self.samples.texts(),
-            "slips": self.slips.texts(),
+            "programs": as_data([*self.programs]),
             "cell_probabilities": [list(row) for row in self.cell_probabilities or ()] or None,
-            "models": {label: asdict(share) for label, share in self.models.items()},
-            "diagnostics": asdict(self.diagnostics),
             "notices": list(self.notices),
-            "seconds": self.seconds,
         }
 
     def save(self, path: PathLike) -> None:
