@@ -25,7 +25,7 @@ ByOption = Mapping[str, Any]  # for each parameter, one value or one for each op
 Backward = Callable[[Floats], tuple[Floats, dict[str, Floats]]]
 
 
-class Answering(Protocol):
+class WayOfAnswering(Protocol):
     @property
     def parameters(self) -> Declared: ...
 

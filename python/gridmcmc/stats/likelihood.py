@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridmcmc.stats.answering import Answering
+from gridmcmc.stats.answering import WayOfAnswering
 from gridmcmc.stats.answers import Answers
 from gridmcmc.stats.arrays import Floats, Integers, Mask, ranks, sum_by
 from gridmcmc.stats.folds import HeldOut
@@ -35,7 +35,7 @@ class Grouping(NamedTuple):
 class Task:
     answers: Answers
     predictor: Predictor
-    answering: Answering
+    answering: WayOfAnswering
     groupings: tuple[Grouping, ...] = ()
     # Where answers to one item are far from independent, a fit counts at most this many of them.
     most_per_item: float = math.inf

@@ -59,9 +59,12 @@ class Memory(Generic[_Item, _Result]):
     """What a model said of each item under each setting, so that it is not asked twice.
 
     The settings that were used least lately are forgotten first. Threads may share a memory.
+    A model that takes its items `together` may draw its random numbers for them together, so it is
+    remembered for the very same items only.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, together: bool = False) -> None:
+        self._together = together
         self._known: OrderedDict[Hashable, tuple[Any, dict[_Item, _Result]]] = OrderedDict()
         self._lock, self._size = threading.Lock(), 0
 
@@ -71,6 +74,8 @@ class Memory(Generic[_Item, _Result]):
         items: Sequence[_Item],
         ask: Callable[[list[_Item]], Sequence[_Result]],
     ) -> list[_Result]:
+        if self._together:
+            setting = setting, tuple(items)
         with self._lock:
             while self._size > _MOST_RESULTS and len(self._known) > 2:
                 self._size -= len(self._known.popitem(last=False)[1][1])

@@ -2,8 +2,7 @@
 
 An interval is the score plus or minus Student's t times a jackknife's standard error, so it depends
 on no seed. There is one for each kind of unit that the answers are a sample of, and an `Estimate`
-spans them all. A small sample can look more alike than its population, so three rules widen them.
-None of the three shows in a study of ordinary size:
+spans them all. A small sample can look more alike than its population, so three rules widen them:
 
 - Some participants only guess, and a sample may have none. So the error over participants is at
   least what one more such person would change.
@@ -33,7 +32,7 @@ Interval = tuple[float, float]
 Units = Mapping[str, Integers]  # for each kind, the unit of each answer
 
 
-class Spread(NamedTuple):
+class Deviations(NamedTuple):
     """The sum of squares of the `deviations` is a score's variance. They subtract as scores do."""
 
     units: int
@@ -41,19 +40,19 @@ class Spread(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Score:
+class Statistic:
     value: float
-    spreads: Mapping[str, Spread]  # by kind of unit, where there are two or more
+    spreads: Mapping[str, Deviations]  # by kind of unit, where there are two or more
     limits: Interval = (-math.inf, math.inf)
     guess: float = math.nan  # the score of guessing, by the model or by people
     worst: float = math.nan  # the score if every answer were a slip
     answers: float = 1.0
 
-    def __sub__(self, other: "Score") -> "Score":
-        return Score(
+    def __sub__(self, other: "Statistic") -> "Statistic":
+        return Statistic(
             self.value - other.value,
             {
-                kind: Spread(units, deviations - other.spreads[kind].deviations)
+                kind: Deviations(units, deviations - other.spreads[kind].deviations)
                 for kind, (units, deviations) in self.spreads.items()
             },
             (self.limits[0] - other.limits[1], self.limits[1] - other.limits[0]),
@@ -62,11 +61,11 @@ class Score:
             self.answers,
         )
 
-    def __mul__(self, factor: float) -> "Score":
+    def __mul__(self, factor: float) -> "Statistic":
         ends = [factor * end for end in self.limits]
-        spreads = {kind: Spread(n, factor * row) for kind, (n, row) in self.spreads.items()}
+        spreads = {kind: Deviations(n, factor * row) for kind, (n, row) in self.spreads.items()}
         value, guess, worst = (factor * x for x in (self.value, self.guess, self.worst))
-        return Score(value, spreads, (min(ends), max(ends)), guess, worst, self.answers)
+        return Statistic(value, spreads, (min(ends), max(ends)), guess, worst, self.answers)
 
     def interval(self, kind: str, level: float = 0.95, one_more: bool = False) -> Interval | None:
         """None with a single unit. `one_more` allows for a unit on which the model guesses."""
@@ -84,9 +83,8 @@ class Score:
         if one_more:
             mean, error = _with_one_more(self.value, error, units, self.guess)
             ends += [mean + side * _t(units + 1, level) * error for side in (-1, 1)]
-        return max(float(np.nanmin(ends)), self.limits[0]), min(
-            float(np.nanmax(ends)), self.limits[1]
-        )
+        low, high = float(np.nanmin(ends)), float(np.nanmax(ends))
+        return max(low, self.limits[0]), min(high, self.limits[1])
 
     def estimate(self) -> Estimate:
         return Estimate(self.value, *spanning(map(self.interval, self.spreads)))
@@ -100,15 +98,15 @@ def spanning(intervals: Iterable[Interval | None]) -> Interval:
     return min(ends), max(ends)
 
 
-def mean_score(values: Floats, counts: Floats, units: Units) -> Score:
+def mean_score(values: Floats, counts: Floats, units: Units) -> Statistic:
     totals, spreads = values * counts, {}
     for kind, unit in _several(units).items():
         sums, sizes = sum_by(unit, totals), sum_by(unit, counts)
         spreads[kind] = _jackknife(len(sums), (sums.sum() - sums) / (sizes.sum() - sizes))
-    return Score(float(totals.sum() / counts.sum()), spreads, answers=float(counts.sum()))
+    return Statistic(float(totals.sum() / counts.sum()), spreads, answers=float(counts.sum()))
 
 
-def log_likelihood(answers: Answers, held_out: HeldOut) -> Score:
+def log_likelihood(answers: Answers, held_out: HeldOut) -> Statistic:
     """In nats an answer."""
     score = mean_score(held_out.logs, answers.count, answers.units)
     guess, worst = (
@@ -117,11 +115,11 @@ def log_likelihood(answers: Answers, held_out: HeldOut) -> Score:
     return replace(score, limits=(-math.inf, 0.0), guess=guess, worst=worst)
 
 
-def guessing(answers: Answers) -> Score:
+def guessing(answers: Answers) -> Statistic:
     return log_likelihood(answers, HeldOut(answers.guesses, answers.guesses))
 
 
-def statistic_scores(statistic: Callable[[Floats], Floats], units: Units) -> list[Score]:
+def statistic_scores(statistic: Callable[[Floats], Floats], units: Units) -> list[Statistic]:
     """For figures that are no means. `statistic` gives them all, from a weight for each answer."""
     without = {}
     for kind, unit in _several(units).items():
@@ -130,22 +128,24 @@ def statistic_scores(statistic: Callable[[Floats], Floats], units: Units) -> lis
         without[kind] = int(unit.max()) + 1, np.array(rows)
     values = statistic(np.ones(len(next(iter(units.values()))))).tolist()
     return [
-        Score(value, {kind: _jackknife(n, table[:, i]) for kind, (n, table) in without.items()})
+        Statistic(value, {kind: _jackknife(n, table[:, i]) for kind, (n, table) in without.items()})
         for i, value in enumerate(values)
     ]
 
 
-def bootstrap(drawn: Floats, units: int) -> Spread:
+def bootstrap(drawn: Floats, units: int) -> Deviations:
     """From a figure's values on resampled units. For one that a single unit seldom changes."""
-    return Spread(units, (drawn - drawn.mean()) * math.sqrt(units / (units - 1) / (len(drawn) - 1)))
+    return Deviations(
+        units, (drawn - drawn.mean()) * math.sqrt(units / (units - 1) / (len(drawn) - 1))
+    )
 
 
 def _several(units: Units) -> dict[str, Integers]:
     return {kind: ranks(unit) for kind, unit in units.items() if np.ptp(unit)}
 
 
-def _jackknife(units: int, without: Floats) -> Spread:
-    return Spread(units, (without - without.mean()) * math.sqrt(1 - 1 / len(without)))
+def _jackknife(units: int, without: Floats) -> Deviations:
+    return Deviations(units, (without - without.mean()) * math.sqrt(1 - 1 / len(without)))
 
 
 def _with_one_more(mean: float, error: float, units: int, value: float) -> tuple[float, float]:

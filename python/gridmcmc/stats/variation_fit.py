@@ -109,9 +109,8 @@ def _fit(task: Task, has_people: bool, kept: Mask | None = None) -> tuple[Task, 
         people = task.groupings[-1]
         departures = point[-people.cells * len(people.names) :].reshape(people.cells, -1)
         unsettled = (curvature.root_of_inverse(curvature.of_people(likelihood, point)) ** 2).sum(-1)
-        squares = ((people.spread * departures) ** 2).sum(0) + usual_spreads(
-            task, people.names
-        ) ** 2
+        usual = usual_spreads(task, people.names)
+        squares = ((people.spread * departures) ** 2).sum(0) + usual**2
         spread = np.sqrt(squares / ((1 - unsettled).sum(0) + 1))
         if np.allclose(spread, people.spread, rtol=_CLOSE):
             break
@@ -122,9 +121,7 @@ def _fit(task: Task, has_people: bool, kept: Mask | None = None) -> tuple[Task, 
 
 
 def _spreads(task: Task) -> dict[str, float]:
-    people, priors = (
-        task.groupings[-1],
-        dict(zip(task.scale.names, task.scale.spreads, strict=True)),
-    )
+    people = task.groupings[-1]
+    priors = dict(zip(task.scale.names, task.scale.spreads, strict=True))
     spreads = people.spread * np.array([priors[name] for name in people.names])
     return dict(zip(people.names, spreads.tolist(), strict=True))

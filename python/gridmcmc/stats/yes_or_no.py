@@ -12,12 +12,12 @@ from scipy.special import digamma, xlogy
 from gridmcmc.errors import notify
 from gridmcmc.stats.answers import Answers
 from gridmcmc.stats.arrays import Floats, sum_by
-from gridmcmc.stats.scores import Score, statistic_scores
+from gridmcmc.stats.scores import Statistic, statistic_scores
 
 _TELLING_R2 = 0.05
 
 
-def squared_correlation(answers: Answers, chances: Floats) -> Score:
+def squared_correlation(answers: Answers, chances: Floats) -> Statistic:
     """R2 between each cell's share of yes and its chance of one. `chances` goes by menu."""
     cell, is_yes = (x[answers.option] for x in (answers.menus.menu, answers.menus.place == 1))
 

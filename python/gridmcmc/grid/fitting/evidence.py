@@ -4,7 +4,7 @@ Each way does the costly work once. The table serves sets of one image on a tiny
 is a linear map on all images. Other sets are solved at a few levels of noise, and interpolated.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from typing import Any, Protocol
@@ -50,6 +50,14 @@ def is_tiny(sets: Sequence[Images]) -> bool:
     return is_small and all(len(images) == 1 and images[0].grid == grid for images in sets)
 
 
+def by_grid(sets: Sequence[Images], places: Iterable[int]) -> list[list[int]]:
+    """These places among the sets, split by the size of their images."""
+    found: dict[Grid, list[int]] = {}
+    for place in places:
+        found.setdefault(sets[place][0].grid, []).append(place)
+    return list(found.values())
+
+
 def evidence_for(
     model: Model,
     sets: Sequence[Images],
@@ -70,12 +78,9 @@ def evidence_for(
         grid = sets[0][0].grid
         if form := form_of([Images([image]) for image in _all_images(grid)], 0):
             return _Table(form, sets)
-    by_grid: dict[Grid, list[int]] = {}
-    for index, images in enumerate(sets):
-        by_grid.setdefault(images[0].grid, []).append(index)
     parts: list[tuple[list[int], Evidence]] = []
     levels = _FINE_LEVELS if free and own_models_in(model) else _NOISE_LEVELS
-    for indices in by_grid.values():
+    for indices in by_grid(sets, range(len(sets))):
         some, forms = [sets[index] for index in indices], []
         for level in levels.tolist() if noise is None else [noise]:
             if (form := form_of(some, level)) is None:

@@ -18,7 +18,7 @@ from gridmcmc.grid.models.model import Model
 from gridmcmc.grid.models.settings import Settings
 from gridmcmc.stats import curvature
 from gridmcmc.stats.answering import Softmax
-from gridmcmc.stats.answers import Answers
+from gridmcmc.stats.answers import PARTICIPANT, Answers
 from gridmcmc.stats.arrays import Integers, Mask
 from gridmcmc.stats.estimates import FittedParameter
 from gridmcmc.stats.folds import HeldOut, cross_validate
@@ -62,10 +62,8 @@ def fit_model(
     if noise is None and not model.always_exact and not is_tiny(sets_for(model, data)[0]):
         notify(f"Noise would take MCMC under {label}, so it is held at 0. Give --noise to choose.")
         noise = 0.0
-    source, answering = (
-        Utilities(model, data, list(free), noise, settings),
-        answering_for(data, noise),
-    )
+    source = Utilities(model, data, list(free), noise, settings)
+    answering = answering_for(data, noise)
     of_noise = {NOISE: Parameter(0.05, LEAST_NOISE, MOST_NOISE)} if noise is None else {}
     held_out: dict[str, HeldOut] = {}
     fits, total = 0, 1 + (0 if folds is None else int(folds.max() + 1) * (1 + bool(free)))
@@ -124,7 +122,7 @@ def fit_model(
 def _provenance(data: Observations) -> dict[str, Any]:
     facts = {"task": data.task, "answers": len(data.options), "simulated": data.simulated}
     if data.task == CHOICES:
-        trials, people = choice_digests(zip(data.labels["participant"], data.choices, strict=True))
+        trials, people = choice_digests(zip(data.labels[PARTICIPANT], data.choices, strict=True))
         facts["trials"] = " ".join(sorted(trials))
         facts["participants"] = " ".join(sorted(people))
     return facts | {"gridmcmc_version": __version__}

@@ -18,10 +18,15 @@ from gridmcmc.stats.predictors import Memory
 def remembering(model: Model) -> Model:
     """Each part of a mixture has its own memory, since most changes leave it as it was."""
     if type(model) is not Mixture:
-        return _Remembering(model, model.name, model.always_exact)
+        memory = Memory[Images, LogEstimate](_takes_together(model))
+        return _Remembering(model, model.name, model.always_exact, _memory=memory)
     return Mixture(
         {label: remembering(part) for label, part in model.models.items()}, model.weights
     )
+
+
+def _takes_together(model: Model) -> bool:
+    return type(model).log_evidences is not Model.log_evidences
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +35,7 @@ class _Remembering(Model):
     name: str
     always_exact: bool
     _values: Hashable = ()
-    _memory: Memory[Images, LogEstimate] = field(default_factory=Memory)
+    _memory: Memory[Images, LogEstimate] = field(kw_only=True)
 
     def with_parameters(self, values: Values) -> Model:
         own = {n: v for n in values if isinstance(v := getattr(self._model, n, None), int | float)}
@@ -38,15 +43,12 @@ class _Remembering(Model):
         return replace(self, _model=self._model.with_parameters(values), _values=changes)
 
     def log_evidences(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
-        is_plain = type(self._model).log_evidences is Model.log_evidences
-
         def recall(some: Sequence[Images]) -> list[LogEstimate]:
-            # A model that takes sets together may draw its random numbers for them together.
-            setting = self._values, settings.noise, settings.method, is_plain or tuple(some)
+            setting = self._values, settings.noise, settings.method
             return self._memory.recall(setting, some, lambda s: evidences(self._model, s, settings))
 
         is_whole = not any(image.hidden for images in sets for image in images)
-        if is_whole or self._model.sees_hidden_cells or not is_plain:
+        if is_whole or self._model.sees_hidden_cells or _takes_together(self._model):
             return recall(sets)
         # The sets of one answer's hidden cells share their completions.
         parts = (recall([*hidden_cells.completions(images, self.name)]) for images in sets)
@@ -60,12 +62,9 @@ class _Remembering(Model):
         if not free:
             return super().linear_form(sets, free, settings)
         declared = self._model.parameters(max((images[0].grid for images in sets), key=max))
-        is_declared = all(name in declared for name in free)
-        return (
-            probed_form(self, sets, {n: declared[n] for n in free}, settings)
-            if is_declared
-            else None
-        )
+        if not set(free) <= set(declared):
+            return None
+        return probed_form(self, sets, {name: declared[name] for name in free}, settings)
 
     def _inner_models(self) -> Sequence[Model]:
         return [self._model]

@@ -28,7 +28,7 @@ from gridmcmc.stats.estimates import Measure
 from gridmcmc.stats.folds import HeldOut, deal
 from gridmcmc.stats.parameters import Parameter, check_declared, check_words, named_by
 from gridmcmc.stats.people import best_of, by_person
-from gridmcmc.stats.scores import Score, guessing, log_likelihood
+from gridmcmc.stats.scores import Statistic, guessing, log_likelihood
 from gridmcmc.stats.variation import Variation
 from gridmcmc.stats.variation_fit import fit_variation
 from gridmcmc.stats.variation_plan import Vary, checked_plan, notice_of_pooling
@@ -131,12 +131,13 @@ def fit(
     variations: dict[str, Variation] = {}
 
     def result() -> Fit:
+        guess = guessing(answers)
         held_out = {name: x for fitted in done.values() for name, x in fitted.held_out.items()}
         scores = {name: log_likelihood(answers, x) for name, x in held_out.items()}
         best = best_of({label: scores[label].value for label in done}) if folds else ""
         return Fit(
             models={label: fitted.model for label, fitted in done.items()},
-            measures={name: _measures(score, guessing(answers)) for name, score in scores.items()},
+            measures={name: _measures(score, guess) for name, score in scores.items()},
             differences={n: (scores[best] - x).estimate() for n, x in scores.items() if n != best},
             parameters={label: fitted.parameters for label, fitted in done.items()},
             variations=dict(variations),
@@ -188,7 +189,7 @@ def _free_parameters(
     return {label: named_by(words, row) for label, row in declared.items()}
 
 
-def _measures(score: Score, guess: Score) -> tuple[Measure, ...]:
+def _measures(score: Statistic, guess: Statistic) -> tuple[Measure, ...]:
     bits = (score - guess) * (1 / math.log(2))
     return (score * -1).measure("log_loss", -guess.value), bits.measure("bits_above_uniform", 0.0)
 

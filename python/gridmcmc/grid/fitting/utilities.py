@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from gridmcmc.grid.fitting.evidence import NOISE, evidence_for
+from gridmcmc.grid.fitting.evidence import NOISE, by_grid, evidence_for
 from gridmcmc.grid.fitting.observations import NO_SET, Observations
 from gridmcmc.grid.fitting.remembering import remembering
-from gridmcmc.grid.images.image import Grid, Images
+from gridmcmc.grid.images.image import Images
 from gridmcmc.grid.models.findings import LogEstimate
 from gridmcmc.grid.models.model import Model, by_method, evidences, models_in
 from gridmcmc.grid.models.settings import AUTO, Settings
@@ -69,10 +69,7 @@ class Utilities:
         own = {**self.fixed, **values}
         settings = replace(self._settings, noise=own.pop(NOISE))
         model, found = self._model.with_parameters(own), dict[int, LogEstimate]()
-        by_grid: dict[Grid, list[int]] = {}
-        for place in places:
-            by_grid.setdefault(self.sets[place][0].grid, []).append(place)
-        for some in by_grid.values():
+        for some in by_grid(self.sets, places):
             solve = partial(evidences, model, [self.sets[place] for place in some])
             found |= dict(zip(some, by_method(model, AUTO, settings, solve), strict=True))
         return found

@@ -15,7 +15,7 @@ from gridmcmc.stats.answers import Answers
 from gridmcmc.stats.arrays import Floats
 from gridmcmc.stats.estimates import Measure
 from gridmcmc.stats.folds import HeldOut
-from gridmcmc.stats.scores import Score, log_likelihood, mean_score
+from gridmcmc.stats.scores import Statistic, log_likelihood, mean_score
 
 _SMOOTHING = 0.5  # added to the other participants' count of each new number
 _FEWEST_SETS = 3  # for an interval
@@ -23,7 +23,7 @@ _FEWEST_SETS = 3  # for an interval
 
 class Figure(NamedTuple):
     name: str
-    score: Score
+    score: Statistic
     uniform: float = math.nan
     ceiling: float = math.nan
     subset: str = "all"

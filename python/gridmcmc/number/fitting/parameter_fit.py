@@ -28,7 +28,11 @@ class FreeModel:
         with located(f"the model {model.name}"):
             check_declared(declared, ANSWERING_NAMES)
         self.scale = Scale({name: p for name, p in declared.items() if not p.is_optional}, _STEP)
-        self._model, self._memory = model, Memory[Examples, Floats]()
+        together = any(
+            getattr(type(model), name) is not getattr(NumberModel, name)
+            for name in ("predictions", "probability_table")
+        )
+        self._model, self._memory = model, Memory[Examples, Floats](together)
 
     def task(self, responses: Responses, check: Callable[[], None]) -> Task:
         """`check` is called before each costly step, and may raise to abandon the fit."""
@@ -46,12 +50,7 @@ class FreeModel:
             model = self._with(values)
             return list(beliefs(model, model.probability_table(some)))
 
-        # A model that takes sets together may draw its random numbers for them together.
-        is_plain = all(
-            getattr(type(self._model), name) is getattr(NumberModel, name)
-            for name in ("predictions", "probability_table")
-        )
-        return np.array(self._memory.recall((*values.values(), is_plain or tuple(sets)), sets, ask))
+        return np.array(self._memory.recall(tuple(values.values()), sets, ask))
 
     def as_taken(self, values: Floats) -> Floats:
         """A space, for one, makes shares of its weights. Further values are left as they are."""

@@ -13,7 +13,7 @@ from gridmcmc.stats.ceiling import Ceiling, noise_ceiling
 from gridmcmc.stats.folds import HeldOut, cross_validate
 from gridmcmc.stats.grid_search import held_out_logs, search
 from gridmcmc.stats.people import best_of
-from gridmcmc.stats.scores import Score, spanning
+from gridmcmc.stats.scores import Statistic, spanning
 from gridmcmc.study.comparison.individuals import Individuals, score_individuals
 from gridmcmc.study.comparison.scoring import StudyEstimate, score_models, study_estimate
 from gridmcmc.study.design import selection
@@ -148,8 +148,8 @@ def _held_out(answers: Answers, folds: Integers, logs: Floats) -> HeldOut:
     return cross_validate(folds, predict)
 
 
-def _rivals(scores: Mapping[str, Score], best: str, level: float) -> tuple[str, ...]:
-    def reaches_best(gap: Score) -> bool:
+def _rivals(scores: Mapping[str, Statistic], best: str, level: float) -> tuple[str, ...]:
+    def reaches_best(gap: Statistic) -> bool:
         return spanning(gap.interval(kind, level) for kind in gap.spreads)[1] > -TIE
 
     return tuple(

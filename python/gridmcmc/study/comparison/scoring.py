@@ -13,7 +13,7 @@ from gridmcmc.stats.estimates import Estimate
 from gridmcmc.stats.folds import HeldOut
 from gridmcmc.stats.scores import (
     Interval,
-    Score,
+    Statistic,
     bootstrap,
     log_likelihood,
     spanning,
@@ -37,7 +37,7 @@ class StudyEstimate(Estimate):
     over_concepts: Interval | None
 
 
-def study_estimate(score: Score, is_difference: bool = False) -> StudyEstimate:
+def study_estimate(score: Statistic, is_difference: bool = False) -> StudyEstimate:
     people, concepts = score.interval(PARTICIPANT), score.interval(CONCEPT, 0.95, not is_difference)
     ends = spanning([people, concepts])
     return StudyEstimate(score.value, *ends, over_participants=people, over_concepts=concepts)
@@ -50,7 +50,7 @@ def score_models(
     resamples: int,
     rng: np.random.Generator,
     tick: Callable[[int], None],
-) -> dict[str, dict[str, Score]]:
+) -> dict[str, dict[str, Statistic]]:
     """By measure and model."""
     tables, cells = np.array([*models.values()]), answers.menus.slots[answers.option]
 
@@ -58,7 +58,7 @@ def score_models(
         counts = sum_by(cells, weights, tables[0].size).reshape(tables[0].shape)
         return np.asarray(metric(tables, counts)[:, counts.any(1)].mean(1))
 
-    def labelled(scores: list[Score]) -> dict[str, Score]:
+    def labelled(scores: list[Statistic]) -> dict[str, Statistic]:
         guess = scores[[*models].index(UNIFORM)].value
         bounded = (replace(score, limits=(0.0, 1.0), guess=guess) for score in scores)
         return dict(zip(models, bounded, strict=True))

@@ -1,6 +1,5 @@
 """A lapse and a sharpness for each participant or condition, under each model."""
 
-from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -25,17 +24,14 @@ def checked_variation(vary: Vary, answers: Answers) -> Plan:
 def variations(
     answers: Answers, predictions: Predictions, plan: Plan, progress: Progress
 ) -> dict[str, Variation]:
-    models, labels = candidates(predictions), predictions.probabilities
-
-    def each() -> Iterator[tuple[str, Variation | None]]:
-        for done, label in enumerate(labels):
-            logs = np.log(
-                models[label], out=0 * models[label] + IMPOSSIBLE, where=models[label] > 0
-            )
-            tick = partial(progress, "Varying", done, len(labels))
-            yield (
-                label,
-                fit_variation(Task(answers, Asked.fixed(logs), Softmax(), tick=tick), plan, 0),
-            )
-
-    return {label: found for label, found in each() if found}
+    if not plan:
+        return {}
+    models, labels, found = candidates(predictions), predictions.probabilities, {}
+    for done, label in enumerate(labels):
+        with np.errstate(divide="ignore"):
+            logs = np.maximum(np.log(models[label]), IMPOSSIBLE)
+        tick = partial(progress, "Varying", done, len(labels))
+        task = Task(answers, Asked.fixed(logs), Softmax(), tick=tick)
+        if variation := fit_variation(task, plan, seed=0):
+            found[label] = variation
+    return found
