@@ -1,6 +1,6 @@
 import pytest
 
-from gridmcmc import Notice
+from gridmcmc import InputError
 from gridmcmc.files.text import decode
 
 pytestmark = pytest.mark.filterwarnings("error::gridmcmc.Notice")
@@ -21,12 +21,12 @@ def test_each_documented_encoding(text):
             assert decode(content) == text, encoding
 
 
-def test_a_stray_byte_is_pointed_out_and_spoils_no_other_letter():
-    with pytest.warns(Notice, match="names.csv mixes UTF-8 with another encoding, first in line 2"):
-        assert decode("Müller\n".encode() + b"caf\xe9", "names.csv") == "Müller\ncaf\ufffd"
-    with pytest.warns(Notice, match="mixes UTF-8"):
-        decode("Müller\n".encode() + "été".encode("cp1252"))
+@pytest.mark.parametrize("text", ["#·", "·#/#·", "■□\n□■"])
+def test_a_short_image_in_utf_8_is_not_taken_for_windows_1252(text):
+    assert decode(text.encode()) == text
 
 
-def test_a_byte_that_windows_1252_lacks_spoils_nothing_else():
-    assert decode(b"a,b\n\x81,caf\xe9\n").endswith(",café\n")
+@pytest.mark.parametrize("content", [b"a,b\n\x81,caf\xe9\n", b"\0\0\0\1\0\0"])
+def test_other_bytes_are_refused(content):
+    with pytest.raises(InputError, match="damaged"):
+        decode(content)

@@ -192,10 +192,26 @@ def test_doubtful_pictures_are_refused(tmp_path, picture, cause):
         read_images(tmp_path / "p.png")
 
 
-def test_other_formats_are_named(tmp_path):
-    grey(CROSS).save(tmp_path / "p.jpg")
-    with pytest.raises(InputError, match="only PNG"):
-        read_images(tmp_path / "p.jpg")
+@pytest.mark.parametrize("suffix", ["pbm", "pgm", "bmp", "gif", "tif", "webp", "jpg"])
+def test_other_formats_are_read_or_refused_but_never_misread(tmp_path, suffix):
+    rng, read = np.random.default_rng(0), 0
+    for factor in [1, 2, 5, 8, 13, 20, 32, 40]:
+        cells = rng.random((5, 5)) < 0.4
+        picture = enlarged(grey(cells), factor).convert("1" if suffix == "pbm" else "L")
+        picture.save(tmp_path / f"p.{suffix}", lossless=True)
+        try:
+            [image] = read_images(tmp_path / f"p.{suffix}", grid=5, ink="dark")
+        except InputError:
+            continue
+        read += 1
+        assert np.array_equal(image, cells)
+    assert read == 8 or (suffix == "jpg" and read >= 4)
+
+
+def test_plain_pbm_is_a_picture_but_a_title_like_it_is_not(tmp_path):
+    for text in "P1\n# a comment\n3 2\n0 1 0\n0 0 1\n", "P1\n010/001\n":
+        (tmp_path / "p.pbm").write_text(text)
+        assert read_images(tmp_path / "p.pbm").texts() == [".#./..#"]
 
 
 def test_a_huge_declared_size_is_refused(tmp_path):

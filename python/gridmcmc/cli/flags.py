@@ -21,7 +21,7 @@ def add_images(parser: ArgumentParser, flag: str, what: str, required: bool = Tr
         required=required,
         metavar="IMAGE_OR_FILE",
         help=f"{what}: rows of 0 and 1 joined by /, as in 010/111/010, or files of "
-        "text, CSV, .xlsx, JSON, .npy or PNG (quote an image that begins with #)",
+        "text, CSV, .xlsx, JSON, .npy or pictures (quote an image that begins with #)",
     )
 
 

@@ -1,4 +1,4 @@
-"""Arrays from .npy, .npz and .mat files, and grey levels from PNG files."""
+"""Arrays from .npy, .npz and .mat files, and grey levels from pictures."""
 
 import io
 import math
@@ -14,6 +14,8 @@ from gridmcmc.errors import InputError, brief
 
 MAX_PIXELS = 20_000_000
 MATLAB_MARK = b"MATLAB"
+# Not all that Pillow has, since it opens some formats by running another program.
+_PICTURE_FORMATS = ("PNG", "PPM", "BMP", "GIF", "JPEG", "TIFF", "WEBP")
 _MAX_UNPACKED_BYTES = 64 * 2**20
 _MATLAB_TO_NPY = """
 import io, sys, numpy, scipy.io
@@ -78,27 +80,30 @@ def _check_size(size: int) -> None:
         raise InputError("the arrays unpack to more than the limit of 64 MB. Split the file.")
 
 
-def read_png(content: bytes) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
-    """Each pixel's lightness and opacity, from 0 to 255."""
-    # The plugin alone: Image.open would also load those of other formats.
-    from PIL.PngImagePlugin import PngImageFile
+def read_pixels(content: bytes) -> tuple[NDArray[np.uint8], NDArray[np.uint8]] | None:
+    """Each pixel's lightness and opacity, from 0 to 255. None if this is no intact picture."""
+    from PIL import Image, ImageOps
 
+    too_large = f"the picture has more than the limit of {MAX_PIXELS:,} pixels. Save it smaller."
     try:
-        with warnings.catch_warnings(action="ignore"), PngImageFile(io.BytesIO(content)) as png:
-            if png.width * png.height > MAX_PIXELS:
-                raise InputError(
-                    f"the picture has {png.width:,} by {png.height:,} pixels, more than the limit "
-                    f"of {MAX_PIXELS:,} in all. Save it smaller."
-                )
-            if png.is_animated:
+        with (
+            warnings.catch_warnings(action="ignore"),
+            Image.open(io.BytesIO(content), formats=_PICTURE_FORMATS) as picture,
+        ):
+            if picture.width * picture.height > MAX_PIXELS:
+                raise InputError(too_large)
+            if getattr(picture, "is_animated", False):
                 raise InputError("the picture is animated. Save each frame as a file of its own.")
-            if png.mode.startswith("I"):  # 16 bits of grey, which `convert` would clip
-                levels = np.asarray(png)
-                opacity = (levels != png.info.get("transparency", -1)) * np.uint8(255)
+            ImageOps.exif_transpose(picture, in_place=True)
+            if picture.mode.startswith("I"):  # 16 bits of grey, which `convert` would clip
+                levels = np.asarray(picture)
+                opacity = (levels != picture.info.get("transparency", -1)) * np.uint8(255)
                 return (levels >> 8 if levels.max() > 255 else levels).astype(np.uint8), opacity
-            colours = png if png.mode == "RGBA" else png.convert("RGBA")
+            colours = picture if picture.mode == "RGBA" else picture.convert("RGBA")
             return np.asarray(colours.convert("L")), np.asarray(colours.getchannel("A"))
     except (InputError, MemoryError):
         raise
+    except Image.DecompressionBombError:
+        raise InputError(too_large) from None
     except Exception:  # Pillow raises many types for a bad file
-        raise InputError("the PNG file is damaged. Save it again.") from None
+        return None

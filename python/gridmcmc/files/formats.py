@@ -6,20 +6,13 @@ from gridmcmc.errors import InputError
 from gridmcmc.files.text import decode
 
 ZIP_MARK = b"PK\x03\x04"
-PNG_MARK = b"\x89PNG"
 
 _ARRAYS = rb"\x93NUMPY|MATLAB \d\.\d MAT-file|PK\x03\x04.{26}[^\0]{0,200}\.npy"
-_AS_PNG = "Of pictures, only PNG files are read. Save it as one."
+_AS_PNG = "Save it as PNG."
 _AS_TABLE = "Save it as CSV or .xlsx."
 # The formats that are neither text nor a workbook: how each begins, its name, and the remedy.
 _OTHERS = [
     (_ARRAYS, "a file of arrays", _AS_TABLE),
-    (PNG_MARK, "a PNG picture", _AS_TABLE),
-    (rb"\xff\xd8\xff", "a JPEG picture", _AS_PNG),
-    (rb"GIF8[79]a", "a GIF picture", _AS_PNG),
-    (rb"BM.{4}\0{4}", "a BMP picture", _AS_PNG),
-    (rb"II\*\0|MM\0\*", "a TIFF picture", _AS_PNG),
-    (rb"RIFF.{4}WEBP|\0.{3}ftyp", "a WebP, HEIC or AVIF picture", _AS_PNG),
     (rb"%PDF", "a PDF file", _AS_PNG),
     (rb"(\xef\xbb\xbf)?\s*(<[?!][^>]*>\s*)*<svg", "an SVG picture", _AS_PNG),
     (rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)", "an XML or HTML file", _AS_TABLE),
@@ -40,12 +33,12 @@ def holds_arrays(content: bytes) -> bool:
     return _begins(content, _ARRAYS)
 
 
-def text_or_workbook(content: bytes, name: object) -> str | bytes:
+def text_or_workbook(content: bytes) -> str | bytes:
     """The file's text, or the bytes of a workbook. Other formats are refused by name."""
     for start, kind, remedy in _OTHERS:
         if _begins(content, start):
             raise InputError(f"this is {kind}, and cannot be read here. {remedy}")
-    return content if content.startswith(ZIP_MARK) else decode(content, name)
+    return content if content.startswith(ZIP_MARK) else decode(content)
 
 
 def _begins(content: bytes, pattern: bytes) -> bool:

@@ -101,7 +101,7 @@ def read_table(
 def sheets_of(source: TableSource) -> Iterator[Sheet]:
     if is_frame(source):
         return iter([Sheet("", frame_records(source))])
-    return read_sheets(text_or_workbook(read_bytes(source), source))
+    return read_sheets(text_or_workbook(read_bytes(source)))
 
 
 def find_table(

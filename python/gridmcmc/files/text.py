@@ -1,6 +1,5 @@
 """Reading a file, within a size limit, as bytes, text, JSON or TOML."""
 
-import codecs
 import json
 import math
 import os
@@ -10,15 +9,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from gridmcmc.errors import InputError, brief, notify
+from gridmcmc.errors import InputError, brief
 from gridmcmc.files.storage import PathLike, check_version, checked_path
 from gridmcmc.options import one_of
 
 MAX_FILE_BYTES = 64 * 2**20
 
-_WIDE_ENCODINGS = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
-# Beyond ASCII. U+07C0 to U+07FF are left out, since ß“ in Windows-1252 is one of them in UTF-8.
-_SIGN_OF_UTF8 = r"[^\0-\x7f\u07c0-\u07ff\ufffd]"
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS_WITH_ZEROS = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
 _VALUE_START = re.compile(r"[^\s,]")
 _INVISIBLE = str.maketrans({"\ufeff": None, "\u200b": None, "\x1a": None, "\xa0": " "})
 
@@ -40,27 +38,21 @@ def read_bytes(path: object, limit: int = MAX_FILE_BYTES) -> bytes:
     return content
 
 
-def decode(content: bytes, name: object = "a file") -> str:
+def decode(content: bytes) -> str:
     """Text with plain line ends, from UTF-8, UTF-16, UTF-32 or Windows-1252."""
-    if b"\0" in content or content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        from charset_normalizer import from_bytes
+    from charset_normalizer import from_bytes
 
-        # No threshold, because the library takes images and lists of numbers for garbled text.
-        match = from_bytes(content, cp_isolation=_WIDE_ENCODINGS, threshold=math.inf).best()
-        if match is None or "\0" in str(match):
-            raise InputError("this is not a text file. Save it as plain text in UTF-8.")
-        return plain_text(str(match))
-    # The library would read all of a UTF-8 file with one stray byte as Windows-1252.
-    text = content.decode(errors="replace")
-    strays = text.count("\ufffd") - content.count("\ufffd".encode())
-    signs = re.subn(_SIGN_OF_UTF8, "", text)[1] if strays else 0
-    if signs:
-        line = text.count("\n", 0, text.index("\ufffd")) + 1
-        notify(
-            f"{name} mixes UTF-8 with another encoding, first in line {line}, so some letters "
-            "may be read wrongly. Check them, and save the file as UTF-8."
+    # The library takes images for garbled text, so it gets no threshold. It would also prefer
+    # Windows-1252, which nearly all bytes are, for a short image of · and # in UTF-8.
+    encodings = _ENCODINGS_WITH_ZEROS if b"\0" in content else _ENCODINGS
+    matches = from_bytes(content, cp_isolation=encodings, threshold=math.inf)
+    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
+    if match is None or "\0" in str(match):
+        raise InputError(
+            "this is damaged, or is not a text file or another format that is read here. Save it "
+            "again, and any text as UTF-8."
         )
-    return plain_text(content.decode("cp1252", "replace") if strays > signs else text)
+    return plain_text(str(match))
 
 
 def plain_text(text: str) -> str:
@@ -69,7 +61,7 @@ def plain_text(text: str) -> str:
 
 
 def read_text(path: PathLike, limit: int = MAX_FILE_BYTES) -> str:
-    return decode(read_bytes(path, limit), path)
+    return decode(read_bytes(path, limit))
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:

@@ -127,7 +127,7 @@ def _listed_sets(source: TableSource) -> Iterator[tuple[str, Numbers, Numbers]]:
             )
         yield from _sets_in_rows(records, "row", header, [])
         return
-    content = text_or_workbook(read_bytes(source), source)
+    content = text_or_workbook(read_bytes(source))
     if isinstance(content, str) and _JSON.match(content):
         found = (numbers for value in parse_json_values(content) for numbers in _in_json(value))
         yield from ((f"set {number}", numbers, "") for number, numbers in enumerate(found, 1))

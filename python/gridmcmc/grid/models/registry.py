@@ -144,6 +144,10 @@ def _one_model(source: Any) -> Model:
     )
 
 
+def _keys_of(*kinds: Any) -> set[str]:
+    return {field.name for kind in kinds for field in dataclasses.fields(kind)}
+
+
 def _is_file(source: Any) -> bool:
     if not isinstance(source, str):
         return isinstance(source, os.PathLike)
@@ -167,4 +171,9 @@ def _read_model(name: Path) -> Model:
                 return from_description(table)
             finally:
                 _OPEN_FILES.reset(outer)
+        if keys := sorted(table.keys() & _keys_of(*KINDS.values()) - _keys_of(Grammar)):
+            raise InputError(
+                f"the key model is missing, and {keys[0]} is no key of a grammar. Name the kind in "
+                f'the first line, as in model = "patch". The kinds are {", ".join(KINDS)}.'
+            )
     return KINDS["program"](Grammar.load(path))

@@ -74,7 +74,7 @@ def read_stimuli(table: TableSource) -> tuple[tuple[StimulusConcept, ...], str]:
     with located(path):
         content = read_bytes(path, _MAX_FILE_BYTES)
         if path.suffix.lower() == ".json" or _JSON_START.match(content):
-            text = text_or_workbook(content, path)
+            text = text_or_workbook(content)
             document = parse_json(text if isinstance(text, str) else "")
             if isinstance(document, dict) and isinstance(document.get("format"), str):
                 return _from_stored(document)

@@ -116,8 +116,10 @@ def _to_read(
     source: str, names: Iterable[str], read: Callable[[str], bytes]
 ) -> dict[str, jatos.Run | None]:
     """The names in a folder or an archive, in order, each with its JATOS run if it has one."""
+    # JATOS 3.8.1 begins the names of its results with a slash, but not that of its metadata.
     paths = {
-        n: PurePosixPath(source, n.replace("\\", "/")) for n in sorted(names, key=_natural_order)
+        name: PurePosixPath(source, name.replace("\\", "/").lstrip("/"))
+        for name in sorted(names, key=_natural_order)
     }
     runs: dict[PurePosixPath, jatos.Run] = {}
     for name in [name for name, path in paths.items() if path.name == jatos.METADATA]:
@@ -153,7 +155,8 @@ def _in_folder(folder: Path) -> dict[str, jatos.Run | None]:
 
 def _unpacked(file: File, content: bytes, progress: Progress) -> Iterator[File]:
     """An archive's members, or the file. A workbook is a zip file too, but is read as a table."""
-    if not content.startswith((ZIP_MARK, _EMPTY_ZIP_MARK)):
+    # JATOS sends spaces to keep the connection open while an export stalls.
+    if not content.lstrip().startswith((ZIP_MARK, _EMPTY_ZIP_MARK)):
         yield file
         return
     with _archive_faults():

@@ -10,6 +10,10 @@ from gridmcmc.study.readers.layout import Layout, as_code, said, truth
 
 PREVIEW = "a preview or test of the survey"
 SPAM = "Qualtrics marked it as spam"
+UNKNOWN_STATUS = (
+    "its Qualtrics status is synthetic, or not that of a real response in a language that is known "
+    "(export numeric values)"
+)
 UNFINISHED = "the survey was not finished"
 ABANDONED = "the run was abandoned before its last trial"
 
@@ -25,7 +29,7 @@ _QUALTRICS = {
 _IMPORT_ID = re.compile(r"""\{["']ImportId["']: *["']([^"']*)""")
 _PREVIEW_CODES, _SPAM_CODES = ("1", "2", "17"), ("8", "9", "12", "40")
 # "IP Address" is the status of an ordinary response, and keeps its IP in translation.
-_REAL_STATUS = re.compile(r"^\d*$|(?<![a-z])ip(?![a-z])|import|offline|normal|^ex$")
+_REAL_STATUS = re.compile(r"^(0|4|16|32|48|ex|)$|(?<![a-z])ip(?![a-z])|import|offline|normal")
 _ADDRESS_COLUMNS = ("email address", "email", "username", "recipientemail")
 _ADDRESS_HEADING = re.compile(r"(adresse |indirizzo |endereço de )?e-?mail[- ]?(add?ress?e?)?")
 _ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")
@@ -126,12 +130,10 @@ def reason_to_leave_out(row: Row) -> str:
         return PREVIEW
     if status in _SPAM_CODES or "spam" in status:
         return SPAM
-    if "startdate" in row.table.header and not _REAL_STATUS.search(status):
-        with row.at("status"):
-            raise InputError(
-                "this status is not in a language that is known, so previews and spam cannot be "
-                "told from answers. Export from Qualtrics with numeric values."
-            )
+    # Without Qualtrics's other columns, a word under `status` may be the researcher's own.
+    is_from_qualtrics = "startdate" in row.table.header or status.isdecimal()
+    if "synthetic" in status or (is_from_qualtrics and not _REAL_STATUS.search(status)):
+        return UNKNOWN_STATUS
     return ""
 
 

@@ -27,7 +27,7 @@ def run_folder(path: PurePosixPath) -> PurePosixPath | None:
 
 def described_runs(metadata: bytes, folder: PurePosixPath) -> list[Run]:
     """A run's state is ignored: one whose last request failed is not FINISHED, yet is whole."""
-    text = decode(metadata, METADATA)
+    text = decode(metadata)
     if '"studyResults"' not in text:  # another program's file of this name
         return []
     document = parse_json(text)

@@ -34,7 +34,7 @@ def results_in(file: File, is_header: Callable[[list[str]], bool]) -> list[Resul
         if not isinstance(file.content, bytes):
             table, _ = find_table(file.name, sheets_of(file.content), is_header)
             return [Result(table, "")] if table else []
-        content = text_or_workbook(file.content, file.name)
+        content = text_or_workbook(file.content)
         text = content if isinstance(content, str) else ""
         if _JSON_START.match(text):
             return list(_json_results(file, parse_json_values(text)))

@@ -1,4 +1,4 @@
-"""Images from PNG pictures: find where the grid lies, and each number of cells that fits it."""
+"""Images from pictures: find where the grid lies, and each number of cells that fits it."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError, notify
-from gridmcmc.files.arrays import read_png
 from gridmcmc.grid.images.image import MAX_SIDE, Grid, Image
 from gridmcmc.grid.images.reading.lattice import FAINT, Axis, Fit, Pixels, fit
 from gridmcmc.grid.images.reading.size import Unsized, give_grid
@@ -17,9 +16,8 @@ _NARROW = 0.8  # a margin of about a cell or more would pass for blank cells
 _MOST_BLOCKS = 32  # a picture of no more squares than this along each side is coarse
 
 
-def read_picture(content: bytes, ink: str, grid: Grid | None, name: str) -> Unsized:
+def read_picture(grey: Pixels, opacity: Pixels, ink: str, grid: Grid | None, name: str) -> Unsized:
     """`ink` is dark or light. What is transparent is blank."""
-    grey, opacity = read_png(content)
     # From here on ink is dark.
     darkness = 255 - grey if ink == "dark" else grey
     picture = 255 - (darkness * opacity.astype(np.uint16) // 255).astype(np.uint8)

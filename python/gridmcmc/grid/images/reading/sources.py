@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError, brief, located, notify
-from gridmcmc.files.formats import PNG_MARK, holds_arrays, text_or_workbook
+from gridmcmc.files.arrays import read_pixels
+from gridmcmc.files.formats import holds_arrays, text_or_workbook
 from gridmcmc.files.frames import is_frame
 from gridmcmc.files.storage import PathLike
 from gridmcmc.files.text import parse_json, read_bytes
@@ -60,7 +61,7 @@ def read_images(
 
     Args:
         source: The images. Text that names an existing file is read as that file: text, JSON,
-            CSV, .xlsx, .npy, .npz, .mat or PNG.
+            CSV, .xlsx, .npy, .npz, .mat or a picture.
         grid: The (rows, columns) that they must have, or the side of a square. It is needed where
             the source does not show the size, as when images are stacked with no gap.
         ink: In a picture or an array of 0 and 255, "dark" or "light". None means dark, with a
@@ -153,12 +154,13 @@ class _Reader:
             from gridmcmc.grid.images.reading.array import array_in_file
 
             return self._read_stack(array_in_file(content, self.keys, self.grid))
-        if content.startswith(PNG_MARK):
+        # Plain PBM begins with P. Other text is spared the import of Pillow.
+        if (b"\0" in content or content.startswith(b"P")) and (pixels := read_pixels(content)):
             from gridmcmc.grid.images.reading.picture import read_picture
 
             self.saw_picture = True
-            return [read_picture(content, self.ink, self.grid, self.file)]
-        text = text_or_workbook(content, self.file)
+            return [read_picture(*pixels, self.ink, self.grid, self.file)]
+        text = text_or_workbook(content)
         if isinstance(text, str):
             if len(content) > _MAX_TEXT_BYTES:
                 raise InputError("the file is larger than the limit of 2 MB for text. Split it.")
