@@ -9,6 +9,10 @@ import pytest
 from scipy import stats
 
 from gridmcmc.cli.main import main
+from gridmcmc.files import table
+from gridmcmc.files.columns import Column
+from gridmcmc.files.naming import Naming
+from gridmcmc.files.schema import Schema
 
 TESTS = Path(__file__).parent
 FIXTURES = TESTS / "fixtures"
@@ -64,3 +68,11 @@ def run_json(capsys, *words):
     code, out, err = run(capsys, *words, "--json")
     assert code == 0, err
     return json.loads(out, parse_constant=refuse)
+
+
+def read_table(source, names):
+    """The table with these columns, whatever others it has."""
+    schema = Schema([Column(name, name, str) for name in names])
+    return table.read_table(
+        source, lambda h: schema.fits(h, Naming()), f"the columns {', '.join(names)}"
+    )

@@ -16,7 +16,7 @@ PYTHON_LAYERS = {
     "gridmcmc.": "_core errors options extras files stats grid number study reproduce cli sample "
     "__main__",
     "gridmcmc.grid.": "images models posteriors networks trials fitting batch",
-    "gridmcmc.number.": "background jit lists hypotheses models fitting networks",
+    "gridmcmc.number.": "background jit lists columns set_files hypotheses models fitting networks",
     "gridmcmc.study.": "design experiment readers comparison report",
 }
 CPP_LAYERS = [

@@ -14,11 +14,12 @@ from hypothesis.extra import numpy as numpy_strategies
 from PIL import Image as Pillow
 
 from gridmcmc import InputError, read_images
-from gridmcmc.files.table import read_table
 from gridmcmc.files.tensors import read_tensors
 from gridmcmc.files.text import read_settings
-from gridmcmc.number.lists import parse_numbers, read_sets
+from gridmcmc.number.lists import parse_numbers
+from gridmcmc.number.set_files import read_sets
 from processes import run_limited
+from support import read_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::gridmcmc.Notice")
 

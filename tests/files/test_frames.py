@@ -10,7 +10,8 @@ import gridmcmc
 from gridmcmc import InputError, Stimuli, read_images
 from gridmcmc.grid.batch.problems import read_problems
 from gridmcmc.grid.images.image import SHADES
-from gridmcmc.number.lists import parse_numbers, read_sets
+from gridmcmc.number.lists import parse_numbers
+from gridmcmc.number.set_files import read_sets
 
 CLEAN = ["#../.#./.##", ".../###/..#"]
 CELLS = np.array(read_images(CLEAN))
@@ -30,6 +31,7 @@ FLAT = pd.DataFrame(CELLS.reshape(2, 9)).add_prefix("c")
         FLAT.convert_dtypes(),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*passed over the columns? .(note|label).")
 def test_images_from_a_frame(frame):
     assert read_images(frame).texts() == CLEAN
 

@@ -9,12 +9,11 @@ import pytest
 from scipy.io import savemat
 
 from gridmcmc import InputError, Notice, TrialSet, read_choices, read_images, tabulate_responses
-from gridmcmc.files.table import read_table
 from gridmcmc.grid.batch.problems import read_problems
 from gridmcmc.number import read_responses
-from gridmcmc.number.lists import read_sets
+from gridmcmc.number.set_files import read_sets
 from gridmcmc.study.readers import forms, jatos, participants
-from support import FIXTURES, run_json
+from support import FIXTURES, read_table, run_json
 
 pytestmark = pytest.mark.filterwarnings("error::gridmcmc.Notice", "ignore:.*its input is left out")
 
@@ -231,8 +230,9 @@ def test_an_unknown_language_is_never_counted_silently(saved):
     with pytest.raises(InputError, match=r"language that is known.*numeric values"):
         tabulate_responses(saved(text.replace("IP-Adresse,,", "Roskaposti,,")))
     path = saved("Osoite,Accepts: 4 12\na@example.org,8\na@example.org,16\n")
-    with pytest.warns(Notice, match="--column .participant=osoite"):
+    with pytest.warns(Notice) as notices:
         tabulate_responses(path)
+    assert "participant=osoite" in str(notices[0].message)
     assert tabulate_responses(path, columns={"participant": "osoite"}).participants == 1
 
 
@@ -244,7 +244,7 @@ def test_an_unknown_language_is_never_counted_silently(saved):
     ],
 )
 def test_psychopy(name, column, expected):
-    columns = {"trial_id": "item", "choice": column}
+    columns = {"trial_id": "item", "choice": column, "ignore": "textbox.text"}
     choices = read_choices(RESPONSES / name, TRIALS, columns=columns, counted_from=1)
     assert [(a.participant, a.choice) for a in choices.answers] == [(0, c) for c in expected]
 
@@ -284,7 +284,7 @@ def test_jatos_runs_without_metadata_and_in_the_sandbox(tmp_path):
 
 def test_a_very_long_cell(saved):
     path = saved(f'trial_id,choice,stimulus\n{TRIALS.trials[0].id},0,"{"x" * 140_000}"\n')
-    assert len(read_choices(path, TRIALS).answers) == 1
+    assert len(read_choices(path, TRIALS, columns={"ignore": "stimulus"}).answers) == 1
 
 
 def run_of(participant, times, **marks):

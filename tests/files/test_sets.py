@@ -4,7 +4,8 @@ import openpyxl
 import pytest
 
 from gridmcmc import InputError, Notice
-from gridmcmc.number.lists import parse_numbers, read_sets
+from gridmcmc.number.lists import parse_numbers
+from gridmcmc.number.set_files import read_sets
 
 CLEAN = [(16, 8, 2), (6, 6)]
 
@@ -59,7 +60,7 @@ def test_sets_in_a_workbook(tmp_path):
         ("l6 8 2\n3 4\n", "line 1: 'l6' is not"),
         ("{3, 9}, {40, 50}\n", "line 1: numbers follow this bracket"),
         ("1) 3 9\n3) 4 5\n", "line 1: numbers follow this bracket"),
-        ("x1 x2\n27 41 44\n31 64 60\n", "line 2 has more cells"),
+        ("x1 x2\n27 41 44 8\n31 64 60 9\n", "line 2 has more cells"),
         ("2.000 4\n", "'2.000' is not"),
         ("1,500\n", "thousands"),
         ("id,set\n1,\n", "line 2, column 'set': there is no example"),

@@ -6,7 +6,7 @@ import pytest
 
 from gridmcmc import InputError
 from gridmcmc.files.frames import make_frame
-from gridmcmc.files.table import read_table
+from support import read_table
 
 CLEAN = [("café", "1, 2"), ("b", "3")]
 

@@ -168,7 +168,7 @@ def test_columns_that_name_problems(capsys):
 
 def test_names_that_look_the_same_are_one_problem_and_near_ones_are_noted():
     rows = [("Zo\u00eb", "10/01"), ("Zoe\u0308", "11/01"), ("ZO\u00cb.", "11/11")]
-    with pytest.warns(Notice, match="rows 2 and 4"):
+    with pytest.warns(Notice, match="row 2 and row 4"):
         batch(table(rows), "out.csv", models="pixel")
     assert [row["examples"] for row in results()] == ["2", "1"]
 

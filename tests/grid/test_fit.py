@@ -154,6 +154,7 @@ def test_drawings_may_be_conditioned_on_their_number_of_cells():
     assert (free.value, given.value) == pytest.approx((math.log(16), math.log(24) / 2))
 
 
+@pytest.mark.filterwarnings("ignore:.*passed over the column .room")
 def test_no_answer_is_scored_by_a_fit_that_saw_it():
     table = pd.DataFrame(
         {"image": ["11/11"] * 50 + ["00/00"] * 50, "room": ["a"] * 50 + ["b"] * 50}

@@ -6,6 +6,9 @@ import pytest
 
 from gridmcmc import InputError, read_images
 
+# tests/files/test_schema.py has these notices.
+pytestmark = pytest.mark.filterwarnings("ignore:.*passed over the column")
+
 CLEAN = ["#../.#./.##", ".../###/..#"]
 FIRST, SECOND = [[1, 0, 0], [0, 1, 0], [0, 1, 1]], [[0, 0, 0], [1, 1, 1], [0, 0, 1]]
 FLAT = [[cell for row in image for cell in row] for image in (FIRST, SECOND)]

@@ -51,7 +51,7 @@ def responses_in(tmp_path, text, **options):
     ("text", "options"),
     [
         ('target\tset\tyes\tno\n7\t"17,15"\t2\t1\n', {}),
-        ("set,id,rating,rt,target\n15_ 17,a,1,9,7\n17_ 15,b,0,9,7\n15_ 17,c,1,9,7\n", {}),
+        ("set,id,rating,rt,target\n15_ 17,a,1,9,7\n17_ 15,b,0,9,7\n15_ 17,a,1,9,7\n", {}),
         ("Examples;Target;Response\n15, 17;7;Yes\n15, 17;7;no\n15, 17;7;TRUE\n", {}),
         ("set,target,rating\n15 17,7,7\n15 17,7,1\n15 17,7,7.0\n", {"scale": (1, 7)}),
     ],
@@ -96,7 +96,7 @@ def test_unanswered_rows_are_reported(tmp_path):
         ("set,target,yes,no\n1,2,-1,3\n", "column 'yes'.*not a count"),
         ("set,target,yes,no\n05-Jan,2,1,3\n", "column 'set'.*date"),
         ("set,target,yes,no\n1,101,1,3\n", "column 'target'.*1 to 100"),
-        ("set,target,rating,response\n1,2,1,1\n", "unclear"),
+        ("set,target,rating,response\n1,2,1,0\n", "unclear"),
         ("set,answer,room\n1,2,A\n1,3,B\n", "one only"),
         ("set,probe,response\n1,2,7\n1,3,4\n", "may be ratings"),
         ("a,b\n1,2\n", "no header"),
@@ -104,6 +104,7 @@ def test_unanswered_rows_are_reported(tmp_path):
         ("set,answer\n1 2,2\n", "answers.csv: no list names"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*passed over the column .probe")
 def test_bad_tables_name_the_place(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
         responses_in(tmp_path, text)

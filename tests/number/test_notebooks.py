@@ -20,7 +20,7 @@ PADDED = [(16, 8, 2), (5, 10, None)]
         pd.DataFrame(PADDED, columns=[1, 2, 3]),
         pd.DataFrame(PADDED, columns=["x1", "x2", "x3"]).assign(id=[70, 71]),
         pd.DataFrame({"id": [70, 71], "set": SETS}),
-        pd.DataFrame({"shown": ["16, 8, 2", "5 10"]}, index=pd.Index([70, 71], name="item")),
+        pd.DataFrame({"shown": ["16, 8, 2", "5 10"]}, index=pd.Index([70, 71], name="id")),
         pd.Series(SETS),
     ],
 )

@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from gridmcmc import InputError
+from gridmcmc import InputError, Notice
 from gridmcmc.number import PROMPTS, load_model, read_survey
 from support import shared_data
 
@@ -33,7 +33,8 @@ def test_a_title_that_ends_in_a_time_and_the_na_of_r_are_passed_over(tmp_path):
 def test_a_users_own_survey(tmp_path):
     path = tmp_path / "survey.csv"
     path.write_text('Time;Accepted: 1, 5, 13;Accepted: 2 4\n10:30;"7 , 9;9";\n10:31;;6\n')
-    first, second = read_survey(path).answers
+    with pytest.warns(Notice, match="passed over the column 'Time'"):
+        first, second = read_survey(path).answers
     assert (first.prompt.room, first.numbers) == ("B", {1, 5, 7, 9, 13})
     assert (second.participant, second.prompt.examples, second.numbers) == (1, (2, 4), {2, 4, 6})
     path.write_text("Accepted: 2 4\n6\n05.01.2020\n")

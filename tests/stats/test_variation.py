@@ -181,7 +181,7 @@ def test_ctrl_c_keeps_the_pooled_fit():
 
 def test_two_spellings_of_a_condition_are_named():
     table = drawings([0.3] * 3, ["fast", "slow", "Slow."])
-    with pytest.warns(g.Notice, match="'slow' and 'Slow.' count as two values of condition"):
+    with pytest.warns(g.Notice, match="condition almost alike .'slow' and 'Slow.'"):
         g.fit(table, "pixel", noise=0, folds=0, vary="condition")
 
 

@@ -64,7 +64,11 @@ def jspsych_csv(rows, reverse=False):
         ("jatos-v1.txt", {}, {}),
         ("jatos-v1.txt", {"columns": PSYCHOPY, "counted_from": 1}, {}),
         ("jspsych.csv", {}, {}),
-        ("jspsych.csv", {"columns": {"position": "response"}, "counted_from": 0}, {}),
+        (
+            "jspsych.csv",
+            {"columns": {"position": "response", "ignore": "choice"}, "counted_from": 0},
+            {},
+        ),
         ("plain.csv", {}, {}),
         ("psychopy.csv", {"columns": PSYCHOPY, "counted_from": 1}, {}),
         ("google-forms.csv", {"counted_from": 1}, {}),
@@ -167,7 +171,8 @@ def test_spam_is_left_out_and_unfinished_answers_can_be_kept(saved):
 
 def test_a_form_can_be_told_its_questions_and_equal_rows_are_two_people(saved):
     path = saved("Q1,Q2\n1,3\n1,3\n")
-    choices = read_choices(path, TRIALS, columns={POST: "Q2"}, counted_from=1, condition="lab")
+    with pytest.warns(Notice, match="passed over the column 'Q1'"):
+        choices = read_choices(path, TRIALS, columns={POST: "Q2"}, counted_from=1, condition="lab")
     assert choices.answers == (Choice(0, "lab", POST, 2), Choice(1, "lab", POST, 2))
 
 
@@ -186,7 +191,7 @@ def test_counting_is_never_guessed_silently(saved):
     with pytest.raises(InputError, match=r"row 2.*count from 0 or from 1"):
         read_choices(SAMPLES / "grid-google-forms.csv", TRIALS)
     with pytest.warns(Notice, match="position=NAME"):
-        options = {"columns": {"choice": "response"}, "counted_from": 0}
+        options = {"columns": {"choice": "response", "ignore": "choice"}, "counted_from": 0}
         read_choices(SAMPLES / "grid-jspsych.csv", TRIALS, **options)
 
 

@@ -31,6 +31,7 @@ def configure(parser: ArgumentParser) -> None:
         metavar="COLUMN",
         help="where the images are (default: image)",
     )
+    flags.add_columns(parser, "problem=board")
     parser.add_argument(
         "--model",
         nargs="+",
@@ -67,6 +68,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     options = {name: getattr(arguments, name) for name in _OPTIONS.split()}
+    options["columns"] = flags.columns(arguments)
     models = arguments.model or "program"
     try:
         with show_progress() as progress:

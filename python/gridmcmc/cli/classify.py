@@ -62,12 +62,10 @@ def run(arguments: Namespace) -> None:
     if given == [False, False, True]:
         _run_trials(arguments, options)
     elif given == [True, True, False]:
-        examples = read_images(
-            arguments.examples, grid=arguments.grid, ink=arguments.ink, noun="example"
-        )
-        queries = read_images(
-            arguments.queries, grid=examples[0].grid, ink=arguments.ink, noun="query"
-        )
+        reading = flags.image_reading(arguments)
+        examples = read_images(arguments.examples, noun="example", **reading)
+        reading["grid"] = examples[0].grid
+        queries = read_images(arguments.queries, noun="query", **reading)
         with show_progress() as progress:
             result = classify(
                 examples, queries, noise=arguments.noise, progress=progress, **options

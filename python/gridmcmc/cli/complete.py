@@ -9,7 +9,7 @@ from gridmcmc.errors import Interrupted
 from gridmcmc.files.figures import check_figure_path
 from gridmcmc.files.storage import strict_json
 from gridmcmc.grid.images.image import Images
-from gridmcmc.grid.images.reading.sources import read_images
+from gridmcmc.grid.images.reading.sources import read_images, read_prompts
 from gridmcmc.grid.models.settings import EVIDENCE_MAX_STEPS, EVIDENCE_TOLERANCE, METHODS
 from gridmcmc.grid.posteriors.completion import Completion, complete
 
@@ -42,14 +42,14 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     if arguments.plot is not None:
         check_figure_path(arguments.plot)
-    images = read_images(arguments.images, grid=arguments.grid, ink=arguments.ink)
-    examples = arguments.examples and read_images(
-        arguments.examples, grid=images[0].grid, ink=arguments.ink, noun="example"
-    )
+    reading = flags.image_reading(arguments)
+    prompts = read_prompts(arguments.images, **reading)
+    reading["grid"] = prompts.images[0].grid
+    examples = arguments.examples and read_images(arguments.examples, noun="example", **reading)
     options = {name: getattr(arguments, name) for name in _OPTIONS.split()}
     try:
         with show_progress() as progress:
-            result = complete(images, examples, progress=progress, **options)
+            result = complete(prompts, examples, progress=progress, **options)
     except Interrupted as interruption:
         _report(interruption.partial, interruption.partial.draw(0), arguments.json)
         raise

@@ -102,11 +102,13 @@ def _add_site(task: ArgumentParser, title: str) -> None:
         default="cdn",
         help=f"load it from its pinned address, or have npm put a copy in DIR {_DEFAULT}",
     )
+    flags.add_columns(task, "examples=shown for --prompts")
     flags.add_json(task)
 
 
 def run(arguments: Namespace) -> None:
     site = {k: getattr(arguments, k) for k in ("title", "consent", "save", "redirect", "jspsych")}
+    site["columns"] = flags.columns(arguments)
     started = time.perf_counter()
     written = arguments.write(arguments, site)
     if arguments.json:

@@ -7,14 +7,16 @@ from pathlib import Path
 from gridmcmc.cli import flags, scores
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import InputError, Interrupted
-from gridmcmc.files.outputs import check_replaceable
+from gridmcmc.files.outputs import check_apart, check_replaceable
 from gridmcmc.files.storage import check_writable, strict_json
 from gridmcmc.grid.fitting.results import Fit
 from gridmcmc.grid.fitting.run import fit
 from gridmcmc.grid.trials.classification import RULES
 from gridmcmc.study.report.text import SIMULATED
 
-_OPTIONS = "trials by folds free noise given_cells rule leave_out_every vary seed threads"
+_OPTIONS = (
+    "trials by counted_from folds free noise given_cells rule leave_out_every vary seed threads"
+)
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -30,6 +32,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--out", metavar="FILE", help="save the best fitted model as .toml, for any --model")
     add("--participants", metavar="FILE", help="save each person's held-out log likelihood as CSV")
     add("--by", metavar="COLUMN", help="hold out by this (default: chain, participant, or the row)")
+    flags.add_columns(parser, "image=drawn")
     add("--folds", type=int, default=5, metavar="K", help="0 skips held-out scores (default: 5)")
     add(
         "--free",
@@ -40,6 +43,7 @@ def configure(parser: ArgumentParser) -> None:
     flags.add_noise(parser, None, "fitted, unless that would need MCMC")
     add("--given-cells", action="store_true", help="condition each drawing on its number of cells")
     add("--trials", metavar="FILE", help="for choices: the trials that participants saw")
+    flags.add_counted_from(parser)
     add(
         "--rule",
         choices=RULES,
@@ -61,9 +65,11 @@ def run(arguments: Namespace) -> None:
         if Path(arguments.out).suffix.lower() != ".toml":
             raise InputError(f"{arguments.out}: a model file is TOML. End its name in .toml.")
     if arguments.participants is not None:
-        check_replaceable(arguments.participants, "log_likelihood")
+        check_apart(arguments.participants, [arguments.data])
+        check_replaceable(arguments.participants, "log_likelihood", is_result=True)
     scores.check_varied(arguments)
     options = {name: getattr(arguments, name) for name in _OPTIONS.split()}
+    options["columns"] = flags.columns(arguments)
     try:
         with show_progress() as progress:
             result = fit(arguments.data, arguments.model or "figure", progress=progress, **options)

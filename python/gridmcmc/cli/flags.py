@@ -4,7 +4,9 @@ import argparse
 import re
 from argparse import ArgumentParser
 from collections.abc import Sequence
+from typing import Any
 
+from gridmcmc.errors import InputError
 from gridmcmc.grid.images.reading.sources import INKS
 from gridmcmc.grid.models.catalogue import NAMED
 from gridmcmc.grid.models.settings import AUTO
@@ -25,6 +27,43 @@ def add_images(parser: ArgumentParser, flag: str, what: str, required: bool = Tr
     )
 
 
+def add_columns(parser: argparse._ActionsContainer, example: str) -> None:
+    parser.add_argument(
+        "--column",
+        type=_role_and_name,
+        action="append",
+        default=[],
+        metavar="ROLE=NAME",
+        help=f"another name of a table's column, such as {example}; ignore=NAME passes one over. "
+        "May be repeated",
+    )
+
+
+def columns(arguments: argparse.Namespace) -> dict[str, Any]:
+    """What --column says, as functions take it."""
+    found: dict[str, Any] = {}
+    for role, name in arguments.column:
+        if role == "ignore":
+            found.setdefault(role, []).append(name)
+        elif found.setdefault(role, name) != name:
+            raise InputError("--column gives one role two names. Give each role one.")
+    return found
+
+
+def add_counted_from(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--counted-from",
+        type=int,
+        choices=(0, 1),
+        help="the number of the first query (default: 0, but only in a column named choice)",
+    )
+
+
+def image_reading(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The options of `read_images`."""
+    return {"grid": arguments.grid, "ink": arguments.ink, "columns": columns(arguments)}
+
+
 def add_image_reading(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("reading images")
     group.add_argument(
@@ -36,6 +75,7 @@ def add_image_reading(parser: ArgumentParser) -> None:
         metavar="RxC",
         help="rows and columns, where a file does not show them",
     )
+    add_columns(group, "examples=shown")
 
 
 def add_model(parser: ArgumentParser) -> None:
@@ -132,6 +172,13 @@ def count(text: str) -> int:
     except ValueError:
         pass
     raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
+
+
+def _role_and_name(text: str) -> tuple[str, str]:
+    role, _, name = (part.strip() for part in text.partition("="))
+    if not (role and name):
+        raise argparse.ArgumentTypeError(f"{text!r} is not ROLE=NAME, such as participant=code")
+    return role.lower(), name
 
 
 def _grid(text: str) -> tuple[int, int]:

@@ -1,12 +1,11 @@
 """`gridmcmc responses`."""
 
 import time
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from gridmcmc.cli import flags
 from gridmcmc.cli.progress import show_progress
-from gridmcmc.errors import InputError
 from gridmcmc.files.storage import strict_json
 from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.study.design.choices import Choices
@@ -19,25 +18,18 @@ def add_reading_flags(parser: ArgumentParser) -> None:
     parser.add_argument(
         "files", nargs="+", metavar="FILE", help="responses: tables, JSON, zip archives or folders"
     )
-    parser.add_argument(
-        "--column",
-        type=_role_and_name,
-        action="append",
-        default=[],
-        metavar="ROLE=NAME",
-        help="another name of a column, such as choice=key_resp.keys; may be repeated",
-    )
-    parser.add_argument(
-        "--counted-from",
-        type=int,
-        choices=(0, 1),
-        help="the number of the first query (default: 0, but only in a column named choice)",
-    )
+    flags.add_columns(parser, "choice=key_resp.keys")
+    flags.add_counted_from(parser)
     parser.add_argument(
         "--condition", metavar="NAME", help="the condition of answers that name none (default: all)"
     )
     parser.add_argument(
         "--keep-unfinished", action="store_true", help="keep abandoned runs and unfinished surveys"
+    )
+    parser.add_argument(
+        "--leave-out-resumed",
+        action="store_true",
+        help="leave out the first answer after a reload, whose examples may have been seen again",
     )
     for bound, speed in ("min", "faster"), ("max", "slower"):
         parser.add_argument(
@@ -90,21 +82,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _options(arguments: Namespace) -> dict[str, Any]:
-    columns = dict(arguments.column)
-    if len(columns) < len(set(arguments.column)):
-        raise InputError("--column gives one role two names. Give each role one.")
-    return {
-        "columns": columns,
-        "counted_from": arguments.counted_from,
-        "condition": arguments.condition,
-        "keep_unfinished": arguments.keep_unfinished,
-        "min_rt": arguments.min_rt,
-        "max_rt": arguments.max_rt,
+    names = "counted_from condition keep_unfinished leave_out_resumed min_rt max_rt"
+    return {name: getattr(arguments, name) for name in names.split()} | {
+        "columns": flags.columns(arguments)
     }
-
-
-def _role_and_name(text: str) -> tuple[str, str]:
-    role, _, name = (part.strip() for part in text.partition("="))
-    if not (role and name):
-        raise ArgumentTypeError(f"{text!r} is not ROLE=NAME, such as choice=key_resp.keys")
-    return role, name

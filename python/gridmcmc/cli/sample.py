@@ -52,9 +52,7 @@ def run(arguments: Namespace) -> None:
         check_writable(arguments.out)
     if arguments.plot is not None:
         check_figure_path(arguments.plot)
-    examples = read_images(
-        arguments.examples, grid=arguments.grid, ink=arguments.ink, noun="example"
-    )
+    examples = read_images(arguments.examples, noun="example", **flags.image_reading(arguments))
     try:
         with show_progress() as progress:
             posterior = infer(

@@ -27,7 +27,7 @@ def run(arguments: Namespace) -> None:
     with show_progress() as progress:
         result = score(
             arguments.program,
-            read_images(arguments.examples, grid=arguments.grid, ink=arguments.ink, noun="example"),
+            read_images(arguments.examples, noun="example", **flags.image_reading(arguments)),
             noise=arguments.noise,
             grammar=arguments.grammar,
             seed=arguments.seed,

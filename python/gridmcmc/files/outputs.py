@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gridmcmc.errors import InputError
 from gridmcmc.files.storage import PathLike, check_writable, checked_path
-from gridmcmc.files.table import Row, read_table
+from gridmcmc.files.table import Row, find_table, sheets_of
 
 
 def check_apart(out: PathLike, inputs: Iterable[PathLike]) -> None:
@@ -35,9 +35,10 @@ def remove_result(path: Path, column: str) -> None:
 
 def _rows_with(path: PathLike, column: str) -> list[Row] | None:
     try:
-        return read_table(path, [column]).rows
+        table, _ = find_table(path, sheets_of(path), lambda header: column in header)
     except InputError:
         return None
+    return None if table is None else table.rows
 
 
 def _is_simulated(row: Row) -> bool:

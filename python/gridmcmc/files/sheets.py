@@ -4,10 +4,11 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import chain, count, islice
+from itertools import chain, count, islice, pairwise
 from typing import NamedTuple
 
 from gridmcmc.errors import InputError
+from gridmcmc.files.cells import counts_up
 from gridmcmc.files.text import MAX_FILE_BYTES
 from gridmcmc.files.workbook import read_workbook
 
@@ -16,14 +17,21 @@ Record = tuple[int, list[str]]
 
 # Headings of columns that only name or number the rows.
 LABEL_HEADING = re.compile(
-    r"(.*[ _])?(id|index|name|label|no|nr|row|item|trial|participant|subject)\.?|unnamed: 0"
+    r"(.*[ _])?(id|index|name|label|no|nr|row|item|trial|participant|subject)\.?"
+    r"|unnamed: 0|column 1|row names"
 )
 
+# The heading of row names that could also be a column whose heading was lost.
+ROW_NAMES = "row names"
+
 _SEPARATORS = "\t;,|"  # a comma comes late, since it also stands in numbers and titles
-# Headings as R's write.table separates them by spaces: "a" "b", or V1 V2, or "x" above row "1".
+# Headings as R's write.table separates them by spaces: "a" "b", or x1 x2, or "x" above row "1".
 _SPACED_HEADER = re.compile(
-    r'("[^\W\d][^"\n]*"( "[^"\n]*")+|([^\W\d]+)\d+( \3\d+)+|"\w+"(?=\n"\d+" )) *\n'
+    r'("[^\W\d][^"\n]*"( "[^"\n]*")+|"\w+"(?=\n"[^"\n]*" )'
+    r"|([\w.]+ +)*?([^\W\d]+)\d+( +\4\d+)+( +[\w.]+)*) *\n"
 )
+_CELLS_OF_IMAGE = re.compile(r"(?:[^\w/]|[01x])*|true|false", re.IGNORECASE)
+_ROWS_TO_JUDGE = 100
 _DECLARED_SEPARATOR = re.compile(r'"?sep=([^\n"])"?[,;\t]*$', re.IGNORECASE | re.MULTILINE)
 
 
@@ -39,17 +47,15 @@ def read_sheets(content: str | bytes) -> Iterator[Sheet]:
         return
     text = content
     if declared := _DECLARED_SEPARATOR.match(text):
-        yield Sheet("", _delimited(text[declared.end() :], declared[1]))
+        yield Sheet("", _with_row_names_headed(text[declared.end() :], declared[1]))
         return
     start = re.sub(r'"[^"]*"', "_", text[:20_000])
     lines = [line for line in start.split("\n") if line.strip()]
-    widths = {len(line.split()) for line in lines[1:20]}
-    if (
-        _SPACED_HEADER.match(text[:20_000])
-        and len(widths) == 1
-        and not re.search("[\t;,|/]", start)
-    ):
-        text = "\n".join(line.rstrip(" ") for line in text.split("\n"))
+    if printed := _printed_frame(text):
+        yield Sheet("", iter(printed))
+        return
+    if lines and not re.search("[\t;,|]", start) and _is_spaced(text[:20_000], lines):
+        text = "\n".join(line.strip(" ") for line in text.split("\n"))
         yield Sheet("", _with_row_names_headed(text, " "))
         return
 
@@ -79,29 +85,65 @@ def heading_stem(name: str) -> str:
     return "" if len(name) == 1 else re.sub(r"\d+", "", name)
 
 
-def counts_up(cells: list[str], first: int, least: int = 3) -> bool:
-    """Whether these number the rows or columns, as pandas does."""
-    return len(cells) >= least and all(cell == str(n) for n, cell in enumerate(cells, first))
+def _is_spaced(start: str, lines: list[str]) -> bool:
+    """Whether spaces separate the cells. The first line could also be a title."""
+    first, *others = lines[0].lower().split()
+    if LABEL_HEADING.fullmatch(first) and all(map(str.isidentifier, others)):
+        return any(name[-1].isdigit() or name in ("set", "image") for name in others)
+    is_even = len({len(line.split()) for line in lines[1:20]}) == 1
+    return is_even and bool(_SPACED_HEADER.match(start))
+
+
+def _printed_frame(text: str) -> list[Record]:
+    """A table as pandas and R print it: row names, then columns that are aligned on the right."""
+    if not re.match(r" +[^\W\d]\w+( +[^\W\d]\w*)*\n", text):
+        return []
+    header, *lines = text.rstrip().split("\n")
+    names = [line.partition(" ")[0] for line in lines]
+    is_apart = all(line.startswith(f"{name}  ") for name, line in zip(names, lines, strict=True))
+    if any(len(line) != len(header) for line in lines) or not (is_apart or counts_up(names, 1, 2)):
+        return []
+    ends = [word.end() for word in re.finditer(r"\S+", header)]
+    rows = [
+        [name, *(line[start:end].strip() for start, end in pairwise([len(name), *ends]))]
+        for name, line in zip(names, lines, strict=True)
+    ]
+    return list(enumerate([["", *header.split()], *rows], 1))
 
 
 def _with_row_names_headed(text: str, separator: str) -> Iterator[Record]:
-    """R gives its row names no heading, so each row has one more cell than the header.
-
-    The names are in quotes, as the headings are then, or else they count up from 1.
-    """
+    """R gives its row names no heading, so the header is one cell short of each row."""
     records = _delimited(text, separator)
-    is_quoted = re.match(r'"[^\n]*\n"', text)
-    first = list(islice(records, 100)) if is_quoted or separator in " \t" else []
-    header, *rows = [cells for _, cells in first if any(cells)] or [[]]
-    if (
-        all(name[:1].isalpha() for name in header)
-        and all(len(cells) == len(header) + 1 for cells in rows)
-        and any(cells[-1] for cells in rows)
-        and (is_quoted or counts_up([cells[0] for cells in rows], 1, least=1))
-        and (len(header) > 1 or header == ["x"])
-    ):
-        header.insert(0, "")
-    yield from chain(first, records)
+    first = list(islice(records, _ROWS_TO_JUDGE))
+    filled = [cells for _, cells in first if any(cells)]
+    header, heading = None, None
+    for place, header in enumerate(filled[:30], 1):
+        rows = [cells for cells in filled[place:] if cells != header]
+        if all(len(cells) == len(header) + 1 for cells in rows) and any(row[-1] for row in rows):
+            heading = _heading_of_row_names(header, rows, separator, f'\n"{rows[0][0]}"' in text)
+            break
+    for number, cells in chain(first, records):
+        yield number, [heading, *cells] if heading is not None and cells == header else cells
+
+
+def _heading_of_row_names(
+    header: list[str], rows: list[list[str]], separator: str, is_quoted: bool
+) -> str | None:
+    """Empty where they plainly are row names, and None where the header is more likely a title."""
+    names, values = [cells[0] for cells in rows], [cell for cells in rows for cell in cells]
+    is_one_image = len(rows) > 1 and all(map(_CELLS_OF_IMAGE.fullmatch, values))
+    if is_one_image or not all(any(map(str.isalpha, name)) for name in header):
+        return None
+    if len(header) == 1 and any(re.search(r"/|\d\W+\d", name) for name in names):
+        return None  # two images or two lists in each row
+    if len(header) == 1 and all(map(str.isdecimal, values)) and not counts_up(names, 1, least=2):
+        return ROW_NAMES if is_quoted or separator == "\t" else None  # or else sets of two
+    ends_in_numbers = all(cells[-1].isdecimal() and cells[-2].isdecimal() for cells in rows)
+    is_list = len(header) > 1 and header[-1].lower() in ("set", "examples", "answer")
+    if is_list and ends_in_numbers and separator in ",;" and not is_quoted:
+        return None  # a list that lacks its quotes
+    is_as_r_writes = separator == "\t" or (header[-1][-1].isdigit() and names[0] == "1")
+    return "" if is_quoted or (is_as_r_writes and all(map(str.isdecimal, names))) else ROW_NAMES
 
 
 def _delimited(text: str, separator: str) -> Iterator[Record]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
-from unicodedata import normalize
 
 import numpy as np
 
@@ -37,7 +36,6 @@ def checked_plan(vary: Vary, answers: Answers, names: Sequence[str]) -> Plan:
                 f"parameters for each {kind} need a column `{kind}` with two or more values, and "
                 f"no empty cell. Mend the table, or leave {kind} out of --vary."
             )
-        _notice_of_spellings(kind, found)
     if PARTICIPANT in plan:
         people = answers.labels[PARTICIPANT]
         if ranks(people.codes, answers.item).max() < len(people.names):
@@ -46,17 +44,6 @@ def checked_plan(vary: Vary, answers: Answers, names: Sequence[str]) -> Plan:
                 "Leave participant out of --vary."
             )
     return {kind: plan[kind] for kind in _KINDS if kind in plan}
-
-
-def _notice_of_spellings(kind: str, names: Sequence[object]) -> None:
-    seen: dict[str, object] = {}
-    for name in names:
-        first = seen.setdefault(normalize("NFKC", str(name)).casefold().rstrip("."), name)
-        if first != name:
-            notify(
-                f"{brief(first)} and {brief(name)} count as two values of {kind}. If they are one, "
-                "spell them alike."
-            )
 
 
 def _pairs(vary: Vary) -> Iterator[tuple[object, list[Any]]]:

@@ -70,6 +70,7 @@ def add(parser: ArgumentParser, models: str) -> None:
         metavar="FILE",
         help="write each participant's log likelihood under each model, as CSV",
     )
+    flags.add_columns(parser, "participant=code")
     flags.add_seed(parser)
     flags.add_threads(parser)
     flags.add_json(parser)
@@ -84,9 +85,8 @@ def read(arguments: Namespace) -> tuple[Responses, Any, dict[str, Any]]:
             raise InputError("there is no FILE. Name the table of answers.")
         arguments.data = longer[-1].pop()
     models = [model for group in groups for model in group]
-    responses = read_responses(
-        arguments.data, n=arguments.n, scale=arguments.scale, leave_out=arguments.leave_out
-    )
+    reading = {name: getattr(arguments, name) for name in ("n", "scale", "leave_out")}
+    responses = read_responses(arguments.data, columns=flags.columns(arguments), **reading)
     if arguments.participants is not None:
         check_writable(arguments.participants)
         check_apart(arguments.participants, [arguments.data])

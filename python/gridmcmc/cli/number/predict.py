@@ -36,6 +36,7 @@ def configure(parser: ArgumentParser) -> None:
         help="numbers that are known not to belong",
     )
     parser.add_argument("--sets", metavar="FILE", help="many sets of examples instead, one a line")
+    flags.add_columns(parser, "set=shown for --sets")
     parser.add_argument(
         "--model",
         default=DEFAULT_MODEL,
@@ -76,6 +77,7 @@ def run(arguments: Namespace) -> None:
         prediction = predict(arguments.examples, arguments.model, **options)
         print(strict_json(prediction.to_dict()) if arguments.json else _describe(prediction))
         return
+    options["columns"] = flags.columns(arguments)
     with show_progress() as progress:
         predictions = predict_sets(
             arguments.sets, arguments.model, threads=arguments.threads, progress=progress, **options

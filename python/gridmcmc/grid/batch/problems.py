@@ -1,30 +1,45 @@
 """A batch's problems, from a table with a row for each image, a dictionary or an array."""
 
 import os
-import unicodedata
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridmcmc.errors import InputError, brief, located, notify
+from gridmcmc.errors import InputError, brief, located
+from gridmcmc.files.cells import verbatim
+from gridmcmc.files.columns import EXAMPLE, LABEL, NO_STANDINGS, ROLE, UNKNOWN_ROLE, Column
 from gridmcmc.files.damage import DigitRuns
 from gridmcmc.files.formats import holds_arrays
 from gridmcmc.files.frames import TableSource, is_frame
 from gridmcmc.files.names import escaped
+from gridmcmc.files.naming import ColumnNames
+from gridmcmc.files.schema import Schema, read_declared
 from gridmcmc.files.sheets import column_name
 from gridmcmc.files.storage import checked_path
-from gridmcmc.files.table import Row, read_table
+from gridmcmc.files.table import Row, Table
 from gridmcmc.files.text import read_bytes
 from gridmcmc.grid.images.image import MAX_IMAGES, MAX_SIDE, Image, Images
 from gridmcmc.grid.images.reading.array import array_in_file, images_first
+from gridmcmc.grid.images.reading.columns import (
+    EXAMPLES,
+    IMAGE,
+    NO_COUNTS,
+    NO_NON_MEMBERS,
+    SHOWN,
+    notice_of_other_rows,
+    standing,
+)
 from gridmcmc.grid.images.reading.sources import ImageSource, read_images
-from gridmcmc.grid.images.reading.text import RETYPE, parse_images
+from gridmcmc.grid.images.reading.text import RETYPE
 
 ProblemSource: TypeAlias = "TableSource | Mapping[str, ImageSource] | NDArray[Any]"
 
-_DEFAULT_GROUP = "problem"
+_PROBLEM = Column("problem", "problem", escaped, verbatim)
+_IMAGE = replace(SHOWN, role="image", names=f"{IMAGE.names} {EXAMPLES.names}", content="images")
+_REFUSED = NO_NON_MEMBERS | NO_COUNTS
 
 
 class Problem(NamedTuple):
@@ -36,7 +51,10 @@ class Problem(NamedTuple):
 
 
 def read_problems(
-    source: ProblemSource, by: str | Sequence[str] | None, image_column: str
+    source: ProblemSource,
+    by: str | Sequence[str] | None,
+    image_column: str,
+    columns: ColumnNames = None,
 ) -> tuple[list[str], list[Problem]]:
     """The headings of the problems' names, and the problems in order of first appearance."""
     if isinstance(source, np.ndarray):
@@ -48,30 +66,47 @@ def read_problems(
     if isinstance(source, Mapping):
         if not source:
             raise InputError("there is no problem. Give at least one.")
-        return [_DEFAULT_GROUP], [
+        return [_PROBLEM.role], [
             _named(escaped(str(name)), images) for name, images in source.items()
         ]
+    if image_column != _IMAGE.role:
+        columns = {**(columns or {}), _IMAGE.role: image_column}
     headings = list(dict.fromkeys(map(column_name, [by] if isinstance(by, str) else by or [])))
-    column = column_name(image_column)
-    table = read_table(source, [column, *headings], lenient=True)
-    if by is None and _DEFAULT_GROUP in table.header:
-        headings = [_DEFAULT_GROUP]
+    table, _ = read_declared(
+        source, _schemas(headings, by is None), columns, used=headings, lenient=True
+    )
+    naming = [table.declare(replace(_PROBLEM, role=f"by {name}"), name) for name in headings]
+    naming += [_PROBLEM] * table.has(_PROBLEM)
+    return [table.heading(column) for column in naming] or ["row"], _problems(table, naming)
+
+
+def _schemas(headings: Sequence[str], is_default: bool) -> list[Schema]:
+    """Labels and roles tell a problem's examples from its other rows, if it can have several."""
+    marks = [mark for mark in (LABEL, ROLE) if not {*mark.weak_names.split()} & {*headings}]
+    refused = _REFUSED | {UNKNOWN_ROLE: NO_STANDINGS[UNKNOWN_ROLE]}
+    if headings:
+        return [Schema([_IMAGE], marks, refused)]
+    grouped = [Schema([_IMAGE, _PROBLEM], marks, refused)] * is_default
+    return [*grouped, Schema([_IMAGE], [], _REFUSED)]
+
+
+def _problems(table: Table, naming: Sequence[Column[str]]) -> list[Problem]:
     groups: dict[tuple[str, ...], list[Row]] = {}
-    for row in table.rows:
-        name = tuple(escaped(unicodedata.normalize("NFC", row[heading])) for heading in headings)
-        groups.setdefault(name or (str(row.number),), []).append(row)
-    _note_similar_names(groups)
-    damage = DigitRuns((row[column] for row in table.rows), RETYPE)
-    problems = []
+    for row, *ids in zip(table.rows, *map(table.ids, naming), strict=True):
+        groups.setdefault((*ids,) or (str(row.number),), []).append(row)
+    damage = DigitRuns(table.filled(*table.roles[_IMAGE.role]), RETYPE)
+    problems, others = [], []
     for name, rows in groups.items():
         try:
             if "" in name:
-                with rows[0].at(headings[name.index("")]):
+                with rows[0].at(naming[name.index("")]):
                     raise InputError("this cell is empty. Name the problem in each of its rows.")
-            problems.append(Problem(name, _images(rows, column, damage)))
+            others += [row for row in rows if standing(row) != EXAMPLE]
+            problems.append(Problem(name, _images(rows, damage)))
         except InputError as error:
             problems.append(Problem(name, Images(), _first_line(error)))
-    return headings or ["row"], problems
+    notice_of_other_rows(table.path, others)
+    return problems
 
 
 def _is_file(path: object) -> bool:
@@ -83,20 +118,6 @@ def _numbered(array: NDArray[Any]) -> dict[str, ImageSource]:
     """A problem for each image, or for each set of images, named by its index from 0."""
     is_one_image = array.ndim < 2 or (array.ndim == 2 and array.shape[1] <= MAX_SIDE)
     return {str(index): part for index, part in enumerate([array] if is_one_image else array)}
-
-
-def _note_similar_names(groups: dict[tuple[str, ...], list[Row]]) -> None:
-    first_rows: dict[str, Row] = {}
-    for name, (row, *_) in groups.items():
-        parts = (unicodedata.normalize("NFKC", part).casefold().rstrip(".") for part in name)
-        first = first_rows.setdefault("\n".join(" ".join(part.split()) for part in parts), row)
-        if first is not row:
-            notify(
-                f"{row.table.path}: rows {first.number} and {row.number} name their problems "
-                f"almost alike ({brief(', '.join(name))}), and are kept apart. If they are one "
-                "problem, spell them the same."
-            )
-            return
 
 
 def _named(name: str, source: ImageSource) -> Problem:
@@ -111,20 +132,28 @@ def _first_line(error: InputError) -> str:
     return str(error).partition("\n")[0]  # a caret under the place is of no use in a cell
 
 
-def _images(rows: list[Row], column: str, damage: DigitRuns) -> Images:
+def _images(rows: list[Row], damage: DigitRuns) -> Images:
     images: list[Image] = []
     for row in rows:
         with located(row.table.path):
             row.check_width()
-        with row.at(column):
-            damage.check(row[column])
-            found = parse_images(row[column])
+    examples = [row for row in rows if standing(row) == EXAMPLE]
+    if not examples:
+        raise InputError(
+            f"{rows[0].table.path}: row {rows[0].number}: this problem has no example."
+        )
+    for row in examples:
+        with row.at(_IMAGE):
+            for position in row.table.roles[_IMAGE.role]:
+                damage.check(row.cells[position])
+        found = row[_IMAGE]
+        with row.at(_IMAGE):
             if not found:
                 raise InputError("this cell is empty. Give an image, or remove the row.")
             images += found
             if odd := [image.grid for image in found if image.grid != images[0].grid]:
                 raise InputError(
-                    f"this image is {odd[0]}, but that of row {rows[0].number} is "
+                    f"this image is {odd[0]}, but that of row {examples[0].number} is "
                     f"{images[0].grid}. Give a problem's images the same size."
                 )
             if len(images) > MAX_IMAGES:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from gridmcmc import __version__
 from gridmcmc.errors import InputError, Interrupted, brief, notify
 from gridmcmc.files.frames import make_frame
+from gridmcmc.files.naming import ColumnNames
 from gridmcmc.files.records import AsDict
 from gridmcmc.files.storage import PathLike, check_writable, checked_path
 from gridmcmc.files.write import write_csv
@@ -98,6 +99,7 @@ def batch(
     *,
     by: str | Sequence[str] | None = None,
     image_column: str = "image",
+    columns: ColumnNames = None,
     models: ModelSources = "program",
     grammar: Grammar | PathLike | None = None,
     method: str | None = None,
@@ -124,6 +126,7 @@ def batch(
         by: The columns that name a row's problem. By default "problem", and in a table without
             that column each row is a problem.
         image_column: The column of images.
+        columns: Other names of columns by their role, and under "ignore" those to pass over.
         models: One or several names, files or models; as a dictionary, with labels.
         grammar: The program model's prior: a Grammar, or a TOML file.
         method: "exact" or "mcmc". By default "auto": exact wherever it can be.
@@ -176,7 +179,7 @@ def batch(
         raise InputError(f"executor is {brief(executor)}. Give a concurrent.futures.Executor.")
     threads = thread_count(threads)
     source = checked_path(problems) if isinstance(problems, str | os.PathLike) else problems
-    headings, listed = read_problems(source, by, image_column)
+    headings, listed = read_problems(source, by, image_column, columns)
     if clashes := [heading for heading in headings if heading in COLUMNS]:
         raise InputError(f"the results have their own column {clashes[0]!r}. Rename the table's.")
     if out is not None:

@@ -120,7 +120,7 @@ def fit_model(
 
 
 def _provenance(data: Observations) -> dict[str, Any]:
-    facts = {"task": data.task, "answers": len(data.options), "simulated": data.simulated}
+    facts = {"task": data.task, "answers": sum(data.counts), "simulated": data.simulated}
     if data.task == CHOICES:
         trials, people = choice_digests(zip(data.labels[PARTICIPANT], data.choices, strict=True))
         facts["trials"] = " ".join(sorted(trials))

@@ -5,6 +5,7 @@ import itertools
 import math
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -38,6 +39,7 @@ class Observations:
     log_sizes: list[float] = field(default_factory=list)  # of all that could have been answered
     # By answer.
     options: list[int] = field(default_factory=list)
+    counts: list[int] = field(default_factory=list)
     items: list[int] = field(default_factory=list)  # the trial, or else the row
     groups: list[str] = field(default_factory=list)
     labels: dict[str, list[str]] = field(default_factory=lambda: {PARTICIPANT: [], CONDITION: []})
@@ -49,13 +51,19 @@ class Observations:
         return Answers(
             menus=Menus(sizes, np.arange(len(self.joints)), -np.repeat(self.log_sizes, sizes)),
             option=np.array(self.options),
-            count=np.ones(len(self.options)),
+            count=np.array(self.counts, float),
             item=np.array(self.items),
             group=Label.of(self.groups, in_order(self.groups)).codes,
             group_name=group_name,
             labels={kind: Label.of(names) for kind, names in self.labels.items() if any(names)},
             simulated=self.simulated,
         )
+
+    def describe_new(self, count: int, item: int, group: str, who: tuple[str, str]) -> None:
+        """Of the answers that were added last. `who` is the participant and the condition."""
+        columns: list[list[Any]] = [self.counts, self.items, self.groups, *self.labels.values()]
+        for column, value in zip(columns, (count, item, group, *who), strict=True):
+            column += [value] * (len(self.options) - len(column))
 
     def add_completion(self, examples: Images, image: Image, cell: int, is_ink: bool) -> None:
         """A menu's second option is ink."""

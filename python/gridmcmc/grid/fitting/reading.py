@@ -1,35 +1,50 @@
 """Tables of drawings, completions and choices, whose columns tell their kind."""
 
 from collections.abc import Callable
-from functools import cache
+from dataclasses import replace
 from typing import Any
 
-from gridmcmc.errors import InputError, brief, located, suggest
+from gridmcmc.errors import InputError, brief, located, notify
+from gridmcmc.files.cells import named, word
+from gridmcmc.files.columns import CONDITION, COUNT, NO_STANDINGS, PARTICIPANT, SIMULATED, Column
 from gridmcmc.files.damage import DigitRuns
 from gridmcmc.files.frames import is_frame
+from gridmcmc.files.naming import ColumnNames, Naming
+from gridmcmc.files.schema import Schema, Who, read_declared, who_answered
 from gridmcmc.files.sheets import column_name
-from gridmcmc.files.table import Row, Table, read_table
-from gridmcmc.files.text import parse_json
+from gridmcmc.files.table import Row, Table
+from gridmcmc.grid.fitting.chains import CHAINS, completions_in
 from gridmcmc.grid.fitting.observations import CHOICES, COMPLETIONS, DRAWINGS, Observations
-from gridmcmc.grid.images.image import Grid, Image, Images
-from gridmcmc.grid.images.reading.text import RETYPE, parse_images
+from gridmcmc.grid.images.image import Image
+from gridmcmc.grid.images.reading.columns import (
+    EXAMPLES,
+    IMAGE,
+    NO_NON_MEMBERS,
+    one_image,
+    shown_in,
+)
+from gridmcmc.grid.images.reading.text import RETYPE
 from gridmcmc.grid.models.hidden_cells import single_cells
-from gridmcmc.grid.trials.trial_set import TrialSet
+from gridmcmc.grid.trials.choice_cells import CHOICE, TRIAL, ChoiceReader
+from gridmcmc.grid.trials.trial_set import Trial, TrialSet
+from gridmcmc.options import require
 from gridmcmc.stats.answers import in_order
 
-_OF_CHOICES = {"trial_id", "choice"}
-_OF_CHAINS = {"network_id", "degree", "definition"}  # as Kumar et al. published theirs
-_USUAL_GROUPS = ("chain", "participant")
-_INK_WORDS = {
-    "1": True,
-    "1.0": True,
-    "#": True,
-    "true": True,
-    "0": False,
-    "0.0": False,
-    ".": False,
-    "false": False,
+_IMAGE = replace(IMAGE, names="image images drawing", content="answers, or the images to fill in")
+_ANSWER = Column("answer", "answer response", str, holds=bool)
+_CHAIN = Column("chain", "chain", str)
+_GROUP = Column("group", "", str, named)
+_SHARED = (PARTICIPANT, CONDITION, _CHAIN, COUNT, SIMULATED)
+_UNNEEDED = "item concept step"  # as `responses` writes drawings, and chains are converted
+_YES = Column("yes", "yes", str, holds=bool)
+_NOT_DRAWINGS = NO_NON_MEMBERS | NO_STANDINGS | {_YES: "counts judgments, which cannot be fitted."}
+_TASKS = {
+    Schema([_IMAGE, _ANSWER], [EXAMPLES, *_SHARED], NO_NON_MEMBERS, _UNNEEDED): COMPLETIONS,
+    Schema([_IMAGE], [EXAMPLES, *_SHARED], _NOT_DRAWINGS, _UNNEEDED): DRAWINGS,
+    Schema([TRIAL, CHOICE], _SHARED): CHOICES,
 }
+_EXPECTED = "the column image, or trial_id and choice (--column gives other names)"
+_INK_WORDS = {"1": True, "#": True, "true": True, "0": False, ".": False, "false": False}
 
 
 def read_observations(
@@ -40,18 +55,15 @@ def read_observations(
     given_cells: bool,
     by_ratio: bool,
     leave_out_every: int | None,
+    columns: ColumnNames = None,
+    counted_from: int | None = None,
 ) -> tuple[Observations, str]:
     """The answers, and the column whose values are held out."""
-    table = read_table(
-        source.to_frame() if hasattr(source, "answers") and not is_frame(source) else source,
-        is_header=lambda names: (
-            "image" in names or any(c <= {*names} for c in (_OF_CHOICES, _OF_CHAINS))
-        ),
-        expected="the column image, or trial_id and choice",
-    )
-    if set(table.header) >= _OF_CHAINS and "image" not in table.header:
-        table = _from_chains(table)
-    task = _task(table)
+    is_read = hasattr(source, "answers") and not is_frame(source)  # by `read_choices`
+    if by is not None:
+        require("by", by, str, "a column's name")
+        by = column_name(by)
+    table, task = _table(source.to_frame() if is_read else source, columns, by, trials is not None)
     with located(table.path):
         if (task == CHOICES) != (trials is not None):
             raise InputError(
@@ -59,140 +71,141 @@ def read_observations(
             )
         if given_cells and task != DRAWINGS:
             raise InputError(f"this is a table of {task}. --given-cells is for drawings.")
-        column = _group_column(table, by)
+        if counted_from is not None and task != CHOICES:
+            raise InputError(f"this is a table of {task}. --counted-from is for choices.")
+    column = _group_column(table, by)
+    table.drop_unanswered(
+        _IMAGE if task == DRAWINGS else _ANSWER if task == COMPLETIONS else CHOICE
+    )
     found = Observations(task, is_normalised=task != DRAWINGS or given_cells)
-    add = _choice_reader(found, trials, by_ratio) if trials else _image_reader(found, table)
-    groups = [_group_of(row, column) for row in table.rows]
+    labels = who_answered(table)
+    groups = _groups(table, column, labels)
     left_out = set(
         in_order(groups)[leave_out_every - 1 :: leave_out_every] if leave_out_every else ()
     )
+    if trials is None:
+        add, repeats = _image_reader(found, table), set()
+    else:
+        chosen = _choices(table, ChoiceReader(trials, 0 if is_read else counted_from))
+        repeats = set() if is_read else _repeats(table, labels, chosen)
+
+        def add(row: Row) -> None:
+            trial, choice = chosen[row.number]
+            found.add_choice(trial.examples, trial.queries, choice, by_ratio)
+            found.choices.append((trial.id, choice))
+
     items: dict[object, int] = {}
-    for row, group in zip(table.rows, groups, strict=True):
-        if group not in left_out:
+    for row, group, who in zip(table.rows, groups, labels, strict=True):
+        if row.count and group not in left_out and row.number not in repeats:
             add(row)
-            added = len(found.options) - len(found.groups)
-            found.groups += [group] * added
             item = items.setdefault(found.choices[-1][0] if trials else row.number, len(items))
-            found.items += [item] * added
-            for kind, names in found.labels.items():
-                names += [row.get(kind)] * added
-            found.simulated |= row.get("simulated").lower() in ("true", "1", "yes")
-    return found, column or "row"
+            found.describe_new(row.count, item, group, who)
+            found.simulated |= bool(row[SIMULATED])
+    if not found.options:
+        raise InputError(f"{table.path}: every count is 0, so there is no answer to fit.")
+    return found, "row" if column is None else by or column.role
 
 
-def _task(table: Table) -> str:
-    if "image" not in table.header:
-        return CHOICES
-    has_answers = {"answer", "response"} & set(table.header)
-    return COMPLETIONS if has_answers else DRAWINGS
+def _table(
+    source: Any, columns: ColumnNames, by: str | None, has_trials: bool
+) -> tuple[Table, str]:
+    schemas = [*sorted(_TASKS, key=lambda s: (_TASKS[s] == CHOICES) != has_trials), CHAINS]
+    table, schema = read_declared(
+        source, schemas, columns, expected=_EXPECTED, used=[by] if by else []
+    )
+    if schema is CHAINS:
+        table, schema = completions_in(table), next(iter(_TASKS))
+        schema.bind(table, Naming())
+    return table, _TASKS[schema]
 
 
-def _group_column(table: Table, by: str | None) -> str | None:
+def _group_column(table: Table, by: str | None) -> Column[str] | None:
+    usual = [column for column in (_CHAIN, PARTICIPANT) if table.has(column)]
     if by is None:
-        return next((name for name in _USUAL_GROUPS if name in table.header), None)
-    name = column_name(by) if isinstance(by, str) else ""
-    if not name or name not in table.header:
-        raise InputError(f"there is no column {brief(by)}. {suggest(name, table.header)}")
-    return name
+        return next(iter(usual), None)
+    is_role = by not in table.header
+    chosen = (c for c in usual if by == (c.role if is_role else table.heading(c)))
+    return next(chosen, None) or table.declare(_GROUP, by)
 
 
-def _group_of(row: Row, column: str | None) -> str:
+def _groups(table: Table, column: Column[str] | None, labels: list[Who]) -> list[str]:
     if column is None:
-        return str(row.number)
-    with row.at(column):
-        if not row[column]:
+        return [str(row.number) for row in table.rows]
+    groups = [person for person, _ in labels] if column is PARTICIPANT else table.ids(column)
+    if "" in groups:
+        with table.rows[groups.index("")].at(column):
             raise InputError("this cell is empty. Fill it in, or hold out by another column.")
-    return row[column]
+    return groups
 
 
-def _choice_reader(found: Observations, trials: TrialSet, by_ratio: bool) -> Callable[[Row], None]:
-    by_id = {trial.id: trial for trial in trials}
-
-    def add(row: Row) -> None:
-        with row.at("trial_id"):
-            trial = by_id.get(row["trial_id"]) or by_id.get(row["trial_id"].removeprefix("'"))
-            if trial is None:
+def _choices(table: Table, reader: ChoiceReader) -> dict[int, tuple[Trial, int]]:
+    """By the number of the row."""
+    chosen = {}
+    for row in table.rows:
+        with row.at(TRIAL):
+            if (trial := reader.trial(row.text(TRIAL))) is None:
                 raise InputError("no trial has this id. Give the trials that people saw.")
-        with row.at("choice"):
-            choice = row["choice"].removesuffix(".0")
-            if choice not in map(str, range(len(trial.queries))):
-                raise InputError(
-                    f"{brief(row['choice'])} is no query's index. Count them from 0 to "
-                    f"{len(trial.queries) - 1}, as `gridmcmc responses` does."
-                )
-        found.add_choice(trial.examples, trial.queries, int(choice), by_ratio)
-        found.choices.append((trial.id, int(choice)))
+        with row.at(CHOICE):
+            chosen[row.number] = (
+                trial,
+                reader.index(row.text(CHOICE), trial, table.heading(CHOICE), row),
+            )
+    reader.check_counting()
+    return chosen
 
-    return add
+
+def _repeats(table: Table, labels: list[Who], chosen: dict[int, tuple[Trial, int]]) -> set[int]:
+    """The rows in which someone answers a trial again, unless another column sets them apart."""
+    if table.has(COUNT):
+        return set()
+    apart = [*table.unused, *table.roles.get(_GROUP.role, ()), *table.roles.get(_CHAIN.role, ())]
+    firsts: dict[object, int] = {}
+    repeats = []
+    for row, who in zip(table.rows, labels, strict=True):
+        key = who, chosen[row.number][0].id, *(row.cells[position] for position in apart)
+        if who[0] and firsts.setdefault(key, row.number) != row.number:
+            repeats.append(row.number)
+    if repeats:
+        notify(
+            f"{table.path}: {len(repeats):,} answer(s) were saved twice or given again, and were "
+            f"left out, the first being row {repeats[0]}. To keep trials that were repeated on "
+            "purpose, add a column such as block."
+        )
+    return set(repeats)
 
 
 def _image_reader(found: Observations, table: Table) -> Callable[[Row], None]:
-    damage = DigitRuns((row["image"] for row in table.rows), RETYPE)
-    parse = cache(lambda text: Images(parse_images(text)))
-    answer_column = next((name for name in ("answer", "response") if name in table.header), "")
-
-    def one(text: str, grid: Grid | None = None) -> Image:
-        images: Images = parse(text)
-        if len(images) != 1 or images[0].grid != (grid or images[0].grid):
-            raise InputError(f"{brief(text)} should be one image{f' of {grid}' * bool(grid)}.")
-        return images[0]
+    damage = DigitRuns((row.text(_IMAGE) for row in table.rows), RETYPE)
 
     def add(row: Row) -> None:
-        with row.at("image"):
-            damage.check(row["image"])
-            image = one(row["image"])
+        with row.at(_IMAGE):
+            damage.check(row.text(_IMAGE))
+        image, examples = shown_in(row, _IMAGE)
+        with row.at(_IMAGE):
             if bool(image.hidden) != (found.task == COMPLETIONS):
                 raise InputError(
                     "a drawing has no hidden cell, and a completion has some and a column "
-                    f"`answer`. This table is of {found.task}; mend the image or the columns."
+                    f"`answer`. This table is of {found.task}; mend the image or the columns. "
+                    "Yes and no judgments of whole images cannot be fitted."
                 )
-        with row.at("examples"):
-            examples = parse(row["examples"]) if row.get("examples") else Images()
-            if any(example.grid != image.grid for example in examples):
-                raise InputError(f"the examples are not all {image.grid}, as the image is.")
         if found.task == DRAWINGS:
-            with row.at("image"):
+            with row.at(_IMAGE):
                 return found.add_drawing(examples, image)
-        with row.at(answer_column):
-            ink = answered_ink(row[answer_column], image)
+        with row.at(_ANSWER):
+            ink = _answered_ink(row.text(_ANSWER), image)
         for cell in single_cells(image.hidden):
             found.add_completion(examples, image, cell, bool(ink & cell))
         return None
 
-    def answered_ink(text: str, image: Image) -> int:
-        if image.hidden.bit_count() == 1 and "/" not in text:
-            if text.lower() not in _INK_WORDS:
-                raise InputError(f"the answer is {brief(text)}. Write 1 for ink or 0 for blank.")
-            return image.hidden * _INK_WORDS[text.lower()]
-        whole = one(text, image.grid)
-        if whole.hidden or whole.bits & ~image.hidden != image.bits:
-            raise InputError("the answer should be the image, with only its ? filled in.")
-        return whole.bits
-
     return add
 
 
-def _from_chains(table: Table) -> Table:
-    """Each board has one active cell, and the answer is that cell in the chain's next board."""
-    boards: dict[tuple[str, int], tuple[Row, list[int], int]] = {}
-    for row in table.rows:
-        with row.at("definition"):
-            try:
-                definition = parse_json(row["definition"])
-                cells, active = [*map(int, definition["vector"])], int(definition["active_index"])
-                key = row["network_id"], int(float(row["degree"]))
-            except (LookupError, TypeError, ValueError):
-                raise InputError("this should be JSON with vector and active_index.") from None
-            if len(cells) != 16 or set(cells) - {0, 1} or active not in range(16) or key in boards:
-                raise InputError("this should be the chain's only 4x4 board at this step.")
-        boards[key] = row, cells, active
-    rows = []
-    for (chain, step), (row, cells, active) in boards.items():
-        if (chain, step + 1) in boards:
-            marks = "".join("?" if at == active else ".#"[x] for at, x in enumerate(cells))
-            answer = boards[chain, step + 1][1][active]
-            text = "/".join(marks[start : start + 4] for start in range(0, 16, 4))
-            rows.append(Row(table, row.number, [chain, str(step), text, str(answer)]))
-    if not rows:
-        raise InputError(f"{table.path}: no chain has two steps in a row, so there is no answer.")
-    return table.changed(["chain", "step", "image", "response"], rows)
+def _answered_ink(text: str, image: Image) -> int:
+    if image.hidden.bit_count() == 1 and "/" not in text and not text.startswith("[["):
+        if word(text) not in _INK_WORDS:
+            raise InputError(f"the answer is {brief(text)}. Write 1 for ink or 0 for blank.")
+        return image.hidden * _INK_WORDS[word(text)]
+    whole = one_image(IMAGE.parse(text))
+    if whole.grid != image.grid or whole.hidden or whole.bits & ~image.hidden != image.bits:
+        raise InputError("the answer should be the image, with only its ? filled in.")
+    return whole.bits

@@ -10,6 +10,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from gridmcmc.errors import InputError, Interrupted, located, notify
+from gridmcmc.files.naming import ColumnNames
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.fitting.evidence import NOISE
 from gridmcmc.grid.fitting.model_fit import RESERVED, Fitted, answering_for, fit_model
@@ -40,6 +41,8 @@ def fit(
     *,
     trials: TrialSet | PathLike | None = None,
     by: str | None = None,
+    columns: ColumnNames = None,
+    counted_from: int | None = None,
     folds: int = 5,
     free: Sequence[str] | None = None,
     noise: float | None = None,
@@ -56,11 +59,14 @@ def fit(
     Args:
         data: A file or DataFrame. Drawings have the column `image`. Completions have `image` with
             `?`, and `answer`. Both may have `examples`. Choices have `trial_id` and `choice`, or
-            come from `read_choices`.
+            come from `read_choices`. A column `count` says how often a row's answer was given.
         models: One or several names, files or models; as a dictionary, with labels.
         trials: For choices, the TrialSet or its file.
         by: The column whose values are held out together. By default "chain", or else
             "participant", or else each row by itself.
+        columns: Other names of columns by their role, such as {"participant": "code"}, and under
+            "ignore" those to pass over.
+        counted_from: For choices, the number of the first query, 0 or 1. By default 0.
         folds: How many parts those values are dealt into, in order. 0 skips the held-out scores.
         free: The parameters to fit, by name or by first words, such as "successors" or "sizes". By
             default, all that are not optional.
@@ -105,6 +111,8 @@ def fit(
         data,
         trials=trials if isinstance(trials, TrialSet | None) else TrialSet.load(trials),
         by=by,
+        columns=columns,
+        counted_from=counted_from,
         given_cells=switch("given_cells", given_cells),
         by_ratio=one_of("rule", rule, RULES) == "ratio",
         leave_out_every=None
@@ -147,7 +155,7 @@ def fit(
             by=column,
             groups=groups,
             folds=min(folds, groups),
-            answers=len(answers.option),
+            answers=sum(observed.counts),
             intervals_over=answers.sampled,
             simulated=answers.simulated,
             people=_people(answers, held_out),

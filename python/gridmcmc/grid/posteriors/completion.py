@@ -12,10 +12,11 @@ import numpy as np
 from gridmcmc import __version__
 from gridmcmc.errors import InputError, Interrupted, notify
 from gridmcmc.files.frames import make_frame
+from gridmcmc.files.naming import ColumnNames
 from gridmcmc.files.records import AsDict
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.image import Image, Images
-from gridmcmc.grid.images.reading.sources import ImageSource, read_images
+from gridmcmc.grid.images.reading.sources import ImageSource, Prompts, read_images, read_prompts
 from gridmcmc.grid.models import accuracy, answers
 from gridmcmc.grid.models.catalogue import ModelSource, as_model
 from gridmcmc.grid.models.hidden_cells import single_cells, with_cell
@@ -52,6 +53,8 @@ class Completion(AsDict):
             out enough to show.
         standard_errors: In the same form, under MCMC only.
         images: As they were read, like `examples`.
+        examples_each: Each image's own examples, if a table's rows differ in theirs. Then
+            `examples` is empty.
         model: The model, with its settings.
         method: "exact", "mcmc" if any image needed it, or else "bounded" if there are error bounds.
         noise: The chance that a cell flips, after any fallback. It applies to hidden cells too.
@@ -61,6 +64,7 @@ class Completion(AsDict):
 
     images: Images
     examples: Images
+    examples_each: tuple[Images, ...] | None = None
     probabilities: tuple[Chances | None, ...]
     error_bounds: tuple[Chances | None, ...] | None = None
     standard_errors: tuple[Chances | None, ...] | None = None
@@ -78,25 +82,26 @@ class Completion(AsDict):
         method = "mcmc" if self._settings.method == "mcmc" else AUTO
 
         @cache
-        def first_chance(image: Image) -> float:
-            solve = partial(self.model.ink_chances, image, self.examples)
+        def first_chance(image: Image, examples: Images) -> float:
+            solve = partial(self.model.ink_chances, image, examples)
             chances = by_method(self.model, method, self._settings, solve)
             if chances is None:
                 raise InputError("MCMC lost a completion. Raise --max-steps, or add some noise.")
             return chances[0]
 
-        def one(image: Image, chances: Chances) -> Image:
+        def one(image: Image, examples: Images, chances: Chances) -> Image:
             # A cell that is certain at the start stays so, and costs nothing.
             for cell, chance in _hidden_chances(image, chances):
                 if chance in (0, 1):
                     image = with_cell(image, cell, chance == 1)
             for cell in single_cells(image.hidden):
-                image = with_cell(image, cell, rng.random() < first_chance(image))
+                image = with_cell(image, cell, rng.random() < first_chance(image, examples))
             return image
 
+        each = self.examples_each or [self.examples] * len(self.images)
         return tuple(
-            Images(one(image, chances) for _ in range(count) if chances)
-            for image, chances in zip(self.images, self.probabilities, strict=True)
+            Images(one(image, examples, chances) for _ in range(count) if chances)
+            for image, examples, chances in zip(self.images, each, self.probabilities, strict=True)
         )
 
     def plot(self, path: PathLike | None = None, *, ax: "Axes | None" = None) -> "Figure":
@@ -142,6 +147,7 @@ def complete(
     images: ImageSource,
     examples: ImageSource | None = None,
     *,
+    columns: ColumnNames = None,
     model: ModelSource = "program",
     grammar: Grammar | PathLike | None = None,
     method: str | None = None,
@@ -156,8 +162,10 @@ def complete(
 
     Args:
         images: Anything that `read_images` takes, with `?`, a mask or NaN for a hidden cell. Each
-            image is completed by itself.
+            image is completed by itself. A table with the columns `image` and `examples` gives
+            each image its own examples.
         examples: Other images of the same concept, if there are any.
+        columns: Other names of a table's columns, as for `read_images`.
         model: A name as for `infer`, a model file, or a `Model`. Under a fitted model, the chance
             is that of a person answering ink.
         grammar: For the program model, a Grammar or a TOML file.
@@ -181,11 +189,8 @@ def complete(
         >>> result.probabilities[0][2][4] > 0.9 > 0.5 > result.probabilities[0][3][2]
         True
     """
-    asked = read_images(images)
-    has_examples = examples is not None and not (
-        isinstance(examples, list | tuple) and not examples
-    )
-    shown = read_images(examples, grid=asked[0].grid, noun="example") if has_examples else Images()  # type: ignore[arg-type]
+    asked, each = _with_examples(images, examples, columns)
+    is_shared = len(set(each)) == 1
     chosen, method = as_model(model, grammar), checked_method(method)
     settings = Settings.checked(
         method="mcmc" if method == "mcmc" else "exact",
@@ -201,7 +206,7 @@ def complete(
     methods: set[str] = set()
     notices = [] if any(asked.hidden) else [notify("No cell is hidden. Mark such cells with ?.")]
 
-    def solve(image: Image, used: Settings) -> list[float] | None:
+    def solve(image: Image, shown: Images, used: Settings) -> list[float] | None:
         chances = chosen.ink_chances(image, shown, used)
         methods.add(used.method)
         return answers.ink_chances(chosen.name, chances)
@@ -212,10 +217,9 @@ def complete(
         def report(*_: object) -> None:
             settings.progress("completing", len(found), len(asked))
 
-        for image in asked:
-            found.append(
-                by_method(chosen, how, replace(settings, progress=report), partial(solve, image))
-            )
+        for image, shown in zip(asked, each, strict=True):
+            used = replace(settings, progress=report)
+            found.append(by_method(chosen, how, used, partial(solve, image, shown)))
 
     def table(read: Callable[[accuracy.Approximate], float], seen: int) -> tuple[Any, ...]:
         return tuple(
@@ -230,7 +234,8 @@ def complete(
         is_bounded, is_sampled = accuracy.error_bounds(chances), verdict == "mcmc"
         return Completion(
             images=Images(asked[: len(found)]),
-            examples=shown,
+            examples=each[0] if is_shared else Images(),
+            examples_each=None if is_shared else each[: len(found)],
             probabilities=table(float, 1),
             error_bounds=table(attrgetter("error_bound"), 0) if is_bounded else None,
             standard_errors=table(attrgetter("standard_error"), 0) if is_sampled else None,
@@ -260,6 +265,19 @@ def complete(
     except KeyboardInterrupt:
         raise Interrupted(result()) from None
     return result()
+
+
+def _with_examples(images: ImageSource, examples: Any, columns: ColumnNames) -> Prompts:
+    asked, each = read_prompts(images, columns=columns)
+    if examples is None or (isinstance(examples, list | tuple) and not examples):
+        return Prompts(asked, each or (Images(),) * len(asked))
+    if any(each):
+        raise InputError(
+            "the table of images has its own examples. Leave --examples out, or give "
+            "--column ignore=examples."
+        )
+    shown = read_images(examples, grid=asked[0].grid, noun="example", columns=columns)
+    return Prompts(asked, (shown,) * len(asked))
 
 
 def _filled(image: Image, hidden: Iterator[float], seen: int) -> Chances:

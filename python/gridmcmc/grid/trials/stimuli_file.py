@@ -2,20 +2,22 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from gridmcmc.errors import InputError, brief, located
+from gridmcmc.files.columns import CONCEPT, LABEL, NO_STANDINGS, ROLE
 from gridmcmc.files.damage import DigitRuns
 from gridmcmc.files.formats import text_or_workbook
 from gridmcmc.files.frames import TableSource, is_frame, source_name
 from gridmcmc.files.names import plain_name
+from gridmcmc.files.schema import Schema, read_declared
 from gridmcmc.files.storage import checked_path, opened
-from gridmcmc.files.table import read_table
 from gridmcmc.files.text import parse_json, read_bytes
 from gridmcmc.grid.images.image import Image, Images, refuse_hidden
+from gridmcmc.grid.images.reading.columns import IMAGE, NO_NON_MEMBERS
 from gridmcmc.grid.images.reading.sources import read_images, stored_images
 from gridmcmc.grid.images.reading.text import RETYPE, parse_images
 from gridmcmc.grid.trials.trial_set import MAX_EXAMPLES
@@ -26,6 +28,7 @@ MAX_CONCEPTS = 1000
 _MAX_FILE_BYTES = 16 * 2**20
 _LEARNED_BY_DEFAULT = 3
 _ROLES = ("learn", "test")
+_LEARNING = {"example": "learn", "train": "learn", "training": "learn", "query": "test"}
 _JSON_START = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*[\[{]")  # in any encoding
 
 # A concept's name, one of its images, and that image's role or "".
@@ -94,22 +97,22 @@ def named_concepts(named: Mapping[Any, Any]) -> tuple[StimulusConcept, ...]:
 
 def _from_table(table: TableSource) -> tuple[StimulusConcept, ...]:
     path, entries = source_name(table), []
-    rows = read_table(table, required=["concept", "image"]).rows
+    refused = NO_NON_MEMBERS | {LABEL: NO_STANDINGS[LABEL]}
+    schema = Schema([CONCEPT, IMAGE], [_ROLE], refused, has_flag=False)
+    rows = read_declared(table, [schema])[0].rows
     if len(rows) > 2 * MAX_EXAMPLES * MAX_CONCEPTS:
         raise InputError(
             f"{path} has {len(rows):,} rows, but a set has at most {MAX_CONCEPTS:,} concepts of "
             f"{2 * MAX_EXAMPLES} images. Give fewer."
         )
-    digit_runs = DigitRuns((row["image"] for row in rows), RETYPE)
+    digit_runs = DigitRuns((row.text(IMAGE) for row in rows), RETYPE)
     for row in rows:
-        with row.at("concept"):
-            name = _name(row["concept"])
-        with row.at("image"):
-            digit_runs.check(row["image"])
-            image = _image(row["image"])
-        with row.at("role"):
-            role = _role(row.get("role", ""))
-        entries.append((name, image, role))
+        with row.at(CONCEPT):
+            name = _name(row.text(CONCEPT))
+        with row.at(IMAGE):
+            digit_runs.check(row.text(IMAGE))
+            image = _image(row.text(IMAGE))
+        entries.append((name, image, row[_ROLE]))
     with located(path):
         return _grouped(entries)
 
@@ -173,6 +176,9 @@ def _name(value: object) -> str:
 def _role(value: object) -> str:
     value = value.strip() if isinstance(value, str) else value
     return "" if value in (None, "") else one_of("role", value, _ROLES)
+
+
+_ROLE = replace(ROLE, names="role", parse=lambda text: _role(_LEARNING.get(text.lower(), text)))
 
 
 def _image(value: object) -> Image:

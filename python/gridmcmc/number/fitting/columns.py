@@ -1,54 +1,35 @@
-"""The columns and checks that all tables of answers share."""
+"""The kinds of table with a row for each answer, and the checks that they share."""
 
-from collections.abc import Iterable
+from dataclasses import replace
 
 from gridmcmc.errors import InputError, brief
-from gridmcmc.files.table import Row, Table
-from gridmcmc.number.fitting.responses import MAX_FIT_EXAMPLES, MAX_FIT_SETS, Examples, Who
-from gridmcmc.stats.answers import CONDITION
+from gridmcmc.files.cells import count
+from gridmcmc.files.columns import CONDITION, COUNT, PARTICIPANT, SIMULATED, Column
+from gridmcmc.files.naming import IGNORE, flag
+from gridmcmc.files.schema import Schema
+from gridmcmc.files.table import Row
+from gridmcmc.number.columns import ANSWER, LARGEST_NUMBER, ONLY_MEMBERS, ROOM, SET
+from gridmcmc.number.fitting.responses import MAX_FIT_EXAMPLES, MAX_FIT_SETS, Examples
 
-SET_NAMES = ("set", "examples", "prompt")
-VALUE_NAMES = ("response", "rating", "answer")
-GROUP_NAMES = ("room", "group", "fold")
-_PARTICIPANT_NAMES = (
-    "participant",
-    "participant_id",
-    "participant id",
-    "subject",
-    "subject_id",
-    "id",
-)
+VALUE = replace(ANSWER, names=f"{ANSWER.names} rating")
+TARGET = Column("target", "target", str)
+YES, NO = (Column(name, name, count) for name in ("yes", "no"))
+GROUP = replace(ROOM, names="room group fold", holds=bool)
 
-
-def column_among(table: Table, names: Iterable[str]) -> str:
-    """The one of these columns that the table has, or ""."""
-    found = [name for name in names if name in table.header]
-    if len(found) > 1:
-        raise InputError(
-            f"{table.path}: it is unclear whether to read {' or '.join(found)}. "
-            "Rename the one that is not meant."
-        )
-    return found[0] if found else ""
+_SHARED = (GROUP, PARTICIPANT, CONDITION, SIMULATED)
+COUNTS = Schema([SET, TARGET, YES, NO], _SHARED, ONLY_MEMBERS)
+JUDGMENTS = Schema([SET, TARGET, VALUE], [*_SHARED, COUNT], ONLY_MEMBERS)
+LISTS = Schema([SET, VALUE], [*_SHARED, COUNT, LARGEST_NUMBER], ONLY_MEMBERS)
 
 
-def participant_column(table: Table) -> str:
-    """The column that says who answered, or "". One named id may only number the rows."""
-    column = next((name for name in _PARTICIPANT_NAMES if table.header.count(name) == 1), "")
-    numbers_rows = column == "id" and len({row[column] for row in table.rows}) == len(table.rows)
-    return "" if numbers_rows else column
-
-
-def who_answered(row: Row, person_column: str) -> Who:
-    return person_column and row[person_column], row.get(CONDITION)
-
-
-def note_group(groups: dict[Examples, str], examples: Examples, row: Row, column: str) -> None:
-    group = row[column] if column else ""
+def note_group(groups: dict[Examples, str], examples: Examples, row: Row, group: str) -> None:
     if groups.setdefault(examples, group) != group:
-        with row.at(column):
+        heading = row.table.heading(GROUP)
+        with row.at(GROUP):
             raise InputError(
-                f"the set {list(examples)} was in {brief(groups[examples])} before. Each {column} "
-                "is held out in turn, so a set can be in one only. Rename the column to ignore it."
+                f"the set {list(examples)} was in {brief(groups[examples])} before. Each {heading} "
+                "is held out in turn, so a set can be in one only. To go on without the column, "
+                f"give {flag(IGNORE, heading)}."
             )
 
 

@@ -6,43 +6,38 @@ from dataclasses import replace
 import numpy as np
 
 from gridmcmc.errors import InputError, notify
+from gridmcmc.files.schema import Who, who_answered
 from gridmcmc.files.table import Table
-from gridmcmc.number.fitting.columns import (
-    GROUP_NAMES,
-    SET_NAMES,
-    VALUE_NAMES,
-    check_size,
-    column_among,
-    note_group,
-    participant_column,
-    who_answered,
-)
-from gridmcmc.number.fitting.responses import Entries, Examples, Responses, Who
-from gridmcmc.number.fitting.survey import Prompt, Survey, listed_numbers, prompt_with
+from gridmcmc.number.columns import SET
+from gridmcmc.number.fitting.columns import GROUP, VALUE, check_size, note_group
+from gridmcmc.number.fitting.responses import Entries, Examples, Responses
+from gridmcmc.number.fitting.survey import Prompt, Survey, prompt_with
 from gridmcmc.number.hypotheses.bitsets import example_counts
-from gridmcmc.number.lists import parse_examples
+from gridmcmc.number.lists import parse_examples, parse_numbers
 
 Listed = list[tuple[Prompt, frozenset[int], Who]]
 
+_MOST_LISTS = 1_000_000
+
 
 def listed_by_row(table: Table, n: int) -> Listed:
-    set_column, value_column = column_among(table, SET_NAMES), column_among(table, VALUE_NAMES)
-    if value_column == "rating":
+    if table.heading(VALUE) == "rating":
         raise InputError(f"{table.path}: ratings need a column named target. Add or rename it.")
-    group_column, person_column = column_among(table, GROUP_NAMES), participant_column(table)
+    if sum(row.count for row in table.rows) > _MOST_LISTS:
+        raise InputError(
+            f"{table.path}: there are over {_MOST_LISTS:,} lists, the limit. Give fewer."
+        )
     groups: dict[Examples, str] = {}
     answers = []
-    for row in table.rows:
-        with row.at(set_column):
-            prompt = prompt_with(parse_examples(row[set_column], n))
-        note_group(groups, prompt.examples, row, group_column)
-        if group_column:
-            prompt = replace(prompt, room=row[group_column])
-        with row.at(value_column):
-            answers.append(
-                (prompt, listed_numbers(row[value_column], n), who_answered(row, person_column))
-            )
-    if value_column == "response" and all(len(numbers) <= 1 for _, numbers, _ in answers):
+    for row, who, group in zip(table.rows, who_answered(table), table.ids(GROUP), strict=True):
+        with row.at(SET):
+            prompt = prompt_with(parse_examples(row.text(SET), n))
+        note_group(groups, prompt.examples, row, group)
+        if table.has(GROUP):
+            prompt = replace(prompt, room=group)
+        with row.at(VALUE):
+            answers += [(prompt, frozenset(parse_numbers(row.text(VALUE), n)), who)] * row.count
+    if table.heading(VALUE) == "response" and all(len(numbers) <= 1 for _, numbers, _ in answers):
         raise InputError(
             f"{table.path}: every response is one number, so these may be ratings. If so, name the "
             "column of the rated numbers target. If they are free lists, name this one answer."

@@ -3,21 +3,21 @@
 from dataclasses import replace
 
 from gridmcmc.errors import InputError, brief, located
+from gridmcmc.files.columns import SIMULATED
 from gridmcmc.files.frames import TableSource
-from gridmcmc.files.table import Row, Table, read_table
-from gridmcmc.number.fitting.columns import (
-    SET_NAMES,
-    VALUE_NAMES,
-    column_among,
-)
+from gridmcmc.files.naming import ColumnNames
+from gridmcmc.files.schema import read_declared
+from gridmcmc.files.table import Row, Table
+from gridmcmc.number.columns import LARGEST_NUMBER, SET
+from gridmcmc.number.fitting.columns import COUNTS, JUDGMENTS, LISTS, TARGET
 from gridmcmc.number.fitting.free_lists import listed_by_row, listed_in, responses_from
 from gridmcmc.number.fitting.judgments import judgments_from
 from gridmcmc.number.fitting.responses import MAX_FIT_SETS, Responses
 from gridmcmc.number.fitting.survey import (
     PAPER_N,
     PROMPTS,
+    SURVEY,
     Survey,
-    has_questions,
     survey_from,
 )
 from gridmcmc.number.models.fitted.learners import MAX_FIT_N
@@ -36,6 +36,7 @@ def read_responses(
     n: int | None = None,
     scale: tuple[float, float] | None = None,
     leave_out: tuple[int, int] | None = None,
+    columns: ColumnNames = None,
 ) -> Responses:
     """Read people's answers, for `fit` and `evaluate`. The columns tell the form.
 
@@ -46,6 +47,8 @@ def read_responses(
             or 30 for the prompts of Mao's survey.
         scale: The lowest and highest rating. Needed unless ratings run from 0 to 1.
         leave_out: (3, 5) leaves out the third of every five sets, in the order of the table.
+        columns: Other names of columns by their role, such as {"participant": "code"}, and under
+            "ignore" those to pass over.
 
     Returns:
         The answers, summed by set and number.
@@ -57,17 +60,16 @@ def read_responses(
         <Responses: judgments on 1..10 for 1 sets>
     """
     n = None if n is None else _checked_n(n)
-    table = read_table(path, is_header=_is_header, expected=_EXPECTED)
+    table, _ = read_declared(path, [COUNTS, JUDGMENTS, LISTS, SURVEY], columns, expected=_EXPECTED)
     if leave_out is not None:
         table.rows = _without_sets(table, leave_out)
-    if _is_long(table.header) and "target" in table.header:
+    if table.has(TARGET):
         responses = replace(judgments_from(table, n or _USUAL_N, scale), _is_n_assumed=n is None)
     elif scale is not None:
         raise InputError(f"{table.path} holds free lists, which have no scale. Leave it out.")
     else:
         responses = _free_lists(table, n)
-    simulated = any(row.get("simulated").lower() in ("true", "1", "yes") for row in table.rows)
-    return replace(responses, simulated=simulated)
+    return replace(responses, simulated=any(row[SIMULATED] for row in table.rows))
 
 
 def _without_sets(table: Table, leave_out: tuple[int, int]) -> list[Row]:
@@ -76,13 +78,13 @@ def _without_sets(table: Table, leave_out: tuple[int, int]) -> list[Row]:
         raise InputError(f"leave_out is {brief(leave_out)}. For the third of every five, give 3 5.")
     every = whole_number("the second number of leave_out", pair[1], 2, MAX_FIT_SETS)
     first = whole_number("the first number of leave_out", pair[0], 1, every)
-    if not _is_long(table.header):
+    if not table.has(SET):
         raise InputError(f"{table.path} has a column for each prompt. Delete those to leave out.")
-    column, places = column_among(table, SET_NAMES), dict[str, int]()
+    places: dict[str, int] = {}
     return [
         row
         for row in table.rows
-        if places.setdefault(row[column], len(places)) % every != first - 1
+        if places.setdefault(row.text(SET), len(places)) % every != first - 1
     ]
 
 
@@ -94,17 +96,8 @@ def _checked_n(n: object) -> int:
     return whole_number("n, for a fit,", n, 5, MAX_FIT_N)
 
 
-def _is_long(header: list[str]) -> bool:
-    has_values = bool(set(VALUE_NAMES) & set(header)) or {"target", "yes", "no"} <= set(header)
-    return has_values and bool(set(SET_NAMES) & set(header))
-
-
-def _is_header(header: list[str]) -> bool:
-    return _is_long(header) or has_questions(header)
-
-
 def _free_lists(table: Table, n: int | None) -> Responses:
-    if _is_long(table.header):
+    if table.has(SET):
         n = n or _stated_n(table)
         answers = listed_by_row(table, n or _USUAL_N)
     else:
@@ -118,7 +111,7 @@ def _free_lists(table: Table, n: int | None) -> Responses:
 
 def _stated_n(table: Table) -> int | None:
     """`gridmcmc responses` writes a study's largest number in every row."""
-    stated = {row.get("n").removesuffix(".0") for row in table.rows} - {""}
+    stated = {row[LARGEST_NUMBER] for row in table.rows} - {""}
     if not stated:
         return None
     text = stated.pop()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from gridmcmc.files.frames import make_frame
+from gridmcmc.files.schema import Who
 from gridmcmc.stats.answers import CONDITION, PARTICIPANT, Answers, Label, Menus
 from gridmcmc.stats.arrays import Floats, Integers, Mask
 
@@ -18,9 +19,6 @@ Examples = tuple[int, ...]
 
 MAX_FIT_SETS = 2000
 MAX_FIT_EXAMPLES = 100
-
-
-Who = tuple[str, str]  # the participant and the condition, either of which may be ""
 
 
 class Entries(NamedTuple):

@@ -5,8 +5,11 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from gridmcmc.errors import InputError, brief, located
+from gridmcmc.files.cells import said
+from gridmcmc.files.columns import PARTICIPANT, SIMULATED
 from gridmcmc.files.frames import TableSource, make_frame
-from gridmcmc.files.table import Table, read_table
+from gridmcmc.files.schema import Schema, read_declared
+from gridmcmc.files.table import Table
 from gridmcmc.number.hypotheses.bitsets import MAX_N
 from gridmcmc.number.lists import parse_examples, parse_numbers
 from gridmcmc.options import switch, whole_number
@@ -15,8 +18,6 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 PAPER_N = 30
-# How people and their tools leave an answer out, in lower case.
-MISSING = ("", "na", "n/a", "nan", "null", "none")
 
 
 @dataclass(frozen=True)
@@ -116,20 +117,19 @@ def prompt_with(examples: tuple[int, ...]) -> Prompt:
     return next((prompt for prompt in PROMPTS if prompt.examples == ordered), Prompt(ordered))
 
 
-def has_questions(header: list[str]) -> bool:
-    return any(map(_QUESTION.fullmatch, header))
+def is_question(heading: str) -> bool:
+    return bool(_QUESTION.fullmatch(heading))
 
 
-def listed_numbers(cell: str, n: int) -> frozenset[int]:
-    return frozenset(() if cell.lower() in MISSING else parse_numbers(cell, n))
+SURVEY = Schema([], [PARTICIPANT, SIMULATED], is_question=is_question)
 
 
 def read_survey(path: TableSource, *, unite: bool = True, n: int = PAPER_N) -> Survey:
     """Read a table with a row for each participant and a column for each prompt.
 
     Args:
-        path: A file or a DataFrame. A prompt's heading ends in a colon and its examples. Other
-            columns are passed over.
+        path: A file or a DataFrame. A prompt's heading ends in a colon and its examples. A notice
+            names the columns that are passed over.
         unite: Add the prompt's examples to each answer, since few people repeat them.
         n: The largest number.
 
@@ -144,7 +144,7 @@ def read_survey(path: TableSource, *, unite: bool = True, n: int = PAPER_N) -> S
     """
     unite, n = switch("unite", unite), whole_number("n", n, 2, MAX_N)
     expected = 'a question such as "This machine accepts: 4, 12, 16"'
-    table = read_table(path, is_header=has_questions, expected=expected)
+    table, _ = read_declared(path, [replace(SURVEY, has_flag=False)], expected=expected)
     return survey_from(table, unite, n)
 
 
@@ -154,11 +154,13 @@ def survey_from(table: Table, unite: bool, n: int) -> Survey:
         if question := _QUESTION.fullmatch(column):
             with located(f"{table.path}: the heading {brief(column)}"):
                 prompts[column] = prompt_with(parse_examples(question[1], n))
-    answers = []
-    for participant, row in enumerate(table.rows):
+    answers: list[Answer] = []
+    people: dict[object, int] = {}
+    for row, code in zip(table.rows, table.ids(PARTICIPANT), strict=True):
+        participant = people.setdefault(code or row.number, len(people))
         for column, prompt in prompts.items():
             with row.at(column):
-                numbers = listed_numbers(row[column], n)
+                numbers = frozenset(parse_numbers(said(row[column]), n))
             if numbers:
                 answers.append(Answer(participant, prompt, numbers.union(prompt.examples * unite)))
     if not answers:

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 
 from gridmcmc.errors import InputError, located
 from gridmcmc.files.frames import is_frame
+from gridmcmc.files.naming import ColumnNames
 from gridmcmc.files.storage import PathLike
-from gridmcmc.number.lists import MAX_SETS, Numbers, parse_examples, parse_non_members, read_sets
+from gridmcmc.number.lists import Numbers, parse_examples, parse_non_members
 from gridmcmc.number.models.catalogue import ModelSource, load_model
 from gridmcmc.number.models.model import NumberModel, Problem, Request
 from gridmcmc.number.models.results import Prediction, Predictions
+from gridmcmc.number.set_files import MAX_SETS, read_sets
 from gridmcmc.options import (
     Progress,
     as_list,
@@ -73,6 +75,7 @@ def predict_sets(
     model: ModelSource = DEFAULT_MODEL,
     *,
     non_members: Numbers | Iterable[Numbers] = (),
+    columns: ColumnNames = None,
     noise: float | None = None,
     n: int | None = None,
     top: int = DEFAULT_TOP,
@@ -86,6 +89,8 @@ def predict_sets(
             `non_members` holds each set's non-members.
         model: As for `predict`.
         non_members: One flat list for all sets, or a list of lists with one for each set.
+        columns: Other names of a table's columns, such as {"set": "shown"}, and under "ignore"
+            those to pass over.
         noise: As for `predict`. All sets have one level, so if one needs the fallback, all get it.
         n: The largest number, if not the model's own.
         top: How many hypotheses to list for each set.
@@ -108,7 +113,7 @@ def predict_sets(
     )
     loaded = load_model(model, n)
     if isinstance(sets, str | os.PathLike) or is_frame(sets):
-        problems = [Problem(*pair) for pair in read_sets(sets, loaded.n)]
+        problems = [Problem(*pair) for pair in read_sets(sets, loaded.n, columns)]
     else:
         problems = []
         for number, examples in enumerate(as_list("sets", sets, MAX_SETS), 1):

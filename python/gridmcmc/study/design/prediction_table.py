@@ -7,19 +7,24 @@ from typing import Any
 
 from gridmcmc import __version__
 from gridmcmc.errors import InputError, brief, located
+from gridmcmc.files.cells import said, verbatim
+from gridmcmc.files.columns import Column
 from gridmcmc.files.frames import TableSource, is_frame, source_name
+from gridmcmc.files.schema import Schema, read_declared
 from gridmcmc.files.storage import checked_path, strict_json
-from gridmcmc.files.table import Row, read_table
+from gridmcmc.files.table import Row
 from gridmcmc.files.text import parse_json
+from gridmcmc.grid.trials.choice_cells import CHOICE, TRIAL, ChoiceReader
 from gridmcmc.grid.trials.trial_set import ID_DIGITS, Trial, TrialSet
 from gridmcmc.options import one_or_more, real_number
 from gridmcmc.stats.distances import ByTrial
 
-_COLUMNS = ("trial_id", "choice", "probability")
-HEADER = ("model", *_COLUMNS, "noise", "rule", "images", "gridmcmc_version", "model_settings")
+HEADER = (
+    *("model", "trial_id", "choice", "probability", "noise", "rule", "images"),
+    *("gridmcmc_version", "model_settings"),
+)
 ERROR_BOUND = "error_bound"  # a last column, if any answer has one
 Described = Mapping[str, Mapping[str, Any] | None]
-_NO_ANSWER = ("", "na", "n/a", "nan", "null", "none")
 # Enough for ten probabilities that were each rounded to two decimals.
 _ROUNDING = 0.05
 
@@ -52,41 +57,34 @@ def read_prediction_table(
     Without a `model` column, the one model takes the name of the file, or is called "own".
     """
     unnamed = "own" if is_frame(source) else checked_path(source).stem
-    table = read_table(source, _COLUMNS)
+    table, _ = read_declared(source, [_SCHEMA])
     settings: dict[str, Any] = {}
-    by_id = {trial.id: trial for trial in trials}
+    reader = ChoiceReader(trials, 0)
     models: dict[str, dict[tuple[str, int], float | None]] = {}
     errors: dict[str, dict[str, list[float]]] = {}
     for row in table.rows:
         _check_settings(row, noise, rule)
-        name = unicodedata.normalize("NFC", row.get("model", unnamed)).removeprefix("'")
+        name = unicodedata.normalize("NFC", row[_MODEL] if table.has(_MODEL) else unnamed)
         cells = models.setdefault(name, {})
-        if described := row.get("model_settings"):
-            with row.at("model_settings"):
-                settings[name] = parse_json(described)
-                if not isinstance(settings[name], dict):
-                    raise InputError("this is not a JSON object. Empty the cell.")
-        with row.at("trial_id"):
-            # write_csv puts an apostrophe before an id that looks like a formula.
-            trial = by_id.get(row["trial_id"]) or by_id.get(row["trial_id"].removeprefix("'"))
-            if trial is None:
+        if described := row[_SETTINGS]:
+            settings[name] = described
+        with row.at(TRIAL):
+            if (trial := reader.trial(row.text(TRIAL))) is None:
                 raise InputError(
-                    f"no trial has the id {brief(row['trial_id'])}. Give the file of trials that "
+                    f"no trial has the id {brief(row.text(TRIAL))}. Give the file of trials that "
                     "this table was made for."
                 )
             _check_images(row, trial)
-        with row.at("choice"):
-            query, last = _number(row["choice"]), len(trial.queries) - 1
+        with row.at(CHOICE):
+            query, last = _number(row.text(CHOICE)), len(trial.queries) - 1
             if query not in range(last + 1):
                 raise InputError(f"{query:g} is no query's index. Count them from 0 to {last}.")
             if (trial.id, int(query)) in cells:
                 raise InputError("an earlier row has this model, trial and choice. Keep one.")
-        with row.at("probability"):
-            cells[trial.id, int(query)] = _probability(row["probability"])
-        with row.at(ERROR_BOUND):
-            if bound := _probability(row.get(ERROR_BOUND)):
-                of_model = errors.setdefault(name, {})
-                of_model.setdefault(trial.id, [0.0] * len(trial.queries))[int(query)] = bound
+        cells[trial.id, int(query)] = row[_PROBABILITY]
+        if bound := row[_BOUND]:
+            of_model = errors.setdefault(name, {})
+            of_model.setdefault(trial.id, [0.0] * len(trial.queries))[int(query)] = bound
     bounds: dict[str, ByTrial] = {
         name: tuple(tuple(rows.get(trial.id, ())) or None for trial in trials)
         for name, rows in errors.items()
@@ -130,7 +128,7 @@ def _digest_text(trial: Trial) -> str:
 
 def _check_images(row: Row, trial: Trial) -> None:
     """A table without a digest of its own goes by the one in the trial's id."""
-    stated = row.get("images").lower()
+    stated = row.text(_IMAGES).lower()
     stale = f"the images of trial {brief(trial.id)} were edited, so these answers are stale."
     fix = "Compute them again, or restore the trial."
     if stated and stated != _digest_text(trial):
@@ -143,11 +141,11 @@ def _check_images(row: Row, trial: Trial) -> None:
 
 
 def _check_settings(row: Row, noise: float, rule: str) -> None:
-    if level := row.get("noise"):
-        with row.at("noise"):
+    if level := row.text(_NOISE):
+        with row.at(_NOISE):
             check_setting("noise", _number(level), noise)
-    if read_out := row.get("rule"):
-        with row.at("rule"):
+    if read_out := row.text(_RULE):
+        with row.at(_RULE):
             check_setting("rule", read_out.lower(), rule)
 
 
@@ -167,7 +165,7 @@ def _answer(
 
 
 def _probability(text: str) -> float | None:
-    if text.lower() in _NO_ANSWER:
+    if not text:
         return None
     value = _number(text[:-1]) / 100 if text.endswith("%") else _number(text)
     return real_number("the probability", value, 0, 1)
@@ -179,3 +177,21 @@ def _number(text: str) -> float:
         return float(text.replace(",", "."))
     except ValueError:
         raise InputError(f"{brief(text)} is not a number. Write one such as 0 or 0.25.") from None
+
+
+def _settings(text: str) -> dict[str, Any] | None:
+    described = parse_json(text) if text.startswith("{") or said(text) else None
+    if described is not None and not isinstance(described, dict):
+        raise InputError("this is not a JSON object. Empty the cell.")
+    return described
+
+
+_MODEL = Column("model", "model", str, verbatim)
+_SETTINGS = Column("model_settings", "model_settings", _settings, verbatim)
+_PROBABILITY, _BOUND = (Column(name, name, _probability) for name in ("probability", ERROR_BOUND))
+_NOISE, _RULE, _IMAGES = (Column(name, name, str) for name in ("noise", "rule", "images"))
+_SCHEMA = Schema(
+    [TRIAL, CHOICE, _PROBABILITY],
+    [_MODEL, _SETTINGS, _BOUND, _NOISE, _RULE, _IMAGES],
+    has_flag=False,
+)

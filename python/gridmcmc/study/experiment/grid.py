@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gridmcmc.errors import InputError, notify
+from gridmcmc.files.naming import ColumnNames
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.trials.builder import build_trials
 from gridmcmc.grid.trials.stimuli import Stimuli
@@ -28,6 +29,7 @@ def write_grid_experiment(
     *,
     task: str = "choose",
     prompts: PathLike | None = None,
+    columns: ColumnNames = None,
     hidden: int | None = None,
     seed: int = 0,
     per_participant: int | None = None,
@@ -48,6 +50,8 @@ def write_grid_experiment(
             which some cells are hidden.
         prompts: For "draw" and "complete", a table to use in place of `trials`. Its columns are
             `examples`, `image` (with `?` for the cells to colour) and optionally `concept`.
+        columns: Other names of the columns of `prompts` by their role, and under "ignore" those
+            to pass over.
         hidden: How many cells of each test image "complete" hides. By default, a quarter.
         seed: Decides the hidden cells, and the foils of trials that are built from stimuli.
         per_participant: How many trials each person gets: by default 20, or all if there are fewer.
@@ -76,6 +80,8 @@ def write_grid_experiment(
     }
     if hidden is not None and (task != "complete" or prompts is not None):
         raise InputError("--hidden is for --task complete without --prompts. Leave it out.")
+    if columns and prompts is None:
+        raise InputError("--column is for the table of --prompts. Leave it out.")
     if prompts is not None and (task == "choose" or trials is not None):
         raise InputError(
             "--prompts is for --task draw or complete, in place of stimuli or trials. Give one "
@@ -93,7 +99,12 @@ def write_grid_experiment(
             images = {"examples": trial.examples.texts(), "queries": trial.queries.texts()}
             by_concept.setdefault(trial.concept, []).append({"id": trial.id, **images})
     else:
-        for item in _items(task, trials, prompts, hidden, seed):
+        items = (
+            _items(task, trials, hidden, seed)
+            if prompts is None
+            else read_items(prompts, task, columns)
+        )
+        for item in items:
             entry = {**vars(item), "examples": item.examples.texts(), "image": str(item.image)}
             by_concept.setdefault(item.concept, []).append(entry)
     groups = list(by_concept.values())
@@ -116,11 +127,7 @@ def _checked_conditions(conditions: Sequence[str] | None, task: str) -> list[str
     return list(dict.fromkeys(one_of("a condition", name, CONDITIONS) for name in names))
 
 
-def _items(
-    task: str, source: _Source, prompts: PathLike | None, hidden: int | None, seed: int
-) -> list[Item]:
-    if prompts is not None:
-        return read_items(prompts, task)
+def _items(task: str, source: _Source, hidden: int | None, seed: int) -> list[Item]:
     source = Stimuli.builtin() if source is None else source
     source = source if isinstance(source, Stimuli) else as_trials(source)
     return drawing_items(source) if task == "draw" else completion_items(source, hidden, seed)

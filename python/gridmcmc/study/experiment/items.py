@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from gridmcmc.errors import InputError, brief
+from gridmcmc.files.columns import CONCEPT
 from gridmcmc.files.names import plain_name
+from gridmcmc.files.naming import ColumnNames
+from gridmcmc.files.schema import read_declared
 from gridmcmc.files.storage import PathLike, checked_path
-from gridmcmc.files.table import Row, read_table
+from gridmcmc.files.table import Row
 from gridmcmc.grid.images.image import Grid, Image, Images
-from gridmcmc.grid.images.reading.sources import stored_images
+from gridmcmc.grid.images.reading.columns import EXAMPLES, IMAGE, PROMPTS
 from gridmcmc.grid.trials.stimuli import Stimuli
 from gridmcmc.grid.trials.trial_set import MAX_EXAMPLES, TrialSet, digest_of
 from gridmcmc.options import whole_number
@@ -49,14 +52,13 @@ def completion_items(source: Stimuli | TrialSet, hidden: int | None, seed: int) 
     return items
 
 
-def read_items(path: PathLike, task: str) -> list[Item]:
+def read_items(path: PathLike, task: str, columns: ColumnNames = None) -> list[Item]:
     """From a table with the columns `examples`, `image` and optionally `concept`."""
-    needed = {"image"} if task == "complete" else {"examples", "image"}
-    rows = read_table(
-        checked_path(path),
-        is_header=lambda names: not needed.isdisjoint(names),
-        expected=f"the column {' or '.join(sorted(needed))}",
-    ).rows
+    to_draw = [replace(PROMPTS, needed=[EXAMPLES], optional=[CONCEPT])] * (task == "draw")
+    expected = f"the column {'examples or ' * len(to_draw)}image"
+    rows = read_declared(checked_path(path), [PROMPTS, *to_draw], columns, expected=expected)[
+        0
+    ].rows
     if len(rows) > MAX_PROMPTS:
         raise InputError(f"{path}: there are more than {MAX_PROMPTS:,} prompts, the limit.")
     return [_item_in(row, f"prompt-{number}", task) for number, row in enumerate(rows, 1)]
@@ -77,13 +79,12 @@ def _empty(grid: Grid) -> Image:
 
 
 def _item_in(row: Row, name: str, task: str) -> Item:
-    with row.at("examples"):
-        examples = stored_images([row.get("examples")])
+    examples, images = row[EXAMPLES], row[IMAGE]
+    with row.at(EXAMPLES):
         whole_number("the number of examples", len(examples), 0, MAX_EXAMPLES)
         if any(examples.hidden):
             raise InputError("an example has hidden cells. Write ? only in the column image.")
-    with row.at("image"):
-        images = stored_images([row.get("image")])
+    with row.at(IMAGE):
         if not images and examples and task == "draw":
             images = Images([_empty(examples[0].grid)])
         if len(images) != 1:
@@ -98,4 +99,4 @@ def _item_in(row: Row, name: str, task: str) -> Item:
             raise InputError("the image has no hidden cell. Write ? for each cell to fill in.")
         if any(example.grid != image.grid for example in examples):
             raise InputError("the row's images differ in size. Give all the same size.")
-    return Item(name, plain_name(row.get("concept")) or name, examples, image)
+    return Item(name, plain_name(row[CONCEPT]) or name, examples, image)

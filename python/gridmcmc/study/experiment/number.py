@@ -1,8 +1,11 @@
 """The number game as a browser experiment."""
 
 from gridmcmc.errors import InputError
+from gridmcmc.files.columns import NO_STANDINGS
+from gridmcmc.files.naming import ColumnNames
+from gridmcmc.files.schema import Schema, read_declared
 from gridmcmc.files.storage import PathLike, checked_path
-from gridmcmc.files.table import read_table
+from gridmcmc.number.columns import ONLY_MEMBERS, ROOM, SET
 from gridmcmc.number.fitting.survey import PROMPTS
 from gridmcmc.number.hypotheses.bitsets import MAX_N
 from gridmcmc.number.lists import parse_examples
@@ -20,6 +23,7 @@ def write_number_experiment(
     out: PathLike,
     prompts: PathLike | None = None,
     *,
+    columns: ColumnNames = None,
     n: int = LARGEST,
     rooms: int | None = None,
     title: str = TITLE,
@@ -33,6 +37,8 @@ def write_number_experiment(
     Args:
         out: The folder to write to.
         prompts: A table with the column `set`, and optionally `room`. By default, Mao's 27 prompts.
+        columns: Other names of the columns of `prompts` by their role, and under "ignore" those
+            to pass over.
         n: The largest number.
         rooms: How many rooms each person gets, at random. By default, all.
         title: The page's title.
@@ -50,7 +56,9 @@ def write_number_experiment(
     """
     site = Site(out, title, consent, save, redirect, jspsych)
     n = whole_number("n", n, LARGEST if prompts is None else 2, MAX_N)
-    by_room = _paper_rooms() if prompts is None else _read_rooms(prompts, n)
+    if columns and prompts is None:
+        raise InputError("--column is for the table of --prompts. Leave it out.")
+    by_room = _paper_rooms() if prompts is None else _read_rooms(prompts, n, columns)
     rooms = whole_number("rooms", len(by_room) if rooms is None else rooms, 1, len(by_room))
     design = {
         "rooms": [{"name": name, "prompts": sets} for name, sets in by_room.items()],
@@ -68,22 +76,25 @@ def _paper_rooms() -> _Rooms:
     return rooms
 
 
-def _read_rooms(path: PathLike, n: int) -> _Rooms:
-    rows = read_table(checked_path(path), ["set"]).rows
+def _read_rooms(path: PathLike, n: int, columns: ColumnNames) -> _Rooms:
+    table, _ = read_declared(
+        checked_path(path), [Schema([SET], [ROOM], ONLY_MEMBERS | NO_STANDINGS)], columns
+    )
+    rows = table.rows
     if len(rows) > MAX_PROMPTS:
         raise InputError(f"{path}: there are more than {MAX_PROMPTS:,} prompts, the limit.")
     rooms: _Rooms = {}
     first_rows: dict[tuple[int, ...], int] = {}
-    for row in rows:
-        with row.at("set"):
-            examples = parse_examples(row["set"], n)
+    for row, room in zip(rows, table.ids(ROOM), strict=True):
+        with row.at(SET):
+            examples = parse_examples(row.text(SET), n)
             if len(set(examples)) == n:
                 raise InputError("the set leaves no number to add. Shorten it, or raise --n.")
             first = first_rows.setdefault(tuple(sorted(examples)), row.number)
             if first != row.number:
                 raise InputError(f"row {first} has the same set. Remove one of them.")
-        with row.at("room"):
-            if not (room := row.get("room", "A")):
+        with row.at(ROOM):
+            if table.has(ROOM) and not room:
                 raise InputError("the cell is empty. Name a room in every row.")
-        rooms.setdefault(room, []).append(examples)
+        rooms.setdefault(room or "A", []).append(examples)
     return rooms

@@ -29,6 +29,7 @@ class Account(AsDict):
         first_left_out: Where each reason first arose. Files are numbered as they were read.
         answers_each: How many answers of each participant were kept.
         unfinished: The numbers of the participants who did not finish, if those were kept.
+        resumed: The rows of the table, from 0, whose answers were the first after a reload.
     """
 
     task: str
@@ -42,6 +43,7 @@ class Account(AsDict):
     first_left_out: Mapping[str, str]
     answers_each: tuple[int, ...] = ()
     unfinished: tuple[int, ...] = ()
+    resumed: tuple[int, ...] = ()
     _table: tuple[Sequence[str], Sequence[Sequence[object]]] = field(
         default=((), ()), repr=False, compare=False
     )
@@ -62,6 +64,8 @@ class Account(AsDict):
         if self.unfinished:
             numbers = ", ".join(map(str, self.unfinished))
             lines.append(f"Kept these participants, who did not finish: {numbers}.")
+        if self.resumed:
+            lines.append(resumed_line(len(self.resumed)))
         for count, what in (self.other_files, "file"), (self.other_rows, "row"):
             if count:
                 lines.append(f"Passed over {counted(count, what)} without answers.")
@@ -88,7 +92,9 @@ class Tally:
         self.left_out[reason] += 1
         self.first_left_out.setdefault(reason, place)
 
-    def closed(self, task: str, each: list[int], unfinished: list[int], simulated: bool) -> Account:
+    def closed(
+        self, task: str, each: list[int], unfinished: list[int], resumed: list[int], simulated: bool
+    ) -> Account:
         counts: dict[str, Any] = vars(self) | {"left_out": dict(self.left_out.most_common())}
         return Account(
             task=task,
@@ -97,8 +103,16 @@ class Tally:
             simulated=simulated,
             answers_each=tuple(each),
             unfinished=tuple(unfinished),
+            resumed=tuple(resumed),
             **counts,
         )
+
+
+def resumed_line(count: int) -> str:
+    return (
+        f"Kept {counted(count, 'answer')} from a trial that was resumed after a reload, so its "
+        "examples may have been seen again. --leave-out-resumed leaves such answers out."
+    )
 
 
 def counted(count: int, noun: str) -> str:

@@ -2,29 +2,42 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from gridmcmc.errors import InputError
+from gridmcmc.files.cells import named
+from gridmcmc.files.columns import CONCEPT, CONDITION, NO_STANDINGS, Column
 from gridmcmc.files.names import escaped
-from gridmcmc.files.sheets import column_name
+from gridmcmc.files.naming import ColumnNames
+from gridmcmc.files.schema import Schema
 from gridmcmc.grid.images.image import Image, Images
-from gridmcmc.grid.images.reading.sources import stored_images
-from gridmcmc.options import Progress, no_progress, require
+from gridmcmc.grid.images.reading.columns import EXAMPLES, IMAGE, NO_NON_MEMBERS, one_image
+from gridmcmc.options import Progress, no_progress
 from gridmcmc.study.readers.account import Account
 from gridmcmc.study.readers.files import Source, files_in
-from gridmcmc.study.readers.layout import Entry, Layout, Task
+from gridmcmc.study.readers.layout import ConditionNames, Entry, Layout, Task
 from gridmcmc.study.readers.participants import Exclusions, read_participants
 
-_SHARED = {"condition": ("condition",), "concept": ("concept",), "examples": ("examples",)}
-_ROLES = {
-    "draw": {"item": ("item", "examples"), "image": ("image",), **_SHARED},
-    "complete": {"item": ("item", "image"), "answer": ("answer",), **_SHARED, "image": ("image",)},
+_ITEM = Column("item", "item", str)
+_ANSWER = replace(IMAGE, role="answer", names="answer response")
+_DRAWN = replace(IMAGE, names="image drawing", content="answers")
+_SHARED = (CONDITION, CONCEPT, EXAMPLES)
+_SCHEMAS = {
+    "draw": Schema(
+        [replace(_ITEM, names=f"item {EXAMPLES.names}", stems=EXAMPLES.stems), _DRAWN],
+        _SHARED,
+        NO_NON_MEMBERS | NO_STANDINGS,
+    ),
+    "complete": Schema(
+        [replace(_ITEM, names="item image"), _ANSWER], [*_SHARED, IMAGE], NO_NON_MEMBERS
+    ),
 }
 _EXPECTED = {"draw": "the columns examples and image", "complete": "the columns image and answer"}
 _MARK = re.compile(rb'"task": ?"grid-(draw|complete)"')
 
-DRAWING_TASKS = tuple(_ROLES)
+DRAWING_TASKS = tuple(_SCHEMAS)
 
 
 def drawing_task_in(paths: Sequence[Path]) -> str | None:
@@ -40,27 +53,20 @@ def drawing_task_in(paths: Sequence[Path]) -> str | None:
 def read_drawings(
     source: Source,
     task: str,
-    columns: Mapping[str, str] | None,
+    columns: ColumnNames,
     condition: str | None,
     exclusions: Exclusions,
     progress: Progress | None,
 ) -> tuple[list[str], list[list[object]], Account]:
     """The header, a row for each answer, and the account. `task` is "draw" or "complete"."""
-    if condition is not None:
-        require("condition", condition, str, "a name")
-    spellings: dict[str, str] = {}
+    conditions = ConditionNames(condition)
 
     def parse(entry: Entry) -> tuple[tuple[str, ...], str]:
         examples, given, answer = _images_in(entry, task)
-        group = entry.get("condition") or condition or "all"
-        labels = (
-            spellings.setdefault(column_name(group), group),
-            entry.question,
-            entry.get("concept"),
-        )
+        labels = conditions.of(entry.row), entry.question, named(entry.row[CONCEPT])
         return (*map(escaped, labels), " ".join(examples.texts()), *given.texts()), str(answer)
 
-    words = Task(f"grid-{task}", _ROLES[task], lambda _: "", lambda _: False, _EXPECTED[task])
+    words = Task(f"grid-{task}", _SCHEMAS[task], lambda _: "", lambda _: False, _EXPECTED[task])
     layout = Layout.of(words, columns)
     people, account = read_participants(source, layout, parse, exclusions, progress)
     images = ["image"] if task == "draw" else ["image", "answer"]
@@ -74,18 +80,17 @@ def read_drawings(
 
 def _images_in(entry: Entry, task: str) -> tuple[Images, Images, Image]:
     """The examples, the image that was to be completed (if any), and the answer."""
-    with entry.at("examples"):
-        examples = _parsed(entry.get("examples"))
+    examples = entry.row[_EXAMPLES]
     with entry.row.at(entry.answer_column):
-        answer = _one_image(entry.answer)
+        answer = one_image(_parsed(entry.answer))
         if answer.hidden:
             raise InputError("the answer still has hidden cells. Fill them in, or empty the cell.")
         if any(example.grid != answer.grid for example in examples):
             raise InputError("the answer and the examples differ in size. Correct one of them.")
     if task == "draw":
         return examples, Images(), answer
-    with entry.at("image"):
-        given = _one_image(entry.get("image"))
+    with entry.row.at(IMAGE):
+        given = one_image(_parsed(entry.row.text(IMAGE)))
         if not given.hidden:
             raise InputError("the image has no hidden cell. Write ? for each cell that was hidden.")
         if given.grid != answer.grid or given.bits != answer.bits & ~given.hidden:
@@ -98,7 +103,7 @@ def _images_in(entry: Entry, task: str) -> tuple[Images, Images, Image]:
 def _parsed(text: str) -> Images:
     """The message leaves the cell's text out, since a wrong column may hold an identifier."""
     try:
-        return stored_images([text])
+        return IMAGE.parse(text)
     except InputError:
         raise InputError(
             "this is not an image such as ##./.#., or a spreadsheet has changed it. Correct it, or "
@@ -106,7 +111,4 @@ def _parsed(text: str) -> Images:
         ) from None
 
 
-def _one_image(text: str) -> Image:
-    if len(images := _parsed(text)) != 1:
-        raise InputError(f"the cell holds {len(images)} images. Give one, such as ##./.#..")
-    return images[0]
+_EXAMPLES = replace(EXAMPLES, parse=_parsed)

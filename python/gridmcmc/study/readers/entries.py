@@ -4,17 +4,23 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, groupby
 
-from gridmcmc.errors import InputError, brief, notify
+from gridmcmc.errors import InputError, brief, located, notify
+from gridmcmc.files.cells import person_code, said
+from gridmcmc.files.columns import AnyColumn
+from gridmcmc.files.ids import Ids
+from gridmcmc.files.naming import Naming
+from gridmcmc.files.schema import notice_of_unused
 from gridmcmc.files.table import Row, Table
 from gridmcmc.options import Progress
 from gridmcmc.study.readers import forms
 from gridmcmc.study.readers.account import Tally, counted
 from gridmcmc.study.readers.files import Source, files_in
 from gridmcmc.study.readers.jatos import Run
-from gridmcmc.study.readers.layout import Entry, Layout, as_code, said
+from gridmcmc.study.readers.layout import PERSON, PROLIFIC, Entry, Layout
+from gridmcmc.study.readers.one_person import check_one_person
 from gridmcmc.study.readers.results import Result, results_in
 
 NO_ANSWER = "no answer was given"
@@ -36,6 +42,8 @@ class Finder:
     layout: Layout
     tally: Tally
     keep_unfinished: bool
+    _ids: Ids = field(default_factory=lambda: Ids("participant", is_private=True))
+    _unused: list[str] = field(default_factory=list)
 
     def results(self, source: Source, progress: Progress) -> Iterator[Iterator[Entry]]:
         """The entries of each result in turn. The components of a JATOS run are one result."""
@@ -76,18 +84,20 @@ class Finder:
                 f"{counted(len(passed_over), 'file')} had no answers to the "
                 f"{self.layout.task.name} task, the first being file {passed_over[0]} by name."
             )
+        notice_of_unused("the responses", self._unused)
 
     def _code_of_run(self, tables: Sequence[Table]) -> str:
         """The first code in any component, or else a digest of all that the run saved."""
         for table in tables:
-            column = self.layout.column("participant", table.header)
-            for row in table.rows if column else ():
-                if code := as_code(row[column]):
-                    return code
+            naming = _without_jatos_worker(self.layout.naming, table.header)
+            for position, *_ in self.layout.long.candidates(PERSON, table.header, naming)[:1]:
+                for row in table.rows:
+                    if code := person_code(row.cells[position]):
+                        return code
         return _UNNAMED_RUN + _digest([row.cells for table in tables for row in table.rows])
 
     def _nothing_found(self) -> str:
-        named = [*self.layout.renamed.values(), *self.layout.questions]
+        named = [*self.layout.naming.roles.values(), *self.layout.naming.questions]
         return (
             f"no answers were found. The {self.layout.task.name} task needs "
             f"{self.layout.task.expected}. Check that the export finished, and "
@@ -96,73 +106,73 @@ class Finder:
 
     def _is_header(self, header: list[str]) -> bool:
         return (
-            self.layout.long_columns(header) is not None
+            self.layout.task.schema.fits(header, self.layout.naming)
             or forms.is_qualtrics(header)
             or {"task", "participant"} <= set(header)
             or any(map(self.layout.question_in, header))
         )
 
     def _entries(self, result: Result, place: str, run_code: str) -> Iterator[Entry] | None:
-        layout = self.layout
+        layout, naming = self.layout, _without_jatos_worker(self.layout.naming, result.table.header)
         if result.own:  # other names are meant for other files
-            kept = {r: c for r, c in layout.renamed.items() if r == "participant"}
-            header = result.table.header
-            layout = replace(layout, renamed={r: c for r, c in kept.items() if c in header})
-        table, labels = forms.standardized(result.table, {*layout.renamed.values()})
-        rows, result = table.rows, replace(result, table=table)
-        if columns := layout.long_columns(table.header):
-            entries = self._long(result, layout, columns, place, run_code)
+            name = naming.roles.get(PERSON.role, "")
+            naming = Naming({PERSON.role: name} if name in result.table.header else {})
+            layout = Layout(layout.task, naming)
+        table, labels = forms.standardized(result.table, {*naming.roles.values()})
+        passed_over = result.table.passed_over
+        result, known = replace(result, table=table), forms.clutter_by_label(labels)
+        if layout.long.fits(table.header, naming):
+            with located(table.path):
+                layout.long.bind(table, naming, range(len(labels)) if result.own else known)
+            entries = self._long(result, layout.long.needed, place, run_code)
         elif questions := forms.question_columns(table, labels, layout):
+            with located(table.path):
+                for name in naming.questions.keys() - {*labels, *table.header}:
+                    raise InputError(f"there is no column {brief(name)}. Check --column.")
+                layout.wide.find_roles(table, naming)
+                table = table if table.has(PERSON) else forms.with_addresses_found(table)
+                layout.wide.find_unused(table, naming, [*questions, *known])
             entries = self._wide(table, questions, place)
-        elif OTHER_TASK.keys() - {layout.task.name} & {row.get("task").lower() for row in rows}:
-            return self._long(result, layout, None, place, run_code)
+        elif OTHER_TASK.keys() - {layout.task.name} & {r.get("task").lower() for r in table.rows}:
+            return self._long(result, [], place, run_code)
         else:
-            self.tally.other_rows += len(rows)
+            self.tally.other_rows += len(table.rows)
             return None
-        asked = [] if columns else [c for c in layout.questions if c not in labels]
-        for column in [*layout.renamed.values(), *asked]:
-            if column not in table.header:
-                raise InputError(
-                    f"{table.path}: there is no column {brief(column)}. Check --column."
-                )
-        return entries if rows else None
+        self._unused += table.spelled(table.unused)
+        for rows in passed_over:
+            notify(f"{place.partition(',')[0]}: {rows}")
+        return entries if table.rows else None
 
     def _long(
-        self,
-        result: Result,
-        layout: Layout,
-        columns: tuple[str, str] | None,
-        place: str,
-        run_code: str,
+        self, result: Result, columns: Sequence[AnyColumn], place: str, run_code: str
     ) -> Iterator[Entry]:
-        """A row for each answer. `columns` is None where all are answers to the other task."""
-        rows = result.table.rows
+        """A row for each answer. There are no `columns` where all are answers to another task."""
+        table, rows = result.table, result.table.rows
         tasks = [row.get("task").lower() for row in rows]
         is_marked = bool(OTHER_TASK.keys() & tasks)
-        code_column = layout.column("participant", result.table.header)
-        codes = [as_code(row[code_column]) if code_column else "" for row in rows]
-        if run_code and not result.own and len(set(codes) - {""}) < 2:
-            codes = [run_code] * len(rows)
-        codes = [code or prolific_id(row) for code, row in zip(codes, rows, strict=True)]
+        headings = [table.heading(column) for column in columns]
+        codes = self._codes(result, place, run_code)
         named = set(codes) - {""}
+        if columns and not named:
+            check_one_person(table, columns)
         # jsPsych studies often note the participant on one row only.
         sole = min(named) if named else UNNAMED + _digest([row.cells for row in rows])
         for row, task, code in zip(rows, tasks, codes, strict=True):
             here = f"{place}{row.number}"
-            if task in OTHER_TASK and task != layout.task.name:
+            if task in OTHER_TASK and task != self.layout.task.name:
                 self.tally.leave_out(OTHER_TASK[task], here)
                 continue
-            if columns is None:
+            if not columns:
                 self.tally.other_rows += 1
                 continue
-            _refuse_another_header(row, columns)
-            question, answer = (said(row[column]) for column in columns)
+            _refuse_another_header(row, headings)
+            question, answer = (row.text(column) for column in columns)
             is_unmarked = is_marked and task not in OTHER_TASK
             if is_unmarked and question and answer:
                 self.tally.leave_out(UNMARKED, here)
             elif is_unmarked or not (question or answer):
                 self.tally.other_rows += 1
-            elif not question and "trial_type" in result.table.header and not is_marked:
+            elif not question and "trial_type" in table.header and not is_marked:
                 self.tally.other_rows += 1  # a button pressed on jsPsych's instructions
             elif not question:
                 self.tally.leave_out("the row does not say what was asked", here)
@@ -172,23 +182,30 @@ class Finder:
                 not (finished := forms.is_finished(row, self.keep_unfinished))
                 and not self.keep_unfinished
             ):
-                is_survey = forms.is_qualtrics(result.table.header)
+                is_survey = forms.is_qualtrics(table.header)
                 self.tally.leave_out(forms.UNFINISHED if is_survey else forms.ABANDONED, here)
             elif not answer:
                 self.tally.leave_out(NO_ANSWER, here)
             elif not code and len(named) > 1:
-                with row.at(code_column or "prolific_pid"):
+                with row.at(PERSON if table.has(PERSON) else PROLIFIC):
                     raise InputError("the participant is missing. Fill it in on every row.")
             else:
-                cells = question, answer
-                yield Entry(layout, row, here, *columns, *cells, code or sole, result.own, finished)
+                cells = question, answer, code or sole
+                yield Entry(row, here, headings[0], headings[1], *cells, result.own, finished)
+
+    def _codes(self, result: Result, place: str, run_code: str) -> list[str]:
+        rows = result.table.rows
+        codes = [row[PERSON] for row in rows]
+        if run_code and not result.own and len(set(codes) - {""}) < 2:
+            codes = [run_code] * len(rows)
+        return [
+            self._ids.of(code or row[PROLIFIC], f"{place}{row.number}")
+            for code, row in zip(codes, rows, strict=True)
+        ]
 
     def _wide(self, table: Table, questions: dict[int, str], place: str) -> Iterator[Entry]:
         """A row for each participant, and a column for each question."""
         alike: Counter[str] = Counter()
-        code_column = self.layout.column("participant", table.header)
-        if not code_column:
-            table = forms.with_addresses_found(table)
         for row in table.rows:
             here = f"{place}{row.number}"
             answers = {position: said(row.cells[position]) for position in questions}
@@ -202,16 +219,19 @@ class Finder:
             digest = _digest(row.cells)
             # Without a time, equal rows are different people who agree.
             alike[digest] += "timestamp" not in table.header
-            code = (as_code(row[code_column]) if code_column else "") or forms.person_in(row)
-            code = code or f"{UNNAMED}{digest} {alike[digest]}"
+            code = self._ids.of(forms.person_in(row), here) or f"{UNNAMED}{digest} {alike[digest]}"
             for position, answer in answers.items():
                 if answer and not reason:
                     column, cells = table.header[position], (questions[position], answer)
-                    yield Entry(
-                        self.layout, row, here, column, column, *cells, code, False, finished
-                    )
+                    yield Entry(row, here, column, column, *cells, code, False, finished)
                 elif answer or not reason:
                     self.tally.leave_out(reason or EMPTY_CELL, here)
+
+
+def _without_jatos_worker(naming: Naming, header: Sequence[str]) -> Naming:
+    """All who use one Personal Multiple link have the same worker id."""
+    is_from_jatos = "studyresultid" in header
+    return replace(naming, ignored=naming.ignored | {"workerid"}) if is_from_jatos else naming
 
 
 def _with_prolific_id(result: Result, run: Run | None) -> Result:
@@ -223,17 +243,13 @@ def _with_prolific_id(result: Result, run: Run | None) -> Result:
     return replace(result, table=table.changed(header, table.rows, run.prolific_id))
 
 
-def _refuse_another_header(row: Row, columns: tuple[str, str]) -> None:
+def _refuse_another_header(row: Row, columns: Sequence[str]) -> None:
     """Tables that were joined end to end can have their columns in different orders."""
     if set(columns) <= {cell.lower() for cell in row.cells}:
         raise InputError(
             f"{row.table.path}: row {row.number} is the header of another table, with other "
             "columns. Give the tables as separate files."
         )
-
-
-def prolific_id(row: Row) -> str:
-    return as_code(row.get("prolific_pid"))
 
 
 def _digest(cells: object) -> str:

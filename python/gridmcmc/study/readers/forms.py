@@ -4,9 +4,11 @@ import re
 from collections.abc import Collection, Sequence
 
 from gridmcmc.errors import InputError, brief, notify
+from gridmcmc.files.cells import TRUTH, person_code, said, word
+from gridmcmc.files.clutter import clutter_in
 from gridmcmc.files.sheets import column_name
 from gridmcmc.files.table import Row, Table
-from gridmcmc.study.readers.layout import Layout, as_code, said, truth
+from gridmcmc.study.readers.layout import PERSON, PROLIFIC, Layout
 
 PREVIEW = "a preview or test of the survey"
 SPAM = "Qualtrics marked it as spam"
@@ -46,7 +48,7 @@ def is_qualtrics(header: Sequence[str]) -> bool:
 
 
 def standardized(table: Table, named: Collection[str]) -> tuple[Table, list[str]]:
-    """The table without its further header rows, and each column's label from the second one.
+    """The table without its further header rows, and each column's label or else its id.
 
     Qualtrics's own columns get the same names in every language and version, unless the user
     has `named` them.
@@ -67,7 +69,7 @@ def standardized(table: Table, named: Collection[str]) -> tuple[Table, list[str]
         old if old in named or new in table.header else new
         for old, new in zip(table.header, header, strict=True)
     ]
-    return table.changed(header, rows), labels
+    return table.changed(header, rows), names if ids and not any(labels) else labels
 
 
 def _is_labels(table: Table) -> bool:
@@ -85,6 +87,12 @@ def _holds(rows: Sequence[Row], position: int, pattern: re.Pattern[str]) -> bool
     return 2 * sum(bool(pattern.fullmatch(cell)) for cell in cells) > len(cells)
 
 
+def clutter_by_label(labels: Sequence[str]) -> set[int]:
+    """The columns that Qualtrics's second header row shows to be its own."""
+    about = {i for i, label in enumerate(labels) if _ABOUT_A_QUESTION.search(label)}
+    return about | clutter_in(labels)
+
+
 def question_columns(table: Table, labels: Sequence[str], layout: Layout) -> dict[int, str]:
     """By position, since two branches of a form can ask one question under one heading."""
     questions = {}
@@ -95,8 +103,8 @@ def question_columns(table: Table, labels: Sequence[str], layout: Layout) -> dic
 
 
 def person_in(row: Row) -> str:
-    codes = (as_code(row.get(name)) for name in ("prolific_pid", *_ADDRESS_COLUMNS, "responseid"))
-    return next(filter(None, codes), "")
+    codes = (person_code(row.get(name)) for name in (*_ADDRESS_COLUMNS, "responseid"))
+    return row[PERSON] or row[PROLIFIC] or next(filter(None, codes), "")
 
 
 def with_addresses_found(table: Table) -> Table:
@@ -141,9 +149,11 @@ def is_finished(row: Row, keep_unfinished: bool) -> bool:
     """By the column `finished` of Qualtrics, and of the pages that `experiment` writes."""
     if not ("planned" in row.table.header or is_qualtrics(row.table.header)):
         return True
-    try:
-        return truth(row, "finished", True, ", or give --keep-unfinished to keep all responses")
-    except InputError:
-        if not keep_unfinished:
-            raise
-        return True
+    text = word(said(row.get("finished")))
+    if text and text not in TRUTH and not keep_unfinished:
+        with row.at("finished"):
+            raise InputError(
+                "this is not true or false in a language that is known. Write 1 or 0, or give "
+                "--keep-unfinished to keep all responses."
+            )
+    return TRUTH.get(text, True)

@@ -1,12 +1,14 @@
 """Reading answers to the number task."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from gridmcmc.errors import InputError
 from gridmcmc.files.names import escaped
-from gridmcmc.number.fitting.survey import Answer, Prompt, Survey, has_questions, prompt_with
+from gridmcmc.files.naming import ColumnNames
+from gridmcmc.files.schema import Schema
+from gridmcmc.number.columns import ANSWER, LARGEST_NUMBER, ONLY_MEMBERS, ROOM, SET
+from gridmcmc.number.fitting.survey import Answer, Prompt, Survey, is_question, prompt_with
 from gridmcmc.number.hypotheses.bitsets import MAX_N
 from gridmcmc.number.lists import parse_examples, parse_numbers
 from gridmcmc.options import Progress, whole_number
@@ -21,17 +23,12 @@ _SURVEY_N = 30
 
 
 def _examples_in(heading: str) -> str:
-    return heading.rpartition(":")[2].rstrip(".?") if has_questions([heading]) else ""
+    return heading.rpartition(":")[2].rstrip(".?") if is_question(heading) else ""
 
 
 _TASK = Task(
     name="number",
-    roles={
-        "set": ("set", "prompt", "examples"),
-        "answer": ("answer", "response"),
-        "room": ("room",),
-        "n": ("n",),
-    },
+    schema=Schema([SET, ANSWER], [ROOM, LARGEST_NUMBER], ONLY_MEMBERS, unneeded="target"),
     question_in=_examples_in,
     is_question=lambda text: bool(re.fullmatch(r"\d[\d ,;]*", text)),
     expected="the columns set and answer, or a column for each prompt with a heading such as "
@@ -50,7 +47,7 @@ class Lists:
 def read_lists(
     paths: Source,
     *,
-    columns: Mapping[str, str] | None = None,
+    columns: ColumnNames = None,
     n: int | None = None,
     exclusions: Exclusions | None = None,
     progress: Progress | None = None,
@@ -101,11 +98,11 @@ class _Parser:
             return NO_ANSWER
         if max(numbers) > n:
             return f"the answer has a number above {n}, the largest (see --n)"
-        return replace(prompt, room=escaped(entry.get("room")) or prompt.room), numbers
+        return replace(prompt, room=escaped(entry.row[ROOM]) or prompt.room), numbers
 
     def _largest(self, entry: Entry) -> int:
-        text = entry.get("n").removesuffix(".0")
-        with entry.at("n"):
+        text = entry.row[LARGEST_NUMBER]
+        with entry.row.at(LARGEST_NUMBER):
             if text and not (re.fullmatch(r"\d{1,5}", text) and 2 <= int(text) <= MAX_N):
                 raise InputError(f"n must be the largest number, from 2 to {MAX_N:,}. Correct it.")
             n = int(text or self._given or _SURVEY_N)

@@ -1,9 +1,9 @@
 """From the files of any task to one plain table."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 from gridmcmc.errors import InputError
+from gridmcmc.files.naming import ColumnNames
 from gridmcmc.files.outputs import check_apart, check_replaceable
 from gridmcmc.files.storage import PathLike, check_writable
 from gridmcmc.files.write import write_csv
@@ -25,11 +25,12 @@ def tabulate_responses(
     *,
     trials: TrialSet | PathLike | None = None,
     task: str | None = None,
-    columns: Mapping[str, str] | None = None,
+    columns: ColumnNames = None,
     counted_from: int | None = None,
     condition: str | None = None,
     n: int | None = None,
     keep_unfinished: bool = False,
+    leave_out_resumed: bool = False,
     min_rt: float | None = None,
     max_rt: float | None = None,
     progress: Progress | None = None,
@@ -49,6 +50,8 @@ def tabulate_responses(
         condition: In the grid tasks, the condition of answers that name none. By default "all".
         n: The number task's largest number. By default what the rows say, or else 30.
         keep_unfinished: Keep the answers of people who abandoned a run or a Qualtrics survey.
+        leave_out_resumed: Leave out the first answer after a reload of the page, since its examples
+            may have been seen again.
         min_rt: Leave out faster answers. The unit is that of the column rt, which is milliseconds
             in the files of `experiment` and of jsPsych.
         max_rt: Leave out slower answers, in the same unit.
@@ -63,7 +66,8 @@ def tabulate_responses(
            participant room      set answer   n
         0            0    A  4 12 16   8 20  30
     """
-    paths, exclusions = rows_or_paths(paths), Exclusions(keep_unfinished, min_rt, max_rt)
+    paths = rows_or_paths(paths)
+    exclusions = Exclusions(keep_unfinished, min_rt, max_rt, leave_out_resumed)
     inputs = [] if in_memory(paths) else listed(paths)
     if out is not None:
         check_writable(out)
@@ -93,6 +97,8 @@ def tabulate_responses(
     if account.unfinished:
         unfinished = set(account.unfinished)
         marks["finished"] = [row[0] not in unfinished for row in rows]
+    if resumed := set(account.resumed):
+        marks["resumed"] = [number in resumed for number in range(len(rows))]
     header, rows = (
         [*header, *marks],
         [[*row, *more] for row, *more in zip(rows, *marks.values(), strict=True)],

@@ -3,32 +3,32 @@
 from typing import Any
 
 from gridmcmc.errors import InputError
-from gridmcmc.files.sheets import LABEL_HEADING, column_name
-from gridmcmc.grid.images.reading.layout import GROUP_HEADINGS, IMAGE_HEADINGS, check_headings
+from gridmcmc.files.frames import frame_records
+from gridmcmc.files.table import Table
+from gridmcmc.grid.images.reading.columns import IMAGE
+from gridmcmc.grid.images.reading.selection import IMAGE_HEADINGS, Selector, is_label_heading
 from gridmcmc.grid.images.reading.text import is_word
 
 
-def frame_contents(frame: Any, unwanted: str) -> Any:
+def frame_contents(frame: Any, selector: Selector) -> Any:
     """The values of its columns of images, or else its cells without the columns of labels."""
-    names = [column_name(str(name)) for name in frame.columns]
-    columns = [frame.iloc[:, index] for index in range(len(names))]
-    groups = {name: set(map(str, c)) for name, c in zip(names, columns, strict=True)}
-    whole, kept = [], []
-    for index, (name, column) in enumerate(zip(names, columns, strict=True)):
-        if name in IMAGE_HEADINGS and name != unwanted and column.dtype.kind == "O":
-            whole.append(index)
-        elif not (
-            name in (*IMAGE_HEADINGS, *GROUP_HEADINGS)
-            or LABEL_HEADING.fullmatch(name)
-            or all(isinstance(value, str) and is_word(value) for value in column)
-        ):
-            kept.append(index)
-    check_headings([names[index] for index in whole or kept], groups)
-    if whole:
-        # Beside a longer column of queries, the examples end in missing values.
-        part = frame.iloc[:, whole]
-        return [*(part.dropna(how="all") if unwanted in names else part).to_numpy().ravel()]
-    cells = frame.iloc[:, kept]
+    records = frame_records(frame.reset_index(drop=True))
+    table = Table("", next(records), [])
+    table.rows = [table.row(*record) for record in records]
+    labels = []
+    for index, name in enumerate(table.header):
+        column = frame.iloc[:, index]
+        if name in IMAGE_HEADINGS:
+            labels += [index] * (column.dtype.kind != "O")
+        elif is_label_heading(name) or all(isinstance(x, str) and is_word(x) for x in column):
+            labels.append(index)
+    kept = selector.select(table, {*range(frame.shape[1])} - {*labels}, labels)
+    cells = frame.iloc[[row.number for row in table.rows], kept]
+    is_named = table.header[kept[0]] in IMAGE_HEADINGS if kept else False
+    if is_named or IMAGE.holds(table.filled(*kept)):
+        # Beside a longer column, the images end in missing values.
+        is_gap = cells.isna().to_numpy() & (len(kept) > 1 or selector.unwanted in table.roles)
+        return [*cells.to_numpy()[~is_gap]]
     missing = cells.isna()
     # pandas also makes NaN of blanks that were left empty, and of the gaps between images.
     is_gap = missing.all(axis=0).any() or missing.all(axis=1).any()

@@ -6,14 +6,16 @@ from contextlib import AbstractContextManager
 from itertools import pairwise
 from typing import NamedTuple
 
-from gridmcmc.errors import InputError, brief, located
-from gridmcmc.files.sheets import LABEL_HEADING, Record, column_name, counts_up, heading_stem
+from gridmcmc.errors import InputError, located
+from gridmcmc.files.cells import counts_up, said
+from gridmcmc.files.sheets import Record, column_name, heading_stem
+from gridmcmc.files.table import Table
 from gridmcmc.grid.images.image import MAX_IMAGES, MAX_SIDE
+from gridmcmc.grid.images.reading.columns import IMAGE
+from gridmcmc.grid.images.reading.selection import IMAGE_HEADINGS, Selector, is_label_heading
 from gridmcmc.grid.images.reading.text import is_word, looks_like_image
 
 _MOST_CELLS = 4 * MAX_IMAGES * MAX_SIDE**2
-IMAGE_HEADINGS = ("image", "images", "example", "examples", "query", "queries")
-GROUP_HEADINGS = ("problem", "concept", "role")
 
 
 class Line(NamedTuple):
@@ -52,7 +54,7 @@ class Body(NamedTuple):
         return blocks
 
 
-def find_body(records: Iterable[Record], unwanted: str) -> Body:
+def find_body(records: Iterable[Record], selector: Selector) -> Body:
     rows, header, top = _split(records)
     saved_width = max((len(cells) for _, cells in rows), default=0)
     columns: dict[int, list[str]] = {}
@@ -61,20 +63,20 @@ def find_body(records: Iterable[Record], unwanted: str) -> Body:
             if text:
                 columns.setdefault(index, []).append(text)
     names = {index: column_name(text) for index, text in enumerate(header) if text}
-    if len(names) == 1 and len(columns) > 1:
+    has_row_names = names.keys() == {1} and IMAGE.holds(columns.get(1, []))
+    if len(names) == 1 and len(columns) > 1 and not has_row_names:
         names = {}  # a title
-    labels = sorted(
-        index
-        for index, texts in columns.items()
-        if _is_label(index, texts, names, len(rows)) or names.get(index) == unwanted
-    )
-    whole = [i for i in columns if names.get(i) in IMAGE_HEADINGS and i not in labels]
-    kept = set(whole or columns) - set(labels)
-    if not whole:  # a word among the cells is a mistake, and not a label
-        kept |= {index for index in labels if kept and min(kept) < index < max(kept)}
+    labels = sorted(i for i, texts in columns.items() if _is_label(i, texts, names, len(rows)))
+    kept = set(columns) - set(labels)
+    # A word among the cells is a mistake, and not a label.
+    kept |= {index for index in labels if kept and min(kept) < index < max(kept)}
+    if names:
+        table = Table("", (0, header), rows)
+        kept = {*selector.select(table, kept, labels)} & columns.keys()
+        labels = sorted({*labels, *columns} - kept)
+        has_images = IMAGE.holds(table.filled(*(i for i in kept if i < len(table.header))))
+        rows = [(row.number, [*map(said if has_images else str, row.cells)]) for row in table.rows]
     leading = [index for index in labels if index < min(kept, default=0)]
-    values = {names[index]: set(texts) for index, texts in columns.items() if index in names}
-    check_headings([names[index] for index in sorted(kept) if index in names], values)
     stems = {heading_stem(names[index]) for index in kept if index in names}
     unfilled = {i for i, name in names.items() if i not in columns and heading_stem(name) in stems}
     lines = [
@@ -94,24 +96,6 @@ def find_body(records: Iterable[Record], unwanted: str) -> Body:
                 raise InputError("this cell has no heading. Give it one, or remove it.")
     width = len(headed) if len(headed) > 1 else 0
     return Body(lines, top, left, width, saved_width - left, bool(leading), unfilled)
-
-
-def check_headings(names: list[str], values: dict[str, set[str]]) -> None:
-    """`names` head the cells or images, and `values` has what each column of the table holds."""
-    for name in GROUP_HEADINGS:
-        if len(values.get(name, ())) > 1:
-            raise InputError(
-                f"the column {brief(name)} puts these images in several groups. Give one group "
-                "at a time, or for many problems use `gridmcmc batch`."
-            )
-    # Sorting by name puts c10 before c2, which would scramble the cells.
-    parts = [re.fullmatch(r"(\D*)(\d{1,9})", name) for name in names]
-    for before, after in pairwise(parts):
-        if before and after and before[1] == after[1] and int(before[2]) > int(after[2]):
-            raise InputError(
-                f"the column {brief(before[0])} stands before {brief(after[0])}. Put the cells' "
-                "columns in order, from the top left, row after row."
-            )
 
 
 def _split(records: Iterable[Record]) -> tuple[list[Record], list[str], int]:
@@ -155,7 +139,7 @@ def _is_label(index: int, texts: list[str], names: dict[int, str], height: int) 
     if name in IMAGE_HEADINGS:  # it may number the images whose cells stand beside it
         is_short = all(len(text) < 4 and text.isdecimal() for text in texts)
         return len(names) > 2 and (is_short or all(map(is_word, texts)))
-    if LABEL_HEADING.fullmatch(name) or name in GROUP_HEADINGS:
+    if is_label_heading(name):
         return True
     if (
         index == 0

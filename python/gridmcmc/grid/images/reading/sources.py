@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,11 +15,11 @@ from gridmcmc.errors import InputError, brief, located, notify
 from gridmcmc.files.arrays import read_pixels
 from gridmcmc.files.formats import holds_arrays, text_or_workbook
 from gridmcmc.files.frames import is_frame
+from gridmcmc.files.naming import ColumnNames, Naming
 from gridmcmc.files.storage import PathLike
 from gridmcmc.files.text import parse_json, read_bytes
 from gridmcmc.grid.images.image import (
     MAX_IMAGES,
-    Grid,
     Image,
     Images,
     check_image_count,
@@ -54,6 +54,7 @@ def read_images(
     grid: int | tuple[int, int] | None = None,
     ink: str | None = None,
     noun: str = "image",
+    columns: ColumnNames = None,
 ) -> Images:
     """Read images of one size from text, a file, an array, a DataFrame, or a list of those.
 
@@ -67,7 +68,9 @@ def read_images(
         ink: In a picture or an array of 0 and 255, "dark" or "light". None means dark, with a
             Notice if most cells are then ink.
         noun: What messages call an image. From a file that holds both examples and queries,
-            "query" takes the queries.
+            "query" takes the queries. "example" leaves out rows that are labelled as non-members.
+        columns: Other names of a table's columns, such as {"image": "drawn"}, and under "ignore"
+            those to pass over.
 
     Returns:
         The images, in the order given.
@@ -76,18 +79,28 @@ def read_images(
         >>> gridmcmc.read_images(["10/01", np.array([[1, 1], [np.nan, 0]])]).texts()
         ['#./.#', '##/?.']
     """
-    size = None if grid is None else checked_grid(grid)
-    reader = _Reader(noun, size, "dark" if ink is None else one_of("ink", ink, INKS))
-    found = reader.read(source, 0)
-    if not found:
-        raise InputError(f"there is no {noun}. Give at least one, such as 010/111/010.")
-    images = on_one_grid(found, size, noun)
-    if ink is None and reader.saw_picture and np.nanmean(np.array(images)) > 0.5:
-        notify(
-            f"Dark is read as ink, and so most cells of the {noun} pictures are ink. If the ink is "
-            "light, give --ink light; to confirm that it is dark, give --ink dark."
+    return _Reader(noun, grid, ink, columns).read_all(source)
+
+
+class Prompts(NamedTuple):
+    """Images to complete, and each one's examples if their table has those."""
+
+    images: Images
+    examples: tuple[Images, ...] = ()
+
+
+def read_prompts(source: ImageSource, **options: Any) -> Prompts:
+    """The options are `grid`, `ink` and `columns`, as for `read_images`."""
+    if isinstance(source, Prompts):
+        return source
+    reader = _Reader("image", **options)
+    reader.examples = []
+    images = reader.read_all(source)
+    if len(reader.examples) not in (0, len(images)):
+        raise InputError(
+            "a table with its own examples was given with other images. Give it alone."
         )
-    return images
+    return Prompts(images, tuple(reader.examples))
 
 
 def stored_images(texts: Iterable[str]) -> Images:
@@ -98,13 +111,32 @@ def stored_images(texts: Iterable[str]) -> Images:
 class _Reader:
     """The readers of rarer forms are imported on use, since `sample` must start fast."""
 
-    def __init__(self, noun: str, grid: Grid | None, ink: str) -> None:
-        self.noun, self.grid, self.ink = noun, grid, ink
+    def __init__(
+        self, noun: str, grid: Any = None, ink: str | None = None, columns: ColumnNames = None
+    ) -> None:
+        self.noun, self.grid = noun, None if grid is None else checked_grid(grid)
+        self.ink, self.is_ink_assumed = (
+            one_of("ink", "dark" if ink is None else ink, INKS),
+            ink is None,
+        )
+        self.naming = Naming.of(columns, ("image", "examples", "queries", "label", "role"))
+        self.examples: list[Images] | None = None  # of each image, if they are asked for
         self.saw_picture = False
         self.file = ""  # the file being read; text inside a file is never taken for a file's name
         roles = [("examples", "train"), ("queries", "test")]
         self.keys = (*roles[noun == "query"], "images", "image")
-        self.unwanted = roles[noun != "query"][0]
+
+    def read_all(self, source: ImageSource) -> Images:
+        found = self.read(source, 0)
+        if not found:
+            raise InputError(f"there is no {self.noun}. Give at least one, such as 010/111/010.")
+        images = on_one_grid(found, self.grid, self.noun)
+        if self.is_ink_assumed and self.saw_picture and np.nanmean(np.array(images)) > 0.5:
+            notify(
+                f"Dark is read as ink, and so most cells of the {self.noun} pictures are ink. If "
+                "the ink is light, give --ink light; to confirm that it is dark, give --ink dark."
+            )
+        return images
 
     def read(self, source: Any, depth: int) -> _Found:
         if depth > _MAX_NESTING:
@@ -118,10 +150,8 @@ class _Reader:
         if isinstance(source, Mapping):
             return self._read_mapping(source, depth)
         if is_frame(source):
-            from gridmcmc.grid.images.reading.frame import frame_contents
-
             with located("the DataFrame"):
-                return self.read(frame_contents(source, self.unwanted), depth + 1)
+                return self._read_table(source, "the DataFrame", depth)
         if hasattr(source, "__array__"):
             source = np.asanyarray(source)
             if source.dtype.kind not in "OU" or not source.ndim:
@@ -169,9 +199,20 @@ class _Reader:
             first_words = re.findall(r"[^\W_]{2,}", text.lstrip().partition("\n")[0])
             if not (any(map(is_word, first_words)) or self.file.lower().endswith((".csv", ".tsv"))):
                 return [*parse_images(text, self.grid)]
+        return self._read_table(text, self.file, 0)
+
+    def _read_table(self, content: Any, name: str, depth: int) -> _Found:
+        from gridmcmc.grid.images.reading.frame import frame_contents
+        from gridmcmc.grid.images.reading.selection import Selector
         from gridmcmc.grid.images.reading.table import read_image_table
 
-        return read_image_table(text, self.unwanted, self.grid)
+        selector = Selector(self.noun, self.naming, name)
+        if self.examples is not None and (prompts := selector.prompts(content)):
+            self.examples += [examples for _, examples in prompts]
+            return [image for image, _ in prompts]
+        if is_frame(content):
+            return self.read(frame_contents(content, selector), depth + 1)
+        return read_image_table(content, selector, self.grid)
 
     def _read_array(self, array: NDArray[Any]) -> _Found:
         from gridmcmc.grid.images.reading.array import images_first

@@ -11,6 +11,7 @@ from gridmcmc.files.sheets import column_name, likeliest_sheets
 from gridmcmc.grid.images.image import MAX_SIDE, Cell, Grid, Image, check_image_count, check_size
 from gridmcmc.grid.images.reading.block import images_in_block
 from gridmcmc.grid.images.reading.layout import Body, Line, find_body
+from gridmcmc.grid.images.reading.selection import Selector
 from gridmcmc.grid.images.reading.size import Unsized
 from gridmcmc.grid.images.reading.text import (
     CELL_HELP,
@@ -27,14 +28,14 @@ _LEFT_EMPTY = "blank cells are left empty"
 
 
 def read_image_table(
-    content: str | bytes, unwanted: str, grid: Grid | None
+    content: str | bytes, selector: Selector, grid: Grid | None
 ) -> list[Image | Unsized]:
-    """Sheets and columns named `unwanted` are left out."""
+    """A sheet named examples or queries serves only as those."""
     found: list[Image | Unsized] = []
     for name, records in likeliest_sheets(content):
-        if column_name(name) != unwanted:
+        if column_name(name) != selector.unwanted:
             with located(f"sheet {brief(name)}") if name else nullcontext():
-                found += _images(find_body(records, unwanted), grid)
+                found += _images(find_body(records, selector), grid)
             check_image_count(len(found))
     return found
 

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 
 from gridmcmc.errors import InputError, located, with_caret
 from gridmcmc.files.damage import is_damaged, name_damage
+from gridmcmc.files.text import parse_json
 from gridmcmc.grid.images.image import (
     MAX_IMAGES,
     MAX_SIDE,
@@ -60,7 +61,7 @@ def is_word(text: str) -> bool:
 
 def parse_images(text: str, grid: Grid | None = None) -> list[Image]:
     """Each line holds whole images or one row of cells. An empty line ends a block of rows."""
-    lines = text.splitlines()
+    lines = (_from_list(text) if text.startswith("[") else text).splitlines()
     if len(lines) + len(_WORD.findall(text)) > 2 * MAX_IMAGES * MAX_SIDE**2:
         raise InputError(f"the text is too long for {MAX_IMAGES:,} images, the limit. Give fewer.")
 
@@ -84,6 +85,23 @@ def parse_images(text: str, grid: Grid | None = None) -> list[Image]:
                 images += images_in_block(rows, grid)
             check_image_count(len(images))
     return images
+
+
+def _from_list(text: str) -> str:
+    """Nested lists, as JSON, Python and NumPy put them in a cell, with an image on each line."""
+    if "," not in text:
+        text = re.sub(r"(?<=[\w\]])\s+(?=[-\w\[])", ",", re.sub(r"(?<=\d)\.(?=[\s\]])", "", text))
+    text = re.sub("None|nan", "null", text).replace("'", '"')
+    return _unnested(parse_json(text.replace("True", "1").replace("False", "0")), 0)
+
+
+def _unnested(value: object, depth: int) -> str:
+    if not isinstance(value, list) or depth > 2:
+        return "?" if value is None else str(value)
+    parts = [_unnested(item, depth + 1) for item in value]
+    if all(map(is_cell, parts)):
+        return " ".join(parts)
+    return ("/" if all(map(is_row, parts)) else "\n").join(parts)
 
 
 def _kind(line: str) -> str:

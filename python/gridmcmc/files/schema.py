@@ -1,0 +1,262 @@
+"""Reading a table through the columns that are declared for it, so that none is lost unnoticed."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+
+from gridmcmc.errors import InputError, brief, located, notify
+from gridmcmc.files.cells import counts_up
+from gridmcmc.files.clutter import clutter_in
+from gridmcmc.files.columns import CONDITION, PARTICIPANT, AnyColumn, heading_key
+from gridmcmc.files.frames import TableSource
+from gridmcmc.files.names import short
+from gridmcmc.files.naming import IGNORE, ColumnNames, Naming, flag
+from gridmcmc.files.sheets import LABEL_HEADING, ROW_NAMES
+from gridmcmc.files.table import Table, read_table
+
+Who = tuple[str, str]  # the participant and the condition, either of which may be ""
+
+_NUMBERED = re.compile(r"(\D*)(\d{1,9})")
+_MOST_LISTED = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    """A kind of table.
+
+    Attributes:
+        needed: The columns by which it is recognized.
+        optional: The others that are used.
+        refused: Columns that would change its meaning and cannot be used, each with the reason.
+        unneeded: The headings of other columns that it is known to have, separated by spaces.
+        has_flag: Whether its command takes --column.
+        is_question: For a form, which has a column for each question: whether a heading is one.
+    """
+
+    needed: Sequence[AnyColumn]
+    optional: Sequence[AnyColumn] = ()
+    refused: Mapping[AnyColumn, str] = field(default_factory=dict)
+    unneeded: str = ""
+    has_flag: bool = True
+    is_question: Callable[[str], bool] | None = None
+
+    @property
+    def columns(self) -> list[AnyColumn]:
+        return [*self.needed, *self.optional]
+
+    @property
+    def roles(self) -> list[str]:
+        return [column.role for column in self.columns]
+
+    def fits(self, header: Sequence[str], naming: Naming) -> bool:
+        has_questions = self.is_question is None or any(map(self.is_question, header))
+        return has_questions and all(self.candidates(c, header, naming) for c in self.needed)
+
+    def candidates(
+        self, column: AnyColumn, header: Sequence[str], naming: Naming
+    ) -> list[list[int]]:
+        """The positions under each of its names. Without any, those of numbered columns."""
+        if given := naming.roles.get(column.role):
+            keys = stems = [heading_key(given)]
+            exact = {i: keys[0] for i, name in enumerate(header) if name == given}
+            free = exact or {i: heading_key(name) for i, name in enumerate(header)}
+        else:
+            keys, stems = column.keys, column.stem_keys
+            free = self._free(header, naming)
+        found = [[i for i in free if free[i] == key] for key in keys]
+        if not any(found) and column.stems:
+            numbered = {i: parts for i in free if (parts := _NUMBERED.fullmatch(free[i]))}
+            order = sorted(numbered, key=lambda i: int(numbered[i][2]))
+            found = [[i for i in order if numbered[i][1] == stem] for stem in stems]
+        return [positions for positions in found if positions]
+
+    def bind(self, table: Table, naming: Naming, used: Collection[int] = ()) -> None:
+        """Give the table its `roles`, and the `unused` columns to tell the user of.
+
+        `used` are those that the caller reads by itself.
+        """
+        self.find_roles(table, naming, used)
+        self.find_unused(table, naming, used)
+
+    def find_roles(self, table: Table, naming: Naming, used: Collection[int] = ()) -> None:
+        for column in self.columns:
+            if positions := self._chosen(column, table, naming):
+                table.roles[column.role] = positions
+        for role, name in naming.roles.items():
+            if role not in table.roles:
+                known = f"there is no column {brief(name)}"
+                cause = known if role in self.roles else f"such a table has no {role}"
+                raise InputError(f"{cause}. Check --column.")
+        taken = {*used, *chain(*table.roles.values())}
+        for column, reason in self.refused.items():
+            for position in chain(*self._all_candidates(column, table, naming)):
+                if position not in taken and column.holds(table.filled(position)):
+                    raise self._refusal(table.header[position], reason)
+
+    def find_unused(self, table: Table, naming: Naming, used: Collection[int]) -> None:
+        known = {*used, *chain(*table.roles.values()), *clutter_in(table.header)}
+        unneeded = {heading_key(name) for name in self.unneeded.split()}
+        table.unused = [
+            position
+            for position, key in self._free(table.header, naming).items()
+            if position not in known and key not in unneeded and _tells_something(table, position)
+        ]
+        for position in table.unused:
+            self._refuse_doubtful(table, position)
+            self._refuse_second(table, naming, position)
+
+    def _free(self, header: Sequence[str], naming: Naming) -> dict[int, str]:
+        """The keys of the headings that the user has neither ignored nor given a new role."""
+        own = {column.role: column.keys for column in self.columns}
+        gone = {heading_key(name) for name in naming.ignored}
+        gone |= {k for r, n in naming.roles.items() if (k := heading_key(n)) not in own.get(r, ())}
+        keys = {position: heading_key(name) for position, name in enumerate(header)}
+        return {i: key for i, key in keys.items() if gone.isdisjoint([key, _stem(key)])}
+
+    def _all_candidates(self, column: AnyColumn, table: Table, naming: Naming) -> list[list[int]]:
+        """With those under weak names, which the cells must confirm."""
+        free = {} if column.role in naming.roles else self._free(table.header, naming)
+        weak = [i for n in column.weak_names.split() for i in free if free[i] == heading_key(n)]
+        if column.role == PARTICIPANT.role:
+            confirmed = [[i] for i in weak if _may_be_people(table, i)]
+        else:
+            confirmed = [[i] for i in weak if column.holds(table.filled(i))]
+        return self.candidates(column, table.header, naming) + confirmed
+
+    def _chosen(self, column: AnyColumn, table: Table, naming: Naming) -> list[int]:
+        found = self._all_candidates(column, table, naming)
+        if len(found) > 1:
+            clutter = clutter_in(table.header)
+            held = [row for row in found if column.holds(table.filled(*row))]
+            for row in held[1:]:
+                if row[0] not in clutter and table.filled(*row) != table.filled(*held[0]):
+                    raise self._rivals(
+                        column, table, table.header[held[0][0]], table.header[row[0]]
+                    )
+            found = held or [row for row in found if table.filled(*row)] or found
+        if found and len(found[0]) > 1 and not column.stems:
+            name = table.header[found[0][0]]
+            raise InputError(f"two columns are named {brief(name)}. Rename one.")
+        return found[0] if found else []
+
+    def _refuse_doubtful(self, table: Table, position: int) -> None:
+        name, texts = table.header[position], table.filled(position)
+        for column in (*self.columns, *self.refused):
+            is_open = name in column.doubtful_names.split() and not table.has(column)
+            if is_open and len(set(texts)) > 1 and column.holds(texts):
+                use = f"If it does, give {flag(column.role, name)}."
+                reason = "That cannot be used here." if column in self.refused else use
+                raise self._refusal(name, f"may hold a {column.role}. {reason}")
+
+    def _refuse_second(self, table: Table, naming: Naming, position: int) -> None:
+        """Refuse one more column of images, unless the user has said which to read."""
+        name, texts = table.header[position], table.filled(position)
+        read = [column for column in self.columns if column.is_exclusive and table.has(column)]
+        # pandas calls the second of two columns named example "example.1".
+        stem = None if re.search(r"\.\d+$", name) else _stem(heading_key(name))
+        if read and not any(
+            column.role in naming.roles
+            or stem in column.stem_keys
+            or texts == table.filled(*table.roles[column.role])
+            for column in read
+        ):
+            column = read[0]
+            if column.holds(texts):
+                raise self._rivals(column, table, table.heading(column), name)
+
+    def _refusal(self, name: str, reason: str) -> InputError:
+        fix = f"give {flag(IGNORE, name)}" if self.has_flag else "remove it"
+        return InputError(f"the column {brief(name)} {reason} To go on without it, {fix}.")
+
+    def _rivals(self, column: AnyColumn, table: Table, first: str, second: str) -> InputError:
+        absent = [c.role for c in self.columns if c.is_exclusive and not table.has(c)]
+        flags = [flag(column.role, second), flag(IGNORE, second)]
+        if column.is_exclusive and "examples" in absent:
+            flags.append(flag("examples", _stem(heading_key(second)) or second))
+        fix = f"Say which, as in {' or '.join(flags)}" if self.has_flag else "Remove one"
+        return InputError(
+            f"it is unclear whether to read {brief(first)} or {brief(second)}: which column holds "
+            f"the {column.content or column.role}? {fix}."
+        )
+
+
+def read_declared(
+    source: TableSource,
+    schemas: Sequence[Schema],
+    columns: ColumnNames = None,
+    *,
+    expected: str = "",
+    used: Sequence[str] = (),
+    lenient: bool = False,
+) -> tuple[Table, Schema]:
+    """The table, and the first of the schemas that fits it. A notice names the unused columns.
+
+    `expected` says in words which columns are needed. `used` are further headings, which the
+    caller reads by itself.
+    """
+    naming = Naming.of(columns, (role for schema in schemas for role in schema.roles))
+
+    def fitting(header: list[str]) -> Schema | None:
+        return next((schema for schema in schemas if schema.fits(header, naming)), None)
+
+    needed = (naming.roles.get(column.role, column.role) for column in schemas[-1].needed)
+    table = read_table(
+        source,
+        is_header=lambda header: fitting(header) is not None,
+        expected=expected or f"the columns {', '.join(needed)}",
+        lenient=lenient,
+    )
+    schema = fitting(table.header) or schemas[-1]
+    with located(table.path):
+        is_read = schema.is_question or used.__contains__
+        schema.bind(table, naming, [i for i, name in enumerate(table.header) if is_read(name)])
+    notice_of_unused(table.path, table.spelled(table.unused), schema.has_flag)
+    return table, schema
+
+
+def who_answered(table: Table) -> list[Who]:
+    """Each row's participant and condition."""
+    people = table.ids(PARTICIPANT)
+    if any(people) and "" in people:
+        notify(
+            f"{table.path}: {people.count(''):,} row(s) name no participant, the first being row "
+            f"{table.rows[people.index('')].number}. They count as one person. Fill them in."
+        )
+    return list(zip(people, table.ids(CONDITION), strict=True))
+
+
+def notice_of_unused(source: object, headings: Iterable[str], has_flag: bool = True) -> None:
+    names = list(dict.fromkeys(headings))
+    listed = [repr(short(name, 30)) for name in names if name != ROW_NAMES]
+    if len(listed) > _MOST_LISTED:
+        listed[_MOST_LISTED:] = [f"and {len(listed) - _MOST_LISTED:,} more"]
+    parts = [f"the column{'s' * (len(listed) > 1)} {', '.join(listed)}"] * bool(listed)
+    if ROW_NAMES in names:
+        parts.append(f"each row's first cell, as {ROW_NAMES!r}, since the header is one cell short")
+    if parts:
+        advice = " --column ROLE=NAME uses a column, and --column ignore=NAME silences this."
+        notify(f"{source}: passed over {' and '.join(parts)}.{advice * has_flag}")
+
+
+def _stem(key: str) -> str | None:
+    return parts[1] if (parts := _NUMBERED.fullmatch(key)) else None
+
+
+def _tells_something(table: Table, position: int) -> bool:
+    """Whether the column is neither empty nor just the numbers of the rows."""
+    name, texts = table.header[position], table.filled(position)
+    is_label = LABEL_HEADING.fullmatch(name) and name != ROW_NAMES
+    return bool(texts) and not (is_label and any(counts_up(texts, n, least=1) for n in (0, 1)))
+
+
+def _may_be_people(table: Table, position: int) -> bool:
+    """A column named id may instead number the rows, or the values of another column."""
+    ids = [row.cells[position] for row in table.rows]
+    if len(set(ids)) == len(ids):
+        return False
+    others = ([row.cells[i] for row in table.rows] for i, *_ in table.roles.values())
+    return not any(
+        len(set(ids)) == len(set(other)) == len(set(zip(ids, other, strict=True))) > 1
+        for other in others
+    )
