@@ -2,6 +2,7 @@
 
 import json
 import os
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +10,8 @@ import pytest
 from scipy import stats
 
 from gridmcmc.cli.main import main
-from gridmcmc.files import table
 from gridmcmc.files.columns import Column
-from gridmcmc.files.naming import Naming
+from gridmcmc.files.declared import read_declared
 from gridmcmc.files.schema import Schema
 
 TESTS = Path(__file__).parent
@@ -72,7 +72,6 @@ def run_json(capsys, *words):
 
 def read_table(source, names):
     """The table with these columns, whatever others it has."""
-    schema = Schema([Column(name, name, str) for name in names])
-    return table.read_table(
-        source, lambda h: schema.fits(h, Naming()), f"the columns {', '.join(names)}"
-    )
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*passed over the column")
+        return read_declared(source, [Schema([Column(name, name, str) for name in names])])[0]

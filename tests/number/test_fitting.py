@@ -51,7 +51,7 @@ def responses_in(tmp_path, text, **options):
     ("text", "options"),
     [
         ('target\tset\tyes\tno\n7\t"17,15"\t2\t1\n', {}),
-        ("set,id,rating,rt,target\n15_ 17,a,1,9,7\n17_ 15,b,0,9,7\n15_ 17,a,1,9,7\n", {}),
+        ("set,id,rating,rt,target\n15_ 17,a,1,9,7\n17_ 15,a,0,9,7\n15_ 17,b,1,9,7\n", {}),
         ("Examples;Target;Response\n15, 17;7;Yes\n15, 17;7;no\n15, 17;7;TRUE\n", {}),
         ("set,target,rating\n15 17,7,7\n15 17,7,1\n15 17,7,7.0\n", {"scale": (1, 7)}),
     ],

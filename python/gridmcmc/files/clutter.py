@@ -11,11 +11,11 @@ from gridmcmc.files.columns import heading_key
 _ANYWHERE = (
     r"column1|unnamed:\d+|1|index|rt|timestamp|emailaddress|username|totalscore"
     r"|.*\[(score|feedback)\]|prolificpid|studyid|sessionid"
-    r"|task|planned|finished|resumed|gridmcmcversion"  # as this package writes them
+    r"|planned|finished|resumed|gridmcmcversion"  # as this package writes them
     r"|thereare3rooms.*"  # in Mao's survey
 )
 _QUALTRICS = (
-    r"(start|end|recorded)date|status|responsetype|ipaddress|progress|duration.*|response(id|set)"
+    r"(start|end|recorded)date|ipaddress|progress|duration.*|response(id|set)"
     r"|recipient.*|external(data)?reference|location(l.*tude|accuracy)|distributionchannel"
     r"|userlanguage|name|.*(displayorder.*|(first|last)click|pagesubmit|clickcount)|q\d+do\d*"
 )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from gridmcmc.errors import InputError, brief
@@ -13,6 +13,7 @@ Value = TypeVar("Value")
 Test: TypeAlias = Callable[[Sequence[str]], bool]  # of a column's cells that are not missing
 
 
+@lru_cache(maxsize=4096)
 def heading_key(name: str) -> str:
     """So that participant_id, Participant ID and participant.id are one name."""
     return re.sub(r"[\s_.-]", "", name.lower())

@@ -1,24 +1,20 @@
-"""Reading a table through the columns that are declared for it, so that none is lost unnoticed."""
+"""Matching a table's headings to the columns that are declared for its kind."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
-from gridmcmc.errors import InputError, brief, located, notify
+from gridmcmc.errors import InputError, brief
 from gridmcmc.files.cells import counts_up
 from gridmcmc.files.clutter import clutter_in
-from gridmcmc.files.columns import CONDITION, PARTICIPANT, AnyColumn, heading_key
-from gridmcmc.files.frames import TableSource
-from gridmcmc.files.names import short
-from gridmcmc.files.naming import IGNORE, ColumnNames, Naming, flag
+from gridmcmc.files.columns import PARTICIPANT, AnyColumn, heading_key
+from gridmcmc.files.naming import IGNORE, Naming, flag
 from gridmcmc.files.sheets import LABEL_HEADING, ROW_NAMES
-from gridmcmc.files.table import Table, read_table
-
-Who = tuple[str, str]  # the participant and the condition, either of which may be ""
+from gridmcmc.files.table import Table
 
 _NUMBERED = re.compile(r"(\D*)(\d{1,9})")
-_MOST_LISTED = 30
+_QUESTION_ROLES = ("set", "examples", "trial_id", "item")
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,64 +177,6 @@ class Schema:
         )
 
 
-def read_declared(
-    source: TableSource,
-    schemas: Sequence[Schema],
-    columns: ColumnNames = None,
-    *,
-    expected: str = "",
-    used: Sequence[str] = (),
-    lenient: bool = False,
-) -> tuple[Table, Schema]:
-    """The table, and the first of the schemas that fits it. A notice names the unused columns.
-
-    `expected` says in words which columns are needed. `used` are further headings, which the
-    caller reads by itself.
-    """
-    naming = Naming.of(columns, (role for schema in schemas for role in schema.roles))
-
-    def fitting(header: list[str]) -> Schema | None:
-        return next((schema for schema in schemas if schema.fits(header, naming)), None)
-
-    needed = (naming.roles.get(column.role, column.role) for column in schemas[-1].needed)
-    table = read_table(
-        source,
-        is_header=lambda header: fitting(header) is not None,
-        expected=expected or f"the columns {', '.join(needed)}",
-        lenient=lenient,
-    )
-    schema = fitting(table.header) or schemas[-1]
-    with located(table.path):
-        is_read = schema.is_question or used.__contains__
-        schema.bind(table, naming, [i for i, name in enumerate(table.header) if is_read(name)])
-    notice_of_unused(table.path, table.spelled(table.unused), schema.has_flag)
-    return table, schema
-
-
-def who_answered(table: Table) -> list[Who]:
-    """Each row's participant and condition."""
-    people = table.ids(PARTICIPANT)
-    if any(people) and "" in people:
-        notify(
-            f"{table.path}: {people.count(''):,} row(s) name no participant, the first being row "
-            f"{table.rows[people.index('')].number}. They count as one person. Fill them in."
-        )
-    return list(zip(people, table.ids(CONDITION), strict=True))
-
-
-def notice_of_unused(source: object, headings: Iterable[str], has_flag: bool = True) -> None:
-    names = list(dict.fromkeys(headings))
-    listed = [repr(short(name, 30)) for name in names if name != ROW_NAMES]
-    if len(listed) > _MOST_LISTED:
-        listed[_MOST_LISTED:] = [f"and {len(listed) - _MOST_LISTED:,} more"]
-    parts = [f"the column{'s' * (len(listed) > 1)} {', '.join(listed)}"] * bool(listed)
-    if ROW_NAMES in names:
-        parts.append(f"each row's first cell, as {ROW_NAMES!r}, since the header is one cell short")
-    if parts:
-        advice = " --column ROLE=NAME uses a column, and --column ignore=NAME silences this."
-        notify(f"{source}: passed over {' and '.join(parts)}.{advice * has_flag}")
-
-
 def _stem(key: str) -> str | None:
     return parts[1] if (parts := _NUMBERED.fullmatch(key)) else None
 
@@ -251,11 +189,12 @@ def _tells_something(table: Table, position: int) -> bool:
 
 
 def _may_be_people(table: Table, position: int) -> bool:
-    """A column named id may instead number the rows, or the values of another column."""
+    """A column named id may instead number the rows, or what was asked."""
     ids = [row.cells[position] for row in table.rows]
     if len(set(ids)) == len(ids):
         return False
-    others = ([row.cells[i] for row in table.rows] for i, *_ in table.roles.values())
+    asked = [table.roles[role][0] for role in _QUESTION_ROLES if role in table.roles]
+    others = ([row.cells[i] for row in table.rows] for i in asked)
     return not any(
         len(set(ids)) == len(set(other)) == len(set(zip(ids, other, strict=True))) > 1
         for other in others

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, overload
 
-from gridmcmc.errors import InputError, brief, located, notify, suggest
+from gridmcmc.errors import InputError, brief, located, suggest
 from gridmcmc.files.cells import said
-from gridmcmc.files.columns import COUNT, AnyColumn, Column, Value
+from gridmcmc.files.columns import AnyColumn, Column, Value
 from gridmcmc.files.formats import text_or_workbook
-from gridmcmc.files.frames import TableSource, frame_records, is_frame, source_name
+from gridmcmc.files.frames import TableSource, frame_records, is_frame
 from gridmcmc.files.ids import Ids
 from gridmcmc.files.sheets import Record, Sheet, column_name, read_sheets
 from gridmcmc.files.text import read_bytes
@@ -50,11 +50,6 @@ class Row:
 
     def get(self, column: str, default: str = "") -> str:
         return self[column] if column in self.table.header else default
-
-    @property
-    def count(self) -> int:
-        """How many answers the row stands for."""
-        return self[COUNT] if self.table.has(COUNT) else 1
 
     def text(self, column: AnyColumn) -> str:
         """The declared column's cells as text, and "" if they are missing."""
@@ -131,16 +126,6 @@ class Table:
         ids = Ids(self.heading(column), f"{self.path}: ")
         return [ids.of(row[column], f"row {row.number}") for row in self.rows]
 
-    def drop_unanswered(self, column: AnyColumn) -> None:
-        if missing := [row.number for row in self.rows if not row.text(column)]:
-            self.rows = [row for row in self.rows if row.text(column)]
-            if not self.rows:
-                raise InputError(f"{self.path}: no row has an answer. Check the export.")
-            notify(
-                f"{self.path}: {len(missing)} rows have no {self.heading(column)} and were left "
-                f"out, the first being row {missing[0]}."
-            )
-
     def position(self, column: str) -> int:
         if column in self._repeated:
             raise InputError(f"{self.path}: two columns are named {brief(column)}. Rename one.")
@@ -152,33 +137,6 @@ class Table:
         records = ((row.number, [*row.cells, *added]) for row in rows)
         table = Table(self.path, (0, spellings), records)
         table.roles, table.unused = self.roles, self.unused
-        return table
-
-
-def read_table(
-    source: TableSource,
-    is_header: Callable[[list[str]], bool],
-    expected: str,
-    lenient: bool = False,
-) -> Table:
-    """The table under the first row that `is_header`, which `expected` puts in words.
-
-    If `lenient`, the caller checks the width of each row.
-    """
-    name = source_name(source)
-    with located(name):
-        table, first_row = find_table(name, sheets_of(source), is_header, lenient)
-        if table is None and not first_row:
-            raise InputError("the file is empty. Check that the export finished.")
-        if table is None:
-            raise InputError(
-                f"no header was found with {expected}. It begins "
-                f"{brief(', '.join(first_row))}. Name the columns in a row above them."
-            )
-        if not table.rows:
-            raise InputError("the table has a header and no rows. Check that the export finished.")
-        for rows in table.passed_over:
-            notify(f"{name}: {rows}")
         return table
 
 

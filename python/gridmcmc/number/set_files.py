@@ -9,10 +9,11 @@ from gridmcmc.errors import InputError, brief, located, notify
 from gridmcmc.files.cells import counts_up
 from gridmcmc.files.columns import NO_STANDINGS, NON_MEMBERS, heading_key
 from gridmcmc.files.damage import is_damaged
+from gridmcmc.files.declared import tell_passed_over
 from gridmcmc.files.formats import text_or_workbook
 from gridmcmc.files.frames import TableSource, frame_records, is_frame, source_name
 from gridmcmc.files.naming import ColumnNames, Naming
-from gridmcmc.files.schema import Schema, notice_of_unused
+from gridmcmc.files.schema import Schema
 from gridmcmc.files.sheets import LABEL_HEADING, Record, column_name, heading_stem, likeliest_sheets
 from gridmcmc.files.table import Table
 from gridmcmc.files.text import parse_json_values, read_bytes
@@ -153,7 +154,7 @@ def _table(
     if SET.role not in naming.roles and (alike := _columns_named_alike(table, naming)):
         table.roles[SET.role] = alike
     _SCHEMA.find_unused(table, naming, ())
-    notice_of_unused(source, table.spelled(table.unused))
+    tell_passed_over(source, table)
     return table
 
 
@@ -190,6 +191,11 @@ def _without_numbering(texts: list[str]) -> list[str]:
         notify(
             "The sets begin with 1, 2 and so on, which are read as examples. If they number the "
             "sets, write them as 1), 2), or put them in a column named id."
+        )
+    elif texts and all(re.match(r"\d+ {2,}\d+ \d", text) for text in texts):
+        notify(
+            "Each set's first number stands apart, as a row's name would, but is read as an "
+            "example. If it names the row, remove it."
         )
     return texts
 

@@ -12,11 +12,12 @@ from gridmcmc.errors import InputError, brief, located
 from gridmcmc.files.cells import verbatim
 from gridmcmc.files.columns import EXAMPLE, LABEL, NO_STANDINGS, ROLE, UNKNOWN_ROLE, Column
 from gridmcmc.files.damage import DigitRuns
+from gridmcmc.files.declared import read_declared
 from gridmcmc.files.formats import holds_arrays
 from gridmcmc.files.frames import TableSource, is_frame
 from gridmcmc.files.names import escaped
 from gridmcmc.files.naming import ColumnNames
-from gridmcmc.files.schema import Schema, read_declared
+from gridmcmc.files.schema import Schema
 from gridmcmc.files.sheets import column_name
 from gridmcmc.files.storage import checked_path
 from gridmcmc.files.table import Row, Table

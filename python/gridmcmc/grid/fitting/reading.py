@@ -5,12 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from gridmcmc.errors import InputError, brief, located, notify
+from gridmcmc.files.answer_rows import Who, count_of, drop_unanswered, who_answered
 from gridmcmc.files.cells import named, word
 from gridmcmc.files.columns import CONDITION, COUNT, NO_STANDINGS, PARTICIPANT, SIMULATED, Column
 from gridmcmc.files.damage import DigitRuns
+from gridmcmc.files.declared import read_declared
 from gridmcmc.files.frames import is_frame
 from gridmcmc.files.naming import ColumnNames, Naming
-from gridmcmc.files.schema import Schema, Who, read_declared, who_answered
+from gridmcmc.files.schema import Schema
 from gridmcmc.files.sheets import column_name
 from gridmcmc.files.table import Row, Table
 from gridmcmc.grid.fitting.chains import CHAINS, completions_in
@@ -74,8 +76,8 @@ def read_observations(
         if counted_from is not None and task != CHOICES:
             raise InputError(f"this is a table of {task}. --counted-from is for choices.")
     column = _group_column(table, by)
-    table.drop_unanswered(
-        _IMAGE if task == DRAWINGS else _ANSWER if task == COMPLETIONS else CHOICE
+    drop_unanswered(
+        table, _IMAGE if task == DRAWINGS else _ANSWER if task == COMPLETIONS else CHOICE
     )
     found = Observations(task, is_normalised=task != DRAWINGS or given_cells)
     labels = who_answered(table)
@@ -96,10 +98,10 @@ def read_observations(
 
     items: dict[object, int] = {}
     for row, group, who in zip(table.rows, groups, labels, strict=True):
-        if row.count and group not in left_out and row.number not in repeats:
+        if count_of(row) and group not in left_out and row.number not in repeats:
             add(row)
             item = items.setdefault(found.choices[-1][0] if trials else row.number, len(items))
-            found.describe_new(row.count, item, group, who)
+            found.describe_new(count_of(row), item, group, who)
             found.simulated |= bool(row[SIMULATED])
     if not found.options:
         raise InputError(f"{table.path}: every count is 0, so there is no answer to fit.")

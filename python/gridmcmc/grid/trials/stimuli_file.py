@@ -10,10 +10,11 @@ import numpy as np
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.files.columns import CONCEPT, LABEL, NO_STANDINGS, ROLE
 from gridmcmc.files.damage import DigitRuns
+from gridmcmc.files.declared import read_declared
 from gridmcmc.files.formats import text_or_workbook
 from gridmcmc.files.frames import TableSource, is_frame, source_name
 from gridmcmc.files.names import plain_name
-from gridmcmc.files.schema import Schema, read_declared
+from gridmcmc.files.schema import Schema
 from gridmcmc.files.storage import checked_path, opened
 from gridmcmc.files.text import parse_json, read_bytes
 from gridmcmc.grid.images.image import Image, Images, refuse_hidden

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from gridmcmc.errors import InputError, notify
-from gridmcmc.files.schema import Who, who_answered
+from gridmcmc.files.answer_rows import Who, count_of, who_answered
 from gridmcmc.files.table import Table
 from gridmcmc.number.columns import SET
 from gridmcmc.number.fitting.columns import GROUP, VALUE, check_size, note_group
@@ -23,7 +23,7 @@ _MOST_LISTS = 1_000_000
 def listed_by_row(table: Table, n: int) -> Listed:
     if table.heading(VALUE) == "rating":
         raise InputError(f"{table.path}: ratings need a column named target. Add or rename it.")
-    if sum(row.count for row in table.rows) > _MOST_LISTS:
+    if sum(count_of(row) for row in table.rows) > _MOST_LISTS:
         raise InputError(
             f"{table.path}: there are over {_MOST_LISTS:,} lists, the limit. Give fewer."
         )
@@ -36,7 +36,7 @@ def listed_by_row(table: Table, n: int) -> Listed:
         if table.has(GROUP):
             prompt = replace(prompt, room=group)
         with row.at(VALUE):
-            answers += [(prompt, frozenset(parse_numbers(row.text(VALUE), n)), who)] * row.count
+            answers += [(prompt, frozenset(parse_numbers(row.text(VALUE), n)), who)] * count_of(row)
     if table.heading(VALUE) == "response" and all(len(numbers) <= 1 for _, numbers, _ in answers):
         raise InputError(
             f"{table.path}: every response is one number, so these may be ratings. If so, name the "

@@ -7,8 +7,8 @@ from functools import cache, partial
 import numpy as np
 
 from gridmcmc.errors import InputError, brief
+from gridmcmc.files.answer_rows import count_of, drop_unanswered, who_answered
 from gridmcmc.files.cells import TRUTH
-from gridmcmc.files.schema import who_answered
 from gridmcmc.files.table import Row, Table
 from gridmcmc.number.columns import SET
 from gridmcmc.number.fitting.columns import GROUP, NO, TARGET, VALUE, YES, check_size, note_group
@@ -27,7 +27,7 @@ def judgments_from(table: Table, n: int, scale: tuple[float, float] | None) -> R
     spellings: dict[Examples, None] = {}
     entries = []
     if table.has(VALUE):
-        table.drop_unanswered(VALUE)
+        drop_unanswered(table, VALUE)
     for row, who, group in zip(table.rows, who_answered(table), table.ids(GROUP), strict=True):
         with row.at(SET):
             spelling = numbers_in(row.text(SET))
@@ -38,7 +38,7 @@ def judgments_from(table: Table, n: int, scale: tuple[float, float] | None) -> R
             if len(targets) != 1:
                 raise InputError(f"{brief(target)} is not one number. Give one in each row.")
         if table.has(VALUE):
-            value, count = _rating(row, scale), float(row.count)
+            value, count = _rating(row, scale), float(count_of(row))
             added = (count, count * value, count * value * value)
         else:
             yes, no = float(row[YES]), float(row[NO])

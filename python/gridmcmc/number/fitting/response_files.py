@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.files.columns import SIMULATED
+from gridmcmc.files.declared import read_declared
 from gridmcmc.files.frames import TableSource
 from gridmcmc.files.naming import ColumnNames
-from gridmcmc.files.schema import read_declared
 from gridmcmc.files.table import Row, Table
 from gridmcmc.number.columns import LARGEST_NUMBER, SET
 from gridmcmc.number.fitting.columns import COUNTS, JUDGMENTS, LISTS, TARGET

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from gridmcmc.files.answer_rows import Who
 from gridmcmc.files.frames import make_frame
-from gridmcmc.files.schema import Who
 from gridmcmc.stats.answers import CONDITION, PARTICIPANT, Answers, Label, Menus
 from gridmcmc.stats.arrays import Floats, Integers, Mask
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.files.cells import said
 from gridmcmc.files.columns import PARTICIPANT, SIMULATED
+from gridmcmc.files.declared import read_declared
 from gridmcmc.files.frames import TableSource, make_frame
-from gridmcmc.files.schema import Schema, read_declared
+from gridmcmc.files.schema import Schema
 from gridmcmc.files.table import Table
 from gridmcmc.number.hypotheses.bitsets import MAX_N
 from gridmcmc.number.lists import parse_examples, parse_numbers

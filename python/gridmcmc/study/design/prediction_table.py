@@ -9,8 +9,9 @@ from gridmcmc import __version__
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.files.cells import said, verbatim
 from gridmcmc.files.columns import Column
+from gridmcmc.files.declared import read_declared
 from gridmcmc.files.frames import TableSource, is_frame, source_name
-from gridmcmc.files.schema import Schema, read_declared
+from gridmcmc.files.schema import Schema
 from gridmcmc.files.storage import checked_path, strict_json
 from gridmcmc.files.table import Row
 from gridmcmc.files.text import parse_json

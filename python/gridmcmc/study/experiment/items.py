@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 from gridmcmc.errors import InputError, brief
 from gridmcmc.files.columns import CONCEPT
+from gridmcmc.files.declared import read_declared
 from gridmcmc.files.names import plain_name
 from gridmcmc.files.naming import ColumnNames
-from gridmcmc.files.schema import read_declared
 from gridmcmc.files.storage import PathLike, checked_path
 from gridmcmc.files.table import Row
 from gridmcmc.grid.images.image import Grid, Image, Images

@@ -2,8 +2,9 @@
 
 from gridmcmc.errors import InputError
 from gridmcmc.files.columns import NO_STANDINGS
+from gridmcmc.files.declared import read_declared
 from gridmcmc.files.naming import ColumnNames
-from gridmcmc.files.schema import Schema, read_declared
+from gridmcmc.files.schema import Schema
 from gridmcmc.files.storage import PathLike, checked_path
 from gridmcmc.number.columns import ONLY_MEMBERS, ROOM, SET
 from gridmcmc.number.fitting.survey import PROMPTS

@@ -10,9 +10,9 @@ from itertools import chain, groupby
 from gridmcmc.errors import InputError, brief, located, notify
 from gridmcmc.files.cells import person_code, said
 from gridmcmc.files.columns import AnyColumn
+from gridmcmc.files.declared import notice_of_unused
 from gridmcmc.files.ids import Ids
 from gridmcmc.files.naming import Naming
-from gridmcmc.files.schema import notice_of_unused
 from gridmcmc.files.table import Row, Table
 from gridmcmc.options import Progress
 from gridmcmc.study.readers import forms
@@ -120,20 +120,22 @@ class Finder:
             layout = Layout(layout.task, naming)
         table, labels = forms.standardized(result.table, {*naming.roles.values()})
         passed_over = result.table.passed_over
-        result, known = replace(result, table=table), forms.clutter_by_label(labels)
+        result, known = replace(result, table=table), forms.own_columns(table, labels)
+        tasks = OTHER_TASK.keys() & {row.get("task").lower() for row in table.rows}
+        known |= {table.position("task")} if tasks else set()
         if layout.long.fits(table.header, naming):
             with located(table.path):
                 layout.long.bind(table, naming, range(len(labels)) if result.own else known)
             entries = self._long(result, layout.long.needed, place, run_code)
         elif questions := forms.question_columns(table, labels, layout):
             with located(table.path):
-                for name in naming.questions.keys() - {*labels, *table.header}:
-                    raise InputError(f"there is no column {brief(name)}. Check --column.")
+                if absent := naming.questions.keys() - {*labels, *table.header}:
+                    raise InputError(f"there is no column {brief(min(absent))}. Check --column.")
                 layout.wide.find_roles(table, naming)
                 table = table if table.has(PERSON) else forms.with_addresses_found(table)
                 layout.wide.find_unused(table, naming, [*questions, *known])
             entries = self._wide(table, questions, place)
-        elif OTHER_TASK.keys() - {layout.task.name} & {r.get("task").lower() for r in table.rows}:
+        elif tasks - {layout.task.name}:
             return self._long(result, [], place, run_code)
         else:
             self.tally.other_rows += len(table.rows)

@@ -87,10 +87,11 @@ def _holds(rows: Sequence[Row], position: int, pattern: re.Pattern[str]) -> bool
     return 2 * sum(bool(pattern.fullmatch(cell)) for cell in cells) > len(cells)
 
 
-def clutter_by_label(labels: Sequence[str]) -> set[int]:
-    """The columns that Qualtrics's second header row shows to be its own."""
+def own_columns(table: Table, labels: Sequence[str]) -> set[int]:
+    """Qualtrics's status, and the columns that its second header row shows to be clutter."""
     about = {i for i, label in enumerate(labels) if _ABOUT_A_QUESTION.search(label)}
-    return about | clutter_in(labels)
+    status = {i for i, name in enumerate(table.header) if name in ("status", "response type")}
+    return about | clutter_in(labels) | (status if is_qualtrics(table.header) else set())
 
 
 def question_columns(table: Table, labels: Sequence[str], layout: Layout) -> dict[int, str]:

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 from typing import Any
 
-from gridmcmc.errors import InputError, brief, notify
+from gridmcmc.errors import InputError, brief
 from gridmcmc.files.columns import CONCEPT, COUNT, EXAMPLE, LABEL, QUERY, ROLE, AnyColumn
+from gridmcmc.files.declared import tell_passed_over
 from gridmcmc.files.frames import is_frame
 from gridmcmc.files.naming import IGNORE, Naming, flag
-from gridmcmc.files.schema import Schema, notice_of_unused
+from gridmcmc.files.schema import Schema
 from gridmcmc.files.sheets import LABEL_HEADING, read_sheets
 from gridmcmc.files.table import Table, find_table, sheets_of
 from gridmcmc.grid.images.image import MAX_SIDE, Image, Images, check_image_count
@@ -67,7 +68,7 @@ class Selector:
             table.rows = [row for row in table.rows if standing(row) == kind]
         self._check_one_group(table, table.has(wanted) or len(kept) > MAX_SIDE)
         _check_order([name for i, name in enumerate(table.header) if i in kept])
-        notice_of_unused(self.source, table.spelled(table.unused))
+        tell_passed_over(self.source, table)
         return kept
 
     def prompts(self, content: Any) -> list[tuple[Image, Images]]:
@@ -79,9 +80,7 @@ class Selector:
             return []
         check_image_count(len(table.rows))
         schema.bind(table, self.naming)
-        for rows in table.passed_over:
-            notify(f"{self.source}: {rows}")
-        notice_of_unused(self.source, table.spelled(table.unused))
+        tell_passed_over(self.source, table)
         return [shown_in(row) for row in table.rows]
 
     def _naming(
