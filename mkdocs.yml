@@ -71,6 +71,7 @@ nav:
   - Reference:
       - Commands: commands.md
       - Files: files.md
+      - Tables: tables.md
       - gridmcmc: reference/gridmcmc.md
       - gridmcmc.number: reference/number.md
   - The package:
