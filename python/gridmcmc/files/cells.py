@@ -17,7 +17,7 @@ TRUTH = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 
 def verbatim(cell: str) -> str:
     """Without the apostrophe by which `write_csv` guards text from a spreadsheet."""
-    return cell[1:] if re.match(r"'\s*[-=+@]", cell) else cell
+    return cell[1:] if cell[:1] == "'" and re.match(r"'\s*[-=+@]", cell) else cell
 
 
 def said(cell: str) -> str:
@@ -57,13 +57,16 @@ def truth(text: str) -> bool | None:
 
 
 def is_count(text: str) -> bool:
-    return word(text).isdecimal() and len(word(text)) <= 9
+    """R writes 100000 as 1e+05."""
+    return bool(re.fullmatch(r"\d{1,9}|\de\+0\d", word(text)))
 
 
 def count(text: str) -> int:
     if not is_count(text):
-        raise InputError(f"{brief(text)} is not a count. Write a whole number, or 0.")
-    return int(word(text))
+        raise InputError(
+            f"{brief(text) if text else 'a missing value'} is not a count. Write a whole number, or 0."
+        )
+    return int(float(text))
 
 
 def counts_up(cells: Iterable[str], first: int, least: int = 3) -> bool:

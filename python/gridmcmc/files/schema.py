@@ -104,10 +104,12 @@ class Schema:
 
     def _free(self, header: Sequence[str], naming: Naming) -> dict[int, str]:
         """The keys of the headings that the user has neither ignored nor given a new role."""
+        keys = dict(enumerate(map(heading_key, header)))
+        if not (naming.ignored or naming.roles):
+            return keys
         own = {column.role: column.keys for column in self.columns}
         gone = {heading_key(name) for name in naming.ignored}
         gone |= {k for r, n in naming.roles.items() if (k := heading_key(n)) not in own.get(r, ())}
-        keys = {position: heading_key(name) for position, name in enumerate(header)}
         return {i: key for i, key in keys.items() if gone.isdisjoint([key, _stem(key)])}
 
     def _all_candidates(self, column: AnyColumn, table: Table, naming: Naming) -> list[list[int]]:

@@ -54,6 +54,8 @@ class Row:
     def text(self, column: AnyColumn) -> str:
         """The declared column's cells as text, and "" if they are missing."""
         positions = self.table.roles.get(column.role, ())
+        if len(positions) == 1:
+            return column.text(self.cells[positions[0]])
         return " ".join(filter(None, [column.text(self.cells[i]) for i in positions]))
 
     def check_width(self, noun: str = "row") -> None:
@@ -123,6 +125,8 @@ class Table:
 
     def ids(self, column: Column[str]) -> list[str]:
         """For each row, with one spelling for each id."""
+        if not self.has(column):
+            return [""] * len(self.rows)
         ids = Ids(self.heading(column), f"{self.path}: ")
         return [ids.of(row[column], f"row {row.number}") for row in self.rows]
 
