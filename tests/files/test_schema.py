@@ -136,6 +136,34 @@ def members(*found):
         (sets, "    set\n1 35 45\n2 11 22\n", members((35, 45), (11, 22)), ""),
         (sets, "x1 x2\n27 41 44\n31 64 60\n", members((41, 44), (64, 60)), "one cell short"),
         (sets, "set\n16,8\n6,7\n", members((16, 8), (6, 7)), ""),
+        (sets, "set,x1,x2,rt\n3,6,12,500\n7,20,40,700\n", members((6, 12), (20, 40)), "'set'"),
+        (sets, "  x1 x2\n3  6 12\n7 20 40\n", members((6, 12), (20, 40)), ""),
+        (sets, "one two\n3 2 4\n5 9 3\n", members((3, 2, 4), (5, 9, 3)), "name of its row"),
+        (sets, "set\n2  35 45\n3  11 22\n", members((2, 35, 45), (3, 11, 22)), "name of its row"),
+        (sets, "Participant A1\n6 12\n20 40\n", members((6, 12), (20, 40)), ""),
+        (sets, "6,12,-99\n20,None,NA\n", members((6, 12), (20,)), ""),
+        (
+            examples,
+            f'[{{"image": "{A}", "label": "yes"}},\n{{"image": "{B}", "label": "no"}}]',
+            [A],
+            "non-member",
+        ),
+        (examples, f'{{"examples": ["{A}"], "negatives": ["{B}"]}}\n', [A], "'negatives'"),
+        (
+            examples,
+            pd.DataFrame({"image": [A, B]}, pd.Index(["yes", "no"], name="label")),
+            [A],
+            "non-member",
+        ),
+        (examples, pd.DataFrame({"examples": [list(np.array(g.read_images([A, B])))]}), [A, B], ""),
+        (examples, "P1\n1 1 0\n0 0 0\n0 0 0\n", [A], ""),
+        (
+            problems,
+            f"problem,image,role,label\np,{A},example,yes\np,{B},query,\n",
+            {"p": [A]},
+            "query",
+        ),
+        (judgments, "set,x1,x2,target,yes,no\n1,4,6,8,1,3\n", [["4 6", 8, 4, 1]], "'set'"),
         (examples, "images-negative-label.csv", [A, B], "row 4. They were left out"),
         (examples, f"image,member\n{A},TRUE\n{B},FALSE\n", [A], "non-member"),
         (examples, f"example1,example2,query\n{A},{B},{C}\n", [A, B], ""),
@@ -194,6 +222,7 @@ def test_tables_that_are_read(read, given, expected, notice):
         *((read, ("not1", 7, 11)) for read in (lists, judgments, number_prompts)),
         *((read, ("non-members", C, C)) for read in (examples, problems, drawings, prompts)),
         *((read, ("foil", C, A)) for read in (examples, problems, drawings, prompts, completed)),
+        *((read, ("negative", "TRUE", "FALSE")) for read in (examples, problems, drawings)),
         (drawings, ("yes", 3, 4)),
         (judgments, ("rating", 0, 1)),
         (sets, ("examples", "3 4", "5 6")),
@@ -248,6 +277,28 @@ def test_the_flag_names_a_column():
         drawings(PLAIN[drawings], participant="who")
     with pytest.raises(InputError, match=r"'label'.*--column ignore=label"):
         sets("sets-yes-no-label.csv")
+
+
+@pytest.mark.parametrize(
+    ("read", "given", "cause"),
+    [
+        (sets, '[{"set": [2, 4], "label": "no"}]\n', "labels or non-members"),
+        (sets, '[{"set": [2, 4], "not1": 9}]\n', "labels or non-members"),
+        (sets, "not\n2\n3\n", "which columns"),
+        (number_prompts, "set,room\n2,4,A\n3,5,B\n", "double quotes"),
+        (examples, "participant,image\n1,\n3,cat\n4,dog\n", "row 2 has no image"),
+        (drawings, f"trial_type,stimulus,image\ndraw,{A},{B}\n", "'image' or 'stimulus'"),
+    ],
+)
+def test_other_tables_that_are_refused(read, given, cause):
+    with pytest.raises(InputError, match=cause):
+        noticed(read, given)
+
+
+def test_queries_keep_their_labelled_rows():
+    with pytest.warns(Notice, match="'type'"):
+        path = source(f"image,type\n{A},positive\n{B},negative\n")
+        assert g.read_images(path, noun="query").texts() == [A, B]
 
 
 def test_a_heading_stays_text_in_the_flag():
@@ -344,8 +395,10 @@ def test_fit_checks_choices_as_responses_does():
     with pytest.warns(Notice, match="2 answer.* saved twice"):
         assert observed(text + text, TRIALS, counted_from=1).choices == expected
     blocks = with_column(text + text.partition("\n")[2], "block", 1, 1, 2, 2)
-    with pytest.warns(Notice, match="passed over the column 'block'"):
-        assert observed(blocks, TRIALS, counted_from=1).choices == expected * 2
+    assert observed(blocks, TRIALS, counted_from=1, ignore="block").choices == expected * 2
+    numbered = with_column(text + text.partition("\n")[2], "X", 1, 2, 3, 4)
+    with pytest.warns(Notice, match="saved twice"):
+        assert observed(numbered, TRIALS, counted_from=1).choices == expected
 
 
 def test_a_model_file_without_its_kind():

@@ -2,6 +2,7 @@
 
 import io
 import json
+import shlex
 import zipfile
 
 import pytest
@@ -27,7 +28,9 @@ def saved(tmp_path):
 @pytest.mark.parametrize(
     "codes", [("W1", "W2", "W3"), ("1", "2", "3"), ("Ann Lee", "Ann Lee", "Bo"), ("7", "9", "9")]
 )
-@pytest.mark.parametrize("heading", ["who", "Versuchsperson", "code"])
+@pytest.mark.parametrize(
+    "heading", ["who", "Versuchsperson", "candidate", "Username", "user_index"]
+)
 def test_people_under_an_unknown_heading_are_never_merged(saved, heading, codes):
     text = (TABLES / "responses-workerid.csv").read_text()
     assert tabulate_responses(saved(text)).participants == 3
@@ -43,16 +46,29 @@ def test_people_under_an_unknown_heading_are_never_merged(saved, heading, codes)
     "text",
     [
         "who,set,answer\na,2 4,8\nb,2 4,8\na,3 6,9\nb,3 6,9\n",
+        "Email,set,answer\na@x.org,2 4,8\nb@x.org,2 4,8\n",
+        "id,set,answer\n1,2 4,8\n2,2 4,8\n",
         ",set,answer\nann,2 4,8\nbob,3 6,9\n",
         "trial_type,trial_index,who,set,answer\nt,1,a,2 4,8\nt,1,b,3 6,9\nt,2,b,5 10,15\n",
     ],
 )
 def test_other_signs_of_several_people(saved, text):
-    with pytest.raises(InputError, match="participant="):
-        tabulate_responses(saved(text))
+    with pytest.raises(InputError, match="participant=") as refusal:
+        tabulate_responses(path := saved(text))
+    name = shlex.split(str(refusal.value).rpartition("--column")[2].rstrip("."))[0].partition("=")[
+        2
+    ]
+    assert tabulate_responses(path, columns={"participant": name}).participants == 2
+    assert tabulate_responses(path, columns={"ignore": name}).participants == 1
 
 
-@pytest.mark.parametrize("header", ["trial_type,hand", "task,block"])
+def test_a_prolific_id_comes_before_a_code_of_a_rarer_name(saved):
+    path = saved("PROLIFIC_PID,subject_nr,set,answer\na,0,2 4,6\nb,0,2 4,8\n")
+    with pytest.warns(Notice, match="subject_nr"):
+        assert tabulate_responses(path).participants == 2
+
+
+@pytest.mark.parametrize("header", ["trial_type,hand", "task,block", "task,condition"])
 def test_one_persons_run_may_have_further_columns(saved, header):
     with pytest.warns(Notice, match="passed over the column"):
         path = saved(f"{header},set,answer\nt,left,2 4,8\nt,right,3 6,9\n")

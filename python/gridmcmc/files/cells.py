@@ -9,7 +9,7 @@ from gridmcmc.errors import InputError, brief
 
 # How R, pandas and spreadsheets write a missing value.
 _NOT_AVAILABLE = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan"])
-_MISSING = _NOT_AVAILABLE | {"null", "none", "undefined", "[]", "-99"}
+MISSING = _NOT_AVAILABLE | {"null", "none", "undefined", "[]", "-99"}
 _YES = "1 true t yes y ja oui wahr vrai verdadero verdadeiro vero waar"
 _NO = "0 false f no n nein non falsch faux falso onwaar"
 TRUTH = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
@@ -26,7 +26,7 @@ def said(cell: str) -> str:
         with suppress(ValueError, RecursionError):
             [value] = json.loads(cell).values()
             cell = value.strip() if isinstance(value, str) else json.dumps(value)
-    return "" if cell.lower() in _MISSING else verbatim(cell)
+    return "" if cell.lower() in MISSING else verbatim(cell)
 
 
 def named(cell: str) -> str:
@@ -63,9 +63,7 @@ def is_count(text: str) -> bool:
 
 def count(text: str) -> int:
     if not is_count(text):
-        raise InputError(
-            f"{brief(text) if text else 'a missing value'} is not a count. Write a whole number, or 0."
-        )
+        raise InputError(f"{brief(text or 'NA')} is not a count. Write a whole number, or 0.")
     return int(float(text))
 
 

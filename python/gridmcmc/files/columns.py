@@ -71,7 +71,8 @@ def _person(code: str) -> str:
 PARTICIPANT = Column(
     "participant",
     "participant participant_id subject subject_id prolific_pid prolific_id worker_id "
-    "participant_code participant_number subject_number subject_nr subj subj_id respondent_id",
+    "participant_code participant_number participant_no subject_number subject_no "
+    "subject_nr subj subj_id respondent_id",
     _person,
     cells.person_code,
     weak_names="id",
@@ -92,7 +93,7 @@ NON_MEMBERS = Column(
     "counterexamples counterexample",
     str,
     holds=bool,
-    weak_names="negative neg",
+    weak_names="negative neg is_negative",
     stems="not non_member non_example negative neg counterexample",
 )
 
@@ -119,7 +120,7 @@ def _standing(text: str) -> str:
     return _STANDINGS[cells.word(text)]
 
 
-def _are_labels(texts: Sequence[str]) -> bool:
+def are_labels(texts: Sequence[str]) -> bool:
     """A word such as no settles it. Digits and letters may also number the rows."""
     words = set(map(cells.word, texts))
     is_plain = any(len(w) > 1 and _STANDINGS.get(w) == NON_MEMBER for w in words)
@@ -127,17 +128,17 @@ def _are_labels(texts: Sequence[str]) -> bool:
 
 
 def _are_roles(texts: Sequence[str]) -> bool:
-    kinds = {_STANDINGS.get(word) for word in map(cells.word, texts) if len(word) > 1}
-    return len(kinds) > 1 and None not in kinds
+    kinds = {_STANDINGS.get(word) for word in map(cells.word, texts)}
+    return len(kinds) > 1 and None not in kinds and any(len(cells.word(t)) > 1 for t in texts)
 
 
 LABEL = Column(
     "label",
     "",
     _standing,
-    holds=_are_labels,
+    holds=are_labels,
     weak_names="label labels member is_member membership belongs in_concept positive is_positive "
-    "is_example negative class category judgment judgement answer response",
+    "is_example class category judgment judgement answer response",
 )
 ROLE = replace(LABEL, role="role", holds=_are_roles, weak_names="role split phase type kind")
 UNKNOWN_ROLE = Column("role", "role", str, holds=lambda texts: len(set(texts)) > 1)

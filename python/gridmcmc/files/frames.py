@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
 from gridmcmc.files.storage import PathLike
@@ -32,13 +33,15 @@ def source_name(source: object) -> object:
     return "the DataFrame" if is_frame(source) else source
 
 
-def frame_records(frame: "DataFrame") -> Iterator[tuple[int, list[str]]]:
-    """The headings, then the rows as text, numbered from 0 as in `iloc`.
+def with_named_index(frame: "DataFrame") -> "DataFrame":
+    """An index that has a name becomes a first column."""
+    named = [name for name in frame.index.names if name not in (None, *frame.columns)]
+    return (frame.reset_index(named) if named else frame).reset_index(drop=True)
 
-    An index that has a name is a column. A missing value is an empty cell.
-    """
-    if named := [name for name in frame.index.names if name not in (None, *frame.columns)]:
-        frame = frame.reset_index(named)
+
+def frame_records(frame: "DataFrame") -> Iterator[tuple[int, list[str]]]:
+    """The headings, then the rows as text, numbered from 0 as in `iloc`. NaN is an empty cell."""
+    frame = with_named_index(frame)
     yield -1, [_text(name) for name in frame.columns]
     for number, (values, missing) in enumerate(
         zip(frame.astype(object).to_numpy(), frame.isna().to_numpy(), strict=True)
@@ -46,12 +49,16 @@ def frame_records(frame: "DataFrame") -> Iterator[tuple[int, list[str]]]:
         yield number, ["" if gap else _text(x) for x, gap in zip(values, missing, strict=True)]
 
 
+def _is_missing(item: object) -> bool:
+    return item is None or (isinstance(item, Real) and item != item)
+
+
 def _text(value: Any) -> str:
     """A list in a cell is written as people would type it: 16 8 2, or 0 1/1 0 for rows."""
     value = value.tolist() if hasattr(value, "tolist") else value
     if not isinstance(value, list | tuple | set | frozenset | range):
         return cell_text(value)
-    parts = ["?" if item is None or item != item else _text(item) for item in value]
+    parts = ["?" if _is_missing(item) else _text(item) for item in value]
     if any("/" in part for part in parts):
         return "\n".join(parts)
     has_rows = any(isinstance(item, Iterable) and not isinstance(item, str) for item in value)

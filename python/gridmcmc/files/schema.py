@@ -3,17 +3,17 @@
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, compress
 
 from gridmcmc.errors import InputError, brief
 from gridmcmc.files.cells import counts_up
 from gridmcmc.files.clutter import clutter_in
 from gridmcmc.files.columns import PARTICIPANT, AnyColumn, heading_key
 from gridmcmc.files.naming import IGNORE, Naming, flag
-from gridmcmc.files.sheets import LABEL_HEADING, ROW_NAMES
 from gridmcmc.files.table import Table
 
 _NUMBERED = re.compile(r"(\D*)(\d{1,9})")
+_ROW_NUMBERS = re.compile(r"(row|item|trial)?[ _]?(id|index|no|nr|number)?\.?|x")
 _QUESTION_ROLES = ("set", "examples", "trial_id", "item")
 
 
@@ -60,12 +60,8 @@ class Schema:
         else:
             keys, stems = column.keys, column.stem_keys
             free = self._free(header, naming)
-        found = [[i for i in free if free[i] == key] for key in keys]
-        if not any(found) and column.stems:
-            numbered = {i: parts for i in free if (parts := _NUMBERED.fullmatch(free[i]))}
-            order = sorted(numbered, key=lambda i: int(numbered[i][2]))
-            found = [[i for i in order if numbered[i][1] == stem] for stem in stems]
-        return [positions for positions in found if positions]
+        found = [positions for key in keys if (positions := [i for i in free if free[i] == key])]
+        return found or (_numbered(free, stems) if column.stems else [])
 
     def bind(self, table: Table, naming: Naming, used: Collection[int] = ()) -> None:
         """Give the table its `roles`, and the `unused` columns to tell the user of.
@@ -91,14 +87,15 @@ class Schema:
                     raise self._refusal(table.header[position], reason)
 
     def find_unused(self, table: Table, naming: Naming, used: Collection[int]) -> None:
-        known = {*used, *chain(*table.roles.values()), *clutter_in(table.header)}
-        unneeded = {heading_key(name) for name in self.unneeded.split()}
+        taken = {*used, *chain(*table.roles.values())}
+        others = {i: key for i, key in self._free(table.header, naming).items() if i not in taken}
+        unneeded, clutter = map(heading_key, self.unneeded.split()), clutter_in(table.header)
+        known = {*unneeded, *(others.get(position) for position in clutter)}
+        table.others = [position for position in others if table.filled(position)]
         table.unused = [
-            position
-            for position, key in self._free(table.header, naming).items()
-            if position not in known and key not in unneeded and _tells_something(table, position)
+            i for i in table.others if others[i] not in known and not numbers_rows(table, i)
         ]
-        for position in table.unused:
+        for position in table.others:
             self._refuse_doubtful(table, position)
             self._refuse_second(table, naming, position)
 
@@ -132,7 +129,13 @@ class Schema:
                     raise self._rivals(
                         column, table, table.header[held[0][0]], table.header[row[0]]
                     )
-            found = held or [row for row in found if table.filled(*row)] or found
+            cells = ([column.text(r.cells[row[0]]) for r in table.rows] for row in found)
+            found = held or [*compress(found, map(any, cells))] or found
+        if found and column.stems and column.role not in naming.roles:
+            # Beside x1 and x2, a column `set` of single numbers or words only names the rows.
+            numbered = _numbered(self._free(table.header, naming), column.stem_keys)
+            if numbered and len(numbered[0]) > 1 and not column.holds(table.filled(*found[0])):
+                return numbered[0]
         if found and len(found[0]) > 1 and not column.stems:
             name = table.header[found[0][0]]
             raise InputError(f"two columns are named {brief(name)}. Rename one.")
@@ -179,15 +182,20 @@ class Schema:
         )
 
 
+def _numbered(keys: Mapping[int, str], stems: Sequence[str]) -> list[list[int]]:
+    """For each stem that has any, its columns in the order of their numbers."""
+    parts = {i: found for i, key in keys.items() if (found := _NUMBERED.fullmatch(key))}
+    order = sorted(parts, key=lambda i: int(parts[i][2]))
+    return [row for stem in stems if (row := [i for i in order if parts[i][1] == stem])]
+
+
 def _stem(key: str) -> str | None:
     return parts[1] if (parts := _NUMBERED.fullmatch(key)) else None
 
 
-def _tells_something(table: Table, position: int) -> bool:
-    """Whether the column is neither empty nor just the numbers of the rows."""
-    name, texts = table.header[position], table.filled(position)
-    is_label = LABEL_HEADING.fullmatch(name) and name != ROW_NAMES
-    return bool(texts) and not (is_label and any(counts_up(texts, n, least=1) for n in (0, 1)))
+def numbers_rows(table: Table, position: int) -> bool:
+    is_label = _ROW_NUMBERS.fullmatch(table.header[position])
+    return bool(is_label) and any(counts_up(table.filled(position), n, least=1) for n in (0, 1))
 
 
 def _may_be_people(table: Table, position: int) -> bool:

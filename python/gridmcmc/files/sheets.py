@@ -88,10 +88,11 @@ def heading_stem(name: str) -> str:
 def _is_spaced(start: str, lines: list[str]) -> bool:
     """Whether spaces separate the cells. The first line could also be a title."""
     first, *others = lines[0].lower().split()
-    if LABEL_HEADING.fullmatch(first) and all(map(str.isidentifier, others)):
-        return any(name[-1].isdigit() or name in ("set", "image") for name in others)
+    has_labels = bool(LABEL_HEADING.fullmatch(first))
+    if has_labels and lines[0].islower() and {"set", "image"} & {*others}:
+        return True
     is_even = len({len(line.split()) for line in lines[1:20]}) == 1
-    return is_even and bool(_SPACED_HEADER.match(start))
+    return (is_even or has_labels) and bool(_SPACED_HEADER.match(start))
 
 
 def _printed_frame(text: str) -> list[Record]:
@@ -101,9 +102,11 @@ def _printed_frame(text: str) -> list[Record]:
     header, *lines = text.rstrip().split("\n")
     names = [line.partition(" ")[0] for line in lines]
     is_apart = all(line.startswith(f"{name}  ") for name, line in zip(names, lines, strict=True))
-    if any(len(line) != len(header) for line in lines) or not (is_apart or counts_up(names, 1, 2)):
-        return []
     ends = [word.end() for word in re.finditer(r"\S+", header)]
+    is_one_short = len(ends) > 1 and all(len(line.split()) == len(ends) + 1 for line in lines)
+    has_names = is_apart or (all(names) and is_one_short) or counts_up(names, 1, least=2)
+    if not has_names or any(len(line) != len(header) for line in lines):
+        return []
     rows = [
         [name, *(line[start:end].strip() for start, end in pairwise([len(name), *ends]))]
         for name, line in zip(names, lines, strict=True)
@@ -138,9 +141,9 @@ def _heading_of_row_names(
         return None  # two images or two lists in each row
     if len(header) == 1 and all(map(str.isdecimal, values)) and not counts_up(names, 1, least=2):
         return ROW_NAMES if is_quoted or separator == "\t" else None  # or else sets of two
-    ends_in_numbers = all(cells[-1].isdecimal() and cells[-2].isdecimal() for cells in rows)
-    is_list = len(header) > 1 and header[-1].lower() in ("set", "examples", "answer")
-    if is_list and ends_in_numbers and separator in ",;" and not is_quoted:
+    lists = [i for i, name in enumerate(header) if name.lower() in ("set", "examples", "answer")]
+    is_split = any(all(map(str.isdecimal, chain(*(row[i : i + 2] for row in rows)))) for i in lists)
+    if is_split and len(header) > 1 and separator in ",;" and not is_quoted:
         return None  # a list that lacks its quotes
     is_as_r_writes = separator == "\t" or (header[-1][-1].isdigit() and names[0] == "1")
     return "" if is_quoted or (is_as_r_writes and all(map(str.isdecimal, names))) else ROW_NAMES

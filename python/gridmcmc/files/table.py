@@ -87,7 +87,8 @@ class Table:
         self._positions = {name: index for index, name in enumerate(self.header)}
         self._repeated = {n for i, n in enumerate(self.header) if self._positions[n] != i}
         self.roles: dict[str, list[int]] = {}  # the positions of each declared column
-        self.unused: list[int] = []  # the positions of those with data that are no clutter
+        self.others: list[int] = []  # those of other columns with data, unless they are ignored
+        self.unused: list[int] = []  # the same, without clutter and row numbers
         self.passed_over: list[str] = []  # for notices of rows that may belong to it
         self.values: dict[tuple[AnyColumn, str], Any] = {}
         self.rows = [
@@ -140,7 +141,7 @@ class Table:
         spellings = [self._spellings.get(name, name) for name in header]
         records = ((row.number, [*row.cells, *added]) for row in rows)
         table = Table(self.path, (0, spellings), records)
-        table.roles, table.unused = self.roles, self.unused
+        table.roles = self.roles
         return table
 
 

@@ -16,7 +16,7 @@ from gridmcmc.options import one_of
 MAX_FILE_BYTES = 64 * 2**20
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_ENCODINGS_WITH_ZEROS = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
+_ENCODINGS_WITH_ZEROS = ["utf_16", "utf_32", "utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
 _VALUE_START = re.compile(r"[^\s,]")
 _INVISIBLE = str.maketrans({"\ufeff": None, "\u200b": None, "\x1a": None, "\xa0": " "})
 
@@ -46,13 +46,13 @@ def decode(content: bytes) -> str:
     # Windows-1252, which nearly all bytes are, for a short image of · and # in UTF-8.
     encodings = _ENCODINGS_WITH_ZEROS if b"\0" in content else _ENCODINGS
     matches = from_bytes(content, cp_isolation=encodings, threshold=math.inf)
-    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
-    if match is None or "\0" in str(match):
+    readings = [m for m in matches if "\0" not in str(m) and not str(m).startswith("ï»¿")]
+    if not readings:
         raise InputError(
             "this is damaged, or is not a text file or another format that is read here. Save it "
             "again, and any text as UTF-8."
         )
-    return plain_text(str(match))
+    return plain_text(str(min(readings, key=lambda match: match.encoding == "cp1252")))
 
 
 def plain_text(text: str) -> str:

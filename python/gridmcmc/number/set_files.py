@@ -6,8 +6,8 @@ from itertools import chain
 from typing import Any
 
 from gridmcmc.errors import InputError, brief, located, notify
-from gridmcmc.files.cells import counts_up
-from gridmcmc.files.columns import NO_STANDINGS, NON_MEMBERS, heading_key
+from gridmcmc.files.cells import MISSING, counts_up
+from gridmcmc.files.columns import LABEL, NO_STANDINGS, NON_MEMBERS, heading_key
 from gridmcmc.files.damage import is_damaged
 from gridmcmc.files.declared import tell_passed_over
 from gridmcmc.files.formats import text_or_workbook
@@ -24,7 +24,10 @@ MAX_SETS = 100_000
 
 _NUMBERING = re.compile(r"\s*(?:[(\[]?(\d{1,6})[)\]]\.?|(\d{1,6})[.:](?=\s))(?=.*\d)")
 _DATA = re.compile(r"(?<![\w.:/-])\d+[ ,;]+\d+(?![\w:/-])")  # two numbers in a row
-_PADDING = re.compile(r"\b(NA|NaN|nan)\b")  # with which R and NumPy fill up the shorter sets
+# With which R and NumPy fill up the shorter sets.
+_PADDING = re.compile(
+    rf"(?i)(?<![\w.])({'|'.join(map(re.escape, sorted(MISSING - {''})))})(?![\w.])"
+)
 _JSON = re.compile(r'\s*(\{\s*"|\[\s*["{]|\[ *\n|\[ *\[[^\n]*,[^\n]*\s*\Z)')
 _SCHEMA = Schema([], [SET, NON_MEMBERS], NO_STANDINGS, unneeded="id")
 
@@ -78,8 +81,11 @@ def _listed_sets(source: TableSource, naming: Naming) -> Iterator[tuple[str, Num
 def _in_json(value: Any, depth: int = 0) -> list[Any]:
     if isinstance(value, dict):
         named = [inner for key, inner in value.items() if heading_key(key) in SET.keys]
-        if any(heading_key(key) in NON_MEMBERS.keys for key in value):
-            raise InputError("non-members are not read from JSON. Give a table with a column not.")
+        fields = {heading_key(key).rstrip("0123456789"): str(inner) for key, inner in value.items()}
+        if fields.keys() & NON_MEMBERS.keys or LABEL.holds([fields.get("label", "1")]):
+            raise InputError(
+                "JSON is read without labels or non-members. Give a table with a column not."
+            )
         if len(named) != 1:
             raise InputError('a JSON object needs one key "sets" or "set". Put its numbers there.')
         value = named[0]
@@ -130,8 +136,10 @@ def _sets_in_rows(
     """`lines` are the rows as typed, if they are text."""
     names = [column_name(text) for text in header]
     # A title, or the heading of the only column.
-    is_plain = not any(names[1:]) and names[:1] not in (["id"], ["index"])
+    is_plain = not any(names[1:]) and {"id", "index", *NON_MEMBERS.names.split()}.isdisjoint(names)
     if is_plain or not rows:
+        if absent := {*naming.roles.values()} - {*names}:
+            raise InputError(f"there is no column {brief(min(absent))}. Check --column.")
         # As typed, since a comma may also group thousands.
         texts = [lines[number - 1] if lines else " ".join(cells) for number, cells in rows]
         excluded, column = [""] * len(rows), ""
@@ -139,7 +147,12 @@ def _sets_in_rows(
         table = _table(source, place, header, rows, naming)
         texts, excluded = ([row.text(c) for row in table.rows] for c in (SET, NON_MEMBERS))
         column = f", column {brief(table.heading(SET))}" * (len(table.roles[SET.role]) == 1)
-    for (number, _), text, others in zip(rows, _without_numbering(texts), excluded, strict=True):
+    for (number, _), text, others in zip(
+        rows,
+        _without_numbering(texts, header[0] if is_plain and header else ""),
+        excluded,
+        strict=True,
+    ):
         yield f"{place} {number}{column}", _PADDING.sub("", text), _PADDING.sub("", others)
 
 
@@ -180,7 +193,7 @@ def _columns_named_alike(table: Table, naming: Naming) -> list[int]:
     return others
 
 
-def _without_numbering(texts: list[str]) -> list[str]:
+def _without_numbering(texts: list[str], title: str) -> list[str]:
     """Numbering such as 1) or 1. is removed. A bare 1, 2, 3 may be examples, and is kept."""
     marks = [mark for text in texts if (mark := _NUMBERING.match(text))]
     labels = [mark[1] or mark[2] for mark in marks]
@@ -192,12 +205,21 @@ def _without_numbering(texts: list[str]) -> list[str]:
             "The sets begin with 1, 2 and so on, which are read as examples. If they number the "
             "sets, write them as 1), 2), or put them in a column named id."
         )
-    elif texts and all(re.match(r"\d+ {2,}\d+ \d", text) for text in texts):
+    elif _may_begin_with_names(texts, title):
         notify(
-            "Each set's first number stands apart, as a row's name would, but is read as an "
-            "example. If it names the row, remove it."
+            "Each set's first number is read as an example, though it looks like the name of its "
+            "row. If it is, remove it, or head its column id."
         )
     return texts
+
+
+def _may_begin_with_names(texts: list[str], title: str) -> bool:
+    """They rise, and stand apart or have no heading in a title that could be a header."""
+    rows = [WORD.findall(text) for text in texts[:100]]
+    firsts = [row[0].zfill(9) for row in rows if row]
+    is_apart = all(re.match(r"\d+ {2,}\d+ \d", text) for text in texts[:100])
+    is_short = title.islower() and all(len(row) == len(title.split()) + 1 > 2 for row in rows)
+    return len(rows) > 1 and firsts == sorted(set(firsts)) and (is_apart or is_short)
 
 
 def _is_comment(text: str) -> bool:

@@ -1,5 +1,6 @@
 """Tables of drawings, completions and choices, whose columns tell their kind."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -46,6 +47,7 @@ _TASKS = {
     Schema([TRIAL, CHOICE], _SHARED): CHOICES,
 }
 _EXPECTED = "the column image, or trial_id and choice (--column gives other names)"
+_ROW_NAMES = re.compile(r"column 1|unnamed: \d+|\.\.\.1|x|index|row( names)?|timestamp")
 _INK_WORDS = {"1": True, "#": True, "true": True, "0": False, ".": False, "false": False}
 
 
@@ -89,7 +91,7 @@ def read_observations(
         add, repeats = _image_reader(found, table), set()
     else:
         chosen = _choices(table, ChoiceReader(trials, 0 if is_read else counted_from))
-        repeats = set() if is_read else _repeats(table, labels, chosen)
+        repeats = set() if is_read or table.has(COUNT) else _repeats(table, labels, chosen)
 
         def add(row: Row) -> None:
             trial, choice = chosen[row.number]
@@ -158,11 +160,15 @@ def _choices(table: Table, reader: ChoiceReader) -> dict[int, tuple[Trial, int]]
 
 def _repeats(table: Table, labels: list[Who], chosen: dict[int, tuple[Trial, int]]) -> set[int]:
     """The rows in which someone answers a trial again, unless another column sets them apart."""
-    if table.has(COUNT):
-        return set()
-    apart = [*table.unused, *table.roles.get(_GROUP.role, ()), *table.roles.get(_CHAIN.role, ())]
-    firsts: dict[object, int] = {}
-    repeats = []
+    compared = [
+        table.roles.get(column.role, []) for column in (PARTICIPANT, CONDITION, TRIAL, CHOICE)
+    ]
+    apart = [
+        position
+        for position, name in enumerate(table.header)
+        if [position] not in compared and not _ROW_NAMES.fullmatch(name)
+    ]
+    repeats, firsts = [], dict[object, int]()
     for row, who in zip(table.rows, labels, strict=True):
         key = who, chosen[row.number][0].id, *(row.cells[position] for position in apart)
         if who[0] and firsts.setdefault(key, row.number) != row.number:

@@ -9,7 +9,7 @@ from itertools import chain, groupby
 
 from gridmcmc.errors import InputError, brief, located, notify
 from gridmcmc.files.cells import person_code, said
-from gridmcmc.files.columns import AnyColumn
+from gridmcmc.files.columns import PARTICIPANT, AnyColumn, heading_key
 from gridmcmc.files.declared import notice_of_unused
 from gridmcmc.files.ids import Ids
 from gridmcmc.files.naming import Naming
@@ -19,7 +19,7 @@ from gridmcmc.study.readers import forms
 from gridmcmc.study.readers.account import Tally, counted
 from gridmcmc.study.readers.files import Source, files_in
 from gridmcmc.study.readers.jatos import Run
-from gridmcmc.study.readers.layout import PERSON, PROLIFIC, Entry, Layout
+from gridmcmc.study.readers.layout import PROLIFIC, Entry, Layout
 from gridmcmc.study.readers.one_person import check_one_person
 from gridmcmc.study.readers.results import Result, results_in
 
@@ -90,11 +90,16 @@ class Finder:
         """The first code in any component, or else a digest of all that the run saved."""
         for table in tables:
             naming = _without_jatos_worker(self.layout.naming, table.header)
-            for position, *_ in self.layout.long.candidates(PERSON, table.header, naming)[:1]:
-                for row in table.rows:
+            for position, *_ in self.layout.long.candidates(PARTICIPANT, table.header, naming)[:1]:
+                for row in () if self._is_prolific(table.header[position]) else table.rows:
                     if code := person_code(row.cells[position]):
                         return code
         return _UNNAMED_RUN + _digest([row.cells for table in tables for row in table.rows])
+
+    def _is_prolific(self, heading: str) -> bool:
+        """Two runs under one Prolific id stay two runs, unless the user says otherwise."""
+        is_named = PARTICIPANT.role in self.layout.naming.roles
+        return heading_key(heading) in PROLIFIC.keys and not is_named
 
     def _nothing_found(self) -> str:
         named = [*self.layout.naming.roles.values(), *self.layout.naming.questions]
@@ -115,8 +120,8 @@ class Finder:
     def _entries(self, result: Result, place: str, run_code: str) -> Iterator[Entry] | None:
         layout, naming = self.layout, _without_jatos_worker(self.layout.naming, result.table.header)
         if result.own:  # other names are meant for other files
-            name = naming.roles.get(PERSON.role, "")
-            naming = Naming({PERSON.role: name} if name in result.table.header else {})
+            name = naming.roles.get(PARTICIPANT.role, "")
+            naming = Naming({PARTICIPANT.role: name} if name in result.table.header else {})
             layout = Layout(layout.task, naming)
         table, labels = forms.standardized(result.table, {*naming.roles.values()})
         passed_over = result.table.passed_over
@@ -132,7 +137,8 @@ class Finder:
                 if absent := naming.questions.keys() - {*labels, *table.header}:
                     raise InputError(f"there is no column {brief(min(absent))}. Check --column.")
                 layout.wide.find_roles(table, naming)
-                table = table if table.has(PERSON) else forms.with_addresses_found(table)
+                if not table.has(PARTICIPANT) or self._is_prolific(table.heading(PARTICIPANT)):
+                    table = forms.with_addresses_found(table)
                 layout.wide.find_unused(table, naming, [*questions, *known])
             entries = self._wide(table, questions, place)
         elif tasks - {layout.task.name}:
@@ -140,7 +146,7 @@ class Finder:
         else:
             self.tally.other_rows += len(table.rows)
             return None
-        self._unused += table.spelled(table.unused)
+        self._unused += [name for name in table.spelled(table.unused) if "@" not in name]
         for rows in passed_over:
             notify(f"{place.partition(',')[0]}: {rows}")
         return entries if table.rows else None
@@ -189,7 +195,7 @@ class Finder:
             elif not answer:
                 self.tally.leave_out(NO_ANSWER, here)
             elif not code and len(named) > 1:
-                with row.at(PERSON if table.has(PERSON) else PROLIFIC):
+                with row.at(PARTICIPANT if table.has(PARTICIPANT) else PROLIFIC):
                     raise InputError("the participant is missing. Fill it in on every row.")
             else:
                 cells = question, answer, code or sole
@@ -197,7 +203,8 @@ class Finder:
 
     def _codes(self, result: Result, place: str, run_code: str) -> list[str]:
         rows = result.table.rows
-        codes = [row[PERSON] for row in rows]
+        is_prolific = self._is_prolific(result.table.heading(PARTICIPANT))
+        codes = ["" if is_prolific else row[PARTICIPANT] for row in rows]
         if run_code and not result.own and len(set(codes) - {""}) < 2:
             codes = [run_code] * len(rows)
         return [

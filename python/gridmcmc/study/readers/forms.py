@@ -6,9 +6,10 @@ from collections.abc import Collection, Sequence
 from gridmcmc.errors import InputError, brief, notify
 from gridmcmc.files.cells import TRUTH, person_code, said, word
 from gridmcmc.files.clutter import clutter_in
+from gridmcmc.files.columns import PARTICIPANT
 from gridmcmc.files.sheets import column_name
 from gridmcmc.files.table import Row, Table
-from gridmcmc.study.readers.layout import PERSON, PROLIFIC, Layout
+from gridmcmc.study.readers.layout import PROLIFIC, Layout
 
 PREVIEW = "a preview or test of the survey"
 SPAM = "Qualtrics marked it as spam"
@@ -105,7 +106,7 @@ def question_columns(table: Table, labels: Sequence[str], layout: Layout) -> dic
 
 def person_in(row: Row) -> str:
     codes = (person_code(row.get(name)) for name in (*_ADDRESS_COLUMNS, "responseid"))
-    return row[PERSON] or row[PROLIFIC] or next(filter(None, codes), "")
+    return row[PARTICIPANT] or row[PROLIFIC] or next(filter(None, codes), "")
 
 
 def with_addresses_found(table: Table) -> Table:

@@ -23,14 +23,13 @@ from gridmcmc.files.sheets import column_name
 from gridmcmc.files.table import Row
 from gridmcmc.options import require
 
-# Prolific's id comes second to any other code, and tells who took part again.
+# Beside another code, Prolific's id tells who took part again.
 PROLIFIC = Column("prolific", "prolific_pid prolific_id", str, person_code)
-PERSON = replace(PARTICIPANT, names=PARTICIPANT.names.replace(f" {PROLIFIC.names}", ""))
 RESPONSE_TIME = Column("rt", "rt", str)
 RESUMED = Column("resumed", "resumed", truth)
 
-_SHARED: Sequence[AnyColumn] = (PERSON, PROLIFIC, RESPONSE_TIME, RESUMED, SIMULATED)
-_IDENTIFYING = re.compile(r"sessionid|responseid|ipaddress|(recipient)?email(address)?")
+_SHARED: Sequence[AnyColumn] = (PARTICIPANT, PROLIFIC, RESPONSE_TIME, RESUMED, SIMULATED)
+IDENTIFYING = re.compile(r"sessionid|responseid|ipaddress|(recipient)?email(address)?|username")
 
 
 @dataclass(frozen=True)
@@ -62,8 +61,11 @@ class Layout:
         naming = Naming.of(columns, roles, task.is_question)
         role = task.schema.optional[0].role
         group = heading_key(naming.roles.get(role, ""))
-        people = [*PARTICIPANT.keys, heading_key(naming.roles.get(PERSON.role, PERSON.role))]
-        if group in people or _IDENTIFYING.fullmatch(group):
+        people = [
+            *PARTICIPANT.keys,
+            heading_key(naming.roles.get(PARTICIPANT.role, PARTICIPANT.role)),
+        ]
+        if group in people or IDENTIFYING.fullmatch(group):
             raise InputError(
                 f"the column {brief(naming.roles[role])} identifies people, so it cannot be the "
                 f"{role}, which results show. Name another."

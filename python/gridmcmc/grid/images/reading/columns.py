@@ -11,12 +11,11 @@ from gridmcmc.files.columns import (
     EXAMPLE,
     LABEL,
     NO_STANDINGS,
-    NON_MEMBER,
     NON_MEMBERS,
-    QUERY,
     ROLE,
     AnyColumn,
     Column,
+    are_labels,
 )
 from gridmcmc.files.naming import IGNORE, flag
 from gridmcmc.files.schema import Schema
@@ -46,9 +45,11 @@ SHOWN = replace(
 )
 QUERIES = replace(IMAGE, role="queries", names="queries query", stems="query queries")
 
+_NON_MEMBERS = replace(NON_MEMBERS, holds=lambda texts: _are_images(texts) or are_labels(texts))
+
 NO_COUNTS: dict[AnyColumn, str] = {COUNT: "holds counts. Repeat an image's row instead."}
 NO_NON_MEMBERS: dict[AnyColumn, str] = {
-    replace(NON_MEMBERS, holds=_are_images): "holds non-members, which no grid model takes."
+    _NON_MEMBERS: "holds non-members, which no grid model takes."
 }
 PROMPTS = Schema([IMAGE], [EXAMPLES, CONCEPT], NO_NON_MEMBERS | NO_STANDINGS)
 
@@ -72,8 +73,8 @@ def shown_in(row: Row, column: Column[Images] = IMAGE) -> tuple[Image, Images]:
 
 def standing(row: Row) -> str:
     """Example, non-member or query, by the row's role and label."""
-    found = {row[column] for column in (ROLE, LABEL) if row.table.has(column)}
-    return next((kind for kind in (QUERY, NON_MEMBER) if kind in found), EXAMPLE)
+    found = (row[column] for column in (ROLE, LABEL) if row.table.has(column))
+    return next((kind for kind in found if kind != EXAMPLE), EXAMPLE)
 
 
 def notice_of_other_rows(source: object, rows: Sequence[Row]) -> None:

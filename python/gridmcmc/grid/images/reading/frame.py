@@ -3,7 +3,7 @@
 from typing import Any
 
 from gridmcmc.errors import InputError
-from gridmcmc.files.frames import frame_records
+from gridmcmc.files.frames import frame_records, with_named_index
 from gridmcmc.files.table import Table
 from gridmcmc.grid.images.reading.columns import IMAGE
 from gridmcmc.grid.images.reading.selection import IMAGE_HEADINGS, Selector, is_label_heading
@@ -12,13 +12,16 @@ from gridmcmc.grid.images.reading.text import is_word
 
 def frame_contents(frame: Any, selector: Selector) -> Any:
     """The values of its columns of images, or else its cells without the columns of labels."""
-    records = frame_records(frame.reset_index(drop=True))
+    width, frame = frame.shape[1], with_named_index(frame)
+    records = frame_records(frame)
     table = Table("", next(records), [])
     table.rows = [table.row(*record) for record in records]
     labels = []
     for index, name in enumerate(table.header):
         column = frame.iloc[:, index]
-        if name in IMAGE_HEADINGS:
+        if index < frame.shape[1] - width:
+            labels.append(index)
+        elif name in IMAGE_HEADINGS:
             labels += [index] * (column.dtype.kind != "O")
         elif is_label_heading(name) or all(isinstance(x, str) and is_word(x) for x in column):
             labels.append(index)

@@ -33,6 +33,15 @@ IMAGE_HEADINGS = (*SHOWN.names.split(), *QUERIES.names.split())
 _GROUP_HEADINGS = ("problem", "concept", "role")
 _CATEGORY_HEADINGS = ("label", "class", "category")
 _ASKED = replace(QUERIES, names=f"{QUERIES.names} {IMAGE.names}")
+_MARKS_QUERIES = replace(
+    ROLE, holds=lambda texts: ROLE.holds(texts) and QUERY in map(ROLE.parse, texts)
+)
+# By the noun. The first column is the one to read.
+_SCHEMAS = {
+    "example": Schema([], [SHOWN, QUERIES, LABEL, ROLE], NO_NON_MEMBERS | NO_COUNTS),
+    "query": Schema([], [_ASKED, EXAMPLES, _MARKS_QUERIES]),
+    "image": Schema([], [replace(SHOWN, role=IMAGE.role, content="images"), QUERIES]),
+}
 
 
 @dataclass(frozen=True)
@@ -50,11 +59,8 @@ class Selector:
 
         `labels` cannot be that of the images. Rows that are not wanted leave the table.
         """
-        wanted = _ASKED if self.noun == "query" else SHOWN
-        schema = {
-            "example": Schema([], [SHOWN, QUERIES, LABEL, ROLE], NO_NON_MEMBERS | NO_COUNTS),
-            "query": Schema([], [_ASKED, EXAMPLES, ROLE]),
-        }.get(self.noun, Schema([], [SHOWN, QUERIES]))
+        schema = _SCHEMAS.get(self.noun, _SCHEMAS["image"])
+        wanted = schema.optional[0]
         naming = self._naming(table, schema, wanted, labels)
         schema.find_roles(table, naming)
         taken = {*chain(*table.roles.values())}

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError, brief, located, notify
 from gridmcmc.files.arrays import read_pixels
+from gridmcmc.files.columns import NON_MEMBERS, heading_key
 from gridmcmc.files.formats import holds_arrays, text_or_workbook
-from gridmcmc.files.frames import is_frame
+from gridmcmc.files.frames import is_frame, make_frame
 from gridmcmc.files.naming import ColumnNames, Naming
 from gridmcmc.files.storage import PathLike
 from gridmcmc.files.text import parse_json, read_bytes
@@ -185,7 +186,8 @@ class _Reader:
 
             return self._read_stack(array_in_file(content, self.keys, self.grid))
         # Plain PBM begins with P. Other text is spared the import of Pillow.
-        if (b"\0" in content or content.startswith(b"P")) and (pixels := read_pixels(content)):
+        pixels = read_pixels(content) if b"\0" in content or content.startswith(b"P") else None
+        if pixels and pixels[0].size > 1:  # or else a title P1 above a row such as 1 1 0
             from gridmcmc.grid.images.reading.picture import read_picture
 
             self.saw_picture = True
@@ -230,6 +232,8 @@ class _Reader:
         from gridmcmc.grid.images.reading.task import by_lower_key, images_in_pairs, is_pair
 
         fields = by_lower_key(source)
+        if outside := [key for key in fields if heading_key(key) in NON_MEMBERS.keys]:
+            notify(f"{self.file or self.noun}: passed over the non-members under {outside[0]!r}.")
         for key in self.keys:
             if key in fields:
                 items = fields[key]
@@ -243,6 +247,11 @@ class _Reader:
 
     def _read_items(self, items: list[Any], depth: int) -> _Found:
         check_image_count(len(items))
+        if items and all(isinstance(item, Mapping) and len(item) > 1 for item in items):
+            keys = list(dict.fromkeys(key for item in items for key in item))
+            if "image" in keys:  # a table, with an object for each row
+                frame = make_frame(keys, ([item.get(key) for key in keys] for item in items))
+                return self._read_table(frame, self.file or "the rows", depth)
         if len(items) > 1 and (row := _numbers(items)):
             return self._read_array(np.array(row))
         if items and all(rows := [_numbers(item) for item in items]):

@@ -113,10 +113,10 @@ def _from_texts(body: Body, runs: DigitRuns, grid: Grid | None) -> Iterator[Imag
             return row_cells(line.cells[column])
 
     texts = [text for line in body.lines for text in line.cells.values()]
+    if empty := next((line for line in body.lines if not line.cells), None):
+        raise InputError(f"row {empty.number} has no image. Give one, or remove the row.")
     if not all(map(is_row, texts)):
         for line in body.lines:
-            if not line.cells:
-                raise InputError(f"row {line.number} has no image. Give one, or remove the row.")
             for column, text in line.cells.items():
                 with line.at(column):
                     runs.check(text)
