@@ -121,10 +121,11 @@ def _standing(text: str) -> str:
 
 
 def are_labels(texts: Sequence[str]) -> bool:
-    """A word such as no settles it. Digits and letters may also number the rows."""
+    """A word such as no settles it. Digits and letters may be names, unless they are a pair."""
     words = set(map(cells.word, texts))
     is_plain = any(len(w) > 1 and _STANDINGS.get(w) == NON_MEMBER for w in words)
-    return is_plain or (words <= _STANDINGS.keys() and bool(words - {"1"}))
+    is_pair = words in ({"0", "1"}, {"t", "f"}, {"y", "n"}, {"+", "-"})
+    return is_plain or is_pair or (words <= _STANDINGS.keys() and any(len(w) > 1 for w in words))
 
 
 def _are_roles(texts: Sequence[str]) -> bool:

@@ -24,6 +24,7 @@ class Ids:
     kind: str
     source: str = ""  # the file that a notice names
     is_private: bool = False  # whether a notice must leave the ids out
+    minds_zeros: bool = False  # whether 01 and 001 may have been meant as different names
     _spellings: dict[str, str] = field(default_factory=dict)
     _alike: dict[str, tuple[str, str]] = field(default_factory=dict)
     _has_told: bool = False
@@ -35,8 +36,14 @@ class Ids:
         spelling, key = normalize("NFC", text), id_key(text)
         if key not in self._spellings:
             self._compare(key, spelling, place)
-        self._spellings[text] = self._spellings.setdefault(key, spelling)
-        return self._spellings[text]
+        first = self._spellings[text] = self._spellings.setdefault(key, spelling)
+        if first != spelling and self.minds_zeros and "0" in (first[0], spelling[0]):
+            self.minds_zeros = False
+            notify(
+                f"{self.source}{place}: {brief(spelling)} counts as the same {self.kind} as "
+                f"{brief(first)}."
+            )
+        return first
 
     def _compare(self, key: str, spelling: str, place: str) -> None:
         loose = "".join(normalize("NFKC", key).casefold().rstrip(".").split())

@@ -140,7 +140,8 @@ def _heading_of_row_names(
     if len(header) == 1 and any(re.search(r"/|\d\W+\d", name) for name in names):
         return None  # two images or two lists in each row
     if len(header) == 1 and all(map(str.isdecimal, values)) and not counts_up(names, 1, least=2):
-        return ROW_NAMES if is_quoted or separator == "\t" else None  # or else sets of two
+        is_from_r = " " not in header[0] and (is_quoted or separator == "\t")
+        return ROW_NAMES if is_from_r else None  # or else sets of two
     lists = [i for i, name in enumerate(header) if name.lower() in ("set", "examples", "answer")]
     is_split = any(all(map(str.isdecimal, chain(*(row[i : i + 2] for row in rows)))) for i in lists)
     if is_split and len(header) > 1 and separator in ",;" and not is_quoted:

@@ -128,7 +128,7 @@ class Table:
         """For each row, with one spelling for each id."""
         if not self.has(column):
             return [""] * len(self.rows)
-        ids = Ids(self.heading(column), f"{self.path}: ")
+        ids = Ids(self.heading(column), f"{self.path}: ", minds_zeros=column.role != "participant")
         return [ids.of(row[column], f"row {row.number}") for row in self.rows]
 
     def position(self, column: str) -> int:

@@ -12,7 +12,7 @@ from gridmcmc.errors import InputError, brief, located
 from gridmcmc.files.cells import verbatim
 from gridmcmc.files.columns import EXAMPLE, LABEL, NO_STANDINGS, ROLE, UNKNOWN_ROLE, Column
 from gridmcmc.files.damage import DigitRuns
-from gridmcmc.files.declared import read_declared
+from gridmcmc.files.declared import notice_of_unused, read_declared
 from gridmcmc.files.formats import holds_arrays
 from gridmcmc.files.frames import TableSource, is_frame
 from gridmcmc.files.names import escaped
@@ -95,6 +95,10 @@ def _problems(table: Table, naming: Sequence[Column[str]]) -> list[Problem]:
     groups: dict[tuple[str, ...], list[Row]] = {}
     for row, *ids in zip(table.rows, *map(table.ids, naming), strict=True):
         groups.setdefault((*ids,) or (str(row.number),), []).append(row)
+    for mark in filter(table.has, (LABEL, ROLE)):
+        if all(len({row.text(mark) for row in rows}) == 1 for rows in groups.values()):
+            # It describes whole problems, as a split into training and test does.
+            notice_of_unused(table.path, table.spelled(table.roles.pop(mark.role)))
     damage = DigitRuns(table.filled(*table.roles[_IMAGE.role]), RETYPE)
     problems, others = [], []
     for name, rows in groups.items():

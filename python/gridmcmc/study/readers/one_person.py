@@ -17,7 +17,7 @@ _WITHIN_A_PERSON = re.compile(
     r"(?<![a-z])(trial|block|phase|stage|round|step|item|stim|order|position|index|date|duration"
     r"|latency|rt|sec|ms|correct|acc|score|confiden|rating|difficult|level|note|comment|concept"
     r"|categor|type|target|label|question|prompt|response|answer|choice|feedback|practice|rule"
-    r"|condition|strateg|mouse|key|task)|time"
+    r"|condition|strateg|mouse|key|task|example|hypothes|guess)|time"
 )
 _OF_PEOPLE = re.compile(r"partic|subj|user|worker|person|respondent")
 
