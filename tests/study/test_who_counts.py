@@ -75,6 +75,12 @@ def test_one_persons_run_may_have_further_columns(saved, header):
         assert tabulate_responses(path).answers_each == (2,)
 
 
+def test_drawings_keep_their_item_beside_numbered_examples(saved):
+    path = saved("subject,item,example1,example2,image\na,bar,11/00,00/11,10/10\n")
+    [row] = tabulate_responses(path, task="draw").to_frame().to_dict("records")
+    assert (row["item"], row["examples"]) == ("bar", "##/.. ../##")
+
+
 def test_similar_codes_are_pointed_out_but_not_shown(saved):
     with pytest.warns(Notice, match="file 1, row 2 and file 1, row 3") as notices:
         tabulate_responses(saved("subject,set,answer\nzq1,2 4,8\nZQ1,3 6,9\n"))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import chain, compress
 
 from gridmcmc.errors import InputError, brief
-from gridmcmc.files.cells import counts_up
+from gridmcmc.files.cells import counts_up, said
 from gridmcmc.files.clutter import clutter_in
 from gridmcmc.files.columns import PARTICIPANT, AnyColumn, heading_key
 from gridmcmc.files.naming import IGNORE, Naming, flag
@@ -133,9 +133,10 @@ class Schema:
             found = held or [*compress(found, map(any, cells))] or found
         if found and column.stems and column.role not in naming.roles:
             # Beside x1 and x2, a column `set` of single numbers or words only names the rows.
-            numbered = _numbered(self._free(table.header, naming), column.stem_keys)
-            if numbered and len(numbered[0]) > 1 and not column.holds(table.filled(*found[0])):
-                return numbered[0]
+            for numbered in _numbered(self._free(table.header, naming), column.stem_keys)[:1]:
+                joined = [" ".join(said(row.cells[i]) for i in numbered) for row in table.rows[:20]]
+                if column.holds(joined) and not column.holds(table.filled(*found[0])):
+                    return numbered
         if found and len(found[0]) > 1 and not column.stems:
             name = table.header[found[0][0]]
             raise InputError(f"two columns are named {brief(name)}. Rename one.")
