@@ -19,7 +19,7 @@ import pytest
 from scipy import stats
 
 import gridmcmc
-from gridmcmc import build_trials, tabulate_responses
+from gridmcmc import Notice, build_trials, tabulate_responses
 from gridmcmc.number.fitting.survey import PROMPTS
 from gridmcmc.study.experiment import jspsych
 from gridmcmc.study.experiment.grid import write_grid_experiment
@@ -196,7 +196,8 @@ def test_static_trials_survive_a_reload_and_load_as_clicked(page, tmp_path):
     press(page, "I have the file")
     assert page.evaluate("localStorage.length") == 0
 
-    loaded = read_choices(tmp_path / "saved.json", TRIALS).answers
+    with pytest.warns(Notice, match="Kept 1 answer from a trial that was resumed"):
+        loaded = read_choices(tmp_path / "saved.json", TRIALS).answers
     assert {(answer.participant, answer.condition) for answer in loaded} == {(0, "static")}
     assert len({BY_ID[answer.trial_id].concept for answer in loaded}) == len(loaded) == 20
     for number, (row, answer) in enumerate(zip(rows, loaded, strict=True)):

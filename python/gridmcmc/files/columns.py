@@ -31,7 +31,7 @@ class Column(Generic[Value]):
         holds: Whether cells look like its own. Of two headings whose cells do, neither is chosen.
         weak_names: Headings that are its own only if it `holds` their cells.
         doubtful_names: Headings that may mean something else, and are refused if it `holds` them.
-        stems: Where it is absent, numbered columns with one of these stems are joined.
+        stems: Where it is absent or only names the rows, numbered columns with these are joined.
         is_exclusive: Whether a column of any other name that it `holds` is refused.
         content: What messages say that it holds, if not its role.
     """

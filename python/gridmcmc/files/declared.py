@@ -32,10 +32,8 @@ def read_declared(
     def fitting(header: list[str]) -> Schema | None:
         return next((schema for schema in schemas if schema.fits(header, naming)), None)
 
-    name, needed = (
-        source_name(source),
-        (naming.roles.get(c.role, c.role) for c in schemas[-1].needed),
-    )
+    name = source_name(source)
+    needed = (naming.roles.get(column.role, column.role) for column in schemas[-1].needed)
     with located(name):
         table, first = find_table(name, sheets_of(source), lambda h: bool(fitting(h)), lenient)
         if table is None and not first:
