@@ -395,6 +395,15 @@ def test_a_later_sheet_with_the_same_table_is_pointed_out():
         assert g.batch("t.xlsx", models="pixel").problems == 1
 
 
+def test_an_empty_sheet_need_not_have_the_named_column():
+    book = openpyxl.Workbook()
+    for row in ["id", "shown"], [1, "2 4"]:
+        book.active.append(row)
+    book.create_sheet()
+    book.save("t.xlsx")
+    assert read_sets("t.xlsx", 100, {"set": "shown"}) == members((2, 4))
+
+
 def test_fit_checks_choices_as_responses_does():
     text = f"participant,trial_id,choice\na,{BAR},1\na,{POST},2\n"
     with pytest.warns(Notice, match="no choice is 0"):

@@ -137,7 +137,9 @@ def _sets_in_rows(
     names = [column_name(text) for text in header]
     # A title, or the heading of the only column.
     is_plain = not any(names[1:]) and {"id", "index", *NON_MEMBERS.names.split()}.isdisjoint(names)
-    if is_plain or not rows:
+    if not rows:
+        return
+    if is_plain:
         if absent := {*naming.roles.values()} - {*names}:
             raise InputError(f"there is no column {brief(min(absent))}. Check --column.")
         # As typed, since a comma may also group thousands.
