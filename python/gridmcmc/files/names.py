@@ -14,6 +14,11 @@ def plain_name(text: str) -> str:
     return _UNSHOWABLE.sub("?", " ".join(unicodedata.normalize("NFC", text).split()))
 
 
+def column_name(text: str) -> str:
+    """How a heading is compared: in lower case, with single spaces."""
+    return " ".join(text.lower().split())
+
+
 def escaped(text: str, keep: str = "") -> str:
     """With control characters spelled out, so that different names stay different."""
     return _UNSHOWABLE.sub(lambda c: c[0] if c[0] in keep else ascii(c[0])[1:-1], text)

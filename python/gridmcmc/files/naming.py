@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from gridmcmc.errors import InputError, brief, suggest
-from gridmcmc.files.sheets import column_name
+from gridmcmc.files.names import column_name
 from gridmcmc.options import one_or_more, require
 
 IGNORE = "ignore"

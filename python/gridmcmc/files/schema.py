@@ -143,29 +143,29 @@ class Schema:
         return found[0] if found else []
 
     def _refuse_doubtful(self, table: Table, position: int) -> None:
-        name, texts = table.header[position], table.filled(position)
+        name = table.header[position]
         for column in (*self.columns, *self.refused):
             is_open = name in column.doubtful_names.split() and not table.has(column)
-            if is_open and len(set(texts)) > 1 and column.holds(texts):
+            if is_open and len(set(texts := table.filled(position))) > 1 and column.holds(texts):
                 use = f"If it does, give {flag(column.role, name)}."
                 reason = "That cannot be used here." if column in self.refused else use
                 raise self._refusal(name, f"may hold a {column.role}. {reason}")
 
     def _refuse_second(self, table: Table, naming: Naming, position: int) -> None:
         """Refuse one more column of images, unless the user has said which to read."""
-        name, texts = table.header[position], table.filled(position)
         read = [column for column in self.columns if column.is_exclusive and table.has(column)]
+        if not read or not read[0].holds(texts := table.filled(position)):
+            return
+        name = table.header[position]
         # pandas calls the second of two columns named example "example.1".
         stem = None if re.search(r"\.\d+$", name) else _stem(heading_key(name))
-        if read and not any(
+        if not any(
             column.role in naming.roles
             or stem in column.stem_keys
             or texts == table.filled(*table.roles[column.role])
             for column in read
         ):
-            column = read[0]
-            if column.holds(texts):
-                raise self._rivals(column, table, table.heading(column), name)
+            raise self._rivals(read[0], table, table.heading(read[0]), name)
 
     def _refusal(self, name: str, reason: str) -> InputError:
         fix = f"give {flag(IGNORE, name)}" if self.has_flag else "remove it"

@@ -75,11 +75,6 @@ def likeliest_sheets(content: str | bytes) -> Iterator[Sheet]:
             return
 
 
-def column_name(text: str) -> str:
-    """How a heading is compared: in lower case, with single spaces."""
-    return " ".join(text.lower().split())
-
-
 def heading_stem(name: str) -> str:
     """What headings that are named alike share, such as x1 and x2, or a and b."""
     return "" if len(name) == 1 else re.sub(r"\d+", "", name)

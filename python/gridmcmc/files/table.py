@@ -13,7 +13,8 @@ from gridmcmc.files.columns import AnyColumn, Column, Value
 from gridmcmc.files.formats import text_or_workbook
 from gridmcmc.files.frames import TableSource, frame_records, is_frame
 from gridmcmc.files.ids import Ids
-from gridmcmc.files.sheets import Record, Sheet, column_name, read_sheets
+from gridmcmc.files.names import column_name
+from gridmcmc.files.sheets import Record, Sheet, read_sheets
 from gridmcmc.files.text import read_bytes
 
 _MOST_TITLE_ROWS = 30

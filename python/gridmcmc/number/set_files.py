@@ -12,9 +12,10 @@ from gridmcmc.files.damage import is_damaged
 from gridmcmc.files.declared import tell_passed_over
 from gridmcmc.files.formats import text_or_workbook
 from gridmcmc.files.frames import TableSource, frame_records, is_frame, source_name
+from gridmcmc.files.names import column_name
 from gridmcmc.files.naming import ColumnNames, Naming
 from gridmcmc.files.schema import Schema
-from gridmcmc.files.sheets import LABEL_HEADING, Record, column_name, heading_stem, likeliest_sheets
+from gridmcmc.files.sheets import LABEL_HEADING, Record, heading_stem, likeliest_sheets
 from gridmcmc.files.table import Table
 from gridmcmc.files.text import parse_json_values, read_bytes
 from gridmcmc.number.columns import SET

@@ -15,10 +15,9 @@ from gridmcmc.files.damage import DigitRuns
 from gridmcmc.files.declared import notice_of_unused, read_declared
 from gridmcmc.files.formats import holds_arrays
 from gridmcmc.files.frames import TableSource, is_frame
-from gridmcmc.files.names import escaped
+from gridmcmc.files.names import column_name, escaped
 from gridmcmc.files.naming import ColumnNames
 from gridmcmc.files.schema import Schema
-from gridmcmc.files.sheets import column_name
 from gridmcmc.files.storage import checked_path
 from gridmcmc.files.table import Row, Table
 from gridmcmc.files.text import read_bytes

@@ -12,9 +12,9 @@ from gridmcmc.files.columns import CONDITION, COUNT, NO_STANDINGS, PARTICIPANT, 
 from gridmcmc.files.damage import DigitRuns
 from gridmcmc.files.declared import read_declared
 from gridmcmc.files.frames import is_frame
+from gridmcmc.files.names import column_name
 from gridmcmc.files.naming import ColumnNames, Naming
 from gridmcmc.files.schema import Schema
-from gridmcmc.files.sheets import column_name
 from gridmcmc.files.table import Row, Table
 from gridmcmc.grid.fitting.chains import CHAINS, completions_in
 from gridmcmc.grid.fitting.observations import CHOICES, COMPLETIONS, DRAWINGS, Observations

@@ -4,7 +4,7 @@ import re
 
 from gridmcmc.errors import InputError, brief, notify
 from gridmcmc.files.columns import Column
-from gridmcmc.files.sheets import column_name
+from gridmcmc.files.names import column_name
 from gridmcmc.files.table import Row
 from gridmcmc.grid.images.reading.text import parse_images
 from gridmcmc.grid.trials.trial_set import Trial, TrialSet

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from gridmcmc.errors import InputError, brief, notify
 from gridmcmc.files.columns import CONDITION, Column
+from gridmcmc.files.names import column_name
 from gridmcmc.files.naming import ColumnNames
 from gridmcmc.files.schema import Schema
-from gridmcmc.files.sheets import column_name
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.trials.choice_cells import CHOICE, TRIAL, ChoiceReader, is_number
 from gridmcmc.grid.trials.trial_set import Trial, TrialSet

@@ -7,7 +7,7 @@ from gridmcmc.errors import InputError, brief, notify
 from gridmcmc.files.cells import TRUTH, person_code, said, word
 from gridmcmc.files.clutter import clutter_in
 from gridmcmc.files.columns import PARTICIPANT
-from gridmcmc.files.sheets import column_name
+from gridmcmc.files.names import column_name
 from gridmcmc.files.table import Row, Table
 from gridmcmc.study.readers.layout import PROLIFIC, Layout
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from gridmcmc.errors import InputError, brief
 from gridmcmc.files.cells import person_code, said, truth
@@ -16,10 +17,9 @@ from gridmcmc.files.columns import (
     heading_key,
 )
 from gridmcmc.files.ids import id_key
-from gridmcmc.files.names import escaped
+from gridmcmc.files.names import column_name, escaped
 from gridmcmc.files.naming import ColumnNames, Naming
 from gridmcmc.files.schema import Schema
-from gridmcmc.files.sheets import column_name
 from gridmcmc.files.table import Row
 from gridmcmc.options import require
 
@@ -72,7 +72,7 @@ class Layout:
             )
         return cls(task, naming)
 
-    @property
+    @cached_property
     def long(self) -> Schema:
         """A row for each answer."""
         schema = self.task.schema
@@ -81,7 +81,7 @@ class Layout:
             schema, optional=[*schema.optional, *_SHARED], refused={**schema.refused, **refused}
         )
 
-    @property
+    @cached_property
     def wide(self) -> Schema:
         """A row for each participant, and a column for each question."""
         return Schema([], self.long.optional)

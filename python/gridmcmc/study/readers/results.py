@@ -8,7 +8,8 @@ from typing import Any
 
 from gridmcmc.errors import InputError, located
 from gridmcmc.files.formats import text_or_workbook
-from gridmcmc.files.sheets import column_name, read_sheets
+from gridmcmc.files.names import column_name
+from gridmcmc.files.sheets import read_sheets
 from gridmcmc.files.storage import is_stored, opened
 from gridmcmc.files.table import Table, find_table, sheets_of
 from gridmcmc.files.text import parse_json_values

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from gridmcmc.errors import InputError, located
 from gridmcmc.files.cells import counts_up, said
-from gridmcmc.files.sheets import Record, column_name, heading_stem
+from gridmcmc.files.names import column_name
+from gridmcmc.files.sheets import Record, heading_stem
 from gridmcmc.files.table import Table
 from gridmcmc.grid.images.image import MAX_IMAGES, MAX_SIDE
 from gridmcmc.grid.images.reading.columns import IMAGE

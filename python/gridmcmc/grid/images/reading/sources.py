@@ -12,8 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError, brief, located, notify
-from gridmcmc.files.arrays import read_pixels
-from gridmcmc.files.columns import NON_MEMBERS, heading_key
 from gridmcmc.files.formats import holds_arrays, text_or_workbook
 from gridmcmc.files.frames import is_frame, make_frame
 from gridmcmc.files.naming import ColumnNames, Naming
@@ -116,10 +114,8 @@ class _Reader:
         self, noun: str, grid: Any = None, ink: str | None = None, columns: ColumnNames = None
     ) -> None:
         self.noun, self.grid = noun, None if grid is None else checked_grid(grid)
-        self.ink, self.is_ink_assumed = (
-            one_of("ink", "dark" if ink is None else ink, INKS),
-            ink is None,
-        )
+        self.ink = "dark" if ink is None else one_of("ink", ink, INKS)
+        self.is_ink_assumed = ink is None
         self.naming = Naming.of(columns, ("image", "examples", "queries", "label", "role"))
         self.examples: list[Images] | None = None  # of each image, if they are asked for
         self.saw_picture = False
@@ -186,12 +182,14 @@ class _Reader:
 
             return self._read_stack(array_in_file(content, self.keys, self.grid))
         # Plain PBM begins with P. Other text is spared the import of Pillow.
-        pixels = read_pixels(content) if b"\0" in content or content.startswith(b"P") else None
-        if pixels and pixels[0].size > 1:  # or else a title P1 above a row such as 1 1 0
+        if b"\0" in content or content.startswith(b"P"):
+            from gridmcmc.files.arrays import read_pixels
             from gridmcmc.grid.images.reading.picture import read_picture
 
-            self.saw_picture = True
-            return [read_picture(*pixels, self.ink, self.grid, self.file)]
+            pixels = read_pixels(content)
+            if pixels and pixels[0].size > 1:  # or else a title P1 above a row such as 1 1 0
+                self.saw_picture = True
+                return [read_picture(*pixels, self.ink, self.grid, self.file)]
         text = text_or_workbook(content)
         if isinstance(text, str):
             if len(content) > _MAX_TEXT_BYTES:
@@ -229,6 +227,7 @@ class _Reader:
         return [*images]
 
     def _read_mapping(self, source: Mapping[Any, Any], depth: int) -> _Found:
+        from gridmcmc.files.columns import NON_MEMBERS, heading_key
         from gridmcmc.grid.images.reading.task import by_lower_key, images_in_pairs, is_pair
 
         fields = by_lower_key(source)

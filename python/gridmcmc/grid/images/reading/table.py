@@ -7,7 +7,8 @@ from itertools import groupby
 
 from gridmcmc.errors import InputError, brief, located, notify
 from gridmcmc.files.damage import DigitRuns, name_damage
-from gridmcmc.files.sheets import column_name, likeliest_sheets
+from gridmcmc.files.names import column_name
+from gridmcmc.files.sheets import likeliest_sheets
 from gridmcmc.grid.images.image import MAX_SIDE, Cell, Grid, Image, check_image_count, check_size
 from gridmcmc.grid.images.reading.block import images_in_block
 from gridmcmc.grid.images.reading.layout import Body, Line, find_body
