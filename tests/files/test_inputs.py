@@ -8,7 +8,15 @@ import numpy as np
 import pytest
 from scipy.io import savemat
 
-from gridmcmc import InputError, Notice, TrialSet, read_choices, read_images, tabulate_responses
+from gridmcmc import (
+    InputError,
+    Notice,
+    TrialSet,
+    load_model,
+    read_choices,
+    read_images,
+    tabulate_responses,
+)
 from gridmcmc.grid.batch.problems import read_problems
 from gridmcmc.number import read_responses
 from gridmcmc.number.set_files import read_sets
@@ -325,3 +333,8 @@ def test_an_abandoned_run_is_left_out_or_marked(saved, tmp_path):
     assert "who did not finish: 1." in str(account)
     marks = [row["finished"] for row in csv.DictReader(out.read_text().splitlines())]
     assert marks == ["true"] * 3 + ["false"]
+
+
+def test_a_model_file_without_its_kind():
+    with pytest.raises(InputError, match="the key model is missing"):
+        load_model(FIXTURES / "inputs" / "tables" / "model-without-model-key.toml")

@@ -417,8 +417,3 @@ def test_fit_checks_choices_as_responses_does():
     numbered = with_column(text + text.partition("\n")[2], "X", 1, 2, 3, 4)
     with pytest.warns(Notice, match="saved twice"):
         assert observed(numbered, TRIALS, counted_from=1).choices == expected
-
-
-def test_a_model_file_without_its_kind():
-    with pytest.raises(InputError, match="the key model is missing"):
-        g.load_model(TABLES / "model-without-model-key.toml")

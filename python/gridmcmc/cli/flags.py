@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from gridmcmc.errors import InputError
+from gridmcmc.files.naming import IGNORE
 from gridmcmc.grid.images.reading.sources import INKS
 from gridmcmc.grid.models.catalogue import NAMED
 from gridmcmc.grid.models.settings import AUTO
@@ -43,7 +44,7 @@ def columns(arguments: argparse.Namespace) -> dict[str, Any]:
     """What --column says, as functions take it."""
     found: dict[str, Any] = {}
     for role, name in arguments.column:
-        if role == "ignore":
+        if role == IGNORE:
             found.setdefault(role, []).append(name)
         elif found.setdefault(role, name) != name:
             raise InputError("--column gives one role two names. Give each role one.")

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from gridmcmc.errors import InputError, brief
@@ -65,6 +65,11 @@ def count(text: str) -> int:
     if not is_count(text):
         raise InputError(f"{brief(text or 'NA')} is not a count. Write a whole number, or 0.")
     return int(float(text))
+
+
+def is_numbering(cells: Sequence[str], least: int = 3) -> bool:
+    """Whether these count up from 0 or from 1."""
+    return counts_up(cells, 0, least) or counts_up(cells, 1, least)
 
 
 def counts_up(cells: Iterable[str], first: int, least: int = 3) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import chain, compress
 
 from gridmcmc.errors import InputError, brief
-from gridmcmc.files.cells import counts_up, said
+from gridmcmc.files.cells import is_numbering, said
 from gridmcmc.files.clutter import clutter_in
 from gridmcmc.files.columns import PARTICIPANT, AnyColumn, heading_key
 from gridmcmc.files.naming import IGNORE, Naming, flag
@@ -93,7 +93,7 @@ class Schema:
         known = {*unneeded, *(others.get(position) for position in clutter)}
         table.others = [position for position in others if table.filled(position)]
         table.unused = [
-            i for i in table.others if others[i] not in known and not numbers_rows(table, i)
+            i for i in table.others if others[i] not in known and not _numbers_rows(table, i)
         ]
         for position in table.others:
             self._refuse_doubtful(table, position)
@@ -194,9 +194,9 @@ def _stem(key: str) -> str | None:
     return parts[1] if (parts := _NUMBERED.fullmatch(key)) else None
 
 
-def numbers_rows(table: Table, position: int) -> bool:
+def _numbers_rows(table: Table, position: int) -> bool:
     is_label = _ROW_NUMBERS.fullmatch(table.header[position])
-    return bool(is_label) and any(counts_up(table.filled(position), n, least=1) for n in (0, 1))
+    return bool(is_label) and is_numbering(table.filled(position), least=1)
 
 
 def _may_be_people(table: Table, position: int) -> bool:

@@ -93,12 +93,19 @@ class Table:
         self.passed_over: list[str] = []  # for notices of rows that may belong to it
         self.values: dict[tuple[AnyColumn, str], Any] = {}
         self.rows = [
-            self.row(number, cells)
+            self._row(number, cells)
             for number, cells in records
             if any(cells) and cells != header[1]
         ]
 
-    def row(self, number: int, cells: list[str]) -> Row:
+    @classmethod
+    def of_every_row(cls, header: list[str], records: Iterable[Record]) -> "Table":
+        """With the empty rows too, for a DataFrame, whose rows must keep their places."""
+        table = cls("", (0, header), [])
+        table.rows = [table._row(*record) for record in records]
+        return table
+
+    def _row(self, number: int, cells: list[str]) -> Row:
         width = len(self.header)
         fitted = cells if any(cells[width:]) else cells[:width] + [""] * (width - len(cells))
         return Row(self, number, fitted)

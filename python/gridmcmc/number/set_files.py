@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 from gridmcmc.errors import InputError, brief, located, notify
-from gridmcmc.files.cells import MISSING, counts_up
+from gridmcmc.files.cells import MISSING, counts_up, is_numbering
 from gridmcmc.files.columns import LABEL, NO_STANDINGS, NON_MEMBERS, heading_key
 from gridmcmc.files.damage import is_damaged
 from gridmcmc.files.declared import tell_passed_over
@@ -57,9 +57,7 @@ def _listed_sets(source: TableSource, naming: Naming) -> Iterator[tuple[str, Num
     if is_frame(source):
         records = frame_records(source)
         header = next(records)[1]
-        if all(map(str.isdecimal, header)) and not any(
-            counts_up(header, first, least=1) for first in (0, 1)
-        ):
+        if all(map(str.isdecimal, header)) and not is_numbering(header, least=1):
             raise InputError(
                 f"its column labels, {brief(', '.join(header))}, look like a set. Read the file "
                 "with header=None, or name the columns."
@@ -110,8 +108,8 @@ def _split(place: str, records: Iterator[Record]) -> tuple[list[str], list[Recor
         if cells == header or not WORD.search(text):
             continue
         if _is_comment(text) or (not rows and _is_heading(cells)):
-            is_numbering = counts_up(filter(None, cells), 0, least=1)
-            if not is_numbering and (_DATA.search(text) or any(map(str.isdecimal, cells[1:]))):
+            is_from_pandas = counts_up(filter(None, cells), 0, least=1)
+            if not is_from_pandas and (_DATA.search(text) or any(map(str.isdecimal, cells[1:]))):
                 passed_over.append(number)
             header = header if _is_comment(text) else cells
         else:
@@ -150,20 +148,15 @@ def _sets_in_rows(
         table = _table(source, place, header, rows, naming)
         texts, excluded = ([row.text(c) for row in table.rows] for c in (SET, NON_MEMBERS))
         column = f", column {brief(table.heading(SET))}" * (len(table.roles[SET.role]) == 1)
-    for (number, _), text, others in zip(
-        rows,
-        _without_numbering(texts, header[0] if is_plain and header else ""),
-        excluded,
-        strict=True,
-    ):
+    texts = _without_numbering(texts, header[0] if is_plain and header else "")
+    for (number, _), text, others in zip(rows, texts, excluded, strict=True):
         yield f"{place} {number}{column}", _PADDING.sub("", text), _PADDING.sub("", others)
 
 
 def _table(
     source: object, place: str, header: list[str], rows: list[Record], naming: Naming
 ) -> Table:
-    table = Table("", (0, header), [])
-    table.rows = [table.row(*record) for record in rows]  # also the empty rows of a DataFrame
+    table = Table.of_every_row(header, rows)
     for row in table.rows:
         row.check_width(place)
     _SCHEMA.find_roles(table, naming)
@@ -185,8 +178,7 @@ def _columns_named_alike(table: Table, naming: Naming) -> list[int]:
     stems = {heading_stem(table.header[position]) for position in others}
     if table.has(SET):
         names = table.filled(*table.roles[SET.role])
-        is_numbered = any(counts_up(names, first, least=1) for first in (0, 1))
-        is_name = is_numbered or all(name[0].isalpha() for name in names)
+        is_name = is_numbering(names, least=1) or all(name[0].isalpha() for name in names)
         return others if is_name and len(stems) == 1 < len(others) else []
     if len(stems) != 1:
         raise InputError(
@@ -200,7 +192,7 @@ def _without_numbering(texts: list[str], title: str) -> list[str]:
     """Numbering such as 1) or 1. is removed. A bare 1, 2, 3 may be examples, and is kept."""
     marks = [mark for text in texts if (mark := _NUMBERING.match(text))]
     labels = [mark[1] or mark[2] for mark in marks]
-    if len(marks) == len(texts) and any(counts_up(labels, first, least=1) for first in (0, 1)):
+    if len(marks) == len(texts) and is_numbering(labels, least=1):
         return [mark.string[mark.end() :] for mark in marks]
     words = [WORD.findall(text[:30]) for text in texts]
     if counts_up([found[0] if len(found) > 1 else "" for found in words], 1, least=2):

@@ -56,9 +56,8 @@ def read_items(path: PathLike, task: str, columns: ColumnNames = None) -> list[I
     """From a table with the columns `examples`, `image` and optionally `concept`."""
     to_draw = [replace(PROMPTS, needed=[EXAMPLES], optional=[CONCEPT])] * (task == "draw")
     expected = f"the column {'examples or ' * len(to_draw)}image"
-    rows = read_declared(checked_path(path), [PROMPTS, *to_draw], columns, expected=expected)[
-        0
-    ].rows
+    table, _ = read_declared(checked_path(path), [PROMPTS, *to_draw], columns, expected=expected)
+    rows = table.rows
     if len(rows) > MAX_PROMPTS:
         raise InputError(f"{path}: there are more than {MAX_PROMPTS:,} prompts, the limit.")
     return [_item_in(row, f"prompt-{number}", task) for number, row in enumerate(rows, 1)]

@@ -116,7 +116,7 @@ def _to_read(
     source: str, names: Iterable[str], read: Callable[[str], bytes]
 ) -> dict[str, jatos.Run | None]:
     """The names in a folder or an archive, in order, each with its JATOS run if it has one."""
-    # JATOS 3.8.1 begins the names of its results with a slash, but not that of its metadata.
+    # JATOS 3.8.1 begins names with a slash, which would part a run from its metadata.
     paths = {
         name: PurePosixPath(source, name.replace("\\", "/").lstrip("/"))
         for name in sorted(names, key=_natural_order)

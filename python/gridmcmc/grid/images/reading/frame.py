@@ -14,8 +14,7 @@ def frame_contents(frame: Any, selector: Selector) -> Any:
     """The values of its columns of images, or else its cells without the columns of labels."""
     width, frame = frame.shape[1], with_named_index(frame)
     records = frame_records(frame)
-    table = Table("", next(records), [])
-    table.rows = [table.row(*record) for record in records]
+    table = Table.of_every_row(next(records)[1], records)
     labels = []
     for index, name in enumerate(table.header):
         column = frame.iloc[:, index]

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from gridmcmc.errors import InputError, located
-from gridmcmc.files.cells import counts_up, said
+from gridmcmc.files.cells import is_numbering, said
 from gridmcmc.files.names import column_name
 from gridmcmc.files.sheets import Record, heading_stem
 from gridmcmc.files.table import Table
@@ -128,7 +128,7 @@ def _split(records: Iterable[Record]) -> tuple[list[Record], list[str], int]:
 def _is_heading(texts: list[str]) -> bool:
     words = [is_word(text) for text in texts]
     others = [text for text, word in zip(texts, words, strict=True) if not word]
-    if counts_up(others, 0) or counts_up(others, 1):
+    if is_numbering(others):
         return True
     holds_image = any(len(text) > 4 and looks_like_image(text) for text in others)
     return 2 * sum(words) > len(texts) and not holds_image
@@ -142,11 +142,7 @@ def _is_label(index: int, texts: list[str], names: dict[int, str], height: int) 
         return len(names) > 2 and (is_short or all(map(is_word, texts)))
     if is_label_heading(name):
         return True
-    if (
-        index == 0
-        and is_full
-        and ((names and not name) or any(counts_up(texts, n) for n in (0, 1)))
-    ):
+    if index == 0 and is_full and ((names and not name) or is_numbering(texts)):
         return True
     has_letters = all(any(map(str.isalpha, text)) and "/" not in text for text in texts)
     return has_letters and any(is_word(text) and (is_full or len(text) > 2) for text in texts)
