@@ -13,8 +13,8 @@ from support import TESTS
 
 ROOT = TESTS.parent
 PYTHON_LAYERS = {
-    "gridmcmc.": "_core errors options extras files stats grid number study reproduce cli sample "
-    "__main__",
+    "gridmcmc.": "_core errors options extras files stats rules grid number study reproduce cli "
+    "sample __main__",
     "gridmcmc.grid.": "images models posteriors networks trials fitting batch",
     "gridmcmc.number.": "background jit lists columns set_files hypotheses models fitting networks",
     "gridmcmc.study.": "design experiment readers comparison report",
@@ -25,6 +25,7 @@ CPP_LAYERS = [
     "program",
     "models",
     "figure",
+    "rules",
     "exact",
     "search",
     "inference",

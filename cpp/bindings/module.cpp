@@ -11,4 +11,5 @@ PYBIND11_MODULE(_core, module) {
   gridmcmc::bind_exact(module);
   gridmcmc::bind_models(module);
   gridmcmc::bind_figure(module);
+  gridmcmc::bind_rules(module);
 }

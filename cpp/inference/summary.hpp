@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "inference/chain.hpp"
-#include "inference/diagnostics.hpp"
 #include "program/concept.hpp"
+#include "support/diagnostics.hpp"
 
 namespace gridmcmc {
 

@@ -1,4 +1,4 @@
-from . import number
+from . import number, rules
 from .errors import InputError, Interrupted, Notice
 from .grid.batch.run import Batch, batch
 from .grid.fitting.results import Fit
@@ -145,6 +145,7 @@ __all__ = [
     "recover_models",
     "reproduce_grid",
     "reproduce_number",
+    "rules",
     "run_comparison",
     "score",
     "search_foils",

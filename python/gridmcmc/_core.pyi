@@ -240,3 +240,28 @@ class FigureModel:
     def draw_concepts(
         self, log_weights: NDArray[np.float64], count: int, images_each: int, seed: int, named: bool
     ) -> tuple[list[Any], NDArray[np.uint64]]: ...
+
+class RuleSolution:
+    def __init__(self) -> None: ...
+    def steps(self) -> int: ...
+    def as_dict(self) -> dict[str, Any]: ...
+    def solve(
+        self,
+        kinds: Sequence[tuple[int, bool]],
+        productions: Sequence[tuple[int, int, Sequence[int], float, bool]],
+        items: Sequence[tuple[int, int, Sequence[int], int]],
+        targets: Sequence[tuple[Any, ...]],
+        call: Callable[[int, tuple[int, ...], int], int],
+        may_be_exact: bool,
+        may_sample: bool,
+        tolerance: float,
+        least_steps: int,
+        most_steps: int,
+        seed: int,
+        start: Sequence[int],
+        threads: int,
+        rules: int,
+        hypotheses: int,
+        counts_uses: bool,
+        tick: Callable[[], None],
+    ) -> None: ...

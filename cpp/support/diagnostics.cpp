@@ -1,4 +1,4 @@
-#include "inference/diagnostics.hpp"
+#include "support/diagnostics.hpp"
 
 #include <algorithm>
 #include <cmath>

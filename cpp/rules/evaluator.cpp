@@ -1,0 +1,172 @@
+#include "rules/evaluator.hpp"
+
+namespace gridmcmc::rules {
+
+Evaluator::Evaluator(const Language& language, std::span<const Item> items, Call call)
+    : language_(language), items_(items), call_(std::move(call)), words_(words_for(items.size())) {
+  for (const Item& item : items) objects_ = std::max(objects_, item.objects.size());
+  blocks_ = {1, objects_, objects_ * objects_};
+  const int deepest = std::ranges::max(language.kinds, {}, &Kind::depth).depth;
+  for (int depth = 0; depth <= deepest; ++depth) {
+    real_[depth] = others_[depth] = Words(blocks_[depth] * words_);
+    for (std::size_t block = 0; block < blocks_[depth]; ++block) {
+      const std::size_t inner = block % objects_, outer = block / objects_;
+      for (std::size_t i = 0; i < items.size(); ++i) {
+        if (depth > 0 && std::max(inner, outer) >= items[i].objects.size()) continue;
+        set_bit(&real_[depth][block * words_], i);
+        const bool is_taken =
+            static_cast<int>(inner) == items[i].place || (depth == 2 && inner == outer);
+        if (!is_taken) set_bit(&others_[depth][block * words_], i);
+      }
+    }
+  }
+  for (const Production& production : language.productions) {
+    calls_.push_back({.arguments = Rows(production.arguments.size()),
+                      .is_connective = language.is_connective(production)});
+  }
+}
+
+unsigned Evaluator::truth_table(const Production& production) {
+  int& table = calls_[production.function].truth_table;
+  if (table == kAbsent) {
+    int found = 0;
+    for (Value row = 0; row < 4; ++row) {
+      const Value arguments[] = {row & 1, row >> 1};
+      found |= static_cast<int>(call(production, arguments, 0) << row);
+    }
+    table = found;
+  }
+  return static_cast<unsigned>(table);
+}
+
+std::size_t Evaluator::work(int function) const {
+  const Production& production = language_.productions[function];
+  const Operation operation = production.operation;
+  const bool is_quantifier = operation != Operation::kFunction;
+  const bool is_by_word = is_quantifier
+                              ? operation != Operation::kHowMany && operation != Operation::kLargest
+                              : calls_[function].is_connective;
+  return 1 + blocks_[depth_of(production) + is_quantifier] * (is_by_word ? words_ : items()) / 8;
+}
+
+void Evaluator::apply(int function, const ByChild<const Word*>& children, Word* meaning) {
+  const Production& production = language_.productions[function];
+  if (calls_[function].is_connective) {
+    // Any connective is c ^ (a & ca) ^ (b & cb) ^ (a & b & cab).
+    const unsigned table = truth_table(production);
+    const auto term = [&](unsigned rows) { return Word{0} - (0x6996u >> (table & rows) & 1); };
+    const Word c = term(0b0001), ca = term(0b0011), cb = term(0b0101), cab = term(0b1111);
+    const Word *a = children[0], *b = children[production.children.size() - 1];
+    const Words& real = real_[depth_of(production)];
+    for (std::size_t i = 0, end = real.size(); i < end; ++i) {
+      meaning[i] = (c & real[i]) ^ (a[i] & ca) ^ (b[i] & (cb ^ (a[i] & cab)));
+    }
+    return;
+  }
+  std::fill_n(meaning, width(language_.kinds[production.kind]), 0);
+  switch (production.operation) {
+    case Operation::kFunction:
+      return apply_function(production, children, meaning);
+    case Operation::kHowMany:
+      return count(production, children[0], meaning);
+    case Operation::kLargest:
+      return test_largest(production, children[0], children[1], meaning);
+    default:
+      return quantify(production, children[0], meaning);
+  }
+}
+
+Value Evaluator::call(const Production& production, const Value* arguments, std::size_t item) {
+  Calls& calls = calls_[production.function];
+  if (const int known = calls.arguments.find(arguments); known != kAbsent)
+    return calls.results[known];
+  calls.results.push_back(
+      call_(production.function, {arguments, arguments + calls.arguments.width()}, item));
+  calls.arguments.insert(arguments);
+  return calls.results.back();
+}
+
+void Evaluator::apply_function(const Production& production, const ByChild<const Word*>& children,
+                               Word* meaning) {
+  const Kind& kind = language_.kinds[production.kind];
+  ByChild<Value> values{};
+  for (std::size_t block = 0; block < blocks_[kind.depth]; ++block) {
+    for (std::size_t i = 0; i < items(); ++i) {
+      if (!bit_at(&real_[kind.depth][block * words_], i)) continue;
+      const Item& item = items_[i];
+      for (std::size_t place = 0, child = 0; int argument : production.arguments) {
+        values[place++] = argument >= 0         ? value_at(argument, children[child++], block, i)
+                          : argument == kItem   ? item.value
+                          : argument == kScene  ? item.scene
+                          : argument == kObject ? item.objects[block % objects_]
+                                                : item.objects[block / objects_];
+      }
+      const Value value = call(production, values.data(), i);
+      if (!kind.is_truth) {
+        meaning[block * items() + i] = value;
+      } else if (value) {
+        set_bit(meaning + block * words_, i);
+      }
+    }
+  }
+}
+
+void Evaluator::quantify(const Production& production, const Word* body, Word* meaning) const {
+  const int depth = depth_of(production);
+  const Word* range = range_of(production);
+  const Word flip = production.operation == Operation::kEvery ? ~Word{0} : 0;
+  const Word only_one = production.operation == Operation::kExactlyOne ? ~Word{0} : 0;
+  for (std::size_t block = 0; block < blocks_[depth]; ++block) {
+    for (std::size_t word = 0; word < words_; ++word) {
+      Word one = 0, several = 0;
+      for (std::size_t object = 0; object < objects_; ++object) {
+        const std::size_t at = (block * objects_ + object) * words_ + word;
+        const Word found = (body[at] ^ flip) & range[at];
+        several |= one & found;
+        one |= found;
+      }
+      const std::size_t at = block * words_ + word;
+      meaning[at] = ((one & ~(several & only_one)) ^ flip) & real_[depth][at];
+    }
+  }
+}
+
+void Evaluator::count(const Production& production, const Word* body, Word* meaning) const {
+  const int depth = depth_of(production);
+  const Word* range = range_of(production);
+  for (std::size_t block = 0; block < blocks_[depth]; ++block) {
+    for (std::size_t i = 0; i < items(); ++i) {
+      if (!bit_at(&real_[depth][block * words_], i)) continue;
+      Value& total = meaning[block * items() + i] = kCountOfZero;
+      for (std::size_t object = 0; object < objects_; ++object) {
+        const std::size_t at = (block * objects_ + object) * words_;
+        total += bit_at(body + at, i) & bit_at(range + at, i);
+      }
+    }
+  }
+}
+
+void Evaluator::test_largest(const Production& production, const Word* measure, const Word* body,
+                             Word* meaning) {
+  const Word* range = range_of(production);
+  for (std::size_t block = 0; block < blocks_[depth_of(production)]; ++block) {
+    for (std::size_t i = 0; i < items(); ++i) {
+      bool has_any = false, holds = false;
+      Value most = 0;
+      for (std::size_t inner = block * objects_; inner < (block + 1) * objects_; ++inner) {
+        if (!bit_at(range + inner * words_, i)) continue;
+        const Value value = value_at(production.children[0], measure, inner, i);
+        const Value rising[] = {most, value}, falling[] = {value, most};
+        if (!has_any || (value != most && call(production, rising, i))) {
+          has_any = true, holds = false, most = value;
+        } else if (value != most && call(production, falling, i)) {
+          continue;
+        }
+        holds |= bit_at(body + inner * words_, i);
+      }
+      if (holds) set_bit(meaning + block * words_, i);
+    }
+  }
+}
+
+}  // namespace gridmcmc::rules

@@ -1,0 +1,181 @@
+#include "rules/sampler.hpp"
+
+#include "support/diagnostics.hpp"
+
+namespace gridmcmc::rules {
+namespace {
+
+constexpr std::size_t kChains = 4, kRoundsKept = 3;
+constexpr std::size_t kFirstRungs = 8, kMostRungs = 64;
+constexpr std::size_t kTuningSweeps = 32, kMostTunings = 12;
+constexpr double kGrowthOfRounds = 1.5, kLeastSwapRate = 0.35, kMostRhat = 1.1;
+constexpr double kEvidenceSlack = 10;  // times the tolerance, for the error of the log evidence
+
+Hypotheses listed_rules(const Listing& listing) {
+  return {listing.meanings(kStart)[0], listing.meanings(kStart).width(), listing.masses(kStart)};
+}
+
+}  // namespace
+
+Sampler::Sampler(const Language& language, const Listing& listing, const Evaluator& evaluator,
+                 std::span<const Target> targets, Effort effort)
+    : listing_(listing),
+      targets_(targets),
+      effort_(std::move(effort)),
+      columns_(language, listing),
+      listed_(targets.size()) {
+  const std::size_t gaps = std::min(kFirstRungs, targets.size());
+  for (std::size_t i = 0; i <= gaps; ++i)
+    rungs_.emplace_back(targets, static_cast<double>(i * targets.size() / gaps));
+  for (std::size_t chain = 0; chain < kChains; ++chain) {
+    ladders_.emplace_back(language, listing, columns_, evaluator, Random(effort_.seed, chain + 1));
+  }
+}
+
+void Sampler::run(Crew& crew, const StopFlag& stop, Diagnostics& diagnostics) {
+  crew.run(targets_.size(), [&](std::size_t t, std::size_t) {
+    stop.check();
+    listed_[t] = sum_over(listed_rules(listing_), targets_[t]);
+  });
+  const auto run_round = [&](std::size_t sweeps, bool counts) {
+    std::vector<Part> round(kChains);
+    crew.run(kChains, [&](std::size_t chain, std::size_t) {
+      ladders_[chain].set_rungs(rungs_, effort_.start);
+      Part& part =
+          round[chain] = {ladders_[chain].run(sweeps, stop), {}, static_cast<double>(sweeps)};
+      for (const Target& target : targets_.first(counts ? targets_.size() : 0)) {
+        stop.check();
+        part.sums.push_back(sum_over(part.stretch.hypotheses(), target));
+      }
+    });
+    diagnostics.steps += kChains * sweeps * (rungs_.size() - 1) * Ladder::kStepsInSweep;
+    diagnostics.rungs = rungs_.size();
+    return round;
+  };
+  for (std::size_t tuning = 0; tuning < kMostTunings && add_rungs(run_round(kTuningSweeps, false));)
+    ++tuning;
+
+  double sweeps = 4 * kTuningSweeps;
+  for (std::size_t number = 1;
+       !diagnostics.converged && (number < 3 || diagnostics.steps < effort_.most_steps); ++number) {
+    std::vector<Part> round = run_round(2 * static_cast<std::size_t>(sweeps / 2), true);
+    sweeps *= kGrowthOfRounds;
+    add_rungs(round);
+    Series energies;
+    for (Part& part : round)
+      energies.push_back(part.stretch.energies), parts_.push_back(std::move(part));
+    // The first round is only a warm-up, once there are others.
+    if (number == 2 || parts_.size() > kRoundsKept * kChains)
+      parts_.erase(parts_.begin(), parts_.begin() + kChains);
+    estimate();
+    diagnostics.rhat = split_rhat(energies);
+    diagnostics.ess = effective_sample_size(energies);
+    diagnostics.converged = number >= 3 && diagnostics.steps >= effort_.least_steps &&
+                            is_settled() && !(diagnostics.rhat > kMostRhat);
+  }
+}
+
+// Halves each gap over which rules seldom swap.
+bool Sampler::add_rungs(std::span<const Part> round) {
+  const std::size_t before = rungs_.size();
+  for (std::size_t lower = before - 1; lower-- > 0 && rungs_.size() < kMostRungs;) {
+    double rate = 0;
+    for (const Part& part : round) rate += part.stretch.swap_rates[lower] / kChains;
+    if (rate >= kLeastSwapRate) continue;
+    const double middle = (rungs_[lower].position() + rungs_[lower + 1].position()) / 2;
+    rungs_.emplace(rungs_.begin() + static_cast<std::ptrdiff_t>(lower) + 1, targets_, middle);
+  }
+  return rungs_.size() > before;
+}
+
+// The errors are those of a jackknife that leaves out one stretch at a time.
+void Sampler::estimate() {
+  double all = 0, near_limit = 0;
+  for (const Part& part : parts_) all += part.weight;
+  for (const Part& part : parts_) near_limit += part.stretch.share_near_limit * part.weight / all;
+  estimates_.clear();
+  for (std::size_t t = 0; t < targets_.size(); ++t) {
+    const auto without = [&](const Part* left_out) {
+      Sums sums = listed_[t];
+      for (const Part& part : parts_) {
+        if (&part != left_out)
+          sums.add(part.sums[t], std::log(part.weight / (all - (left_out ? left_out->weight : 0))));
+      }
+      return sums;
+    };
+    Estimate found{without(nullptr)};
+    found.sampled_share = std::max(0.0, -std::expm1(listed_[t].log_evidence - found.log_evidence));
+    // A heavy tail has about as much mass beyond the limit on nodes as in the quarters before it.
+    found.log_evidence_error = near_limit * near_limit;
+    found.errors.assign(found.chances.size(), near_limit * near_limit / 4);
+    for (const Part& part : parts_) {
+      const Sums rest = without(&part);
+      const double factor = (all - part.weight) / part.weight / static_cast<double>(parts_.size());
+      found.log_evidence_error += factor * std::pow(rest.log_evidence - found.log_evidence, 2);
+      for (std::size_t i = 0; i < found.chances.size(); ++i)
+        found.errors[i] += factor * std::pow(rest.chances[i] - found.chances[i], 2);
+    }
+    found.log_evidence_error = std::sqrt(found.log_evidence_error);
+    for (double& error : found.errors) error = std::sqrt(error);
+    estimates_.push_back(found);
+  }
+}
+
+bool Sampler::is_settled() const {
+  return std::ranges::all_of(estimates_, [&](const Estimate& found) {
+    return found.log_evidence_error <= kEvidenceSlack * effort_.tolerance &&
+           std::ranges::all_of(found.errors,
+                               [&](double error) { return error <= effort_.tolerance; });
+  });
+}
+
+Pool pool_of(const Listing& listing) {
+  const Rows& rows = listing.meanings(kStart);
+  const auto derive = [&listing](std::size_t meaning, bool is_short, Random& random) {
+    Derivation derivation;
+    if (is_short) {
+      listing.append_best(kStart, static_cast<int>(meaning), derivation);
+    } else {
+      listing.draw(kStart, static_cast<int>(meaning), random, derivation);
+    }
+    return derivation;
+  };
+  return {rows.width(), {rows[0], rows[rows.size()]}, listing.masses(kStart), derive};
+}
+
+Pool Sampler::pool() const {
+  Pool pool = pool_of(listing_);
+  Rows rows = listing_.meanings(kStart);
+  double all = 0;
+  for (const Part& part : parts_) all += part.weight;
+  for (const Part& part : parts_) {
+    for (std::size_t row = 0; double mass : part.stretch.masses) {
+      const int merged = rows.insert(part.stretch.meanings[row++]);
+      pool.masses.resize(rows.size());
+      pool.masses[merged] += mass * part.weight / all;
+    }
+  }
+  pool.meanings.assign(rows[0], rows[rows.size()]);
+  pool.derive = [this, all, rows = std::move(rows), listed = pool.derive](
+                    std::size_t meaning, bool is_short, Random& random) {
+    const std::vector<double>& masses = listing_.masses(kStart);
+    double total = meaning < masses.size() ? masses[meaning] : 0;
+    if (is_short && total > 0) return listed(meaning, true, random);
+    const Derivation* chosen = nullptr;
+    for (const Part& part : parts_) {
+      const Stretch& stretch = part.stretch;
+      const int row = stretch.meanings.find(rows[meaning]);
+      if (row == kAbsent) continue;
+      const Derivation& own =
+          is_short && !stretch.bests[row].empty() ? stretch.bests[row] : stretch.firsts[row];
+      const double mass = stretch.masses[row] * part.weight / all;
+      if (is_short ? !chosen || own.size() < chosen->size()
+                   : random.uniform() * (total += mass) <= mass)
+        chosen = &own;
+    }
+    return chosen ? *chosen : listed(meaning, false, random);
+  };
+  return pool;
+}
+
+}  // namespace gridmcmc::rules
