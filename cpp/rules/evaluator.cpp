@@ -2,6 +2,8 @@
 
 namespace gridmcmc::rules {
 
+constexpr std::size_t kMostRemembered = 1 << 20;  // words, of the measures of one production
+
 Evaluator::Evaluator(const Language& language, std::span<const Item> items, Call call)
     : language_(language), items_(items), call_(std::move(call)), words_(words_for(items.size())) {
   for (const Item& item : items) objects_ = std::max(objects_, item.objects.size());
@@ -43,9 +45,8 @@ std::size_t Evaluator::work(int function) const {
   const Production& production = language_.productions[function];
   const Operation operation = production.operation;
   const bool is_quantifier = operation != Operation::kFunction;
-  const bool is_by_word = is_quantifier
-                              ? operation != Operation::kHowMany && operation != Operation::kLargest
-                              : calls_[function].is_connective;
+  const bool is_by_word =
+      is_quantifier ? operation != Operation::kHowMany : calls_[function].is_connective;
   return 1 + blocks_[depth_of(production) + is_quantifier] * (is_by_word ? words_ : items()) / 8;
 }
 
@@ -70,9 +71,9 @@ void Evaluator::apply(int function, const ByChild<const Word*>& children, Word* 
     case Operation::kHowMany:
       return count(production, children[0], meaning);
     case Operation::kLargest:
-      return test_largest(production, children[0], children[1], meaning);
+      return quantify(production, largest(production, children[0]), children[1], meaning);
     default:
-      return quantify(production, children[0], meaning);
+      return quantify(production, range_of(production), children[0], meaning);
   }
 }
 
@@ -111,9 +112,9 @@ void Evaluator::apply_function(const Production& production, const ByChild<const
   }
 }
 
-void Evaluator::quantify(const Production& production, const Word* body, Word* meaning) const {
+void Evaluator::quantify(const Production& production, const Word* range, const Word* body,
+                         Word* meaning) const {
   const int depth = depth_of(production);
-  const Word* range = range_of(production);
   const Word flip = production.operation == Operation::kEvery ? ~Word{0} : 0;
   const Word only_one = production.operation == Operation::kExactlyOne ? ~Word{0} : 0;
   for (std::size_t block = 0; block < blocks_[depth]; ++block) {
@@ -146,27 +147,37 @@ void Evaluator::count(const Production& production, const Word* body, Word* mean
   }
 }
 
-void Evaluator::test_largest(const Production& production, const Word* measure, const Word* body,
-                             Word* meaning) {
+const Word* Evaluator::largest(const Production& production, const Word* measure) {
+  Calls& calls = calls_[production.function];
+  const std::size_t wide = width(language_.kinds[production.children[0]]);
+  if (calls.ranges.empty() || calls.measures.size() * wide > kMostRemembered)
+    calls.measures = Rows(wide), calls.ranges.clear();
+  const std::size_t size = real_[depth_of(production) + 1].size();
+  if (const int known = calls.measures.find(measure); known != kAbsent)
+    return &calls.ranges[known * size];
+  Words tops(size);
   const Word* range = range_of(production);
-  for (std::size_t block = 0; block < blocks_[depth_of(production)]; ++block) {
+  for (std::size_t first = 0; first < blocks_[depth_of(production) + 1]; first += objects_) {
     for (std::size_t i = 0; i < items(); ++i) {
-      bool has_any = false, holds = false;
-      Value most = 0;
-      for (std::size_t inner = block * objects_; inner < (block + 1) * objects_; ++inner) {
-        if (!bit_at(range + inner * words_, i)) continue;
-        const Value value = value_at(production.children[0], measure, inner, i);
-        const Value rising[] = {most, value}, falling[] = {value, most};
-        if (!has_any || (value != most && call(production, rising, i))) {
-          has_any = true, holds = false, most = value;
-        } else if (value != most && call(production, falling, i)) {
-          continue;
-        }
-        holds |= bit_at(body + inner * words_, i);
+      const auto value = [&](std::size_t block) {
+        return value_at(production.children[0], measure, block, i);
+      };
+      const auto is_below = [&](std::size_t one, std::size_t other) {
+        const Value pair[] = {value(one), value(other)};
+        return pair[0] != pair[1] && call(production, pair, i);
+      };
+      std::vector<std::size_t> blocks;
+      for (std::size_t block = first; block < first + objects_; ++block) {
+        if (bit_at(range + block * words_, i)) blocks.push_back(block);
       }
-      if (holds) set_bit(meaning + block * words_, i);
+      const auto top = std::ranges::max_element(blocks, is_below);
+      for (std::size_t block : blocks) {
+        if (!is_below(block, *top)) set_bit(&tops[block * words_], i);
+      }
     }
   }
+  calls.ranges.insert(calls.ranges.end(), tops.begin(), tops.end());
+  return &calls.ranges[calls.measures.insert(measure) * size];
 }
 
 }  // namespace gridmcmc::rules

@@ -52,15 +52,18 @@ class Evaluator {
   struct Calls {
     Rows arguments;
     std::vector<Value> results{};
+    Rows measures{};  // for kLargest, each with its row of `ranges`
+    Words ranges{};
     int truth_table = kAbsent;
     bool is_connective = false;
   };
 
   Value call(const Production& production, const Value* arguments, std::size_t item);
   void apply_function(const Production&, const ByChild<const Word*>& children, Word* meaning);
-  void quantify(const Production&, const Word* body, Word* meaning) const;
+  void quantify(const Production&, const Word* range, const Word* body, Word* meaning) const;
   void count(const Production&, const Word* body, Word* meaning) const;
-  void test_largest(const Production&, const Word* measure, const Word* body, Word* meaning);
+  // The points of a quantifier's range at which a measure is largest.
+  const Word* largest(const Production&, const Word* measure);
 
   Value value_at(int kind, const Word* meaning, std::size_t block, std::size_t item) const {
     return language_.kinds[kind].is_truth ? bit_at(meaning + block * words_, item)

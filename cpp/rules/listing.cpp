@@ -9,9 +9,10 @@ namespace {
 
 constexpr double kGrowth = 3;          // of the work, from one stage to the next
 constexpr double kStep = 1.5;          // of the search for the least mass that a stage takes
-constexpr double kToClose = 20;        // times the budget
+constexpr double kToClose = 40;        // times the budget
 constexpr double kNegligible = 1e-15;  // no unlisted mass below this can be told from rounding
-constexpr double kRoughly = 1e-4;
+// Of the masses in a listing that lacks much, which serves only the sampler.
+constexpr double kRoughly = 1e-5;
 constexpr int kMostStages = 200, kMostSweeps = 2000;
 
 }  // namespace
@@ -104,8 +105,23 @@ Listing::Listing(const Language& language, Evaluator& evaluator, const std::vect
     }
     is_spent |= done >= 0.7 * most;
   }
-  // A listing that lacks much serves only the sampler, whose errors are far larger than this.
   settle(!is_closed_ && is_spent ? kRoughly : 1e-13, stop);
+}
+
+void Listing::add(const Derivation& derivations, Evaluator& evaluator, const StopFlag& stop) {
+  auto next = derivations.begin();
+  const auto read = [&](const auto& self) -> int {
+    const int number = *next++;
+    const std::vector<int>& kinds = language_.productions[number].children;
+    ByChild<Word> children{};
+    for (std::size_t i = 0; i < kinds.size(); ++i) children[i] = static_cast<Word>(self(self));
+    // A sampler is slow to swap two children.
+    if (kinds.size() == 2 && kinds[0] == kinds[1])
+      add_edge(number, {children[1], children[0]}, evaluator);
+    return add_edge(number, children, evaluator);
+  };
+  while (next != derivations.end()) read(read);
+  settle(kRoughly, stop);
 }
 
 void Listing::settle(double tolerance, const StopFlag& stop) {
@@ -142,27 +158,34 @@ double Listing::work_above(double least, double enough, const Evaluator& evaluat
 void Listing::add_edges(int number, double least, Evaluator& evaluator, const StopFlag& stop) {
   const Production& production = language_.productions[number];
   const std::size_t arity = production.children.size();
-  List& list = lists_[production.kind];
-  Edges& edges = edges_[number];
-  Words meaning(list.meanings.width());
   for_each_run(number, least, [&](ByChild<std::size_t> ranks, std::size_t count) {
     for (std::size_t last = 0; last < count; ++last) {
+      stop.check_turn(edges_[number].ends.size() + 1);
       if (arity) ranks[arity - 1] = last;
       ByChild<Word> children{};
-      ByChild<const Word*> rows{};
-      for (std::size_t i = 0; i < arity; ++i) {
-        const List& of_child = lists_[production.children[i]];
-        rows[i] = of_child.meanings[children[i] = static_cast<Word>(of_child.order[ranks[i]])];
-      }
-      const int edge = edges.children.insert(children.data());
-      if (static_cast<std::size_t>(edge) < edges.ends.size()) continue;
-      stop.check_turn(edges.ends.size() + 1);
-      evaluator.apply(production.function, rows, meaning.data());
-      edges.ends.push_back(list.meanings.insert(meaning.data()));
-      list.masses.resize(list.meanings.size());
+      for (std::size_t i = 0; i < arity; ++i)
+        children[i] = static_cast<Word>(lists_[production.children[i]].order[ranks[i]]);
+      add_edge(number, children, evaluator);
     }
     return true;
   });
+}
+
+// Returns its end.
+int Listing::add_edge(int number, const ByChild<Word>& children, Evaluator& evaluator) {
+  const Production& production = language_.productions[number];
+  Edges& edges = edges_[number];
+  const auto edge = static_cast<std::size_t>(edges.children.insert(children.data()));
+  if (edge < edges.ends.size()) return edges.ends[edge];
+  ByChild<const Word*> rows{};
+  for (std::size_t i = 0; int kind : production.children)
+    rows[i] = meanings(kind)[children[i]], ++i;
+  List& list = lists_[production.kind];
+  scratch_.resize(std::max(scratch_.size(), list.meanings.width()));
+  evaluator.apply(production.function, rows, scratch_.data());
+  edges.ends.push_back(list.meanings.insert(scratch_.data()));
+  list.masses.resize(list.meanings.size());
+  return edges.ends.back();
 }
 
 // One step toward the fixed point. Returns the largest relative change.
@@ -212,8 +235,8 @@ void Listing::index_edges() {
     }
   };
   for (List& list : lists_) {
-    list.starts.resize(list.masses.size() + 2);
-    list.best.resize(list.masses.size(), {-1, {}});
+    list.starts.assign(list.masses.size() + 2, 0);
+    list.best.assign(list.masses.size(), {-1, {}});
   }
   for_each_edge([](List& list, Edge, int end) { ++list.starts[end + 2]; });
   for (List& list : lists_) {
@@ -255,12 +278,11 @@ void Listing::append_edge(Edge edge, Derivation& derivation, const Append& appen
 
 void Listing::draw(int kind, int meaning, Random& random, Derivation& derivation) const {
   const List& list = lists_[kind];
-  const double *sums = list.sums.data(), *last = sums + list.starts[meaning + 1] - 1;
-  const double* chosen =
-      std::lower_bound(sums + list.starts[meaning], last, *last * random.uniform());
+  const std::size_t first = list.starts[meaning], count = list.starts[meaning + 1] - first;
   const auto append = [&](int of, int child) { draw(of, child, random, derivation); };
   if (derivation.size() > kMostNodes) return append_best(kind, meaning, derivation);
-  append_edge(list.arrivals[static_cast<std::size_t>(chosen - sums)], derivation, append);
+  append_edge(list.arrivals[first + pick_by_sums({&list.sums[first], count}, random)], derivation,
+              append);
 }
 
 void Listing::append_best(int kind, int meaning, Derivation& derivation) const {

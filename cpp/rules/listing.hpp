@@ -11,12 +11,23 @@
 
 namespace gridmcmc::rules {
 
+// A place by its share of the last of these running sums.
+inline std::size_t pick_by_sums(std::span<const double> sums, Random& random) {
+  const auto last = sums.end() - 1;
+  return static_cast<std::size_t>(std::lower_bound(sums.begin(), last, *last * random.uniform()) -
+                                  sums.begin());
+}
+
 class Listing {
  public:
   // Lists the `roots` and the kinds below them, with about `budget` units of work. If it
   // `tries_to_close`, it takes more where that may do so.
   Listing(const Language& language, Evaluator& evaluator, const std::vector<int>& roots,
           std::size_t budget, bool tries_to_close, const StopFlag& stop);
+
+  // Lists these derivations of the start kind, which follow each other, and so all that are made of
+  // their parts. The numbers of the meanings stay.
+  void add(const Derivation& derivations, Evaluator& evaluator, const StopFlag& stop);
 
   const Rows& meanings(int kind) const { return lists_[kind].meanings; }
   const std::vector<double>& masses(int kind) const { return lists_[kind].masses; }
@@ -63,6 +74,7 @@ class Listing {
 
   double work_above(double least, double enough, const Evaluator& evaluator) const;
   void add_edges(int production, double least, Evaluator& evaluator, const StopFlag& stop);
+  int add_edge(int production, const ByChild<Word>& children, Evaluator& evaluator);
   double sweep(int kind);
   void settle(double tolerance, const StopFlag& stop);
   static void sort_meanings(List& list);
@@ -79,6 +91,7 @@ class Listing {
   std::vector<Edges> edges_;  // by production
   std::vector<int> upward_;   // the kinds that are listed, children first where there is no circle
   bool is_closed_ = false;
+  Words scratch_;
 };
 
 }  // namespace gridmcmc::rules

@@ -188,15 +188,11 @@ void Mover::accept(Tree subtree) {
   state_->energy = rung_->energy(forest_.meaning(state_->tree));
 }
 
-double Mover::log_listed(const Rung& rung) {
-  rung_ = &rung;
-  path_.steps.clear();
-  const std::size_t count = columns_.by_kind[kStart].masses.size();
-  return count ? scan(kStart, count) : kLogZero;
-}
-
-Tree Mover::first_tree(const Rung& rung) {
-  Tree tree = log_listed(rung) == kLogZero ? kAbsent : pick(kStart);
+Tree Mover::draw_listed(const Rung& rung) {
+  Tree tree =
+      rung.log_listed() == kLogZero
+          ? kAbsent
+          : forest_.draw_listed(kStart, listing_.order(kStart)[rung.draw_listed(random_)], random_);
   while (tree == kAbsent) tree = forest_.draw(kStart, random_);
   return tree;
 }

@@ -25,10 +25,8 @@ class Mover {
 
   void step(const Rung& rung, State& state);
 
-  // The logarithm of the mass times the likelihood of all listed rules.
-  double log_listed(const Rung& rung);
   // One of the listed rules by its posterior, or any rule if none is listed.
-  Tree first_tree(const Rung& rung);
+  Tree draw_listed(const Rung& rung);
 
  private:
   // A production with a child of its own kind.

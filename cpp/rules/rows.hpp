@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "support/random.hpp"
@@ -66,7 +67,9 @@ class Rows {
     for (std::size_t i = tag & mask;; i = (i + 1) & mask) {
       const Slot& slot = slots_[i];
       if (slot.row == kAbsent) return i;
-      if (slot.tag == tag && std::equal(row, row + width_, (*this)[slot.row])) return i;
+      // Most rows are a word or two, for which a call of memcmp is slow.
+      if (slot.tag == tag && std::equal(row, row + width_, (*this)[slot.row], std::equal_to()))
+        return i;
     }
   }
 

@@ -10,7 +10,8 @@ constexpr double kFewestLevels = 7;
 
 }  // namespace
 
-Rung::Rung(std::span<const Target> targets, double position) : position_(position) {
+Rung::Rung(std::span<const Target> targets, double position, const Columns& columns)
+    : position_(position) {
   const auto after = static_cast<std::size_t>(std::max(std::ceil(position), 1.0));
   const Target& next = targets[after - 1];
   const Target* last = after > 1 ? &targets[after - 2] : nullptr;
@@ -54,6 +55,16 @@ Rung::Rung(std::span<const Target> targets, double position) : position_(positio
   for (double units = 0; units <= all_units && units * unit_ < 100; ++units)
     factors_.push_back(std::exp(-units * unit_));
   factors_.push_back(0);
+  weigh_listed(columns);
+}
+
+void Rung::weigh_listed(const Columns& columns) {
+  const Columns::OfKind& rules = columns.by_kind[kStart];
+  if (rules.masses.empty()) return;
+  const Words all(rules.words.size() / rules.masses.size(), ~Word{0}), none(all.size());
+  Scanner scanner;
+  log_listed_ = scanner.scan(*this, rules, rules.masses.size(), all.data(), none.data());
+  listed_sums_ = std::move(scanner.sums_);
 }
 
 double Rung::energy_of_breadth(std::uint32_t accepted) const {
@@ -122,11 +133,6 @@ double Scanner::scan(const Rung& rung, const Columns::OfKind& columns, std::size
       sums_[i] = sum += columns.masses[i] * std::exp(least - sums_[i]);
   }
   return std::log(sum) - least - rung.unit_ * shared;
-}
-
-std::size_t Scanner::pick(Random& random) const {
-  const double *first = sums_.data(), *last = first + count_ - 1;
-  return static_cast<std::size_t>(std::lower_bound(first, last, *last * random.uniform()) - first);
 }
 
 }  // namespace gridmcmc::rules

@@ -5,9 +5,11 @@
 namespace gridmcmc::rules {
 namespace {
 
-constexpr std::size_t kChains = 4, kRoundsKept = 3;
+constexpr std::size_t kChains = 4;
 constexpr std::size_t kFirstRungs = 8, kMostRungs = 64;
-constexpr std::size_t kTuningSweeps = 32, kMostTunings = 12;
+constexpr std::size_t kTuningSweeps = 32, kFirstSweeps = 128, kMostTunings = 12;
+constexpr std::size_t kGrowthOfListings = 4;                 // of the steps, from one to the next
+constexpr std::size_t kFewestSteps = 3, kStepsToShare = 10;  // for each rung in a sweep
 constexpr double kGrowthOfRounds = 1.5, kLeastSwapRate = 0.35, kMostRhat = 1.1;
 constexpr double kEvidenceSlack = 10;  // times the tolerance, for the error of the log evidence
 
@@ -17,62 +19,96 @@ Hypotheses listed_rules(const Listing& listing) {
 
 }  // namespace
 
-Sampler::Sampler(const Language& language, const Listing& listing, const Evaluator& evaluator,
+Sampler::Sampler(const Language& language, Listing& listing, Evaluator& evaluator,
                  std::span<const Target> targets, Effort effort)
-    : listing_(listing),
+    : language_(language),
+      listing_(listing),
+      evaluator_(evaluator),
       targets_(targets),
       effort_(std::move(effort)),
       columns_(language, listing),
       listed_(targets.size()) {
   const std::size_t gaps = std::min(kFirstRungs, targets.size());
   for (std::size_t i = 0; i <= gaps; ++i)
-    rungs_.emplace_back(targets, static_cast<double>(i * targets.size() / gaps));
+    rungs_.emplace_back(targets, static_cast<double>(i * targets.size() / gaps), columns_);
   for (std::size_t chain = 0; chain < kChains; ++chain) {
     ladders_.emplace_back(language, listing, columns_, evaluator, Random(effort_.seed, chain + 1));
   }
 }
 
 void Sampler::run(Crew& crew, const StopFlag& stop, Diagnostics& diagnostics) {
-  crew.run(targets_.size(), [&](std::size_t t, std::size_t) {
-    stop.check();
-    listed_[t] = sum_over(listed_rules(listing_), targets_[t]);
-  });
-  const auto run_round = [&](std::size_t sweeps, bool counts) {
-    std::vector<Part> round(kChains);
-    crew.run(kChains, [&](std::size_t chain, std::size_t) {
-      ladders_[chain].set_rungs(rungs_, effort_.start);
-      Part& part =
-          round[chain] = {ladders_[chain].run(sweeps, stop), {}, static_cast<double>(sweeps)};
-      for (const Target& target : targets_.first(counts ? targets_.size() : 0)) {
-        stop.check();
-        part.sums.push_back(sum_over(part.stretch.hypotheses(), target));
-      }
-    });
-    diagnostics.steps += kChains * sweeps * (rungs_.size() - 1) * Ladder::kStepsInSweep;
-    diagnostics.rungs = rungs_.size();
-    return round;
-  };
-  for (std::size_t tuning = 0; tuning < kMostTunings && add_rungs(run_round(kTuningSweeps, false));)
-    ++tuning;
-
-  double sweeps = 4 * kTuningSweeps;
-  for (std::size_t number = 1;
-       !diagnostics.converged && (number < 3 || diagnostics.steps < effort_.most_steps); ++number) {
-    std::vector<Part> round = run_round(2 * static_cast<std::size_t>(sweeps / 2), true);
-    sweeps *= kGrowthOfRounds;
+  for (std::size_t tuning = 0; tuning < kMostTunings; ++tuning) {
+    if (!add_rungs(run_round(kTuningSweeps, false, crew, stop, diagnostics))) break;
+  }
+  double sweeps = kFirstSweeps;
+  add_rungs(run_round(static_cast<std::size_t>(sweeps), false, crew, stop, diagnostics));
+  std::size_t next_listing = 0;
+  while (!diagnostics.converged &&
+         (parts_.size() <= kChains || diagnostics.steps < effort_.most_steps)) {
+    if (diagnostics.steps >= next_listing && parts_.size() != kChains &&
+        (!next_listing || 2 * diagnostics.steps < effort_.most_steps)) {
+      list_visited(crew, stop);
+      next_listing = kGrowthOfListings * diagnostics.steps;
+    }
+    std::vector<Part> round =
+        run_round(2 * static_cast<std::size_t>(sweeps / 2), true, crew, stop, diagnostics);
+    if (!parts_.empty()) sweeps *= kGrowthOfRounds;
     add_rungs(round);
     Series energies;
     for (Part& part : round)
       energies.push_back(part.stretch.energies), parts_.push_back(std::move(part));
-    // The first round is only a warm-up, once there are others.
-    if (number == 2 || parts_.size() > kRoundsKept * kChains)
-      parts_.erase(parts_.begin(), parts_.begin() + kChains);
     estimate();
+    share_out_steps();
     diagnostics.rhat = split_rhat(energies);
     diagnostics.ess = effective_sample_size(energies);
-    diagnostics.converged = number >= 3 && diagnostics.steps >= effort_.least_steps &&
-                            is_settled() && !(diagnostics.rhat > kMostRhat);
+    diagnostics.converged = parts_.size() > kChains && diagnostics.steps >= effort_.least_steps &&
+                            std::ranges::all_of(estimates_,
+                                                [&](const Estimate& found) {
+                                                  return worst_error(found) <= effort_.tolerance;
+                                                }) &&
+                            !(diagnostics.rhat > kMostRhat);
   }
+}
+
+std::vector<Sampler::Part> Sampler::run_round(std::size_t sweeps, bool counts, Crew& crew,
+                                              const StopFlag& stop, Diagnostics& diagnostics) {
+  std::vector<Part> round(kChains);
+  crew.run(kChains, [&](std::size_t chain, std::size_t) {
+    ladders_[chain].set_rungs(rungs_, effort_.start);
+    Part& part =
+        round[chain] = {ladders_[chain].run(sweeps, stop), {}, static_cast<double>(sweeps)};
+    for (const Target& target : targets_.first(counts ? targets_.size() : 0)) {
+      stop.check();
+      part.sums.push_back(sum_over(part.stretch.hypotheses(), target));
+    }
+  });
+  for (Part& part : round) {
+    const Derivation visited = std::move(part.stretch.visited);
+    visited_.insert(visited_.end(), visited.begin(), visited.end());
+  }
+  for (const Rung& rung : std::span(rungs_).subspan(1))
+    diagnostics.steps += kChains * sweeps * rung.steps;
+  diagnostics.rungs = rungs_.size();
+  return round;
+}
+
+void Sampler::list_visited(Crew& crew, const StopFlag& stop) {
+  // If this fails midway, the listing is of no use, and no estimate may send anyone to it.
+  std::vector<Estimate> estimates = std::exchange(estimates_, {});
+  parts_.clear();
+  listing_.add(std::exchange(visited_, {}), evaluator_, StopFlag());
+  estimates_ = std::move(estimates);
+  columns_ = Columns(language_, listing_);
+  crew.run(rungs_.size(), [&](std::size_t r, std::size_t) { rungs_[r].weigh_listed(columns_); });
+  for (Ladder& ladder : ladders_) ladder.replant();
+  sum_listed(crew, stop);
+}
+
+void Sampler::sum_listed(Crew& crew, const StopFlag& stop) {
+  crew.run(targets_.size(), [&](std::size_t t, std::size_t) {
+    stop.check();
+    listed_[t] = sum_over(listed_rules(listing_), targets_[t]);
+  });
 }
 
 // Halves each gap over which rules seldom swap.
@@ -83,7 +119,8 @@ bool Sampler::add_rungs(std::span<const Part> round) {
     for (const Part& part : round) rate += part.stretch.swap_rates[lower] / kChains;
     if (rate >= kLeastSwapRate) continue;
     const double middle = (rungs_[lower].position() + rungs_[lower + 1].position()) / 2;
-    rungs_.emplace(rungs_.begin() + static_cast<std::ptrdiff_t>(lower) + 1, targets_, middle);
+    rungs_.emplace(rungs_.begin() + static_cast<std::ptrdiff_t>(lower) + 1, targets_, middle,
+                   columns_);
   }
   return rungs_.size() > before;
 }
@@ -106,8 +143,11 @@ void Sampler::estimate() {
     Estimate found{without(nullptr)};
     found.sampled_share = std::max(0.0, -std::expm1(listed_[t].log_evidence - found.log_evidence));
     // A heavy tail has about as much mass beyond the limit on nodes as in the quarters before it.
-    found.log_evidence_error = near_limit * near_limit;
-    found.errors.assign(found.chances.size(), near_limit * near_limit / 4);
+    // And a part of the posterior that has less than one draw's share may not have been seen.
+    const double most =
+        listing_.unlisted(kStart) * std::exp(targets_[t].log_ceiling() - found.log_evidence);
+    found.log_evidence_error = std::pow(near_limit + std::fmin(most, 1 / all) + kExact, 2);
+    found.errors.assign(found.chances.size(), found.log_evidence_error / 4);
     for (const Part& part : parts_) {
       const Sums rest = without(&part);
       const double factor = (all - part.weight) / part.weight / static_cast<double>(parts_.size());
@@ -121,12 +161,40 @@ void Sampler::estimate() {
   }
 }
 
-bool Sampler::is_settled() const {
-  return std::ranges::all_of(estimates_, [&](const Estimate& found) {
-    return found.log_evidence_error <= kEvidenceSlack * effort_.tolerance &&
-           std::ranges::all_of(found.errors,
-                               [&](double error) { return error <= effort_.tolerance; });
-  });
+double Sampler::worst_error(const Estimate& found) const {
+  double worst = found.log_evidence_error / kEvidenceSlack;
+  for (double error : found.errors) worst = std::max(worst, error);
+  return worst;
+}
+
+// Most of the error is in a few trials, where long rules vie with short ones. Those get rungs of
+// their own, and most of the steps.
+void Sampler::share_out_steps() {
+  std::vector<double> errors;
+  for (const Estimate& found : estimates_) errors.push_back(worst_error(found));
+  const double worst = std::ranges::max(errors);
+  if (!(worst > 0 && std::isfinite(worst))) return;
+  for (std::size_t t = 0; t < errors.size() && rungs_.size() < kMostRungs; ++t) {
+    const auto position = static_cast<double>(t + 1);
+    const auto above = std::ranges::lower_bound(rungs_, position, {}, &Rung::position);
+    if (above->position() != position && errors[t] > worst / 2)
+      rungs_.emplace(above, targets_, position, columns_);
+  }
+  std::vector<double> needs(rungs_.size());
+  double total = 0;
+  for (std::size_t r = 1; r < rungs_.size(); ++r) {
+    const double below = rungs_[r - 1].position(),
+                 above = rungs_[std::min(r + 1, rungs_.size() - 1)].position();
+    const auto last =
+        static_cast<std::size_t>(std::ceil(std::max(above - 1, rungs_[r].position())));
+    const double error =
+        *std::max_element(errors.data() + static_cast<std::size_t>(below), errors.data() + last);
+    total += needs[r] = error * std::sqrt(static_cast<double>(rungs_[r].steps));
+  }
+  for (std::size_t r = 1; r < rungs_.size(); ++r)
+    rungs_[r].steps =
+        kFewestSteps + static_cast<std::size_t>(kStepsToShare * static_cast<double>(rungs_.size()) *
+                                                needs[r] / total);
 }
 
 Pool pool_of(const Listing& listing) {

@@ -1,6 +1,7 @@
 // The listed rules are summed exactly, and four chains estimate what the others add. They run in
 // stretches of growing length until the errors, which come from the differences between the
-// stretches, are small enough.
+// stretches, are small enough. Now and then all that they have visited is listed, and the estimate
+// starts anew. So a rule that was hard to find gets its exact weight, and every chain can reach it.
 #pragma once
 
 #include <deque>
@@ -26,7 +27,7 @@ struct Diagnostics {
 
 class Sampler {
  public:
-  Sampler(const Language& language, const Listing& listing, const Evaluator& evaluator,
+  Sampler(const Language& language, Listing& listing, Evaluator& evaluator,
           std::span<const Target> targets, Effort effort);
 
   // If it is stopped, the results are those of the last whole round.
@@ -42,18 +43,26 @@ class Sampler {
     double weight;
   };
 
+  std::vector<Part> run_round(std::size_t sweeps, bool counts, Crew& crew, const StopFlag& stop,
+                              Diagnostics& diagnostics);
+  void sum_listed(Crew& crew, const StopFlag& stop);
+  void list_visited(Crew& crew, const StopFlag& stop);
   bool add_rungs(std::span<const Part> round);
   void estimate();
-  bool is_settled() const;
+  double worst_error(const Estimate& found) const;
+  void share_out_steps();
 
-  const Listing& listing_;
+  const Language& language_;
+  Listing& listing_;
+  Evaluator& evaluator_;
   const std::span<const Target> targets_;
   const Effort effort_;
-  const Columns columns_;
+  Columns columns_;
   std::vector<Rung> rungs_;
   std::deque<Ladder> ladders_;
   std::vector<Sums> listed_;  // by target
   std::vector<Part> parts_;   // those that count
+  Derivation visited_;        // since the listing last grew
   std::vector<Estimate> estimates_;
 };
 

@@ -6,7 +6,7 @@ namespace gridmcmc::rules {
 namespace {
 
 // In the units of Evaluator::work.
-constexpr std::size_t kUsualWork = 100'000, kQuickWork = 4000, kMostWork = 1'000'000;
+constexpr std::size_t kUsualWork = 50'000, kQuickWork = 4000, kMostWork = 1'000'000;
 constexpr double kUsualTables = 1 << 23;
 
 // Applies each production once, children first, so that a fault in a function shows whatever its
@@ -85,7 +85,7 @@ void solve(const Problem& problem, const Request& request, const StopFlag& stop,
     }
   }
 
-  const Listing listing(language, evaluator, {kStart}, budget, request.may_be_exact, stop);
+  Listing listing(language, evaluator, {kStart}, budget, request.may_be_exact, stop);
   solution.unlisted = listing.unlisted(kStart);
   if (request.may_be_exact && settle(sum_listed(listing, targets, stop))) {
     if (wants_digest) digest(pool_of(listing), listing);
@@ -102,6 +102,7 @@ void solve(const Problem& problem, const Request& request, const StopFlag& stop,
   }
   if (wants_digest && !sampler.estimates().empty()) digest(sampler.pool(), listing);
   solution.estimates = sampler.estimates();
+  solution.unlisted = listing.unlisted(kStart);
   if (failure) std::rethrow_exception(failure);
 }
 
