@@ -26,11 +26,12 @@ Forest::Forest(const Language& language, const Listing& listing, Evaluator evalu
 Tree Forest::make(int number, const ByChild<Tree>& children) {
   const Production& production = language_.productions[number];
   const std::size_t arity = production.children.size();
-  Node node{number, production.kind, 1, kAbsent, used_, log_shares_[number], children};
+  Node node{number, production.kind, 1, 1, kAbsent, used_, log_shares_[number], children};
   ByChild<Word> listed{};
   bool may_be_listed = true;
   for (std::size_t i = 0; i < arity; ++i) {
     const Node& child = nodes_[children[i]];
+    node.length += child.length;
     node.size += child.size;
     node.log_prior += child.log_prior;
     may_be_listed &= child.listed != kAbsent;
@@ -74,19 +75,17 @@ void Forest::write(Tree tree, Derivation& derivation) const {
     write(node.children[i], derivation);
 }
 
-Tree Forest::draw(int kind, Random& random) {
-  std::size_t room = kMostNodes;
-  return draw(kind, random, room);
-}
-
-Tree Forest::draw(int kind, Random& random, std::size_t& room) {
-  if (room-- == 0) return kAbsent;
-  const int number = language_.kinds[kind].productions[choices_[kind].draw(random)];
-  ByChild<Tree> children{};
-  for (std::size_t i = 0; int child : language_.productions[number].children) {
-    if ((children[i++] = draw(child, random, room)) == kAbsent) return kAbsent;
+Tree Forest::draw(int kind, Random& random, std::size_t room) {
+  drawn_.clear();
+  for (open_.assign(1, kind); !open_.empty();) {
+    if (drawn_.size() + open_.size() > room) return kAbsent;
+    kind = open_.back();
+    open_.pop_back();
+    drawn_.push_back(language_.kinds[kind].productions[choices_[kind].draw(random)]);
+    const std::vector<int>& children = language_.productions[drawn_.back()].children;
+    for (std::size_t i = children.size(); i-- > 0;) open_.push_back(children[i]);
   }
-  return make(number, children);
+  return build(drawn_);
 }
 
 Tree Forest::draw_listed(int kind, int meaning, Random& random) {

@@ -10,6 +10,7 @@ using Tree = int;  // the place of its root among the nodes
 
 struct Node {
   int production, kind;
+  int length;          // of its derivation
   int size;            // without the nodes that an opaque production hides
   int listed;          // its meaning in the listing, or kAbsent if the derivation is not listed
   std::size_t offset;  // of its meaning, if that is not listed
@@ -45,8 +46,8 @@ class Forest {
   Tree build(const Derivation& derivation);
   void write(Tree tree, Derivation& derivation) const;
 
-  // A draw from the prior, or kAbsent if that has too many nodes.
-  Tree draw(int kind, Random& random);
+  // A draw from the prior, or kAbsent if its derivation is longer than `room`.
+  Tree draw(int kind, Random& random, std::size_t room = kMostNodes);
   // A draw from the listed derivations of a meaning.
   Tree draw_listed(int kind, int meaning, Random& random);
 
@@ -66,8 +67,6 @@ class Forest {
   Evaluator& evaluator() { return evaluator_; }
 
  private:
-  Tree draw(int kind, Random& random, std::size_t& room);
-
   const Language& language_;
   const Listing& listing_;
   Evaluator evaluator_;
@@ -80,6 +79,7 @@ class Forest {
   std::size_t used_ = 0;
   std::array<Words, 2> scratch_;
   Derivation drawn_;
+  std::vector<int> open_;  // kinds that a draw has yet to derive
 };
 
 }  // namespace gridmcmc::rules

@@ -6,7 +6,7 @@ namespace gridmcmc::rules {
 namespace {
 
 constexpr std::size_t kMostDraws = 40'000, kMostEnergies = 1000;  // of a stretch
-constexpr std::size_t kMostBytes = 1 << 18;                       // of garbage
+constexpr std::size_t kMostBytes = 1 << 20;                       // of garbage
 constexpr std::size_t kStepsInDraw = 10;
 constexpr int kWeighings = 6;
 constexpr double kLeastLogPrior = -100;  // of a derivation that is worth listing

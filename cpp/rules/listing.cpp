@@ -9,7 +9,7 @@ namespace {
 
 constexpr double kGrowth = 3;          // of the work, from one stage to the next
 constexpr double kStep = 1.5;          // of the search for the least mass that a stage takes
-constexpr double kToClose = 40;        // times the budget
+constexpr double kUsualToClose = 2e6;  // the work that an exact result is worth
 constexpr double kNegligible = 1e-15;  // no unlisted mass below this can be told from rounding
 // Of the masses in a listing that lacks much, which serves only the sampler.
 constexpr double kRoughly = 1e-5;
@@ -77,13 +77,13 @@ Listing::Listing(const Language& language, Evaluator& evaluator, const std::vect
   for (int root : roots) descend(descend, root, 1);
 
   const auto most = static_cast<double>(budget);
+  const double to_close = std::clamp(kUsualToClose, 20 * most, 200 * most);
   double least = 1, done = 0;
   bool is_spent = false;
   for (int stage = 0; stage < kMostStages; ++stage) {
     stop.check();
-    const double possible = work_above(0, kToClose * most, evaluator);
-    if ((is_closed_ = possible == done) ||
-        (is_spent && (!tries_to_close || possible > kToClose * most)))
+    const double possible = work_above(0, to_close, evaluator);
+    if ((is_closed_ = possible == done) || (is_spent && (!tries_to_close || possible > to_close)))
       break;
     if (std::ranges::all_of(roots, [&](int root) { return unlisted(root) < kNegligible; })) break;
     // Edges come by their mass, so that no function is asked what no likely rule would ask.

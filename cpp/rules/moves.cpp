@@ -6,8 +6,8 @@
 namespace gridmcmc::rules {
 namespace {
 
-// How many meanings a scan takes. Each fourfold longer scan is a fourth as frequent, so that all
-// lengths get about the same time.
+// How many meanings a scan takes, or how many nodes a draw may have. Each fourfold larger count is
+// a fourth as frequent, so that all get about the same time.
 std::size_t draw_count(Random& random) {
   return std::size_t{32} << 2 * (std::countr_zero(random.bits() | Word{1} << 20) / 2);
 }
@@ -52,16 +52,18 @@ void Mover::step(const Rung& rung, State& state) {
   forest_.find(before,
                static_cast<int>(random_.below(static_cast<std::size_t>(forest_[before].size))),
                path_);
+  const std::size_t count = draw_count(random_);
+  room_ = std::min(count, kMostNodes);
   switch (random_.below(10)) {
     case 0:
     case 1:
-      rescan(draw_count(random_));
+      rescan(count);
       break;
     case 2:
-      grow(draw_count(random_));
+      grow(count);
       break;
     case 3:
-      shrink(draw_count(random_));
+      shrink(count);
       break;
     case 4:
       grow(0);
@@ -78,7 +80,9 @@ void Mover::step(const Rung& rung, State& state) {
   if (state.tree == before) forest_.go_back(mark);
 }
 
-void Mover::regenerate() { offer(forest_.draw(forest_[path_.end].kind, random_)); }
+void Mover::regenerate() {
+  if (fits(path_.end)) offer(forest_.draw(forest_[path_.end].kind, random_, room_));
+}
 
 void Mover::relabel() {
   const Node node = forest_[path_.end];
@@ -114,7 +118,8 @@ void Mover::grow(std::size_t count) {
     return;
   }
   for (std::size_t i = 0; i < kinds.size(); ++i) {
-    if (i != wrap.child && (children[i] = forest_.draw(kinds[i], random_)) == kAbsent) return;
+    if (i != wrap.child && (children[i] = forest_.draw(kinds[i], random_, room_)) == kAbsent)
+      return;
   }
   offer(forest_.make(wrap.production, children), log_odds);
 }
@@ -126,7 +131,12 @@ void Mover::shrink(std::size_t count) {
   const Tree kept = node.children[wrap.child];
   const double log_odds = log_odds_of_growing(wrap.production);
   const int other = scanned_child(wrap, count);
-  if (other == kAbsent) return offer(kept, -log_odds);
+  if (other == kAbsent) {
+    for (std::size_t i = 0; i < language_.productions[node.production].children.size(); ++i) {
+      if (i != wrap.child && !fits(node.children[i])) return;
+    }
+    return offer(kept, -log_odds);
+  }
   if (!is_among(node.children[other], count)) return;
   // The sum is at least its term for the present rule, which often spares the scan.
   const Node& dropped = forest_[node.children[other]];

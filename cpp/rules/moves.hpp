@@ -56,6 +56,7 @@ class Mover {
   Tree pick(int kind) {
     return forest_.draw_listed(kind, listing_.order(kind)[scanner_.pick(random_)], random_);
   }
+  bool fits(Tree tree) const { return static_cast<std::size_t>(forest_[tree].length) <= room_; }
   bool is_among(Tree tree, std::size_t count) const;
 
   double energy_with(Tree subtree) {
@@ -82,6 +83,8 @@ class Mover {
   const Rung* rung_ = nullptr;
   State* state_ = nullptr;
   Path path_;
+  std::size_t room_ =
+      0;  // for a subtree that is drawn from the prior, and so for one that is dropped
 };
 
 }  // namespace gridmcmc::rules

@@ -7,9 +7,10 @@ namespace {
 
 constexpr std::size_t kChains = 4;
 constexpr std::size_t kFirstRungs = 8, kMostRungs = 64;
-constexpr std::size_t kTuningSweeps = 32, kFirstSweeps = 128, kMostTunings = 12;
+constexpr std::size_t kTuningSweeps = 32, kMostTunings = 12;
 constexpr std::size_t kGrowthOfListings = 4;                 // of the steps, from one to the next
 constexpr std::size_t kFewestSteps = 3, kStepsToShare = 10;  // for each rung in a sweep
+constexpr double kFirstSteps = 400;                          // of a round, if the tolerance were 1
 constexpr double kGrowthOfRounds = 1.5, kLeastSwapRate = 0.35, kMostRhat = 1.1;
 constexpr double kEvidenceSlack = 10;  // times the tolerance, for the error of the log evidence
 
@@ -40,7 +41,9 @@ void Sampler::run(Crew& crew, const StopFlag& stop, Diagnostics& diagnostics) {
   for (std::size_t tuning = 0; tuning < kMostTunings; ++tuning) {
     if (!add_rungs(run_round(kTuningSweeps, false, crew, stop, diagnostics))) break;
   }
-  double sweeps = kFirstSweeps;
+  const double first_steps = kFirstSteps / std::max(effort_.tolerance, 0.005);
+  double sweeps =
+      std::max<double>(kTuningSweeps, first_steps / static_cast<double>(steps_in_sweep()));
   add_rungs(run_round(static_cast<std::size_t>(sweeps), false, crew, stop, diagnostics));
   std::size_t next_listing = 0;
   while (!diagnostics.converged &&
@@ -86,10 +89,15 @@ std::vector<Sampler::Part> Sampler::run_round(std::size_t sweeps, bool counts, C
     const Derivation visited = std::move(part.stretch.visited);
     visited_.insert(visited_.end(), visited.begin(), visited.end());
   }
-  for (const Rung& rung : std::span(rungs_).subspan(1))
-    diagnostics.steps += kChains * sweeps * rung.steps;
+  diagnostics.steps += sweeps * steps_in_sweep();
   diagnostics.rungs = rungs_.size();
   return round;
+}
+
+std::size_t Sampler::steps_in_sweep() const {
+  std::size_t steps = 0;
+  for (const Rung& rung : std::span(rungs_).subspan(1)) steps += kChains * rung.steps;
+  return steps;
 }
 
 void Sampler::list_visited(Crew& crew, const StopFlag& stop) {

@@ -6,7 +6,9 @@ namespace gridmcmc::rules {
 namespace {
 
 // In the units of Evaluator::work.
-constexpr std::size_t kUsualWork = 50'000, kQuickWork = 4000, kMostWork = 1'000'000;
+constexpr std::size_t kQuickWork = 4000, kMostWork = 1'000'000;
+constexpr double kWorkForTolerance =
+    500;  // their product, for the listing that a sampler starts from
 constexpr double kUsualTables = 1 << 23;
 
 // Applies each production once, children first, so that a fault in a function shows whatever its
@@ -57,7 +59,11 @@ void solve(const Problem& problem, const Request& request, const StopFlag& stop,
   Evaluator evaluator(language, problem.items, problem.call);
   try_productions(language, evaluator);
   Crew crew(request.threads, stop);
-  const std::size_t budget = request.may_sample ? kUsualWork : kMostWork;
+  const std::size_t budget =
+      request.may_sample
+          ? static_cast<std::size_t>(kWorkForTolerance /
+                                     std::clamp(request.effort.tolerance, 0.002, 0.05))
+          : kMostWork;
   const auto digest = [&](const Pool& pool, const Listing& listing) {
     Forest forest(language, listing, evaluator);
     Random random(request.effort.seed);

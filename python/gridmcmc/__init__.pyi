@@ -1,7 +1,6 @@
 from . import number, rules
 from .errors import InputError, Interrupted, Notice
 from .grid.batch.run import Batch, batch
-from .grid.fitting.results import Fit
 from .grid.fitting.run import fit
 from .grid.images.image import Image, Images
 from .grid.images.reading.sources import read_images
@@ -40,6 +39,7 @@ from .reproduce.number import reproduce_number
 from .reproduce.number_results import NumberReproduction
 from .stats.ceiling import Ceiling
 from .stats.estimates import Estimate, FittedParameter, Measure
+from .stats.fit_result import Fit
 from .stats.parameters import Parameter
 from .stats.variation import Variation
 from .study.comparison.condition_result import ConditionResult, ModelScore

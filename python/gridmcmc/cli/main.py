@@ -26,6 +26,7 @@ COMMANDS = {
     "trials": "build 9-way trials from a set of stimuli",
     "train": "train an amortized classifier, or measure it against the exact answers",
     "number": "play the number game",
+    "rules": "learn rules from labelled items, and fit languages of thought to people",
     "experiment": "write a browser experiment",
     "responses": "read participants' answers into one plain table",
     "compare": "compare models with people's choices, in a report",

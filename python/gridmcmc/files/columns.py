@@ -87,6 +87,7 @@ COUNT = Column(
     holds=lambda texts: all(map(cells.is_count, texts)) and set(map(cells.word, texts)) != {"1"},
     doubtful_names="n weight weights times repeats repetitions",
 )
+YES, NO = (Column(name, name, cells.count) for name in ("yes", "no"))
 NON_MEMBERS = Column(
     "not",
     "not non_members non_member non_examples non_example negatives negative_examples "

@@ -45,6 +45,15 @@ DATASETS = {
         "Kumar et al. 2022, arXiv:2205.11558, and their participants; no licence is stated",
         "gridmcmc fit FILE",
     ),
+    "set-concepts": Dataset(
+        "set-concepts.txt",
+        "https://raw.githubusercontent.com/piantado/Fleet/87bc8f23d12c40227e9f60181af487c522a83186/"
+        "Models/GrammarInference-SetFunctionLearning/preprocessing/data.txt",
+        "23298865119a33f07128522c68428b277b39b50b14a58930d8bfe64e5c8fe304",
+        "Piantadosi, Tenenbaum and Goodman 2016, The logical primitives of thought, and their "
+        "participants; from Fleet's repository, GPL-3",
+        "gridmcmc rules fit FILE",
+    ),
 }
 
 

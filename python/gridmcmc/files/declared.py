@@ -1,13 +1,13 @@
 """Reading a table through its schema, with one notice of what was passed over."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from gridmcmc.errors import InputError, brief, located, notify
 from gridmcmc.files.frames import TableSource, source_name
 from gridmcmc.files.names import short
 from gridmcmc.files.naming import ColumnNames, Naming
 from gridmcmc.files.schema import Schema
-from gridmcmc.files.sheets import ROW_NAMES
+from gridmcmc.files.sheets import ROW_NAMES, Sheet
 from gridmcmc.files.table import Table, find_table, sheets_of
 
 _MOST_LISTED = 30
@@ -21,6 +21,7 @@ def read_declared(
     expected: str = "",
     used: Sequence[str] = (),
     lenient: bool = False,
+    sheets: Callable[[TableSource], Iterable[Sheet]] = sheets_of,
 ) -> tuple[Table, Schema]:
     """The table, and the first of the schemas that fits it. A notice names the unused columns.
 
@@ -35,7 +36,7 @@ def read_declared(
     name = source_name(source)
     needed = (naming.roles.get(column.role, column.role) for column in schemas[-1].needed)
     with located(name):
-        table, first = find_table(name, sheets_of(source), lambda h: bool(fitting(h)), lenient)
+        table, first = find_table(name, sheets(source), lambda h: bool(fitting(h)), lenient)
         if table is None and not first:
             raise InputError("the file is empty. Check that the export finished.")
         if table is None:

@@ -1,8 +1,12 @@
 """Reasons not to trust the sampler, in words."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 
-from gridmcmc.rules.engine import Solved
+from gridmcmc.errors import Interrupted
+from gridmcmc.rules.engine import Search, Solved
 from gridmcmc.stats.arrays import Floats, Mask
 
 _UNLIKELY = 1e-3
@@ -17,16 +21,38 @@ def not_settled(found: Solved) -> str:
     )
 
 
-def is_misfit(chances: Floats, labels: Mask, noise: float) -> list[str]:
-    """Chains that agree may all have missed a rule. Then the rules that they did find fit badly."""
+def doubts_of(
+    found: Solved, labels: Mask, noise: float, weights: Floats | float = 1.0
+) -> list[str]:
+    """The last of the chances are those of the labelled items, once all the labels are known."""
+    if not found.converged:
+        return [not_settled(found)]
+    # Chains that agree may all have missed a rule. Then the rules that they did find fit badly.
+    misses = np.abs(found.chances[len(found.chances) - len(labels) :] - labels)
+    wrong, count = float(np.sum(weights * misses)), float(np.sum(weights * np.ones(len(labels))))
+    if found.is_exact or wrong <= max(noise * count, 1):
+        return []
     from scipy.special import betainc
 
-    wrong = float(np.abs(chances - labels).sum())
-    if wrong < 1 or betainc(wrong, len(labels) - wrong + 1, noise) > _UNLIKELY:
+    if betainc(wrong, count - wrong + 1, noise) > _UNLIKELY:
         return []
     return [
-        f"The rules that were found get about {wrong:.0f} of the {len(labels)} labels wrong, "
-        f"where a noise of {noise:g} explains about {noise * len(labels):.0f}. The language may "
+        f"The rules that were found get about {misses.sum():.0f} of the {len(labels)} labels "
+        f"wrong, where a noise of {noise:g} explains about {noise * len(labels):.0f}. The language "
+        "may "
         "have no short rule for them, or the sampler missed it. Add primitives, raise the noise, "
         "or allow more steps."
     ]
+
+
+def thoroughly(
+    solve: Callable[[Search], Solved], doubts: Callable[[Solved], list[str]], search: Search
+) -> Solved:
+    """Spends all the steps after a bad fit, since a rule with no near misses is slow to find."""
+    found = solve(search)
+    if not (found.converged and doubts(found)):
+        return found
+    try:
+        return solve(replace(search, least_steps=search.max_steps))
+    except KeyboardInterrupt as stop:
+        raise Interrupted(getattr(stop, "partial", found)) from None

@@ -22,11 +22,10 @@ from gridmcmc.options import (
     whole_number,
 )
 from gridmcmc.rules.items import MAX_ITEMS, Points, Shown, Values
-from gridmcmc.rules.language import Language
 from gridmcmc.rules.primitives import LARGEST, Quantifier
 from gridmcmc.rules.rule import Expression, Rule, failure, make_rule
 from gridmcmc.rules.targets import Target
-from gridmcmc.rules.unrolling import unroll
+from gridmcmc.rules.unrolling import Unrolled
 from gridmcmc.stats.arrays import Floats
 
 AUTO, EXACT, MCMC = METHODS = "auto", "exact", "mcmc"
@@ -59,7 +58,7 @@ class Search:
     ) -> "Search":
         return cls(
             one_of("method", method, METHODS),
-            real_number("tolerance", tolerance, 1e-6, 1),
+            real_number("tolerance", tolerance, 1e-4, 1),
             whole_number("max_steps", max_steps, 1, 10**13),
             checked_seed(seed),
             thread_count(threads),
@@ -96,15 +95,19 @@ class Solved(NamedTuple):
         return np.unpackbits(words.view(np.uint8), axis=1, count=items, bitorder="little")
 
 
+class NoRuleError(InputError):
+    """Without noise, no rule fits the labels."""
+
+
 class _NoTruthError(Exception):
     """A kind that was taken to give truth values gave something else."""
 
 
 class Engine:
-    """A language with the values that its functions have given. Threads may share it."""
+    """A language with the values that its functions have given."""
 
-    def __init__(self, language: Language) -> None:
-        self.unrolled, self._values = unroll(language), Values()
+    def __init__(self, unrolled: Unrolled) -> None:
+        self.unrolled, self._values = unrolled, Values()
         # Truth values are far quicker, so each kind is taken to give them until it does not.
         self._truths = frozenset(kind for kind, _ in self.unrolled.places)
         self._truths -= {
@@ -113,7 +116,7 @@ class Engine:
             if s.production.function is Quantifier.HOW_MANY
         }
         self._results: dict[tuple[int, tuple[int, ...]], int] = {}
-        self._lock = threading.RLock()
+        self._lock = threading.RLock()  # for the calls from the core's threads
 
     def points(self, shown: Sequence[Shown]) -> Points:
         with self._lock:
@@ -200,7 +203,9 @@ class Engine:
             raise
         if (found := solved()).log_evidences.min() == -math.inf:
             tried = "of the language fits" if found.is_exact else "was found that fits"
-            raise InputError(f"no rule {tried} all the labels. Give a noise above 0, such as 0.05.")
+            raise NoRuleError(
+                f"no rule {tried} all the labels. Give a noise above 0, such as 0.05."
+            )
         return found
 
     def _call(

@@ -16,9 +16,9 @@ NOWHERE = -1
 Shown = tuple[Any, tuple[Any, ...] | None]  # an item, with its scene if it has one
 
 
-def with_scenes(name: str, items: Any, scenes: Any) -> list[Shown]:
+def with_scenes(name: str, items: Any, scenes: Any, most: int = MAX_ITEMS) -> list[Shown]:
     """A DataFrame's items are its rows, as dictionaries."""
-    listed = _listed(name, items, MAX_ITEMS)
+    listed = _listed(name, items, most)
     if scenes is None:
         return [(item, None) for item in listed]
     if len(scenes := as_list("scenes", scenes, MAX_ITEMS)) != len(listed):
@@ -45,17 +45,17 @@ def no_scene(item: Any) -> InputError:
 
 def place_in(scene: Sequence[Any], item: Any) -> int:
     """Of equal objects, only one is the item, and the rest are others."""
-    key = _key(item)
-    return next((place for place, other in enumerate(scene) if _key(other) == key), NOWHERE)
+    key = key_of(item)
+    return next((place for place, other in enumerate(scene) if key_of(other) == key), NOWHERE)
 
 
-def _key(value: Any) -> Hashable:
+def key_of(value: Any) -> Hashable:
     """Equal for values that no function should tell apart. So 1 is not True."""
-    kind = type(value)
+    kind: Any = type(value)
     if isinstance(value, list | tuple):
-        return kind, *map(_key, value)
+        return kind, *map(key_of, value)
     if isinstance(value, dict):
-        return kind, *value, *map(_key, value.values())
+        return kind, *value, *map(key_of, value.values())
     if isinstance(value, set):
         return kind, frozenset(value)
     if isinstance(value, np.ndarray):
@@ -72,12 +72,12 @@ class Values:
 
     def __init__(self) -> None:
         self.by_number: list[Any] = [False, True, *range(MAX_OBJECTS + 1)]
-        self._numbers = {_key(value): number for number, value in enumerate(self.by_number)}
+        self._numbers = {key_of(value): number for number, value in enumerate(self.by_number)}
 
     def number(self, value: Any) -> int:
         if value is True or value is False or isinstance(value, np.bool_):
             return int(value)
-        number = self._numbers.setdefault(_key(value), len(self.by_number))
+        number = self._numbers.setdefault(key_of(value), len(self.by_number))
         if number == len(self.by_number):
             self.by_number.append(value)
         return number

@@ -75,6 +75,8 @@ class Language:
         require("start", start, str, 'the name of a kind, such as "Rule"')
         self.start = start
         self._productions: list[Production] = []
+        # The name and the features from which a file can make it again, until it is added to.
+        self._built_in: tuple[str, dict[str, list[Any]]] | None = None
 
     def add(
         self,
@@ -119,6 +121,7 @@ class Language:
                 raise InputError(f"the name {brief(name)} must have a {HOLE} for each argument.")
         name = plain_name(name) or f"f{len(self._productions) + 1}"
         self._productions.append(Production(kind, function, arguments, weight, name, others))
+        self._built_in = None
 
     @property
     def weights(self) -> dict[str, float]:
@@ -159,6 +162,7 @@ class Language:
                 )
             changed[label] = real_number(f"the weight of {label}", weight, 0, 1e100)
         copy = Language(self.start)
+        copy._built_in = self._built_in
         pairs = zip(self._productions, changed.values(), strict=True)
         copy._productions = [replace(production, weight=weight) for production, weight in pairs]
         return copy

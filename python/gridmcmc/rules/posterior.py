@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,13 @@ from gridmcmc.errors import InputError, Interrupted, brief, notify
 from gridmcmc.files.printing import aligned
 from gridmcmc.files.records import AsDict
 from gridmcmc.options import Progress, real_number, whole_number
-from gridmcmc.rules.doubts import is_misfit, not_settled
+from gridmcmc.rules.doubts import doubts_of, not_settled, thoroughly
 from gridmcmc.rules.engine import AUTO, MAX_STEPS, MCMC, TOLERANCE, Engine, Search, Solved
 from gridmcmc.rules.items import Shown, with_scenes
 from gridmcmc.rules.language import Language
 from gridmcmc.rules.rule import Rule
 from gridmcmc.rules.targets import NOISE, checked_labels, make_target
+from gridmcmc.rules.unrolling import unroll
 from gridmcmc.stats.arrays import Floats, Mask
 
 _QUERIES_AT_ONCE = 512
@@ -162,12 +164,15 @@ class Posterior(AsDict):
             notify(not_settled(found))
         elif gap > 0.1 + 6 * math.hypot(found.log_evidence_errors[0], self.log_evidence_error):
             notify(
-                f"The search for these queries found a log evidence of {found.log_evidences[0]:.2f}, "
-                f"not {self.log_evidence:.2f}. So one of the two missed good rules. Lower the tolerance."
+                "The search for these queries found a log evidence of "
+                f"{found.log_evidences[0]:.2f}, not {self.log_evidence:.2f}. So one of the two "
+                "missed good rules. Lower the "
+                "tolerance."
             )
         elif found.method != self.method == "exact":
             notify(
-                f"These predictions were sampled, with standard errors up to {found.errors.max():.2g}. "
+                "These predictions were sampled, with standard errors up to "
+                f"{found.errors.max():.2g}. "
                 'For exact ones, give fewer queries at once, or learn with method="exact".'
             )
 
@@ -242,7 +247,7 @@ def learn(
     shown = with_scenes("items", items, scenes)
     domain = None if drawn_from is None else with_scenes("drawn_from", drawn_from, None)
     checked = checked_labels(labels, len(shown)), real_number("noise", noise, 0, 0.5)
-    lessons = Lessons(Engine(language), shown, *checked, domain)
+    lessons = Lessons(Engine(unroll(language)), shown, *checked, domain)
     top = whole_number("top", top, 1, 1000)
 
     def posterior(found: Solved, *doubts: str) -> Posterior:
@@ -267,18 +272,9 @@ def learn(
             _known=dict(zip(keys, zip(found.chances, found.errors, strict=True), strict=True)),
         )
 
-    def doubts_of(found: Solved) -> list[str]:
-        if not found.converged:
-            return [not_settled(found)]
-        return [] if found.is_exact else is_misfit(found.chances, lessons.labels, lessons.noise)
-
-    found = None
+    doubts = partial(doubts_of, labels=lessons.labels, noise=lessons.noise)
     try:
-        found = lessons.solve(shown, search, top)
-        if found.converged and doubts_of(found):  # a rule with no near misses is slow to find
-            found = lessons.solve(shown, replace(search, least_steps=search.max_steps), top)
-    except KeyboardInterrupt as stop:
-        if (found := getattr(stop, "partial", found)) is None:
-            raise
-        raise Interrupted(posterior(found, *doubts_of(found))) from None
-    return posterior(found, *doubts_of(found))
+        found = thoroughly(partial(lessons.solve, shown, rules=top), doubts, search)
+    except Interrupted as stop:
+        raise Interrupted(posterior(stop.partial, *doubts(stop.partial))) from None
+    return posterior(found, *doubts(found))

@@ -1,5 +1,6 @@
 """A rule, which can be printed and called."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -7,7 +8,7 @@ from typing import Any, NamedTuple
 
 from gridmcmc.errors import InputError, brief
 from gridmcmc.rules.items import checked_scene, no_scene, place_in
-from gridmcmc.rules.language import HOLE, Production
+from gridmcmc.rules.language import Production
 from gridmcmc.rules.primitives import (
     AND,
     EVERY,
@@ -25,6 +26,7 @@ from gridmcmc.rules.primitives import (
 )
 
 _LETTERS = "xyz"  # the item, and the objects by their depth
+_CALL = re.compile(r"[^(){}]*\([^()]*\)")  # a pattern such as "size({})"
 
 
 class Expression(NamedTuple):
@@ -125,8 +127,8 @@ def _written(
     part: Expression | Variable, depth: int, truths: frozenset[str]
 ) -> tuple[str, _Looseness]:
     if isinstance(part, Variable):
-        letter = 0 if part is ITEM else depth if part is OBJECT else depth - 1
-        return "scene" if part is SCENE else _LETTERS[letter], _Looseness.ATOM
+        place = 0 if part is ITEM else depth if part is OBJECT else depth - 1
+        return "scene" if part is SCENE else _LETTERS[place], _Looseness.ATOM
     production, function = part.production, part.production.function
     is_quantifier = isinstance(function, Quantifier)
     inner = [_written(argument, depth + is_quantifier, truths) for argument in part.arguments]
@@ -140,20 +142,9 @@ def _written(
     if production.is_template:
         joins_truths = truths.issuperset(production.arguments)
         own = _Looseness.CONNECTIVE if joins_truths else _Looseness.RELATION
-        ends = [
-            i
-            for i, has in (
-                (0, production.name.startswith(HOLE)),
-                (-1, production.name.endswith(HOLE)),
-            )
-            if has
-        ]
-        shown = list(texts)
-        for i in range(len(texts)) if ends else ():
-            shown[i] = bracketed(i, own)
-        return production.filled(shown), own if ends or not production.name.endswith(
-            ")"
-        ) else _Looseness.ATOM
+        if _CALL.fullmatch(production.name):
+            return production.filled(texts), _Looseness.ATOM
+        return production.filled([bracketed(i, own) for i in range(len(texts))]), own
     if is_quantifier:
         letter = _LETTERS[depth + 1]
         if function is HOW_MANY:

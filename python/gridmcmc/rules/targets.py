@@ -1,4 +1,4 @@
-"""The likelihood of labels, as a cost for each item that a rule accepts and each that it rejects."""
+"""The likelihood of labels, as a cost for each item if a rule accepts it and if it does not."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple

@@ -122,6 +122,20 @@ def _with_lapses(menus: Menus, followed: Floats, lapse: Any) -> Floats:
         return np.asarray(np.logaddexp(np.log1p(-lapse) + followed, np.log(lapse) + menus.guesses))
 
 
+class AsPredicted:
+    """Predictions are chances of a yes, from a model that has its own way of answering."""
+
+    @property
+    def parameters(self) -> Declared:
+        return {}
+
+    def __call__(
+        self, menus: Menus, predictions: Floats, values: ByOption
+    ) -> tuple[Floats, Backward]:
+        signed = predictions.clip(1e-12, 1 - 1e-12) - (menus.place == 0)
+        return np.log(np.abs(signed)), lambda counts: (counts / signed, {})
+
+
 @dataclass(frozen=True)
 class YesOrNo:
     """Predictions are beliefs that something belongs. A lapse is a yes with the chance `lapse_yes`.

@@ -5,11 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridmcmc.errors import InputError
+from gridmcmc.options import whole_number
 from gridmcmc.stats.answers import Menus
 from gridmcmc.stats.arrays import TIE, Floats, Integers, Mask, ranks
 
 FOLDS = 5
 _LEAST_LAPSE = 0.001
+
+
+def checked_folds(folds: object) -> int:
+    if (count := whole_number("folds", folds, 0, 1000)) == 1:
+        raise InputError("folds is 1, which leaves nothing to fit to. Give 2 or more, or 0.")
+    return count
 
 
 def deal(units: Integers, count: int = FOLDS, within: Integers | None = None) -> Integers:

@@ -12,13 +12,26 @@ from gridmcmc.stats.likelihood import Likelihood, Task
 Loss = Callable[[Floats], tuple[float, Floats]]
 
 _MOST_STEPS = 200
+_CLOSE = 0.2  # to the peak, in standard errors
 
 
-def peak(likelihood: Likelihood, start: Floats | None = None) -> Floats:
+def peak(
+    likelihood: Likelihood, start: Floats | None = None, guide: Floats | None = None
+) -> Floats:
+    """A `guide`, which is a root of the posterior's rough covariance, saves most of the steps."""
     task = likelihood.task
     reach = task.scale.reach[task.parameter_at]
     point = np.zeros(len(reach)) if start is None else start.clip(-reach, reach)
     ftol = 1e-2 / max(float(likelihood.counts.sum()), 1e5)
+    if guide is not None:
+
+        def guided(moves: Floats) -> tuple[float, Floats]:
+            value, gradient = likelihood.loss(point + guide @ moves)
+            return value, gradient @ guide
+
+        return np.asarray(
+            point + guide @ _minimise(guided, 0 * point, reach + np.inf, ftol=ftol, gtol=_CLOSE)
+        )
     if not task.predictor.is_costly:
         return _minimise(likelihood.loss, point, reach, ftol=ftol)
 
@@ -52,9 +65,9 @@ def peak(likelihood: Likelihood, start: Floats | None = None) -> Floats:
     return point
 
 
-def predict(task: Task, is_held: Mask) -> HeldOut:
+def predict(task: Task, is_held: Mask, guide: Floats | None = None) -> HeldOut:
     """Fit to the other answers, and score these."""
-    return Likelihood(task, is_held).scored(peak(Likelihood(task, ~is_held)))
+    return Likelihood(task, is_held).scored(peak(Likelihood(task, ~is_held), guide=guide))
 
 
 def early_stop(likelihood: Likelihood, steps: int) -> Floats:

@@ -1,6 +1,5 @@
 """From a table of people's answers to fitted models and their held-out scores."""
 
-import math
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -16,7 +15,6 @@ from gridmcmc.grid.fitting.evidence import NOISE
 from gridmcmc.grid.fitting.model_fit import RESERVED, Fitted, answering_for, fit_model
 from gridmcmc.grid.fitting.observations import Observations
 from gridmcmc.grid.fitting.reading import read_observations
-from gridmcmc.grid.fitting.results import Fit
 from gridmcmc.grid.models.catalogue import ModelSources, as_models
 from gridmcmc.grid.models.fitted import FittedModel
 from gridmcmc.grid.models.model import Model
@@ -24,12 +22,9 @@ from gridmcmc.grid.models.settings import EVIDENCE_MAX_STEPS, EVIDENCE_TOLERANCE
 from gridmcmc.grid.trials.classification import RULES
 from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.options import Progress, as_list, one_of, switch, whole_number
-from gridmcmc.stats.answers import PARTICIPANT, Answers
-from gridmcmc.stats.estimates import Measure
-from gridmcmc.stats.folds import HeldOut, deal
+from gridmcmc.stats.fit_result import Fit, scored
+from gridmcmc.stats.folds import checked_folds, deal
 from gridmcmc.stats.parameters import Parameter, check_declared, check_words, named_by
-from gridmcmc.stats.people import best_of, by_person
-from gridmcmc.stats.scores import Statistic, guessing, log_likelihood
 from gridmcmc.stats.variation import Variation
 from gridmcmc.stats.variation_fit import fit_variation
 from gridmcmc.stats.variation_plan import Vary, checked_plan, notice_of_pooling
@@ -53,7 +48,7 @@ def fit(
     seed: int = 0,
     threads: int | None = None,
     progress: Progress | None = None,
-) -> Fit:
+) -> Fit[FittedModel]:
     """Fit models' weights, noise and way of answering, and score them on held-out answers.
 
     Args:
@@ -96,8 +91,7 @@ def fit(
     chosen = as_models(models)
     if not chosen:
         raise InputError("there is no model to fit. Give at least one.")
-    if (folds := whole_number("folds", folds, 0, 1000)) == 1:
-        raise InputError("folds is 1, which leaves nothing to fit to. Give 2 or more, or 0.")
+    folds = checked_folds(folds)
     settings = Settings.checked(
         method="exact",
         noise=noise,
@@ -138,27 +132,18 @@ def fit(
     done: dict[str, Fitted] = {}
     variations: dict[str, Variation] = {}
 
-    def result() -> Fit:
-        guess = guessing(answers)
+    def result() -> Fit[FittedModel]:
         held_out = {name: x for fitted in done.values() for name, x in fitted.held_out.items()}
-        scores = {name: log_likelihood(answers, x) for name, x in held_out.items()}
-        best = best_of({label: scores[label].value for label in done}) if folds else ""
         return Fit(
             models={label: fitted.model for label, fitted in done.items()},
-            measures={name: _measures(score, guess) for name, score in scores.items()},
-            differences={n: (scores[best] - x).estimate() for n, x in scores.items() if n != best},
+            **scored(answers, held_out, done),
             parameters={label: fitted.parameters for label, fitted in done.items()},
             variations=dict(variations),
             error_bounds={label: x.error_bound for label, x in done.items() if x.error_bound},
             notices=(*pooling, *(notice for fitted in done.values() for notice in fitted.notices)),
             task=observed.task,
-            by=column,
-            groups=groups,
             folds=min(folds, groups),
             answers=sum(observed.counts),
-            intervals_over=answers.sampled,
-            simulated=answers.simulated,
-            people=_people(answers, held_out),
             seconds=time.perf_counter() - started,
         )
 
@@ -195,22 +180,3 @@ def _free_parameters(
     words = [free] if isinstance(free, str) else as_list("free", free, 1000)
     check_words(words, [name for row in declared.values() for name in row])
     return {label: named_by(words, row) for label, row in declared.items()}
-
-
-def _measures(score: Statistic, guess: Statistic) -> tuple[Measure, ...]:
-    bits = (score - guess) * (1 / math.log(2))
-    return (score * -1).measure("log_loss", -guess.value), bits.measure("bits_above_uniform", 0.0)
-
-
-def _people(
-    answers: Answers, held_out: Mapping[str, HeldOut]
-) -> tuple[tuple[str, str, int, float], ...]:
-    if PARTICIPANT not in answers.labels:
-        return ()
-    counts = by_person(answers)
-    totals = {label: by_person(answers, found.logs) for label, found in held_out.items()}
-    return tuple(
-        (person, label, int(counts[index]), float(totals[label][index]))
-        for index, person in enumerate(answers.labels[PARTICIPANT].names)
-        for label in totals
-    )

@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from gridmcmc.errors import InputError, brief
-from gridmcmc.files.cells import count
-from gridmcmc.files.columns import CONDITION, COUNT, PARTICIPANT, SIMULATED, Column
+from gridmcmc.files.columns import CONDITION, COUNT, NO, PARTICIPANT, SIMULATED, YES, Column
 from gridmcmc.files.naming import IGNORE, flag
 from gridmcmc.files.schema import Schema
 from gridmcmc.files.table import Row
@@ -13,7 +12,6 @@ from gridmcmc.number.fitting.responses import MAX_FIT_EXAMPLES, MAX_FIT_SETS, Ex
 
 VALUE = replace(ANSWER, names=f"{ANSWER.names} rating")
 TARGET = Column("target", "target", str)
-YES, NO = (Column(name, name, count) for name in ("yes", "no"))
 GROUP = replace(ROOM, names="room group fold", holds=bool)
 
 _SHARED = (GROUP, PARTICIPANT, CONDITION, SIMULATED)

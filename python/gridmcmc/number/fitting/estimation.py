@@ -1,13 +1,10 @@
 """Fitting models to several sets of answers side by side."""
 
-import threading
 from collections.abc import Callable, Generator, Mapping, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
-
-from threadpoolctl import threadpool_limits
 
 from gridmcmc import __version__
 from gridmcmc.extras import one_torch_thread
@@ -21,8 +18,7 @@ from gridmcmc.number.models.named_spaces import named_space
 from gridmcmc.options import Progress
 from gridmcmc.stats.arrays import Floats
 from gridmcmc.stats.estimates import Estimate
-
-_SECONDS_BETWEEN_REPORTS = 0.25
+from gridmcmc.stats.jobs import side_by_side
 
 
 class Fitted(NamedTuple):
@@ -48,38 +44,24 @@ def fit_each(
     threads: int,
     progress: Progress,
 ) -> Generator[dict[str, Fitted], None, None]:
-    """Each job runs on one thread, so its rounding does not depend on how many there are.
-
-    Closing the generator abandons the jobs that remain.
-    """
+    """Closing the generator abandons the jobs that remain."""
     n, words = jobs[0].responses.n, {c for c in candidates.values() if isinstance(c, str)}
     # A worker that had to compile the kernels could not be abandoned meanwhile.
     named_space("tenenbaum", n)._score([[1]], 0.0)
     if words:
         design_for(n)
-    abandoned = threading.Event()
-
-    def check() -> None:
-        if abandoned.is_set():
-            raise CancelledError
-
-    serial_torch = one_torch_thread() if "hybrid" in words else nullcontext()
-    with serial_torch, threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
-        try:
-            fits = [pool.submit(_fit, job, candidates, learners, seed, check) for job in jobs]
-            for done, future in enumerate(fits):
-                progress("fitting", done, len(fits))
-                while wait([future], _SECONDS_BETWEEN_REPORTS).not_done:
-                    progress("fitting", done, len(fits))
-                yield future.result()
-        finally:
-            abandoned.set()
+    with one_torch_thread() if "hybrid" in words else nullcontext():
+        yield from side_by_side(
+            lambda job, check: _fit(job, candidates, learners, seed, check),
+            jobs,
+            threads,
+            partial(progress, "fitting"),
+        )
 
 
 def _fit(
     job: Job, candidates: ToFit, learners: int | None, seed: int, check: Callable[[], None]
 ) -> dict[str, Fitted]:
-    check()
     responses = job.responses
     record = {
         "kind": responses.kind,

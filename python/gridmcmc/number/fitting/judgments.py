@@ -9,9 +9,10 @@ import numpy as np
 from gridmcmc.errors import InputError, brief
 from gridmcmc.files.answer_rows import count_of, drop_unanswered, who_answered
 from gridmcmc.files.cells import TRUTH
+from gridmcmc.files.columns import NO, YES
 from gridmcmc.files.table import Row, Table
 from gridmcmc.number.columns import SET
-from gridmcmc.number.fitting.columns import GROUP, NO, TARGET, VALUE, YES, check_size, note_group
+from gridmcmc.number.fitting.columns import GROUP, TARGET, VALUE, check_size, note_group
 from gridmcmc.number.fitting.responses import Entries, Examples, Responses
 from gridmcmc.number.lists import parse_examples
 from gridmcmc.options import as_list, real_number

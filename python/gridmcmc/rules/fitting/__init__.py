@@ -1,0 +1,1 @@
+"""Fitting languages to people."""

@@ -1,0 +1,1 @@
+"""Learning trial by trial, as the participants of an experiment do."""
