@@ -12,7 +12,7 @@ from gridmcmc.stats.likelihood import Likelihood, Task
 Loss = Callable[[Floats], tuple[float, Floats]]
 
 _MOST_STEPS = 200
-_CLOSE = 0.2  # to the peak, in standard errors
+_CLOSE = 0.1  # to the peak, in standard errors
 
 
 def peak(

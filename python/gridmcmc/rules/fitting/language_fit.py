@@ -10,7 +10,7 @@ import numpy as np
 from gridmcmc import __version__
 from gridmcmc.errors import notify
 from gridmcmc.rules.engine import Search
-from gridmcmc.rules.fitting.predictor import Reweighing
+from gridmcmc.rules.fitting.predictor import STEP, Reweighing
 from gridmcmc.rules.trials.learner import Learner
 from gridmcmc.rules.trials.problem import Problem
 from gridmcmc.stats import curvature
@@ -29,7 +29,7 @@ OF_LEARNING = {
     "forgetting": Parameter(0.4, 0, 10, spread=1),
 }
 OF_ANSWERING = {
-    "sharpness": Parameter(1.0, 0, 100, spread=0.5),
+    "sharpness": Parameter(0.8, 0, 100, spread=0.5),
     "lapse": Parameter(0.3, 0, 1, spread=1),
     "lapse_yes": Parameter(0.4, 0, 1, spread=1),
 }
@@ -79,7 +79,7 @@ def fit_language(
     folds: Integers | None,
     search: Search,
 ) -> Fitted:
-    scale, tick = Scale(free), partial(search.progress, f"fitting {label}", 0, 0)
+    scale, tick = Scale(free, STEP), partial(search.progress, f"fitting {label}", 0, 0)
     point, doubts = np.zeros(len(free)), []
     for number in range(1, _MOST_SEARCHES + 1):
         here = _with_values(learner, scale.named(point))

@@ -16,6 +16,16 @@ MAX_ROWS = 2000
 UNLABELLED = -1
 
 
+def log_lags(count: int) -> Floats:
+    """From each trial back to each other. One more row is for the time after the last."""
+    return np.asarray(np.log((np.arange(count + 1)[:, None] - np.arange(count)).clip(1)))
+
+
+def memory(count: int, forgetting: float) -> Floats:
+    """How much each trial counts, with the rows and columns of `log_lags`."""
+    return np.tril(np.exp(-forgetting * log_lags(count)), -1)
+
+
 @dataclass(frozen=True, eq=False)
 class Problem:
     """The lists go by object, in the order of the trials."""
@@ -53,16 +63,6 @@ class Problem:
         scenes = [tuple(self.items[a:b]) for a, b in zip([0, *ends], ends, strict=False)]
         return [(item, scenes[trial]) for item, trial in zip(self.items, self.trials, strict=True)]
 
-    @cached_property
-    def log_lags(self) -> Floats:
-        """From each trial back to each other. One more row is for the time after the last."""
-        trials = np.arange(self.trial_count + 1)
-        return np.asarray(np.log((trials[:, None] - trials[:-1]).clip(1)))
-
-    def memory(self, forgetting: float) -> Floats:
-        """How much each trial counts, with the rows and columns of `log_lags`."""
-        return np.tril(np.exp(-forgetting * self.log_lags), -1)
-
     def targets(
         self, points: Points, noise: float, base_rate: float, forgetting: float
     ) -> list[Target]:
@@ -77,5 +77,5 @@ class Problem:
                 base_rate=base_rate,
                 weights=weights[self.trials] * (self.labels >= 0),
             )
-            for trial, weights in enumerate(self.memory(forgetting))
+            for trial, weights in enumerate(memory(self.trial_count, forgetting))
         ]

@@ -20,7 +20,7 @@ from gridmcmc.rules.targets import make_target
 from gridmcmc.rules.trials.answering import Answering
 from gridmcmc.rules.trials.curves import Curves
 from gridmcmc.rules.trials.learner import Learner, LearnerSource, as_learner
-from gridmcmc.rules.trials.problem import Problem
+from gridmcmc.rules.trials.problem import Problem, memory
 from gridmcmc.rules.trials.reading import read_trials
 from gridmcmc.rules.trials.solving import solve_each
 from gridmcmc.rules.unrolling import unroll
@@ -135,9 +135,9 @@ def _learn(learner: Learner, top: int, engine: Engine, problem: Problem, search:
     points = engine.points(problem.shown)
     targets = problem.targets(points, learner.noise, learner.base_rate, learner.forgetting)
     [labelled] = np.nonzero(problem.labels >= 0)
-    labels, memory = problem.labels[labelled] == 1, problem.memory(learner.forgetting)
+    labels = problem.labels[labelled] == 1
     targets[-1] = targets[-1]._replace(asked=points.places[labelled].tolist())
-    weights = memory[-1, problem.trials[labelled]]
+    weights = memory(problem.trial_count, learner.forgetting)[-1, problem.trials[labelled]]
     has_queries = len(set(points.places[labelled])) < len(points)
     doubt = partial(doubts_of, labels=labels, noise=learner.noise, weights=weights)
     last = found = thoroughly(
@@ -156,7 +156,7 @@ def _learn(learner: Learner, top: int, engine: Engine, problem: Problem, search:
         )
         last = thoroughly(partial(engine.solve, points, [target], rules=top), doubt, search)
     beliefs, errors = found.chances[: len(problem.items)], found.errors[: len(problem.items)]
-    answering = partial(Answering(problem), memory=memory, values=learner._values)
+    answering = partial(Answering([problem]), values=learner._values)
     low, high = (answering((beliefs + side * errors).clip(0, 1))[0] for side in (-1, 1))
     chances = answering(beliefs)[0]
     rules = tuple(engine.rule(*entry) for entry in last.rules)
