@@ -59,6 +59,9 @@ nav:
       - Read the responses: responses.md
       - Compare models with people: comparison.md
       - How models are scored: scoring.md
+  - Languages of thought:
+      - Write a language of thought: rules.md
+      - Languages of rules: rule-model.md
   - The number game:
       - Predict numbers: numbers.md
       - Fit to people's numbers: fitting.md
@@ -74,6 +77,7 @@ nav:
       - Tables: tables.md
       - gridmcmc: reference/gridmcmc.md
       - gridmcmc.number: reference/number.md
+      - gridmcmc.rules: reference/rules.md
   - The package:
       - Performance: performance.md
       - Working on the code: architecture.md

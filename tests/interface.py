@@ -84,6 +84,10 @@ def _add_value(path, value, facts, within=()):
 
 def _add_types(path, annotation, facts, within):
     """A result is named by the way to reach it, and may be of any subclass of its annotation."""
+    if isinstance(annotation, typing.TypeVar):  # the models of a Fit, as `gridmcmc.fit` gives it
+        [annotation] = typing.get_args(gridmcmc.fit.__annotations__["return"])
+    if (generic := typing.get_origin(annotation)) and _is_ours(generic):
+        annotation = generic
     for part in typing.get_args(annotation):
         _add_types(path, part, facts, within)
     if inspect.isclass(annotation) and _is_ours(annotation) and annotation not in within:

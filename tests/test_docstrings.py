@@ -15,15 +15,15 @@ import gridmcmc
 
 PUBLIC = {
     f"{module.__name__}.{name}": (module, name)
-    for module in (gridmcmc, gridmcmc.number)
+    for module in (gridmcmc, gridmcmc.number, gridmcmc.rules)
     for name in module.__all__
-    if name not in ("number", "PROMPTS")  # a module and a constant
+    if name not in ("number", "rules") and not name.isupper()  # modules and constants
 }
 
 
 MADE_BY_USERS = re.compile(
     r"(Chunk|Figure|Number|Patch|Pixel|Program)?Model|Mixture|Choices?|Grammar|Images?|Parameter"
-    r"|(Shape)?Family|Stimuli|TrialSet|HypothesisSpace|Intervals"
+    r"|(Shape)?Family|Stimuli|TrialSet|HypothesisSpace|Intervals|Language|Learner"
 )
 
 

@@ -96,7 +96,7 @@ class Curves(AsDict):
         for name in names:
             if name not in self.rules:
                 raise InputError(f"no problem is called {brief(name)}. {suggest(name, self.rules)}")
-        axes = axes_to_draw_on(ax, 6, 4)
+        axes = axes_to_draw_on(ax, 8, 4)
         people = "simulated participants" if self.simulated else "people"
         for name, pooled in ({name: [name] for name in names} or {"": list(self.rules)}).items():
             ours, theirs = self._curves(pooled)
@@ -106,7 +106,7 @@ class Curves(AsDict):
                 axes.plot(trials, theirs, ".", color=line.get_color(), label=people + title)
         axes.set(xlabel="trial", ylabel="share of right answers", ylim=(0, 1.03))
         axes.locator_params("x", integer=True)
-        axes.legend(frameon=False, fontsize="small")
+        axes.legend(frameon=False, fontsize="small", loc="upper left", bbox_to_anchor=(1, 1))
         return finish_plot(axes, path)
 
     def _by_row(self) -> tuple[Any, Any, Any]:

@@ -82,7 +82,7 @@ def learn_trials(
         >>> table = pandas.DataFrame({"colour": ["red", "blue"] * 2, "label": [1, 0] * 2})
         >>> curves = gridmcmc.rules.learn_trials(table)
         >>> print(curves.probabilities.round(1), curves.rules["1"][0])
-        [0.5 0.2 0.9 0. ] colour(x) = red
+        [0.5 0.2 1.  0. ] colour(x) = red
     """
     search = Search.checked(method, tolerance, max_steps, seed, threads, progress)
     top = whole_number("top", top, 1, 1000)
