@@ -149,7 +149,9 @@ def test_cpp_includes_point_one_way_and_only_the_bindings_know_python():
     }
 
 
-@pytest.mark.parametrize("module", [gridmcmc, gridmcmc.number, gridmcmc.rules], ids=lambda m: m.__name__)
+@pytest.mark.parametrize(
+    "module", [gridmcmc, gridmcmc.number, gridmcmc.rules], ids=lambda m: m.__name__
+)
 def test_every_public_name_is_documented(module):
     manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
     assert [name for name in module.__all__ if not re.search(rf"[.`]{name}\b", manual)] == []

@@ -136,7 +136,7 @@ class Curves(AsDict):
         items = table.items
         columns: dict[str, Any] = {
             "problem": names.tolist(),
-            "trial": [int(trial) if trial % 1 == 0 else trial for trial in table.trials],
+            "trial": table.trials,
             **{name: [items[slot][name] for slot in table.slots] for name in table.features},
             "label": [None if label < 0 else label for label in labels.tolist()],
         }

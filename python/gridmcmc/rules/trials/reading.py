@@ -1,16 +1,16 @@
 """Tables with a row for each object that was shown, or for each answer to one."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from gridmcmc.errors import InputError, brief, located
+from gridmcmc.errors import InputError, brief, located, notify
 from gridmcmc.files import cells
 from gridmcmc.files.answer_rows import Who, who_answered
 from gridmcmc.files.columns import CONDITION, NO, PARTICIPANT, SIMULATED, YES, Column
@@ -42,11 +42,14 @@ _PUBLIC_HEADER = [
 
 
 def _number(text: str) -> float:
-    if not _NUMBER.fullmatch(text) or not math.isfinite(number := float(text.replace(",", "."))):
+    if not _NUMBER.fullmatch(text) or len(text) > 100:
+        raise InputError(f"{brief(text)} is not a number. Write one, such as 3.")
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
         raise InputError(
-            f"{brief(text)} is not a number. Number the trials in the order in which they came."
+            f"the comma in {text} may mark thousands or decimals. Write it without a comma."
         )
-    return number
+    number = Decimal(text.replace(",", "."))
+    return int(number) if number == int(number) else float(number)
 
 
 def _are_truths(texts: Any) -> bool:
@@ -167,13 +170,27 @@ def _items(table: Table, source: TableSource) -> list[dict[str, Any]]:
         if is_frame(source):  # whose cells can be any objects
             values = with_named_index(source).iloc[:, position].tolist()
             columns[name] = [values[row.number] for row in table.rows]
-        elif all(map(_NUMBER.fullmatch, set(texts))):
-            columns[name] = [int(x) if x.is_integer() else x for x in map(_number, texts)]
-        elif {text.lower() for text in texts} <= {"true", "false"}:
-            columns[name] = [text.lower() == "true" for text in texts]
         else:
-            columns[name] = texts
+            columns[name] = _typed(table, column, texts)
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _typed(table: Table, column: Column[str], texts: list[str]) -> list[Any]:
+    if {text.lower() for text in texts} <= {"true", "false"}:
+        return [text.lower() == "true" for text in texts]
+    if any(re.match(r"0\d", row[column]) for row in table.rows):  # codes, such as 011
+        return [row[column] for row in table.rows]
+    others = [row for row in table.rows if not _NUMBER.fullmatch(row[column])]
+    if not others:
+        number = table.declare(replace(column, parse=_number), table.heading(column))
+        return [row[number] for row in table.rows]
+    if 2 * len(others) < len(texts):
+        notify(
+            f"{table.path}: row {others[0].number} has {brief(others[0][column])} among the "
+            f"numbers of {brief(table.heading(column))}, so all of them count as text. If it is a "
+            "mistake, mend it."
+        )
+    return texts
 
 
 def _counts(table: Table) -> Floats:
