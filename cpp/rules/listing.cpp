@@ -13,6 +13,7 @@ constexpr double kUsualToClose = 2e6;  // the work that an exact result is worth
 constexpr double kNegligible = 1e-15;  // no unlisted mass below this can be told from rounding
 // Of the masses in a listing that lacks much, which serves only the sampler.
 constexpr double kRoughly = 1e-5;
+constexpr std::size_t kMostToAdd = 1'000'000;  // work, which also bounds the memory
 constexpr int kMostStages = 200, kMostSweeps = 2000;
 
 }  // namespace
@@ -90,19 +91,15 @@ Listing::Listing(const Language& language, Evaluator& evaluator, const std::vect
     const double wanted = is_spent ? possible : std::min(most, kGrowth * done + 100);
     const double lowest = least / 1000, too_much = 2 * std::max(wanted, most);
     while (least > lowest && work_above(least, wanted, evaluator) < wanted) least /= kStep;
-    done = 0;
     // Each kind is brought up to date at once, so that the kinds above it get its new meanings.
     for (int kind : upward_) {
       while (work_above(least, too_much, evaluator) > too_much && least < 1)
         least *= kStep, is_spent = true;
-      for (int number : language.kinds[kind].productions) {
-        add_edges(number, least, evaluator, stop);
-        done += static_cast<double>(edges_[number].ends.size() *
-                                    evaluator.work(language.productions[number].function));
-      }
+      for (int number : language.kinds[kind].productions) add_edges(number, least, evaluator, stop);
       sweep(kind);
       sort_meanings(lists_[kind]);
     }
+    done = static_cast<double>(work_);
     is_spent |= done >= 0.7 * most;
   }
   settle(!is_closed_ && is_spent ? kRoughly : 1e-13, stop);
@@ -110,6 +107,7 @@ Listing::Listing(const Language& language, Evaluator& evaluator, const std::vect
 
 void Listing::add(const Derivation& derivations, Evaluator& evaluator, const StopFlag& stop) {
   auto next = derivations.begin();
+  const std::size_t before = work_;
   const auto read = [&](const auto& self) -> int {
     const int number = *next++;
     const std::vector<int>& kinds = language_.productions[number].children;
@@ -120,7 +118,7 @@ void Listing::add(const Derivation& derivations, Evaluator& evaluator, const Sto
       add_edge(number, {children[1], children[0]}, evaluator);
     return add_edge(number, children, evaluator);
   };
-  while (next != derivations.end()) read(read);
+  while (next != derivations.end() && work_ - before < kMostToAdd) read(read);
   settle(kRoughly, stop);
 }
 
@@ -183,6 +181,7 @@ int Listing::add_edge(int number, const ByChild<Word>& children, Evaluator& eval
   List& list = lists_[production.kind];
   scratch_.resize(std::max(scratch_.size(), list.meanings.width()));
   evaluator.apply(production.function, rows, scratch_.data());
+  work_ += evaluator.work(production.function);
   edges.ends.push_back(list.meanings.insert(scratch_.data()));
   list.masses.resize(list.meanings.size());
   return edges.ends.back();

@@ -26,7 +26,8 @@ class Listing {
           std::size_t budget, bool tries_to_close, const StopFlag& stop);
 
   // Lists these derivations of the start kind, which follow each other, and so all that are made of
-  // their parts. The numbers of the meanings stay.
+  // their parts. The numbers of the meanings stay. Past a limit on the work, it leaves the rest
+  // out.
   void add(const Derivation& derivations, Evaluator& evaluator, const StopFlag& stop);
 
   const Rows& meanings(int kind) const { return lists_[kind].meanings; }
@@ -91,6 +92,7 @@ class Listing {
   std::vector<Edges> edges_;  // by production
   std::vector<int> upward_;   // the kinds that are listed, children first where there is no circle
   bool is_closed_ = false;
+  std::size_t work_ = 0;  // of all the edges
   Words scratch_;
 };
 

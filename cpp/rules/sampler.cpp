@@ -45,13 +45,15 @@ void Sampler::run(Crew& crew, const StopFlag& stop, Diagnostics& diagnostics) {
   double sweeps =
       std::max<double>(kTuningSweeps, first_steps / static_cast<double>(steps_in_sweep()));
   add_rungs(run_round(static_cast<std::size_t>(sweeps), false, crew, stop, diagnostics));
-  std::size_t next_listing = 0;
+  list_visited(crew, stop);
+  std::size_t listed_at = diagnostics.steps;
+  // Errors take two rounds.
   while (!diagnostics.converged &&
          (parts_.size() <= kChains || diagnostics.steps < effort_.most_steps)) {
-    if (diagnostics.steps >= next_listing && parts_.size() != kChains &&
-        (!next_listing || 2 * diagnostics.steps < effort_.most_steps)) {
+    if (parts_.size() > kChains && diagnostics.steps >= kGrowthOfListings * listed_at &&
+        2 * diagnostics.steps < effort_.most_steps) {
       list_visited(crew, stop);
-      next_listing = kGrowthOfListings * diagnostics.steps;
+      listed_at = diagnostics.steps;
     }
     std::vector<Part> round =
         run_round(2 * static_cast<std::size_t>(sweeps / 2), true, crew, stop, diagnostics);
@@ -64,11 +66,11 @@ void Sampler::run(Crew& crew, const StopFlag& stop, Diagnostics& diagnostics) {
     share_out_steps();
     diagnostics.rhat = split_rhat(energies);
     diagnostics.ess = effective_sample_size(energies);
+    const auto is_close = [&](const Estimate& found) {
+      return worst_error(found) <= effort_.tolerance;
+    };
     diagnostics.converged = parts_.size() > kChains && diagnostics.steps >= effort_.least_steps &&
-                            std::ranges::all_of(estimates_,
-                                                [&](const Estimate& found) {
-                                                  return worst_error(found) <= effort_.tolerance;
-                                                }) &&
+                            std::ranges::all_of(estimates_, is_close) &&
                             !(diagnostics.rhat > kMostRhat);
   }
 }
@@ -109,10 +111,6 @@ void Sampler::list_visited(Crew& crew, const StopFlag& stop) {
   columns_ = Columns(language_, listing_);
   crew.run(rungs_.size(), [&](std::size_t r, std::size_t) { rungs_[r].weigh_listed(columns_); });
   for (Ladder& ladder : ladders_) ladder.replant();
-  sum_listed(crew, stop);
-}
-
-void Sampler::sum_listed(Crew& crew, const StopFlag& stop) {
   crew.run(targets_.size(), [&](std::size_t t, std::size_t) {
     stop.check();
     listed_[t] = sum_over(listed_rules(listing_), targets_[t]);

@@ -46,7 +46,6 @@ class Sampler {
   std::vector<Part> run_round(std::size_t sweeps, bool counts, Crew& crew, const StopFlag& stop,
                               Diagnostics& diagnostics);
   std::size_t steps_in_sweep() const;
-  void sum_listed(Crew& crew, const StopFlag& stop);
   void list_visited(Crew& crew, const StopFlag& stop);
   bool add_rungs(std::span<const Part> round);
   void estimate();

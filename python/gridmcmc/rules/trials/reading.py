@@ -182,7 +182,7 @@ def _typed(table: Table, column: Column[str], texts: list[str]) -> list[Any]:
         return [row[column] for row in table.rows]
     others = [row for row in table.rows if not _NUMBER.fullmatch(row[column])]
     if not others:
-        number = table.declare(replace(column, parse=_number), table.heading(column))
+        number = table.declare(replace(TRIAL, role=column.role), table.heading(column))
         return [row[number] for row in table.rows]
     if 2 * len(others) < len(texts):
         notify(
