@@ -80,12 +80,13 @@ def reference(program: Path, budget: float) -> str:
     results = measure_all(measures.measure_reference, program, cases, budget)
     notes = {
         "Fleet's sampler": {name: x["sampler"] for name, x in results.items()},
-        "gridmcmc's error": {name: f"{x['largest'].ours.error:.0e}" for name, x in results.items()},
+        "gridmcmc's error": {name: f"{x['best'].ours.error:.0e}" for name, x in results.items()},
     }
     return (
         f"Time until every chance stays within {measures.REFERENCE_WITHIN} of the reference. "
         f"Medians of {measures.REPEATS} runs of gridmcmc, and of {len(measures.SEEDS)} runs of "
-        f"Fleet's better sampler.\n\n{table(results, 'largest', **notes)}"
+        f"Fleet. First one chain and its sample frequencies.\n\n{table(results, 'plain')}\n\n"
+        f"Then Fleet's better sampler and estimate.\n\n{table(results, 'best', **notes)}"
     )
 
 
@@ -108,6 +109,7 @@ def main() -> None:
     add("--data", type=Path, help="set-concepts.csv; by default in the folder $GRIDMCMC_DATA")
     add("--budget", type=float, default=90, help="the most seconds for one run of Fleet")
     add("--part", choices=("reference", "trials"), help="by default both")
+    add("--bit-vectors", action="store_true", help="let Fleet run a rule on all rows at once")
     add("--out", type=Path, help="a folder to write fleet.md to")
     arguments = parser.parse_args()
     budget, data, part, out = arguments.budget, arguments.data, arguments.part, arguments.out
@@ -123,9 +125,10 @@ def main() -> None:
     except OSError as error:
         parser.error(f"--out: cannot make the folder {out}: {error.strerror}")
 
-    sections = [f'One thread. Fleet has up to {budget:g} s a run, and ">" marks a lower bound.']
+    way = "on all rows at once" if arguments.bit_vectors else "on each row in turn"
+    sections = [f'One thread. Fleet runs a rule {way}, for up to {budget:g} s. ">" is a bound.']
     with tempfile.TemporaryDirectory() as folder:
-        program = peer.build(arguments.fleet, Path(folder))
+        program = peer.build(arguments.fleet, Path(folder), not arguments.bit_vectors)
         if part != "trials":
             sections.append(reference(program, budget))
         if part != "reference":

@@ -56,14 +56,18 @@ def run_fleet(
     budget: float,
     truth: np.ndarray,
     goals: dict[Callable[[np.ndarray], float], float],
+    is_plain: bool = False,
 ) -> tuple[list[Arrival], float]:
-    """For each measure of the errors, when it fell within its goal. And the steps a second."""
+    """For each measure of the errors, when it fell within its goal. And the steps a second.
+
+    A plain run estimates by its sample frequencies alone.
+    """
     times, errors = [], {measure: [] for measure in goals}
     parts = [chain.asked for chain in ladder if chain.asked]
     with closing(peer.follow(program, task, ladder, seed, budget)) as reports:
         for report in reports:
             times.append(report.seconds)
-            gaps = np.abs(report.chances - truth)
+            gaps = np.abs(report.chances[: 1 if is_plain else None] - truth)
             for measure, row in errors.items():
                 # Hindsight picks the better estimate, for each trial and at each moment.
                 best = [min(gaps[:, part], key=measure) for part in parts]
@@ -99,13 +103,20 @@ def measure_reference(program: Path, case: dict[str, Any], budget: float) -> dic
     rows = items + queries
     task = Task(language, rows, [[row] for row in rows], labels, noise)
     truth, asked = np.array([math.nan] * len(items) + case["chances"]), range(len(items), len(rows))
-    goals, medians = {np.max: REFERENCE_WITHIN}, []
-    for name, heats in LADDERS.items():
+
+    def median_run(heats: tuple[int, ...], is_plain: bool = False) -> tuple[list[Arrival], float]:
         ladder = [Chain(len(items), asked if heat == 1 else range(0), heat) for heat in heats]
-        runs = sorted(run_fleet(program, task, ladder, s, budget, truth, goals) for s in SEEDS)
-        medians.append((*runs[len(runs) // 2], name))
-    [fleet], speed, sampler = min(medians)
-    return {"largest": Pair(ours, fleet), "speed": speed, "sampler": sampler}
+        setting = budget, truth, {np.max: REFERENCE_WITHIN}, is_plain
+        return sorted(run_fleet(program, task, ladder, s, *setting) for s in SEEDS)[len(SEEDS) // 2]
+
+    [best], speed, sampler = min((*median_run(heats), name) for name, heats in LADDERS.items())
+    [plain], _ = median_run((1,), is_plain=True)
+    return {
+        "plain": Pair(ours, plain),
+        "best": Pair(ours, best),
+        "speed": speed,
+        "sampler": sampler,
+    }
 
 
 def measure_trials(program: Path, table: pd.DataFrame, budget: float) -> dict[str, Any]:

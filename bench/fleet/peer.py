@@ -45,8 +45,8 @@ class Report(NamedTuple):
     chances: np.ndarray  # by estimate (frequencies, then renormalised) and row
 
 
-def build(checkout: Path, folder: Path) -> Path:
-    settings, program = checkout / "Fleet.mk", folder / "model"
+def build(checkout: Path, folder: Path, by_row: bool) -> Path:
+    settings, program = checkout / "Fleet.mk", folder / f"model-{by_row:d}"
     if not settings.is_file():
         raise SystemExit(f"{checkout} has no Fleet.mk. Name a checkout of Fleet with --fleet.")
     compiler = shlex.split(os.environ.get("CXX") or "g++")
@@ -54,7 +54,8 @@ def build(checkout: Path, folder: Path) -> Path:
         raise SystemExit(f"There is no {compiler[0]}. Install g++, or name a compiler in $CXX.")
     folders = re.findall(r"-I\$\(FLEET_ROOT\)/(\S+)", settings.read_text())
     includes = [f"-I{checkout / name}" for name in folders] + ["-I/usr/include/eigen3"]
-    command = [*compiler, *FLAGS.split(), f"-DBITS={BITS}", *includes, HERE / "model.cpp"]
+    sizes = [f"-DBITS={BITS}", f"-DBY_ROW={by_row:d}"]
+    command = [*compiler, *FLAGS.split(), *sizes, *includes, HERE / "model.cpp"]
     if subprocess.run([*command, "-o", program], check=False).returncode:
         raise SystemExit("The model did not compile. Fleet needs C++20, and Eigen (libeigen3-dev).")
     return program

@@ -10,11 +10,14 @@ namespace {
 constexpr double kGrowth = 3;          // of the work, from one stage to the next
 constexpr double kStep = 1.5;          // of the search for the least mass that a stage takes
 constexpr double kUsualToClose = 2e6;  // the work that an exact result is worth
+constexpr double kLeastMass = 1e-200;
 constexpr double kNegligible = 1e-15;  // no unlisted mass below this can be told from rounding
 // Of the masses in a listing that lacks much, which serves only the sampler.
 constexpr double kRoughly = 1e-5;
 constexpr std::size_t kMostToAdd = 1'000'000;  // work, which also bounds the memory
-constexpr int kMostStages = 200, kMostSweeps = 2000;
+constexpr int kUsualStages = 200, kMostSweeps = 2000;
+// Where values count up, as in n + 1, each stage adds only one. Such stages are cheap.
+constexpr double kMostStageWork = 4e6;
 
 }  // namespace
 
@@ -81,7 +84,7 @@ Listing::Listing(const Language& language, Evaluator& evaluator, const std::vect
   const double to_close = std::clamp(kUsualToClose, 20 * most, 200 * most);
   double least = 1, done = 0;
   bool is_spent = false;
-  for (int stage = 0; stage < kMostStages; ++stage) {
+  for (int stage = 0; stage < kUsualStages || stage * done < kMostStageWork; ++stage) {
     stop.check();
     const double possible = work_above(0, to_close, evaluator);
     if ((is_closed_ = possible == done) || (is_spent && (!tries_to_close || possible > to_close)))
@@ -89,7 +92,7 @@ Listing::Listing(const Language& language, Evaluator& evaluator, const std::vect
     if (std::ranges::all_of(roots, [&](int root) { return unlisted(root) < kNegligible; })) break;
     // Edges come by their mass, so that no function is asked what no likely rule would ask.
     const double wanted = is_spent ? possible : std::min(most, kGrowth * done + 100);
-    const double lowest = least / 1000, too_much = 2 * std::max(wanted, most);
+    const double lowest = std::max(least / 1000, kLeastMass), too_much = 2 * std::max(wanted, most);
     while (least > lowest && work_above(least, wanted, evaluator) < wanted) least /= kStep;
     // Each kind is brought up to date at once, so that the kinds above it get its new meanings.
     for (int kind : upward_) {
@@ -99,6 +102,7 @@ Listing::Listing(const Language& language, Evaluator& evaluator, const std::vect
       sweep(kind);
       sort_meanings(lists_[kind]);
     }
+    if (done == static_cast<double>(work_) && least <= kLeastMass) break;
     done = static_cast<double>(work_);
     is_spent |= done >= 0.7 * most;
   }

@@ -12,6 +12,10 @@ constexpr std::size_t kGrowthOfListings = 4;                 // of the steps, fr
 constexpr std::size_t kFewestSteps = 3, kStepsToShare = 10;  // for each rung in a sweep
 constexpr double kFirstSteps = 400;                          // of a round, if the tolerance were 1
 constexpr double kGrowthOfRounds = 1.5, kLeastSwapRate = 0.35, kMostRhat = 1.1;
+// A run tends to stop when its errors are small by luck. And a rule that no chain has met can move
+// any chance, by about as much as those that were met move the least certain one. Both figures were
+// set against the exact method.
+constexpr double kCaution = 1.25, kUnseenShare = 0.1;
 constexpr double kEvidenceSlack = 10;  // times the tolerance, for the error of the log evidence
 
 Hypotheses listed_rules(const Listing& listing) {
@@ -161,8 +165,10 @@ void Sampler::estimate() {
       for (std::size_t i = 0; i < found.chances.size(); ++i)
         found.errors[i] += factor * std::pow(rest.chances[i] - found.chances[i], 2);
     }
-    found.log_evidence_error = std::sqrt(found.log_evidence_error);
-    for (double& error : found.errors) error = std::sqrt(error);
+    double worst = found.log_evidence_error / 4;
+    for (double error : found.errors) worst = std::max(worst, error);
+    found.log_evidence_error = kCaution * std::sqrt(found.log_evidence_error);
+    for (double& error : found.errors) error = kCaution * std::sqrt(error + kUnseenShare * worst);
     estimates_.push_back(found);
   }
 }

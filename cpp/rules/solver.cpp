@@ -83,7 +83,8 @@ void solve(const Problem& problem, const Request& request, const StopFlag& stop,
   // endless ones would spend it all in vain.
   if (request.may_be_exact && !request.counts_uses) {
     TruthTables tables(language, evaluator, request.may_sample ? kQuickWork : kMostWork, stop);
-    if (settle(tables.solve(targets, request.may_sample ? kUsualTables : HUGE_VAL, crew))) {
+    if (settle(tables.solve(targets, request.may_sample ? kUsualTables : HUGE_VAL, wants_digest,
+                            crew))) {
       if (!wants_digest) return;
       const Listing listing(language, evaluator, {kStart}, std::max(kQuickWork, tables.size() / 2),
                             false, stop);

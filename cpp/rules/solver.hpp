@@ -18,7 +18,7 @@ struct Request {
   bool may_be_exact, may_sample;
   Effort effort;
   int threads;
-  // Both need every item to be labelled in some target.
+  // Both tell meanings apart by all the items.
   std::size_t rules;       // how many of the last target's best
   std::size_t hypotheses;  // how many to keep
   bool counts_uses;

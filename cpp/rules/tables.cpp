@@ -166,14 +166,16 @@ std::optional<std::vector<Estimate>> TruthTables::solve_over(const Classes& clas
 }
 
 std::optional<std::vector<Estimate>> TruthTables::solve(std::span<const Target> targets,
-                                                        double most_tables, Crew& crew) {
+                                                        double most_tables, bool needs_pool,
+                                                        Crew& crew) {
   if (!has_classes_) return std::nullopt;
   std::map<int, bool> is_labelled;
   for (std::size_t item = 0; item < items_; ++item) {
-    is_labelled[class_of_[item]] |= std::ranges::any_of(targets, [&](const Target& target) {
-      return target.if_accepted[item] + target.if_rejected[item] > 0 ||
-             (target.draws > 0 && target.breadths[item] > 0);
-    });
+    is_labelled[class_of_[item]] |=
+        needs_pool || std::ranges::any_of(targets, [&](const Target& target) {
+          return target.if_accepted[item] + target.if_rejected[item] > 0 ||
+                 (target.draws > 0 && target.breadths[item] > 0);
+        });
   }
   Classes queries;
   for (const auto& [first, has_label] : is_labelled)

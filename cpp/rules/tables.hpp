@@ -22,9 +22,10 @@ class TruthTables {
   TruthTables(const TruthTables&) = delete;
 
   // None if the language is of another form, if there are too many classes or the sums would have
-  // more than `most_tables` in all, or if rounding would show.
+  // more than `most_tables` in all, or if rounding would show. For a pool, all classes count as
+  // labelled.
   std::optional<std::vector<Estimate>> solve(std::span<const Target> targets, double most_tables,
-                                             Crew& crew);
+                                             bool needs_pool, Crew& crew);
 
   // After `solve`, the rules as they answer the labelled items. `listing` is of the whole language.
   Pool pool(const Listing& listing) const;

@@ -56,8 +56,8 @@ def key_of(value: Any) -> Hashable:
         return kind, *map(key_of, value)
     if isinstance(value, dict):
         return kind, *value, *map(key_of, value.values())
-    if isinstance(value, set):
-        return kind, frozenset(value)
+    if isinstance(value, set | frozenset):
+        return kind, frozenset(map(key_of, value))
     if isinstance(value, np.ndarray):
         return kind, value.dtype, value.shape, value.tobytes()
     try:

@@ -26,7 +26,7 @@ from gridmcmc.rules.primitives import (
 )
 
 _LETTERS = "xyz"  # the item, and the objects by their depth
-_CALL = re.compile(r"[^(){}]*\([^()]*\)")  # a pattern such as "size({})"
+_CALL = re.compile(r"\w[\w ]*\([^()]*\)")  # a pattern such as "size({})"
 
 
 class Expression(NamedTuple):

@@ -13,6 +13,7 @@ from gridmcmc.rules.features import BOOLEAN, BUILT_IN, LOGIC, Features, features
 from gridmcmc.rules.language import Language
 from gridmcmc.rules.targets import NOISE
 from gridmcmc.rules.trials.reading import TrialTable
+from gridmcmc.rules.unrolling import unroll
 
 FILE_VERSION = 1
 _OWN = "own"
@@ -154,6 +155,7 @@ def _load(path: PathLike, language: Language | None, table: TrialTable | None) -
         learner = replace(
             learner, language=language.with_weights(_flat(settings.get("weights", {})))
         )
+        unroll(learner.language)  # so that a fault in the weights names the file
         if not (stored and of_table):
             return learner
         features = {
