@@ -6,6 +6,7 @@
 namespace gridmcmc::rules {
 namespace {
 
+constexpr std::size_t kFirstWork = 4000;
 constexpr std::size_t kCheapClasses = 9;  // up to this many, more queries cost next to nothing
 
 Table table_of(const Word* meaning, const std::vector<int>& classes) {
@@ -48,19 +49,26 @@ Table answer(unsigned answers, Table first, Table second) {
 
 TruthTables::TruthTables(const Language& language, Evaluator& evaluator, std::size_t budget,
                          const StopFlag& stop)
-    : items_(evaluator.items()),
+    : evaluator_(evaluator),
+      items_(evaluator.items()),
+      budget_(budget),
       stop_(stop),
       extended_(language),
       tests_(language.kinds.size(), kAbsent),
       equations_(language.kinds.size()) {
   split_off_tests(kStart, language, evaluator);
+}
+
+// Returns whether the list is whole.
+bool TruthTables::list_tests(std::size_t budget, bool tries_to_close) {
   std::vector<int> roots;
   for (int kind : upward_) {
     if (!extended_.kinds[tests_[kind]].productions.empty()) roots.push_back(tests_[kind]);
   }
-  listing_.emplace(extended_, evaluator, roots, budget, true, stop);
+  listing_.emplace(extended_, evaluator_, roots, budget, tries_to_close, stop_);
   const auto lacks_much = [&](int root) { return listing_->unlisted(root) > 1e-14; };
-  if (std::ranges::none_of(roots, lacks_much)) find_classes();
+  find_classes();
+  return std::ranges::none_of(roots, lacks_much);
 }
 
 void TruthTables::split_off_tests(int kind, const Language& language, Evaluator& evaluator) {
@@ -93,6 +101,7 @@ void TruthTables::find_classes() {
   }
   Rows signatures(words_for(tests.size()));
   std::vector<int> firsts;
+  class_of_.clear();
   for (std::size_t item = 0; item < items_; ++item) {
     Words signature(signatures.width());
     for (std::size_t test = 0; test < tests.size(); ++test) {
@@ -102,7 +111,6 @@ void TruthTables::find_classes() {
     firsts.resize(signatures.size(), static_cast<int>(item));
     class_of_.push_back(firsts[number]);
   }
-  has_classes_ = true;
 }
 
 std::vector<Equation> TruthTables::equations_over(const Classes& classes) const {
@@ -168,19 +176,25 @@ std::optional<std::vector<Estimate>> TruthTables::solve_over(const Classes& clas
 std::optional<std::vector<Estimate>> TruthTables::solve(std::span<const Target> targets,
                                                         double most_tables, bool needs_pool,
                                                         Crew& crew) {
-  if (!has_classes_) return std::nullopt;
-  std::map<int, bool> is_labelled;
-  for (std::size_t item = 0; item < items_; ++item) {
-    is_labelled[class_of_[item]] |=
-        needs_pool || std::ranges::any_of(targets, [&](const Target& target) {
-          return target.if_accepted[item] + target.if_rejected[item] > 0 ||
-                 (target.draws > 0 && target.breadths[item] > 0);
-        });
-  }
   Classes queries;
-  for (const auto& [first, has_label] : is_labelled)
-    (has_label ? labelled_ : queries).push_back(first);
-  if (labelled_.size() > kMostClasses) return std::nullopt;
+  const auto are_few = [&] {
+    std::map<int, bool> is_labelled;
+    for (std::size_t item = 0; item < items_; ++item) {
+      is_labelled[class_of_[item]] |=
+          needs_pool || std::ranges::any_of(targets, [&](const Target& target) {
+            return target.if_accepted[item] + target.if_rejected[item] > 0 ||
+                   (target.draws > 0 && target.breadths[item] > 0);
+          });
+    }
+    labelled_.clear(), queries.clear();
+    for (const auto& [first, has_label] : is_labelled)
+      (has_label ? labelled_ : queries).push_back(first);
+    return labelled_.size() <= kMostClasses;
+  };
+  // The first few tests often tell too many items apart already.
+  if (!list_tests(kFirstWork, false) && !(are_few() && list_tests(budget_, true)))
+    return std::nullopt;
+  if (!are_few()) return std::nullopt;
   const std::size_t room = std::max(kCheapClasses, labelled_.size() + 1);
   std::vector<Classes> sums{labelled_};
   for (int query : queries) {

@@ -35,6 +35,7 @@ class TruthTables {
   using Classes = std::vector<int>;  // the first item of each, by its bit in a table
 
   void split_off_tests(int kind, const Language& language, Evaluator& evaluator);
+  bool list_tests(std::size_t budget, bool tries_to_close);
   void find_classes();
   std::vector<Equation> equations_over(const Classes& classes) const;
   Target target_over(const Target& target, const Classes& classes) const;
@@ -45,7 +46,8 @@ class TruthTables {
   void derive(int kind, Table table, const Listing& listing, Random& random,
               Derivation& derivation) const;
 
-  const std::size_t items_;
+  Evaluator& evaluator_;
+  const std::size_t items_, budget_;
   const StopFlag& stop_;
   Language extended_;                // with a kind for the tests of each kind that has connectives
   std::vector<int> tests_;           // by kind, that kind
@@ -53,7 +55,6 @@ class TruthTables {
   std::vector<Equation> equations_;  // without what the tests give
   std::optional<Listing> listing_;   // of the tests
   std::vector<int> class_of_;        // by item, the first of its class
-  bool has_classes_ = false;
   Classes labelled_;
   TableMasses masses_;  // over the labelled classes
 };
