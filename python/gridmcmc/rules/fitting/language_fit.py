@@ -98,7 +98,7 @@ def fit_language(
             f"The fit of {label} still gained {gain:.2g} nats an answer after its last search, so "
             "it is rough. Lower the tolerance, or fit fewer weights."
         )
-    if predictor.error > search.tolerance / 2:
+    if predictor.error > search.tolerance:
         doubts.append(
             f"Under {label}, the sampler's errors in the chances are about {predictor.error:.2g}, "
             "which lowers the scores. Allow more steps."
