@@ -84,6 +84,7 @@ Value Evaluator::call(const Production& production, const Value* arguments, std:
   calls.results.push_back(
       call_(production.function, {arguments, arguments + calls.arguments.width()}, item));
   calls.arguments.insert(arguments);
+  ++calls_made_;
   return calls.results.back();
 }
 

@@ -19,6 +19,8 @@ namespace gridmcmc::rules {
 using Value = Word;
 inline constexpr Value kCountOfZero = 2;
 
+inline constexpr std::size_t kWorkOfCall = 10;  // also in steps of the sampler
+
 struct Item {
   Value value, scene;
   std::vector<Value> objects;
@@ -45,6 +47,9 @@ class Evaluator {
 
   // The cost of `apply` in rough units, which make budgets the same on every machine.
   std::size_t work(int function) const;
+
+  // How many it has made. They cost far more time and memory than a unit of work.
+  std::size_t calls() const { return calls_made_; }
 
   void apply(int function, const ByChild<const Word*>& children, Word* meaning);
 
@@ -80,6 +85,7 @@ class Evaluator {
   const Language& language_;
   std::span<const Item> items_;
   Call call_;
+  std::size_t calls_made_ = 0;
   std::size_t words_, objects_ = 1;  // of a block, and of the largest scene
   std::array<std::size_t, 3> blocks_;
   std::array<Words, 3> real_, others_;  // by depth, the points that are no padding

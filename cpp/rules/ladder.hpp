@@ -29,6 +29,8 @@ class Ladder {
   // Takes up rungs that are new to it. The top one starts from `start`, unless that is empty.
   void set_rungs(std::span<const Rung> rungs, const Derivation& start);
 
+  std::size_t calls() { return forest_.evaluator().calls(); }
+
   // Makes its trees anew, which frees memory, and is needed once the listing has grown.
   void replant();
 

@@ -10,6 +10,7 @@ namespace {
 constexpr double kGrowth = 3;          // of the work, from one stage to the next
 constexpr double kStep = 1.5;          // of the search for the least mass that a stage takes
 constexpr double kUsualToClose = 2e6;  // the work that an exact result is worth
+constexpr std::size_t kUsualCalls = 30'000, kCallsForItem = 200;
 constexpr double kLeastMass = 1e-200;
 constexpr double kNegligible = 1e-15;  // no unlisted mass below this can be told from rounding
 // Of the masses in a listing that lacks much, which serves only the sampler.
@@ -82,6 +83,8 @@ Listing::Listing(const Language& language, Evaluator& evaluator, const std::vect
 
   const auto most = static_cast<double>(budget);
   const double to_close = std::clamp(kUsualToClose, 20 * most, 200 * most);
+  const std::size_t most_calls =
+      evaluator.calls() + std::max(budget, kUsualCalls) + kCallsForItem * evaluator.items();
   double least = 1, done = 0;
   bool is_spent = false;
   for (int stage = 0; stage < kUsualStages || stage * done < kMostStageWork; ++stage) {
@@ -90,8 +93,12 @@ Listing::Listing(const Language& language, Evaluator& evaluator, const std::vect
     if ((is_closed_ = possible == done) || (is_spent && (!tries_to_close || possible > to_close)))
       break;
     if (std::ranges::all_of(roots, [&](int root) { return unlisted(root) < kNegligible; })) break;
+    if (evaluator.calls() > most_calls) {
+      is_spent = true;
+      break;
+    }
     // Edges come by their mass, so that no function is asked what no likely rule would ask.
-    const double wanted = is_spent ? possible : std::min(most, kGrowth * done + 100);
+    const double wanted = std::min(is_spent ? possible : most, kGrowth * done + 100);
     const double lowest = std::max(least / 1000, kLeastMass), too_much = 2 * std::max(wanted, most);
     while (least > lowest && work_above(least, wanted, evaluator) < wanted) least /= kStep;
     // Each kind is brought up to date at once, so that the kinds above it get its new meanings.
@@ -111,7 +118,7 @@ Listing::Listing(const Language& language, Evaluator& evaluator, const std::vect
 
 void Listing::add(const Derivation& derivations, Evaluator& evaluator, const StopFlag& stop) {
   auto next = derivations.begin();
-  const std::size_t before = work_;
+  const std::size_t before = work_ + kWorkOfCall * evaluator.calls();
   const auto read = [&](const auto& self) -> int {
     const int number = *next++;
     const std::vector<int>& kinds = language_.productions[number].children;
@@ -122,7 +129,8 @@ void Listing::add(const Derivation& derivations, Evaluator& evaluator, const Sto
       add_edge(number, {children[1], children[0]}, evaluator);
     return add_edge(number, children, evaluator);
   };
-  while (next != derivations.end() && work_ - before < kMostToAdd) read(read);
+  while (next != derivations.end() && work_ + kWorkOfCall * evaluator.calls() - before < kMostToAdd)
+    read(read);
   settle(kRoughly, stop);
 }
 

@@ -31,6 +31,7 @@ Sampler::Sampler(const Language& language, Listing& listing, Evaluator& evaluato
       evaluator_(evaluator),
       targets_(targets),
       effort_(std::move(effort)),
+      first_calls_(evaluator.calls()),
       columns_(language, listing),
       listed_(targets.size()) {
   const std::size_t gaps = std::min(kFirstRungs, targets.size());
@@ -53,9 +54,9 @@ void Sampler::run(Crew& crew, const StopFlag& stop, Diagnostics& diagnostics) {
   std::size_t listed_at = diagnostics.steps;
   // Errors take two rounds.
   while (!diagnostics.converged &&
-         (parts_.size() <= kChains || diagnostics.steps < effort_.most_steps)) {
+         (parts_.size() <= kChains || spent(diagnostics) < effort_.most_steps)) {
     if (parts_.size() > kChains && diagnostics.steps >= kGrowthOfListings * listed_at &&
-        2 * diagnostics.steps < effort_.most_steps) {
+        2 * spent(diagnostics) < effort_.most_steps) {
       list_visited(crew, stop);
       listed_at = diagnostics.steps;
     }
@@ -73,7 +74,7 @@ void Sampler::run(Crew& crew, const StopFlag& stop, Diagnostics& diagnostics) {
     const auto is_close = [&](const Estimate& found) {
       return worst_error(found) <= effort_.tolerance;
     };
-    diagnostics.converged = parts_.size() > kChains && diagnostics.steps >= effort_.least_steps &&
+    diagnostics.converged = parts_.size() > kChains && spent(diagnostics) >= effort_.least_steps &&
                             std::ranges::all_of(estimates_, is_close) &&
                             !(diagnostics.rhat > kMostRhat);
   }
@@ -103,6 +104,14 @@ std::vector<Sampler::Part> Sampler::run_round(std::size_t sweeps, bool counts, C
 std::size_t Sampler::steps_in_sweep() const {
   std::size_t steps = 0;
   for (const Rung& rung : std::span(rungs_).subspan(1)) steps += kChains * rung.steps;
+  return steps;
+}
+
+// The limits count the calls of functions too, since a language of values spends its time and
+// memory on those.
+std::size_t Sampler::spent(const Diagnostics& diagnostics) {
+  std::size_t steps = diagnostics.steps;
+  for (Ladder& ladder : ladders_) steps += kWorkOfCall * (ladder.calls() - first_calls_);
   return steps;
 }
 

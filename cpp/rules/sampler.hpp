@@ -46,6 +46,7 @@ class Sampler {
   std::vector<Part> run_round(std::size_t sweeps, bool counts, Crew& crew, const StopFlag& stop,
                               Diagnostics& diagnostics);
   std::size_t steps_in_sweep() const;
+  std::size_t spent(const Diagnostics& diagnostics);
   void list_visited(Crew& crew, const StopFlag& stop);
   bool add_rungs(std::span<const Part> round);
   void estimate();
@@ -57,6 +58,7 @@ class Sampler {
   Evaluator& evaluator_;
   const std::span<const Target> targets_;
   const Effort effort_;
+  const std::size_t first_calls_;
   Columns columns_;
   std::vector<Rung> rungs_;
   std::deque<Ladder> ladders_;

@@ -6,6 +6,7 @@
 namespace gridmcmc::rules {
 namespace {
 
+constexpr double kTestsInRule = 100;  // more than the mean of any but an almost endless language
 constexpr std::size_t kFirstWork = 4000;
 constexpr std::size_t kCheapClasses = 9;  // up to this many, more queries cost next to nothing
 
@@ -161,8 +162,12 @@ std::optional<std::vector<Estimate>> TruthTables::solve_over(const Classes& clas
       Estimate estimate{sum_over({nullptr, 1, masses.by_kind[kStart]}, merged)};
       std::vector<double> shares;
       const double log_of_all = weigh({nullptr, 1, ones}, merged, shares);
+      // A test that is not listed may tell apart the items of a class, and so fit any labels.
       const double error =
-          1e-11 + (masses.error + 10 * unlisted) * std::exp(log_of_all - estimate.log_evidence);
+          1e-11 + masses.error * std::exp(log_of_all - estimate.log_evidence) +
+          (unlisted > 0
+               ? kTestsInRule * unlisted * std::exp(target.log_ceiling() - estimate.log_evidence)
+               : 0);
       if (!(error <= kExact)) break;
       estimate.log_evidence_error = error;
       estimates.push_back(estimate);

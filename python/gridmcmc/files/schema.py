@@ -28,7 +28,7 @@ class Schema:
         unneeded: The headings of other columns that it is known to have, separated by spaces.
         has_flag: Whether its command takes --column.
         is_question: For a form, which has a column for each question: whether a heading is one.
-        takes_others: Whether the caller reads the table's `others`, so that none is unused.
+        takes_others: Whether the caller reads the `others`, and tells of those that it leaves.
     """
 
     needed: Sequence[AnyColumn]
@@ -100,8 +100,6 @@ class Schema:
         for position in table.others:
             self._refuse_doubtful(table, position)
             self._refuse_second(table, naming, position)
-        if self.takes_others:
-            table.others, table.unused = table.unused or table.others, []
 
     def _free(self, header: Sequence[str], naming: Naming) -> dict[int, str]:
         """The keys of the headings that the user has neither ignored nor given a new role."""

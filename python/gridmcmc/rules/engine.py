@@ -3,9 +3,9 @@
 import math
 import operator
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from numbers import Integral
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -226,6 +226,8 @@ class Engine:
                     value = function(*values)
                     if isinstance(value, int) and value.bit_length() > _MOST_BITS:
                         raise OverflowError("the result has tens of thousands of digits")
+                    if isinstance(value, Iterator):
+                        raise TypeError("an iterator can be read only once, unlike a tuple")
                 except Exception as error:
                     item = known[points.distinct[place].value] if len(points) else None
                     raise failure(production, item, values, error) from error
@@ -234,8 +236,8 @@ class Engine:
             return number
         if production.kind not in self.unrolled.truths:
             raise _NoTruthError(production.kind)
-        if isinstance(value := known[number], Integral) and value in (0, 1):
-            return int(value)
+        if isinstance(value := known[number], Real) and value in (0, 1):
+            return int(value == 1)
         item = known[points.distinct[place].value] if len(points) else None
         raise InputError(
             f"{production}: on the item {brief(item)}, this gave {brief(value)}, but "

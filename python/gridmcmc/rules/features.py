@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,7 @@ MAX_VALUES = 30
 
 _SIGNS = {"=": operator.eq, ">": operator.gt, "<": operator.lt}
 
+_Comparison = Callable[[Any, Any], bool]
 Features = Mapping[str, Sequence[Any]]  # the values of each
 
 
@@ -101,17 +103,11 @@ def logic_of(features: Features, quantifiers: bool) -> Language:
     """Files name this language and its productions, so a change needs a new version of them."""
     language, features = Language("Rule"), _checked(features)
     add = language.add
-    for kind, weights in {"Rule": (1, 1, 1, 0.25), "Body": (2, 0.5, 1, 0.25)}.items():
-        for function, weight in zip((AND, OR, NOT, operator.eq), weights, strict=True):
-            if quantifiers or kind == "Rule":
-                name = "{} iff {}" if function is operator.eq else None
-                add(
-                    kind,
-                    function,
-                    *[kind] * (1 if function is NOT else 2),
-                    weight=weight,
-                    name=name,
-                )
+    for kind, of_and, of_or in [("Rule", 1, 1), ("Body", 2, 0.5)][: 1 + quantifiers]:
+        add(kind, AND, kind, kind, weight=of_and)
+        add(kind, OR, kind, kind, weight=of_or)
+        add(kind, NOT, kind)
+        add(kind, operator.eq, kind, kind, weight=0.25, name="{} iff {}")
     add("Rule", SAME, "Feature", weight=4)
     for name, values in features.items():
         _add_feature(language, name, values, quantifiers)
@@ -140,27 +136,49 @@ def _add_feature(language: Language, name: str, values: Sequence[Any], quantifie
         add(kind, value)
     # Among three numbers, a threshold says no more than one value or its negation.
     for sign, compare in signs[: 2 if len(values) > 3 else 1]:
-        add("Feature", test := _with_value(name, compare), ITEM, kind, name=f"{of} {sign} {{}}")
+        add(
+            "Feature",
+            test := partial(_with_value, name, compare),
+            ITEM,
+            kind,
+            name=f"{of} {sign} {{}}",
+        )
         if quantifiers:
             add("Other", test, OBJECT, kind, name=f"{of} {sign} {{}}")
     if not quantifiers:
         return
     for sign, compare in signs:
-        add("Relation", _between(name, compare), OBJECT, ITEM, name=f"{of} {sign} {of}")
+        add("Relation", partial(_between, name, compare), OBJECT, ITEM, name=f"{of} {sign} {of}")
     if _are_numbers(values):
         add("Measure", operator.itemgetter(name), OBJECT, name=of)
-        add("Measure", lambda item: -item[name], OBJECT, name=f"-{of}")
-        add("Extreme", _extreme(name, operator.ge), ITEM, SCENE, name=f"{of} is largest in {{}}")
-        add("Extreme", _extreme(name, operator.le), ITEM, SCENE, name=f"{of} is smallest in {{}}")
+        add("Measure", partial(_negated, name), OBJECT, name=f"-{of}")
+        add(
+            "Extreme",
+            partial(_extreme, name, operator.ge),
+            ITEM,
+            SCENE,
+            name=f"{of} is largest in {{}}",
+        )
+        add(
+            "Extreme",
+            partial(_extreme, name, operator.le),
+            ITEM,
+            SCENE,
+            name=f"{of} is smallest in {{}}",
+        )
 
 
-def _extreme(name: str, compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
-    return lambda item, scene: all(compare(item[name], other[name]) for other in scene)
+def _negated(name: str, item: Any) -> Any:
+    return -item[name]
 
 
-def _with_value(name: str, compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
-    return lambda item, value: compare(item[name], value)
+def _extreme(name: str, compare: _Comparison, item: Any, scene: Any) -> bool:
+    return all(compare(item[name], other[name]) for other in scene)
 
 
-def _between(name: str, compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
-    return lambda item, other: compare(item[name], other[name])
+def _with_value(name: str, compare: _Comparison, item: Any, value: Any) -> bool:
+    return compare(item[name], value)
+
+
+def _between(name: str, compare: _Comparison, item: Any, other: Any) -> bool:
+    return compare(item[name], other[name])

@@ -1,6 +1,8 @@
 """Items, scenes and the values of functions, as the numbers by which the core knows them."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import is_dataclass
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,18 +41,28 @@ def _listed(name: str, items: Any, most: int) -> list[Any]:
 def no_scene(item: Any) -> InputError:
     return InputError(
         f"the item {brief(item)} has no scene, which this language needs. Give a list of objects "
-        "for each item."
+        "for each item, or use a language without quantifiers, such as logic(items, False)."
     )
 
 
-def place_in(scene: Sequence[Any], item: Any) -> int:
+def place_in(objects: Sequence[Any], item: Any) -> int:
     """Of equal objects, only one is the item, and the rest are others."""
     key = key_of(item)
-    return next((place for place, other in enumerate(scene) if key_of(other) == key), NOWHERE)
+    alike = (place for place, other in enumerate(objects) if key_of(other) == key)
+    equal = (place for place, other in enumerate(objects) if _are_equal(other, item))
+    return next(chain(alike, equal), NOWHERE)
+
+
+def _are_equal(first: Any, second: Any) -> bool:
+    try:
+        return bool(first == second)
+    except ValueError:  # they hold arrays, which key_of has compared
+        return False
 
 
 def key_of(value: Any) -> Hashable:
     """Equal for values that no function should tell apart. So 1 is not True."""
+    value = value.item() if isinstance(value, np.generic) else value
     kind: Any = type(value)
     if isinstance(value, list | tuple):
         return kind, *map(key_of, value)
@@ -63,7 +75,11 @@ def key_of(value: Any) -> Hashable:
     try:
         hash(value)
     except TypeError:
-        return id(value)
+        return (
+            (kind, key_of(vars(value)))
+            if is_dataclass(value) and hasattr(value, "__dict__")
+            else id(value)
+        )
     return kind, value
 
 
@@ -106,7 +122,7 @@ class Points:
             if id(scene) not in scenes:
                 scenes[id(scene)] = values.number(scene), tuple(map(values.number, scene))
             value, (whole, objects) = values.number(item), scenes[id(scene)]
-            place = objects.index(value) if value in objects else NOWHERE
+            place = objects.index(value) if value in objects else place_in(scene, item)
             found.append(places.setdefault(Point(value, whole, objects, place), len(places)))
         self.distinct, self.places = list(places), np.array(found, int)
 

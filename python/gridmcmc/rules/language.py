@@ -1,5 +1,6 @@
 """A grammar as a researcher writes it."""
 
+import inspect
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -202,12 +203,29 @@ def _checked_function(function: Any, arguments: tuple[object, ...], others: bool
                 f"{brief(function)} has arguments, but is no function. Give one after the kind."
             )
         return Constant(function)
+    else:
+        _check_call(function, arguments)
     return function
+
+
+def _check_call(function: Any, arguments: tuple[object, ...]) -> None:
+    try:
+        signature = inspect.signature(function)
+    except (TypeError, ValueError):  # some built-in functions state none
+        return
+    try:
+        signature.bind(*arguments)
+    except TypeError:
+        raise InputError(
+            f"its function takes {signature}, and is given {len(arguments)} argument(s). After the "
+            "function, name a kind or a variable such as rules.ITEM for each. To make a function "
+            "a value, return it from a lambda."
+        ) from None
 
 
 def _default_name(function: Any, others: bool) -> str:
     if isinstance(function, Quantifier):
         return function.word + " other" * others
     if isinstance(function, Connective | Constant):
-        return str(function.value)
+        return str(function.value).strip() or repr(function.value)
     return str(getattr(function, "__name__", "")).replace("<lambda>", "")

@@ -15,7 +15,7 @@ from gridmcmc.files.records import AsDict
 from gridmcmc.options import Progress, real_number, whole_number
 from gridmcmc.rules.doubts import doubts_of, not_settled, thoroughly
 from gridmcmc.rules.engine import AUTO, MAX_STEPS, MCMC, TOLERANCE, Engine, Search, Solved
-from gridmcmc.rules.items import Shown, with_scenes
+from gridmcmc.rules.items import NOWHERE, Shown, key_of, place_in, with_scenes
 from gridmcmc.rules.language import Language
 from gridmcmc.rules.rule import Rule
 from gridmcmc.rules.targets import NOISE, checked_labels, make_target
@@ -38,12 +38,6 @@ class Lessons:
     def solve(self, queries: Sequence[Shown], search: Search, rules: int = 0) -> Solved:
         points = self.engine.points([*self.shown, *queries, *(self.domain or ())])
         seen, asked, domain = np.split(points.places, np.cumsum([len(self.shown), len(queries)]))
-        if self.domain is not None and len(
-            strays := np.flatnonzero(self.labels & ~np.isin(seen, domain))
-        ):
-            raise InputError(
-                f"the example {brief(self.shown[strays[0]][0])} is not in drawn_from. Add it there."
-            )
         drawn = None if self.domain is None else domain
         target = make_target(
             len(points), seen, self.labels, self.noise, asked.tolist(), domain=drawn
@@ -187,6 +181,19 @@ class Posterior(AsDict):
         return f"<Posterior, {self.method}; best rule: {self.rules[0]}>"
 
 
+def _as_drawn(shown: list[Shown], labels: Mask, domain: list[Shown]) -> list[Shown]:
+    """Each example as the item of the domain that it equals."""
+    items, found = [item for item, _ in domain], []
+    keys = set(map(key_of, items))
+    for (item, scene), is_example in zip(shown, labels, strict=True):
+        if is_example and key_of(item) not in keys:
+            if (place := place_in(items, item)) == NOWHERE:
+                raise InputError(f"the example {brief(item)} is not in drawn_from. Add it there.")
+            item = items[place]
+        found.append((item, scene))
+    return found
+
+
 def _bits(chances: Floats) -> Floats:
     sides = np.array([chances, 1 - chances]).clip(1e-300)
     return np.asarray(-(sides * np.log2(sides)).sum(0))
@@ -247,6 +254,8 @@ def learn(
     shown = with_scenes("items", items, scenes)
     domain = None if drawn_from is None else with_scenes("drawn_from", drawn_from, None)
     checked = checked_labels(labels, len(shown)), real_number("noise", noise, 0, 0.5)
+    if domain is not None:
+        shown = _as_drawn(shown, checked[0], domain)
     lessons = Lessons(Engine(unroll(language)), shown, *checked, domain)
     top = whole_number("top", top, 1, 1000)
 

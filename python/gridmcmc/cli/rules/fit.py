@@ -6,6 +6,7 @@ from gridmcmc.cli import fit_report, flags
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.cli.rules import LANGUAGE_HELP
 from gridmcmc.errors import Interrupted
+from gridmcmc.files.names import escaped
 from gridmcmc.rules.features import LOGIC
 from gridmcmc.rules.fitting.run import MAX_STEPS, TOLERANCE, fit
 
@@ -61,4 +62,6 @@ def run(arguments: Namespace) -> None:
     except Interrupted as interruption:
         fit_report.report(interruption.partial, arguments)
         raise
+    if not arguments.json:
+        print(f"The features are {escaped(', '.join(result.model.fitted_to['features']))}.")
     fit_report.report(result, arguments)

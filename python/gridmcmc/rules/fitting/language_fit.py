@@ -106,6 +106,7 @@ def fit_language(
     held_out = None if folds is None else cross_validate(folds, partial(predict, task, guide=guide))
     [estimates] = curvature.estimates(task, point, precision, np.empty((1, 0), int), search.seed)
     record = {
+        "features": list(problems[0].items[0]),
         "answers": round(answers.count.sum()),
         "simulated": answers.simulated,
         "gridmcmc_version": __version__,

@@ -146,7 +146,8 @@ class Curves(AsDict):
             columns["no"], columns["yes"] = table.counts.T.astype(int).tolist()
             columns["simulated"] = [self.simulated] * len(names)
         results = self.probabilities.tolist(), self.errors.tolist()
-        return [*columns, "probability", "error"], zip(*columns.values(), *results, strict=True)
+        added = [f"model {name}" if name in columns else name for name in ("probability", "error")]
+        return [*columns, *added], zip(*columns.values(), *results, strict=True)
 
     def __repr__(self) -> str:
         return f"<Curves of {len(self.rules)} problem(s), with {len(self.probabilities):,} rows>"
