@@ -7,6 +7,7 @@ import os
 import statistics
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -90,11 +91,12 @@ def reference(program: Path, budget: float) -> str:
     )
 
 
-def trials(program: Path, problems: dict[str, pd.DataFrame], budget: float) -> str:
-    results = measure_all(measures.measure_trials, program, problems, budget)
+def trials(program: Path, problems: dict[str, pd.DataFrame], budget: float, swaps: bool) -> str:
+    results = measure_all(partial(measures.measure_trials, swaps=swaps), program, problems, budget)
     errors = {name: f"{x['truth_error']:.4f}" for name, x in results.items()}
     notes = {"the long run's largest standard error": errors}
     return (
+        f"Fleet has a chain for each trial, {'with' if swaps else 'without'} swaps. "
         f"Time until every row of all trials stays within {measures.TRIALS_WITHIN} of a long run "
         f"of gridmcmc.\n\n{table(results, 'largest', **notes)}\n\n"
         f"Time until the mean difference over the rows stays within {measures.TRIALS_MEAN_WITHIN}."
@@ -110,6 +112,7 @@ def main() -> None:
     add("--budget", type=float, default=90, help="the most seconds for one run of Fleet")
     add("--part", choices=("reference", "trials"), help="by default both")
     add("--bit-vectors", action="store_true", help="let Fleet run a rule on all rows at once")
+    add("--swaps", action="store_true", help="let the chains of neighbouring trials swap rules")
     add("--out", type=Path, help="a folder to write fleet.md to")
     arguments = parser.parse_args()
     budget, data, part, out = arguments.budget, arguments.data, arguments.part, arguments.out
@@ -132,7 +135,7 @@ def main() -> None:
         if part != "trials":
             sections.append(reference(program, budget))
         if part != "reference":
-            sections.append(trials(program, problems, budget))
+            sections.append(trials(program, problems, budget, arguments.swaps))
     text = "\n\n".join(sections) + "\n"
     print(text, end="")
     if out:

@@ -119,7 +119,9 @@ def measure_reference(program: Path, case: dict[str, Any], budget: float) -> dic
     }
 
 
-def measure_trials(program: Path, table: pd.DataFrame, budget: float) -> dict[str, Any]:
+def measure_trials(
+    program: Path, table: pd.DataFrame, budget: float, swaps: bool
+) -> dict[str, Any]:
     """The table holds one problem, in the order of its trials."""
 
     def learn(**settings: Any) -> tuple[float, rules.Curves]:
@@ -140,7 +142,7 @@ def measure_trials(program: Path, table: pd.DataFrame, budget: float) -> dict[st
     items = table[FEATURES].to_dict("records")
     trials = [range(rows[0], rows[-1] + 1) for rows in table.groupby("trial").indices.values()]
     scenes = [items[trial.start : trial.stop] for trial in trials for _ in trial]
-    task = Task(rules.logic(items), items, scenes, [*table["label"]], NOISE)
+    task = Task(rules.logic(items), items, scenes, [*table["label"]], NOISE, swaps)
     ladder = [Chain(trial.start, trial) for trial in trials]
     fleet, speed = run_fleet(program, task, ladder, SEEDS[0], budget, truth, goals)
     largest, mean = map(Pair, ours, fleet)

@@ -180,6 +180,7 @@ int main() {
   FleetArgs::MAX_NODES = 256;  // the default of 64 would cut off some of the prior
   DefaultRNG.seed(next<unsigned long>());
   const auto steps_between_swaps = next<unsigned long>();
+  const auto swaps = next<bool>();
   std::cin >> rows >> slots;
   const auto noise = next<double>();
   log_odds = std::log(noise / (1 - noise));
@@ -218,7 +219,7 @@ int main() {
         }
       }
       // Even and odd pairs in turn carry a hypothesis along the ladder fastest.
-      for (size_t i = 1 + round % 2; i < ladder.size(); i += 2)
+      for (size_t i = 1 + round % 2; swaps && i < ladder.size(); i += 2)
         offer_swap(ladder[i - 1], ladder[i]);
       spent += Clock::now() - resumed;
     }

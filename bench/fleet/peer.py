@@ -37,6 +37,7 @@ class Task:
     scenes: list[list[Any]]
     labels: list[bool]
     noise: float
+    swaps: bool = True  # between neighbouring chains
 
 
 class Report(NamedTuple):
@@ -68,7 +69,7 @@ def follow(
     translation = Translation(task.language, task.items, task.scenes)
     productions = translation.lines()
     lines = [
-        f"{seed} {STEPS_BETWEEN_SWAPS if len(ladder) > 1 else 100}",
+        f"{seed} {STEPS_BETWEEN_SWAPS if len(ladder) > 1 else 100} {task.swaps:d}",
         f"{len(task.items)} {translation.slots} {task.noise} {as_bits(task.labels)}",
         len(productions),
         *productions,
