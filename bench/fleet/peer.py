@@ -16,6 +16,7 @@ from grammar import BITS, Translation, as_bits
 from gridmcmc import rules
 
 HERE = Path(__file__).resolve().parent
+# Fleet is built for this processor alone, which can only help it.
 FLAGS = "-std=c++20 -fcoroutines -fwrapv -O3 -march=native -DNDEBUG -pthread -w"
 BURN_IN_SHARE = 0.1
 STEPS_BETWEEN_SWAPS = 10
