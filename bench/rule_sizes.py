@@ -49,6 +49,7 @@ CASES = {
     "objects-x10": partial(planted, objects=50),
     "features-x10": partial(planted, features=30),
     "fit": fit,
+    "fit-x3": partial(fit, copies=3),
     "fit-x10": partial(fit, copies=10),
 }
 
