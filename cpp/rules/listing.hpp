@@ -7,6 +7,7 @@
 #pragma once
 
 #include "rules/evaluator.hpp"
+#include "rules/target.hpp"
 #include "support/stopping.hpp"
 
 namespace gridmcmc::rules {
@@ -32,6 +33,9 @@ class Listing {
 
   const Rows& meanings(int kind) const { return lists_[kind].meanings; }
   const std::vector<double>& masses(int kind) const { return lists_[kind].masses; }
+  Hypotheses rules() const {
+    return {meanings(kStart)[0], meanings(kStart).width(), masses(kStart)};
+  }
   // The meanings by falling mass, and the place of each in that order.
   const std::vector<int>& order(int kind) const { return lists_[kind].order; }
   std::size_t rank(int kind, int meaning) const { return lists_[kind].ranks[meaning]; }

@@ -18,10 +18,6 @@ constexpr double kGrowthOfRounds = 1.5, kLeastSwapRate = 0.35, kMostRhat = 1.1;
 constexpr double kCaution = 1.25, kUnseenShare = 0.1;
 constexpr double kEvidenceSlack = 10;  // times the tolerance, for the error of the log evidence
 
-Hypotheses listed_rules(const Listing& listing) {
-  return {listing.meanings(kStart)[0], listing.meanings(kStart).width(), listing.masses(kStart)};
-}
-
 }  // namespace
 
 Sampler::Sampler(const Language& language, Listing& listing, Evaluator& evaluator,
@@ -97,7 +93,6 @@ std::vector<Sampler::Part> Sampler::run_round(std::size_t sweeps, bool counts, C
     visited_.insert(visited_.end(), visited.begin(), visited.end());
   }
   diagnostics.steps += sweeps * steps_in_sweep();
-  diagnostics.rungs = rungs_.size();
   return round;
 }
 
@@ -126,7 +121,7 @@ void Sampler::list_visited(Crew& crew, const StopFlag& stop) {
   for (Ladder& ladder : ladders_) ladder.replant();
   crew.run(targets_.size(), [&](std::size_t t, std::size_t) {
     stop.check();
-    listed_[t] = sum_over(listed_rules(listing_), targets_[t]);
+    listed_[t] = sum_over(listing_.rules(), targets_[t]);
   });
 }
 

@@ -20,7 +20,7 @@ struct Effort {
 };
 
 struct Diagnostics {
-  std::size_t steps = 0, rungs = 0;
+  std::size_t steps = 0;
   double rhat = 0, ess = 0;  // of the log likelihood under the last target
   bool converged = false;
 };

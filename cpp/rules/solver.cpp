@@ -7,8 +7,8 @@ namespace {
 
 // In the units of Evaluator::work.
 constexpr std::size_t kQuickWork = 4000, kMostWork = 1'000'000;
-constexpr double kWorkForTolerance =
-    500;  // their product, for the listing that a sampler starts from
+// The work times the tolerance, for the listing that a sampler starts from.
+constexpr double kWorkForTolerance = 500;
 constexpr double kUsualTables = 1 << 23;
 
 // Applies each production once, children first, so that a fault in a function shows whatever its
@@ -37,11 +37,10 @@ std::optional<std::vector<Estimate>> sum_listed(const Listing& listing,
                                                 const StopFlag& stop) {
   const double unlisted = listing.unlisted(kStart);
   if (unlisted > kExact) return std::nullopt;
-  const Pool pool = pool_of(listing);
   std::vector<Estimate> estimates;
   for (const Target& target : targets) {
     stop.check();
-    Estimate& found = estimates.emplace_back(Estimate{sum_over(pool.hypotheses(), target)});
+    Estimate& found = estimates.emplace_back(Estimate{sum_over(listing.rules(), target)});
     found.log_evidence_error =
         1e-11 + (unlisted > 0 ? unlisted * std::exp(target.log_ceiling() - found.log_evidence) : 0);
     found.errors.assign(found.chances.size(), found.log_evidence_error);

@@ -6,9 +6,7 @@ from gridmcmc.cli import fit_report, flags, scores
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import Interrupted
 from gridmcmc.grid.fitting.run import fit
-from gridmcmc.grid.models.fitted import FittedModel
 from gridmcmc.grid.trials.classification import RULES
-from gridmcmc.stats.fit_result import Fit
 
 _OPTIONS = (
     "trials by counted_from folds free noise given_cells rule leave_out_every vary seed threads"
@@ -62,11 +60,6 @@ def run(arguments: Namespace) -> None:
         with show_progress() as progress:
             result = fit(arguments.data, arguments.model or "figure", progress=progress, **options)
     except Interrupted as interruption:
-        _report(interruption.partial, arguments)
+        fit_report.report(interruption.partial, arguments)
         raise
-    _report(result, arguments)
-
-
-def _report(result: Fit[FittedModel], arguments: Namespace) -> None:
-    scores.save_varied(result.variations, arguments)
     fit_report.report(result, arguments)

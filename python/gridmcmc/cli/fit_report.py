@@ -10,6 +10,7 @@ from gridmcmc.errors import InputError
 from gridmcmc.files.outputs import check_apart, check_replaceable
 from gridmcmc.files.storage import check_writable, strict_json
 from gridmcmc.stats.fit_result import Fit
+from gridmcmc.stats.folds import FOLDS
 from gridmcmc.study.report.text import SIMULATED
 
 _HEADINGS = {
@@ -23,7 +24,13 @@ def add_flags(parser: ArgumentParser, use: str) -> None:
     add = parser.add_argument
     add("--out", metavar="FILE", help=f"save the best fitted model as .toml, for {use}")
     add("--participants", metavar="FILE", help="save each person's held-out log likelihood as CSV")
-    add("--folds", type=int, default=5, metavar="K", help="0 skips held-out scores (default: 5)")
+    add(
+        "--folds",
+        type=int,
+        default=FOLDS,
+        metavar="K",
+        help=f"0 skips held-out scores (default: {FOLDS})",
+    )
 
 
 def check_outputs(arguments: Namespace) -> None:
@@ -42,6 +49,7 @@ def report(result: Fit[Any], arguments: Namespace) -> None:
         print(f"Wrote {arguments.out}, the fitted {result.best} model.", file=sys.stderr)
     if arguments.participants is not None:
         result.save_people(arguments.participants)
+    scores.save_varied(result.variations, arguments)
     print(strict_json(result.to_dict()) if arguments.json else _describe(result))
 
 

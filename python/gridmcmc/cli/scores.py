@@ -39,7 +39,7 @@ def check_varied(arguments: Namespace) -> None:
 
 
 def save_varied(variations: Mapping[str, Variation], arguments: Namespace) -> None:
-    if arguments.varied is not None and variations:
+    if variations and arguments.varied is not None:
         write_csv(arguments.varied, *variation_table(variations))
         print(f"Wrote {arguments.varied}.", file=sys.stderr)
 

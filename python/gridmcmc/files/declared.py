@@ -49,16 +49,21 @@ def read_declared(
         schema = fitting(table.header) or schemas[-1]
         is_read = schema.is_question or used.__contains__
         schema.bind(table, naming, [i for i, text in enumerate(table.header) if is_read(text)])
-    tell_passed_over(name, table, schema.has_flag, not schema.takes_others)
+    if schema.takes_others:
+        _tell_of_rows(name, table)
+    else:
+        tell_passed_over(name, table, schema.has_flag)
     return table, schema
 
 
-def tell_passed_over(
-    source: object, table: Table, has_flag: bool = True, with_columns: bool = True
-) -> None:
+def tell_passed_over(source: object, table: Table, has_flag: bool = True) -> None:
+    _tell_of_rows(source, table)
+    notice_of_unused(source, table.spelled(table.unused), has_flag)
+
+
+def _tell_of_rows(source: object, table: Table) -> None:
     for rows in table.passed_over:
         notify(f"{source}: {rows}")
-    notice_of_unused(source, table.spelled(table.unused * with_columns), has_flag)
 
 
 def notice_of_unused(source: object, headings: Iterable[str], has_flag: bool = True) -> None:

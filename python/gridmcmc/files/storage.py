@@ -130,6 +130,13 @@ def written_together(out: PathLike) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
+def write_settings(path: PathLike, settings: Mapping[str, Any], version: int) -> None:
+    """As the TOML that `text.read_settings` reads."""
+    import tomli_w
+
+    write_atomically(path, tomli_w.dumps({"version": version, **settings}))
+
+
 def strict_json(value: Any, indent: int | None = None) -> str:
     """JSON without NaN or Infinity: those, and so the logarithm of zero, become null."""
 

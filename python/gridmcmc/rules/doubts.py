@@ -39,9 +39,8 @@ def doubts_of(
     return [
         f"The rules that were found get about {misses.sum():.0f} of the {len(labels)} labels "
         f"wrong, where a noise of {noise:g} explains about {noise * len(labels):.0f}. The language "
-        "may "
-        "have no short rule for them, or the sampler missed it. Add primitives, raise the noise, "
-        "or allow more steps."
+        "may have no short rule for them, or the sampler missed it. Add primitives, raise the "
+        "noise, or allow more steps."
     ]
 
 

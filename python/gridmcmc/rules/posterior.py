@@ -160,14 +160,13 @@ class Posterior(AsDict):
             notify(
                 "The search for these queries found a log evidence of "
                 f"{found.log_evidences[0]:.2f}, not {self.log_evidence:.2f}. So one of the two "
-                "missed good rules. Lower the "
-                "tolerance."
+                "missed good rules. Lower the tolerance."
             )
         elif found.method != self.method == "exact":
             notify(
                 "These predictions were sampled, with standard errors up to "
-                f"{found.errors.max():.2g}. "
-                'For exact ones, give fewer queries at once, or learn with method="exact".'
+                f"{found.errors.max():.2g}. For exact ones, give fewer queries at once, or learn "
+                'with method="exact".'
             )
 
     def __str__(self) -> str:

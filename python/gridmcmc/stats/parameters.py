@@ -112,6 +112,18 @@ def named_by(words: Sequence[str], declared: Declared) -> dict[str, Parameter]:
     return {name: p for name, p in declared.items() if name in named or p.group in groups}
 
 
+def freed(declared: Mapping[str, Declared], free: object) -> dict[str, dict[str, Parameter]]:
+    """Of each model, the parameters that `free` names, or by default all but the optional ones."""
+    if free is None:
+        return {
+            label: {name: entry for name, entry in row.items() if not entry.is_optional}
+            for label, row in declared.items()
+        }
+    words = [free] if isinstance(free, str) else as_list("free", free, 1000)
+    check_words(words, [name for row in declared.values() for name in row])
+    return {label: named_by(words, row) for label, row in declared.items()}
+
+
 def _matches(name: str, word: str) -> bool:
     return f".{word}.".lower() in f".{name}.".lower()
 

@@ -21,10 +21,10 @@ from gridmcmc.grid.models.model import Model
 from gridmcmc.grid.models.settings import EVIDENCE_MAX_STEPS, EVIDENCE_TOLERANCE, Settings
 from gridmcmc.grid.trials.classification import RULES
 from gridmcmc.grid.trials.trial_set import TrialSet
-from gridmcmc.options import Progress, as_list, one_of, switch, whole_number
+from gridmcmc.options import Progress, one_of, switch, whole_number
 from gridmcmc.stats.fit_result import Fit, scored
 from gridmcmc.stats.folds import checked_folds, deal
-from gridmcmc.stats.parameters import Parameter, check_declared, check_words, named_by
+from gridmcmc.stats.parameters import Parameter, check_declared, freed
 from gridmcmc.stats.variation import Variation
 from gridmcmc.stats.variation_fit import fit_variation
 from gridmcmc.stats.variation_plan import Vary, checked_plan, notice_of_pooling
@@ -172,11 +172,4 @@ def _free_parameters(
     declared = {label: dict(model.parameters(grid)) for label, model in models.items()}
     for row in declared.values():
         check_declared(row, RESERVED)
-    if free is None:
-        return {
-            label: {name: entry for name, entry in row.items() if not entry.is_optional}
-            for label, row in declared.items()
-        }
-    words = [free] if isinstance(free, str) else as_list("free", free, 1000)
-    check_words(words, [name for row in declared.values() for name in row])
-    return {label: named_by(words, row) for label, row in declared.items()}
+    return freed(declared, free)

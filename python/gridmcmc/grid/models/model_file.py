@@ -3,7 +3,7 @@
 from typing import Any
 
 from gridmcmc.errors import InputError
-from gridmcmc.files.storage import PathLike, write_atomically
+from gridmcmc.files.storage import PathLike, write_settings
 from gridmcmc.stats.description import OWN_CLASS
 
 FILE_VERSION = 1
@@ -16,14 +16,12 @@ def holds_own_model(described: Any) -> bool:
 
 
 def write_model(path: PathLike, described: dict[str, Any]) -> None:
-    import tomli_w
-
     if holds_own_model(described):
         raise InputError(
             "a model file holds settings and never code, so it cannot hold a class of your own. "
             "Keep the model's to_dict(), and make it again in Python."
         )
-    write_atomically(path, tomli_w.dumps({"version": FILE_VERSION, **_without_none(described)}))
+    write_settings(path, _without_none(described), FILE_VERSION)
 
 
 def _without_none(table: Any) -> Any:

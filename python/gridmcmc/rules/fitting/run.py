@@ -29,7 +29,7 @@ from gridmcmc.stats.arrays import sum_by
 from gridmcmc.stats.estimates import Measure
 from gridmcmc.stats.fit_result import Fit, scored
 from gridmcmc.stats.folds import FOLDS, HeldOut, checked_folds, deal
-from gridmcmc.stats.parameters import Declared, check_words, named_by
+from gridmcmc.stats.parameters import Declared, freed
 from gridmcmc.stats.yes_or_no import ceilings, squared_correlation
 
 TOLERANCE = 0.05
@@ -153,23 +153,14 @@ def _labelled(languages: object) -> dict[str, LearnerSource]:
 
 def _free_parameters(
     learners: Mapping[str, Learner], free: Sequence[str] | None
-) -> dict[str, Declared]:
-    declared = {label: declared_by(learner) for label, learner in learners.items()}
-    words = [] if free is None else as_list("free", one_or_more(free), 1000)
-    check_words(words, [name for row in declared.values() for name in row])
-    found: dict[str, Declared] = {}
-    for label, row in declared.items():
-        found[label] = (
-            {n: p for n, p in row.items() if not p.is_optional}
-            if free is None
-            else named_by(words, row)
-        )
+) -> Mapping[str, Declared]:
+    found = freed({label: declared_by(learner) for label, learner in learners.items()}, free)
+    for label, learner in learners.items():
         if len(found[label]) > MAX_FREE:
             raise InputError(
                 f"{label} has {len(found[label])} free parameters, and the limit is {MAX_FREE}. "
                 "Name fewer with --free."
             )
-        learner = learners[label]
         if ("noise" not in found[label] and learner.noise == 0) or (
             "base_rate" not in found[label] and learner.base_rate in (0, 1)
         ):

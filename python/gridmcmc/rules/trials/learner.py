@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from gridmcmc.errors import InputError, brief, located, notify
-from gridmcmc.files.storage import PathLike, checked_path, write_atomically
+from gridmcmc.files.storage import PathLike, checked_path, write_settings
 from gridmcmc.files.text import read_settings
 from gridmcmc.options import one_of, real_number, require
 from gridmcmc.rules.features import BOOLEAN, BUILT_IN, LOGIC, Features, features_of, logic_of
@@ -90,9 +90,7 @@ class Learner:
 
     def save(self, path: PathLike) -> None:
         """Write it as TOML. Of a language of your own, the file holds only the weights."""
-        import tomli_w
-
-        write_atomically(path, tomli_w.dumps({"version": FILE_VERSION, **self.to_dict()}))
+        write_settings(path, self.to_dict(), FILE_VERSION)
 
     @staticmethod
     def load(path: PathLike, language: Language | None = None) -> "Learner":
