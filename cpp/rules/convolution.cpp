@@ -2,6 +2,8 @@
 
 #include <bit>
 #include <cmath>
+#include <numeric>
+#include <span>
 
 #include "rules/fixed.hpp"
 
@@ -10,6 +12,7 @@ namespace {
 
 constexpr double kRelativeChange = 1e-13;
 constexpr int kMostTurns = 1000;
+constexpr double kMostLoopShare = 0.75;  // beyond it, a loop's series would magnify the rounding
 
 // Joins each two tables that differ in one item. It goes depth first, to stay in the cache.
 template <class Number, class Join>
@@ -24,6 +27,33 @@ void transform(Number* values, std::size_t size, const Join& join) {
   for (std::size_t low = 0; low < size / 2; ++low) join(values[low], values[low + size / 2]);
 }
 
+constexpr auto kAdd = [](auto& low, const auto& high) { low = low + high; };
+constexpr auto kTake = [](auto& low, const auto& high) { low = low - high; };
+constexpr auto kWalsh = [](auto& low, auto& high) {
+  const auto sum = low + high;
+  high = low - high, low = sum;
+};
+
+// A connective in which one row differs from the other three is AND with some negations.
+struct Negations {
+  explicit Negations(unsigned answers) : result(std::popcount(answers) == 3) {
+    const int row = std::countr_zero(result ? ~answers : answers);
+    first = !(row & 1), second = !(row & 2);
+  }
+  bool result, first, second;
+};
+
+// A kind's only use of itself, if it is as in Term -> Test and Term, the way of normal forms.
+const Connective* loop_of(int kind, const Equation& equation) {
+  const auto recurs = [&](const Connective& c) { return c.first == kind || c.second == kind; };
+  if (std::ranges::count_if(equation.connectives, recurs) != 1) return nullptr;
+  const Connective& loop = *std::ranges::find_if(equation.connectives, recurs);
+  const Negations negated(loop.answers);
+  const bool is_plain = loop.first != loop.second && std::popcount(loop.answers) % 2 &&
+                        negated.result == (loop.first == kind ? negated.first : negated.second);
+  return is_plain && loop.share <= kMostLoopShare ? &loop : nullptr;
+}
+
 template <class Number>
 class Solver {
  public:
@@ -36,23 +66,21 @@ class Solver {
   double update(int kind, const Equation& equation) {
     next_.assign(size_, Number{});
     for (const auto& [table, mass] : equation.given) next_[table] = next_[table] + Number(mass);
-    for (const Connective& connective : equation.connectives) add(connective);
-    // The total is known to be 1, and the iteration would near that only slowly.
-    Number total{};
-    for (const Number& mass : next_) total = total + mass;
-    if (total.value() <= 0) return 1;
-    double factor = 1 / total.value(), change = 0;
-    for (; factor > 1.5; factor /= 2) {
-      for (Number& mass : next_) mass = mass + mass;
+    const Connective* loop = loop_of(kind, equation);
+    for (const Connective& connective : equation.connectives) {
+      if (&connective != loop) add(connective);
     }
+    if (loop) repeat(*loop, loop->first == kind);
+    if (!normalise()) return 1;
     Numbers& masses = masses_[kind];
     masses.resize(size_);
-    for (const Number scale(factor); Number& mass : masses) {
-      const Number next = next_[static_cast<Table>(&mass - masses.data())] * scale;
-      change = std::max(change,
-                        std::abs((next - mass).value()) - kRelativeChange * std::abs(next.value()));
-      mass = next;
+    double change = 0;
+    for (Table table = 0; table < size_; ++table) {
+      const double step = std::abs((next_[table] - masses[table]).value());
+      if (step > change)
+        change = std::max(change, step - kRelativeChange * std::abs(next_[table].value()));
     }
+    masses.swap(next_);
     return change;
   }
 
@@ -66,56 +94,86 @@ class Solver {
   }
 
  private:
+  Table every(unsigned bit) const { return bit & 1 ? all_ : 0; }
+
+  // The total is known to be 1, and the iteration would near that only slowly. Returns whether
+  // there is any mass.
+  bool normalise() {
+    const double total = std::accumulate(next_.begin(), next_.end(), Number{}).value();
+    if (total <= 0 || std::abs(total - 1) < kRelativeChange / 10) return total > 0;
+    double factor = 1 / total;
+    for (; factor > 1.5; factor /= 2) {
+      for (Number& mass : next_) mass = mass + mass;
+    }
+    for (const Number scale(factor); Number& mass : next_) mass = mass * scale;
+    return true;
+  }
+
   void add(const Connective& connective) {
     const unsigned answers = connective.answers;
     const int first = connective.first,
               second = connective.second == kAbsent ? first : connective.second;
     if (masses_[first].empty() || masses_[second].empty()) return;
     const Number share(connective.share);
-    const auto every = [&](unsigned bit) { return bit & 1 ? all_ : 0; };
     const bool ignores_first = (answers & 0b0101) == (answers >> 1 & 0b0101);
     if (ignores_first || (answers & 0b11) == answers >> 2) {
       const Table if_false = every(answers), if_true = every(answers >> 3);
       const Numbers& masses = masses_[ignores_first ? second : first];
-      for (Table table = 0; table < size_; ++table) {
+      for (Table table = 0, size = size_; table < size; ++table) {
         Number& sum = next_[(table & if_true) | (~table & if_false)];
         sum = sum + masses[table] * share;
       }
     } else if (std::popcount(answers) == 2) {
-      const auto walsh = [](Number& low, Number& high) {
-        const Number sum = low + high;
-        high = low - high, low = sum;
-      };
       const Number scale(connective.share / static_cast<double>(size_));
-      convolve(first, 0, second, 0, every(answers), scale, walsh, walsh);
+      convolve(first, false, second, false, answers & 1, scale, kWalsh, kWalsh);
     } else {
-      // One row differs from the other three. Negations make that the row of AND's only True.
-      const unsigned is_mostly_true = std::popcount(answers) == 3;
-      const auto row = static_cast<unsigned>(std::countr_zero(is_mostly_true ? ~answers : answers));
-      convolve(
-          first, every(~row), second, every(~row >> 1), every(is_mostly_true), share,
-          [](Number& low, const Number& high) { low = low + high; },
-          [](Number& low, const Number& high) { low = low - high; });
+      const Negations negated(answers);
+      convolve(first, negated.first, second, negated.second, negated.result, share, kAdd, kTake);
     }
   }
 
-  // Each `flip` is the items on which a table is negated.
-  template <class Forward, class Back>
-  void convolve(int first, Table first_flip, int second, Table second_flip, Table flip,
-                const Number& scale, const Forward& forward, const Back& back) {
-    const auto load = [&](Numbers& into, int kind, Table negated) {
-      into.resize(size_);
-      for (Table table = 0; table < size_; ++table) into[table] = masses_[kind][table ^ negated];
-      transform(into.data(), size_, forward);
-    };
-    const bool is_square = first == second && first_flip == second_flip;
-    load(left_, first, first_flip);
-    if (!is_square) load(right_, second, second_flip);
-    const Numbers& right = is_square ? left_ : right_;
-    for (Table table = 0; table < size_; ++table)
-      left_[table] = left_[table] * right[table] * scale;
+  // To negate every table is to reverse their order.
+  template <class Join>
+  static void load(Numbers& into, const Numbers& masses, bool is_negated, const Join& join) {
+    is_negated ? into.assign(masses.rbegin(), masses.rend())
+               : into.assign(masses.begin(), masses.end());
+    transform(into.data(), into.size(), join);
+  }
+
+  template <class Join>
+  void add_left(bool is_negated, const Join& back) {
     transform(left_.data(), size_, back);
-    for (Table table = 0; table < size_; ++table) next_[table] = next_[table] + left_[table ^ flip];
+    if (is_negated) std::ranges::reverse(left_);
+    std::ranges::transform(next_, left_, next_.begin(), std::plus{});
+  }
+
+  template <class Forward, class Back>
+  void convolve(int first, bool negates_first, int second, bool negates_second, bool negates,
+                const Number scale, const Forward& forward, const Back& back) {
+    const bool is_square = first == second && negates_first == negates_second;
+    load(left_, masses_[first], negates_first, forward);
+    if (!is_square) load(right_, masses_[second], negates_second, forward);
+    std::ranges::transform(left_, is_square ? left_ : right_, left_.begin(),
+                           [scale](Number a, Number b) { return a * b * scale; });
+    add_left(negates, back);
+  }
+
+  // Applies the loop any number of times. Transformed, that is a geometric series, whose terms each
+  // step doubles.
+  void repeat(const Connective& loop, bool recurs_first) {
+    const Numbers& other = masses_[recurs_first ? loop.second : loop.first];
+    if (other.empty()) return;
+    const Negations negated(loop.answers);
+    load(left_, next_, negated.result, kAdd);
+    load(right_, other, recurs_first ? negated.second : negated.first, kAdd);
+    std::ranges::transform(
+        left_, right_, left_.begin(), [share = Number(loop.share)](Number sum, Number factor) {
+          for (factor = factor * share; factor != Number{}; factor = factor * factor)
+            sum = sum + sum * factor;
+          return sum;
+        });
+    next_.assign(size_, Number{});
+    add_left(negated.result, kTake);
   }
 
   const Table size_, all_;
@@ -123,22 +181,47 @@ class Solver {
   Numbers next_, left_, right_;
 };
 
+// The first kinds of `order` that need none of the later ones, and whether they need each other.
+std::pair<std::span<const int>, bool> first_group(const std::vector<Equation>& equations,
+                                                  std::span<const int> order) {
+  std::size_t size = 1;
+  bool is_circle = false;
+  for (std::size_t i = 0; i < size; ++i) {
+    const Connective* loop = loop_of(order[i], equations[order[i]]);
+    for (const Connective& connective : equations[order[i]].connectives) {
+      for (int kind : {connective.first, connective.second}) {
+        const auto place = std::ranges::find(order, kind);
+        if (place == order.end() || (&connective == loop && kind == order[i])) continue;
+        size = std::max(size, static_cast<std::size_t>(place - order.begin()) + 1);
+        is_circle = true;
+      }
+    }
+  }
+  return {order.first(size), is_circle};
+}
+
 template <std::size_t kWords>
-TableMasses solve_with(const std::vector<Equation>& equations, const std::vector<int>& order,
+TableMasses solve_with(const std::vector<Equation>& equations, std::span<const int> order,
                        std::size_t items, const StopFlag& stop) {
   Solver<Fixed<kWords>> solver(equations.size(), items);
   const double rounding = rounding_error(items, kWords);
-  double change = 1, least_change = 1;
-  int turn = 0;
-  for (int stalled = 0; change > rounding / 4 && stalled < 20 && turn < kMostTurns; ++turn) {
-    stop.check();
-    change = 0;
-    for (int kind : order) change = std::max(change, solver.update(kind, equations[kind]));
-    stalled = change < least_change ? 0 : stalled + 1;
-    least_change = std::min(least_change, change);
+  double error = rounding;
+  while (!order.empty()) {
+    const auto [kinds, is_circle] = first_group(equations, order);
+    order = order.subspan(kinds.size());
+    double change = 1, least_change = 1;
+    int turn = 0;
+    for (int stalled = 0; change > rounding / 4 && stalled < 20 && turn < kMostTurns; ++turn) {
+      stop.check();
+      change = 0;
+      for (int kind : kinds) change = std::max(change, solver.update(kind, equations[kind]));
+      if (!is_circle) change = 0;
+      stalled = change < least_change ? 0 : stalled + 1;
+      least_change = std::min(least_change, change);
+    }
+    // If it ended before it had settled, as many turns again may change as much each.
+    if (change > rounding / 4) error += turn * change;
   }
-  // If it ended before it had settled, as many turns again may change as much each.
-  const double error = change > rounding / 4 ? rounding + turn * change : rounding;
   return {solver.masses_above(rounding), error};
 }
 

@@ -34,7 +34,8 @@ struct TableMasses {
 // What the error is if each mass takes this many words.
 double rounding_error(std::size_t items, std::size_t words);
 
-// The equations go by kind, and are solved in `order`. `words` is 1, 2 or 4.
+// The equations go by kind. `order` has children first where there is no circle. `words` is 1, 2
+// or 4.
 TableMasses solve_masses(const std::vector<Equation>& equations, const std::vector<int>& order,
                          std::size_t items, std::size_t words, const StopFlag& stop);
 

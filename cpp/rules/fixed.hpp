@@ -40,6 +40,8 @@ class Fixed {
       borrow = take(a.words_[i], b.words_[i]) + take(a.words_[i], borrow);
     return a;
   }
+  friend bool operator==(const Fixed&, const Fixed&) = default;
+  // Rounds toward zero.
   friend Fixed operator*(const Fixed& a, const Fixed& b) {
     const Fixed x = a.magnitude(), y = b.magnitude();
     std::array<Word, 2 * N> whole{};

@@ -228,6 +228,61 @@ def test_a_chain_of_negations_is_geometric(share):
     assert learn(language, [], [], method="exact").predict([1]) == close([1 / (1 + share)])
 
 
+def connective(table):
+    return lambda a, b: bool(table >> (a + 2 * b) & 1)
+
+
+def check_by_iteration(grammar, random, count=4):
+    """Adds tests to each kind, and finds the priors by trying all pairs of meanings."""
+    tables = list(itertools.product([False, True], repeat=count))
+    for kind, number in itertools.product(sorted({p[0] for p in grammar}), range(2)):
+        table = tables[random.integers(len(tables))]
+        grammar = [*grammar, (kind, table.__getitem__, [ITEM], 0.5, False, f"test {number}")]
+    grammar = [Production(*p) for p in grammar]
+    totals = {p.kind: sum(q.weight for q in grammar if q.kind == p.kind) for p in grammar}
+    ends = [
+        [tables.index(tuple(map(p.function, *pair))) for pair in itertools.product(tables, tables)]
+        if ITEM not in p.arguments
+        else [tables.index(tuple(map(p.function, range(count))))]
+        for p in grammar
+    ]
+    masses = dict.fromkeys(totals, np.zeros(len(tables)))
+    for _ in range(600):
+        old, masses = masses, dict.fromkeys(totals, 0)
+        for p, end in zip(grammar, ends, strict=True):
+            pairs = [1] if ITEM in p.arguments else np.outer(*map(old.get, p.arguments)).ravel()
+            masses[p.kind] += p.weight / totals[p.kind] * np.bincount(end, pairs, len(tables))
+    labels = random.random(count - 1) < 0.5
+    evidence, truth = weighed(dict(zip(tables, masses["Rule"], strict=True)), labels, 0.01)
+    posterior = learn(language_of(grammar), range(count - 1), labels, 0.01, method="exact")
+    assert posterior.log_evidence == close(math.log(evidence))
+    assert posterior.predict(range(count)) == close(chances(truth))
+
+
+@pytest.mark.parametrize("table", range(16))
+def test_a_kind_that_recurs_on_one_side_of_any_connective(table):
+    random = np.random.default_rng(table)
+    for sides, weight in itertools.product([("Rule", "Term"), ("Term", "Rule")], [1, 2.9, 9]):
+        term = ("Term", connective(8), ["Test", "Term"])
+        test = ("Test", (True, False, True, True).__getitem__, [ITEM])
+        check_by_iteration([("Rule", connective(table), sides, weight), term, test], random)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_kinds_that_need_each_other(seed):
+    random, kinds = np.random.default_rng(seed), ["Rule", "Term", "Test"]
+    grammar = [
+        (
+            kind,
+            connective(random.choice([1, 6, 7, 8, 11, 14])),
+            [below, str(random.choice(kinds))],
+            0.6,
+        )
+        for kind, below in zip(kinds, ["Term", "Test", str(random.choice(kinds))], strict=True)
+    ]
+    check_by_iteration(grammar, random)
+
+
 COUNTING = """
 from gridmcmc import rules
 language = rules.Language()
