@@ -70,6 +70,7 @@ nav:
       - The program model: grid-model.md
       - Inference over programs: inference.md
       - The figure model: figure-model.md
+      - The scene model: scene-model.md
       - Amortized classifiers: networks.md
   - Reference:
       - Commands: commands.md

@@ -26,6 +26,7 @@ CPP_LAYERS = [
     "models",
     "figure",
     "rules",
+    "scene",
     "exact",
     "search",
     "inference",

@@ -93,5 +93,6 @@ void bind_exact(py::module_& module);
 void bind_models(py::module_& module);
 void bind_figure(py::module_& module);
 void bind_rules(py::module_& module);
+void bind_scene(py::module_& module);
 
 }  // namespace gridmcmc

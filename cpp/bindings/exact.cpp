@@ -9,15 +9,16 @@ namespace gridmcmc {
 void bind_exact(py::module_& module) {
   py::class_<ProgramGraph>(module, "ProgramGraph")
       .def(py::init([](const Grammar& grammar, const Examples& examples, int threads,
-                       const Tick& tick, double limits_share) {
+                       const Tick& tick, double limits_share, const Examples& non_members) {
              return interruptibly(
                  [&](const StopFlag& stop) {
-                   return solve_exactly(grammar, examples, threads, limits_share, stop);
+                   return solve_exactly(grammar, examples, threads, limits_share, stop,
+                                        non_members);
                  },
                  tick);
            }),
            "grammar"_a, "examples"_a, "threads"_a, "tick"_a = py::none(), "limits_share"_a = 1.0,
-           py::keep_alive<1, 2>())
+           "non_members"_a = py::tuple(), py::keep_alive<1, 2>())
       .def("log_evidence", &ProgramGraph::log_evidence)
       .def("count_programs", &count_programs)
       .def("templates",

@@ -78,22 +78,31 @@ py::tuple describe(const FigureModel& model, const FigureConcept& figure) {
   return told("part", part(mixture.origin), mixture.layout);
 }
 
+std::vector<Support> supports_of(const FigureSolver& solver, const Images& images, Crew& crew) {
+  std::vector<Support> supports;
+  for (Bitboard image : images) supports.push_back(solver.support_of(image, crew));
+  return supports;
+}
+
 // Each thread keeps the sums of the images that its sets share.
 template <class Read>
 auto solve_each(const FigureModel& model, const Weights& weights, const std::vector<Examples>& sets,
-                double noise, double tolerance, int threads, const Tick& tick, bool needs_concepts,
-                const Read& read) {
+                const Images& non_members, double noise, double tolerance, int threads,
+                const Tick& tick, bool needs_concepts, const Read& read) {
   const std::span log_weights = log_weights_of(model, weights);
   return interruptibly(
       [&](const StopFlag& stop) {
         std::vector<std::invoke_result_t<Read, FigurePosterior>> results(sets.size());
         Crew crew(threads, stop);
         std::vector<FigureSolver> solvers(
-            crew.size(), {model, log_weights, noise, tolerance, needs_concepts, stop});
-        if (sets.size() == 1) return decltype(results){read(solvers[0].solve(sets[0], crew))};
+            crew.size(),
+            {model, log_weights, noise, tolerance, needs_concepts || !non_members.empty(), stop});
+        const std::vector<Support> refused = supports_of(solvers[0], non_members, crew);
+        if (sets.size() == 1)
+          return decltype(results){read(solvers[0].solve(sets[0], refused, crew))};
         crew.run(sets.size(), [&](std::size_t i, std::size_t worker) {
           Crew alone(1, stop);
-          results[i] = read(solvers[worker].solve(sets[i], alone));
+          results[i] = read(solvers[worker].solve(sets[i], refused, alone));
         });
         return results;
       },
@@ -115,13 +124,38 @@ void bind_model(py::module_& module) {
       .def(
           "log_evidences",
           [](const FigureModel& model, const Weights& weights, const std::vector<Examples>& sets,
-             double noise, double tolerance, int threads, const Tick& tick) {
-            return solve_each(model, weights, sets, noise, tolerance, threads, tick, false,
-                              [](const FigurePosterior& found) {
+             const Images& non_members, double noise, double tolerance, int threads,
+             const Tick& tick) {
+            return solve_each(model, weights, sets, non_members, noise, tolerance, threads, tick,
+                              false, [](const FigurePosterior& found) {
                                 return std::pair(found.log_evidence(), found.log_evidence_gap());
                               });
           },
-          "log_weights"_a, "sets"_a, "noise"_a, "tolerance"_a, "threads"_a, "tick"_a)
+          "log_weights"_a, "sets"_a, "non_members"_a, "noise"_a, "tolerance"_a, "threads"_a,
+          "tick"_a)
+      .def(
+          "memberships",
+          [](const FigureModel& model, const Weights& weights, const Examples& examples,
+             const Images& non_members, const Images& images, double noise, double tolerance,
+             int threads, const Tick& tick) {
+            const std::span log_weights = log_weights_of(model, weights);
+            return interruptibly(
+                [&](const StopFlag& stop) {
+                  Crew crew(threads, stop);
+                  FigureSolver solver(model, log_weights, noise, tolerance, true, stop);
+                  FigurePosterior found =
+                      solver.solve(examples, supports_of(solver, non_members, crew), crew);
+                  std::vector<double> chances;
+                  for (Bitboard image : images)
+                    chances.push_back(found.log_evidence() > kLogZero
+                                          ? found.membership(solver.support_of(image, crew))
+                                          : 0);
+                  return std::pair(chances, found.log_evidence_gap());
+                },
+                tick);
+          },
+          "log_weights"_a, "examples"_a, "non_members"_a, "images"_a, "noise"_a, "tolerance"_a,
+          "threads"_a, "tick"_a)
       .def(
           "by_component",
           [](const FigureModel& model, const Weights& weights, const std::vector<Examples>& sets,
@@ -131,7 +165,7 @@ void bind_model(py::module_& module) {
             std::vector<double> values;
             double most_gap = 0;
             for (const auto& [row, gap] :
-                 solve_each(model, weights, sets, noise, tolerance, threads, tick, true,
+                 solve_each(model, weights, sets, {}, noise, tolerance, threads, tick, true,
                             [](const FigurePosterior& found) {
                               return std::pair(found.by_component(), found.log_evidence_gap());
                             })) {
@@ -148,8 +182,9 @@ void bind_model(py::module_& module) {
       .def(
           "infer",
           [](const FigureModel& model, const Weights& weights, const Examples& examples,
-             double noise, double tolerance, std::size_t top, std::size_t pictures,
-             std::size_t samples, std::uint64_t seed, int threads, const Tick& tick) {
+             const Images& non_members, double noise, double tolerance, std::size_t top,
+             std::size_t pictures, std::size_t samples, std::uint64_t seed, int threads,
+             const Tick& tick) {
             const std::span log_weights = log_weights_of(model, weights);
             check_count(samples);
             std::vector<FigurePosterior::Listed> best;
@@ -157,16 +192,16 @@ void bind_model(py::module_& module) {
             const auto [log_evidence, gap] = interruptibly(
                 [&](const StopFlag& stop) {
                   Crew crew(threads, stop);
+                  FigureSolver solver(model, log_weights, noise, tolerance, true, stop);
                   const FigurePosterior found =
-                      FigureSolver(model, log_weights, noise, tolerance, true, stop)
-                          .solve(examples, crew, top);
+                      solver.solve(examples, supports_of(solver, non_members, crew), crew, top);
                   if (found.log_evidence() > kLogZero) {
                     Random random(seed);
                     if (top) best = found.best_concepts(top);
                     std::vector<FigureConcept> figures;
                     for (const auto& entry : best) figures.push_back(entry.figure);
                     figures = repeated(figures, pictures);
-                    for (const auto& drawn : found.draw_concepts(samples, random))
+                    for (const auto& drawn : found.draw_concepts(samples, random, stop))
                       figures.push_back(drawn);
                     images = found.draw_images(std::move(figures), random, stop);
                   }
@@ -179,8 +214,8 @@ void bind_model(py::module_& module) {
             }
             return py::make_tuple(log_evidence, gap, concepts, images);
           },
-          "log_weights"_a, "examples"_a, "noise"_a, "tolerance"_a, "top"_a, "pictures"_a,
-          "samples"_a, "seed"_a, "threads"_a, "tick"_a)
+          "log_weights"_a, "examples"_a, "non_members"_a, "noise"_a, "tolerance"_a, "top"_a,
+          "pictures"_a, "samples"_a, "seed"_a, "threads"_a, "tick"_a)
       .def(
           "draw_concepts",
           [](const FigureModel& model, const Weights& weights, std::size_t count,

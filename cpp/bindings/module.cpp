@@ -12,4 +12,5 @@ PYBIND11_MODULE(_core, module) {
   gridmcmc::bind_models(module);
   gridmcmc::bind_figure(module);
   gridmcmc::bind_rules(module);
+  gridmcmc::bind_scene(module);
 }

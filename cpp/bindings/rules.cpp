@@ -1,27 +1,17 @@
 #include "bindings/common.hpp"
+#include "bindings/languages.hpp"
 #include "rules/solver.hpp"
 
 namespace gridmcmc {
 namespace {
 
-using KindRow = std::tuple<int, bool>;
-using ProductionRow = std::tuple<int, int, std::vector<int>, double, bool>;
 using ItemRow = std::tuple<rules::Value, rules::Value, std::vector<rules::Value>, int>;
 using Costs = py::array_t<double, py::array::c_style | py::array::forcecast>;
 using TargetRow = std::tuple<Costs, Costs, std::vector<int>, double, double, Costs>;
 
-rules::Problem make_problem(const std::vector<KindRow>& kind_rows,
-                            const std::vector<ProductionRow>& production_rows,
-                            const std::vector<ItemRow>& items,
+rules::Problem make_problem(const LanguageRows& language, const std::vector<ItemRow>& items,
                             const std::vector<TargetRow>& targets, py::handle call) {
-  std::vector<rules::Kind> kinds;
-  for (const auto& [depth, is_truth] : kind_rows) kinds.push_back({depth, is_truth});
-  std::vector<rules::Production> productions;
-  for (const auto& [kind, operation, arguments, share, among_others] : production_rows) {
-    productions.push_back(
-        {kind, static_cast<rules::Operation>(operation), arguments, share, among_others});
-  }
-  rules::Problem problem{{kinds, productions}, {}, {}, {}};
+  rules::Problem problem{make_language(language), {}, {}, {}};
   for (const auto& [value, scene, objects, place] : items)
     problem.items.push_back({value, scene, objects, place});
   const auto copy = [](const Costs& costs) {
@@ -74,13 +64,13 @@ void bind_rules(py::module_& module) {
       .def("as_dict", &as_dict)
       .def(
           "solve",
-          [](rules::Solution& solution, const std::vector<KindRow>& kinds,
-             const std::vector<ProductionRow>& productions, const std::vector<ItemRow>& items,
-             const std::vector<TargetRow>& targets, const py::object& call, bool may_be_exact,
-             bool may_sample, double tolerance, std::size_t least_steps, std::size_t most_steps,
-             std::uint64_t seed, const rules::Derivation& start, int threads, std::size_t rules,
-             std::size_t hypotheses, bool counts_uses, const Tick& tick) {
-            const rules::Problem problem = make_problem(kinds, productions, items, targets, call);
+          [](rules::Solution& solution, const LanguageRows& language,
+             const std::vector<ItemRow>& items, const std::vector<TargetRow>& targets,
+             const py::object& call, bool may_be_exact, bool may_sample, double tolerance,
+             std::size_t least_steps, std::size_t most_steps, std::uint64_t seed,
+             const rules::Derivation& start, int threads, std::size_t rules, std::size_t hypotheses,
+             bool counts_uses, const Tick& tick) {
+            const rules::Problem problem = make_problem(language, items, targets, call);
             const rules::Request request{
                 may_be_exact, may_sample, {tolerance, least_steps, most_steps, seed, start},
                 threads,      rules,      hypotheses,
@@ -89,9 +79,9 @@ void bind_rules(py::module_& module) {
                 [&](const StopFlag& stop) { return solve(problem, request, stop, solution), true; },
                 tick);
           },
-          "kinds"_a, "productions"_a, "items"_a, "targets"_a, "call"_a, "may_be_exact"_a,
-          "may_sample"_a, "tolerance"_a, "least_steps"_a, "most_steps"_a, "seed"_a, "start"_a,
-          "threads"_a, "rules"_a, "hypotheses"_a, "counts_uses"_a, "tick"_a);
+          "language"_a, "items"_a, "targets"_a, "call"_a, "may_be_exact"_a, "may_sample"_a,
+          "tolerance"_a, "least_steps"_a, "most_steps"_a, "seed"_a, "start"_a, "threads"_a,
+          "rules"_a, "hypotheses"_a, "counts_uses"_a, "tick"_a);
 }
 
 }  // namespace gridmcmc

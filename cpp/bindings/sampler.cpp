@@ -129,13 +129,14 @@ void bind_sampler(py::module_& module) {
   bind_summary(module);
   py::class_<Sampler>(module, "Sampler")
       .def(py::init([](const Grammar& grammar, const Examples& examples, double noise, int chains,
-                       std::uint64_t seed, std::size_t term_limit) {
+                       std::uint64_t seed, std::size_t term_limit, const Examples& non_members) {
              const WithoutGil released;
-             return std::make_unique<Sampler>(Problem{grammar, examples, noise}, chains, seed,
+             return std::make_unique<Sampler>(Problem{grammar, examples, noise, non_members},
+                                              chains, seed,
                                               std::min<std::size_t>(term_limit, 1 << 20));
            }),
            "grammar"_a, "examples"_a, "noise"_a, "chains"_a, "seed"_a,
-           "term_limit"_a = kDefaultTermLimit)
+           "term_limit"_a = kDefaultTermLimit, "non_members"_a = py::tuple())
       .def(
           "run_round",
           [](Sampler& sampler, std::size_t steps, int threads, const Tick& tick,

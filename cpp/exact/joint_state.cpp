@@ -85,8 +85,11 @@ void JointStepper::list_edges(const JointStates& states, std::size_t state,
       const Sketch& sum = sums_[candidate.sum_index];
       candidate.likelihood.multiply(sum.total * joined_.draw_chance[candidate.sum_index],
                                     example.repeats);
-      if (!signatures) continue;
-      if (lightest < kLightestSketched * sum.total) {
+      if (!signatures) {
+        if (!example.repeats && sum.total > 0) candidate.likelihood.multiply(0, 1);
+      } else if (sum.total == 0) {
+        candidate.signature = {mix(candidate.signature.first), mix(candidate.signature.second)};
+      } else if (lightest < kLightestSketched * sum.total) {
         hash_in_full(*example.graph, set, candidate);
       } else {
         const double scale = 1 / sum.total;
@@ -97,7 +100,7 @@ void JointStepper::list_edges(const JointStates& states, std::size_t state,
   }
   for (const Candidate& candidate : candidates_) {
     const double log_likelihood = candidate.likelihood.value();
-    if (std::isinf(log_likelihood)) continue;  // idle moves of a kind that one example lacks
+    if (std::isinf(log_likelihood)) continue;  // such as idle moves that one example lacks
     edges.push_back({log_likelihood, 0, kDead, static_cast<Code>(candidate.sum_index),
                      candidate.sum_index >= kCodeCount});
     if (signatures) signatures->push_back(candidate.signature);
@@ -107,6 +110,7 @@ void JointStepper::list_edges(const JointStates& states, std::size_t state,
 void JointStepper::list_candidates(const JointStates& states, std::size_t state) {
   CodeSet possible;
   for (std::size_t e = 0; e < joined_.examples.size(); ++e) {
+    if (!joined_.examples[e].repeats) break;
     CodeSet here;
     for (const Share& share : states.set(state, e)) {
       here |= joined_.examples[e].graph->possible_actions(share.node);

@@ -15,7 +15,7 @@ namespace gridmcmc {
 
 struct ParsedExample {
   const ParseGraph* graph;
-  int repeats;
+  int repeats;  // 0 for a non-member, which no program may be able to draw. Its set may be empty.
 };
 
 struct ProgramEdge {
@@ -78,7 +78,7 @@ struct alignas(16) Sketch {
   }
 };
 
-// What the threads of one join share. Never changes after construction.
+// What the threads of one join share, with non-members last. Never changes after construction.
 struct JoinedExamples {
   JoinedExamples(const Grammar& grammar, std::span<const ParsedExample> parsed);
 

@@ -78,7 +78,7 @@ class ProgramGraph::Builder {
  private:
   bool has_root(int length) const {
     return std::ranges::all_of(joined_.examples, [&](const ParsedExample& example) {
-      return example.graph->root(length) != kDead;
+      return !example.repeats || example.graph->root(length) != kDead;
     });
   }
 
@@ -105,7 +105,8 @@ class ProgramGraph::Builder {
       if (remaining == 1) block.states.clear();
       if (arrival.parent == kRoot) {
         for (const ParsedExample& example : joined_.examples) {
-          block.states.add_set(std::array{Share{example.graph->root(remaining), 1}});
+          const Share root{example.graph->root(remaining), 1};
+          block.states.add_set({&root, root.node != kDead});
         }
       } else {
         stepper.follow(above.blocks[arrival.parent / above.block_size].states,

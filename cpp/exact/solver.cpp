@@ -72,11 +72,13 @@ class ParsedImages {
     }
   }
 
-  ProgramGraph combine(std::span<const Observed> set, Crew& crew, const StopFlag& stop) const {
+  ProgramGraph combine(std::span<const Observed> set, Crew& crew, const StopFlag& stop,
+                       std::span<const Observed> non_members = {}) const {
     std::vector<ParsedExample> examples;
     for (const auto& [image, repeats] : tally_shapes(grammar_.grid(), set)) {
       examples.push_back({&graphs_.at(image), repeats});
     }
+    for (Observed image : non_members) examples.push_back({&graph_of(image), 0});
     return {grammar_, examples, limits_share_, crew, stop};
   }
 
@@ -154,13 +156,16 @@ std::vector<double> ink_chances_of(Observed image, const ParseGraph& graph,
 }  // namespace
 
 ProgramGraph solve_exactly(const Grammar& grammar, std::span<const Observed> examples, int threads,
-                           double limits_share, const StopFlag& stop) {
+                           double limits_share, const StopFlag& stop,
+                           std::span<const Observed> non_members) {
   if (!(limits_share > 0 && limits_share <= 1)) {
     throw std::invalid_argument("the share of the limits must be above 0, and 1 at most");
   }
   Crew crew(threads, stop);
-  return ParsedImages(grammar, {{examples.begin(), examples.end()}}, limits_share, crew, stop)
-      .combine(examples, crew, stop);
+  std::vector<ImageSet> sets{{examples.begin(), examples.end()}};
+  if (!non_members.empty()) sets.emplace_back(non_members.begin(), non_members.end());
+  return ParsedImages(grammar, sets, limits_share, crew, stop)
+      .combine(examples, crew, stop, non_members);
 }
 
 std::vector<double> exact_log_evidences(const Grammar& grammar, const std::vector<ImageSet>& sets,

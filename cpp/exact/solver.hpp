@@ -9,9 +9,11 @@
 namespace gridmcmc {
 
 // All throw TooLarge beyond the method's limits, at once if the grammar alone shows it.
-// The graph refers to `grammar`. `limits_share`, from 0 to 1, lowers the limits on work and memory.
+// The graph refers to `grammar`, and lacks the programs that can draw a non-member. `limits_share`,
+// from 0 to 1, lowers the limits on work and memory.
 ProgramGraph solve_exactly(const Grammar& grammar, std::span<const Observed> examples, int threads,
-                           double limits_share, const StopFlag& stop);
+                           double limits_share, const StopFlag& stop,
+                           std::span<const Observed> non_members = {});
 
 // The log evidence of each set of images. An image that is in several sets is parsed once, and
 // sets that differ only in their last image share the join of the others.

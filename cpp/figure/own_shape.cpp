@@ -70,6 +70,17 @@ double OwnShapes::evidence_of_one(const Observed& example, const Flips& flips) c
   return total;
 }
 
+double OwnShapes::log_likelihood(Bitboard ink, bool turns, const Observed& example,
+                                 const Flips& flips) const {
+  const std::vector<Shape> shapes = orientations(ink, turns);
+  double total = 0;
+  for (const Shape& shape : shapes) {
+    for (Bitboard placed : placements(grid_, shape))
+      total += flips[example.flips(placed)] / grid_.placement_count(shape);
+  }
+  return std::log(total / static_cast<double>(shapes.size()));
+}
+
 FigureConcept OwnShapes::draw_concept(bool turns, Random& random) const {
   const int rows = 1 + static_cast<int>(random.below(grid_.rows));
   const int columns = 1 + static_cast<int>(random.below(grid_.columns));

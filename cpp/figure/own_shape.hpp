@@ -20,6 +20,9 @@ class OwnShapes {
   double prior(int rows, int columns) const { return priors_[rows][columns]; }
   double evidence_of_one(const Observed& example, const Flips& flips) const;
 
+  double log_likelihood(Bitboard ink, bool turns, const Observed& example,
+                        const Flips& flips) const;
+
   FigureConcept draw_concept(bool turns, Random& random) const;
   // A shape from the posterior, given this one example.
   Bitboard draw_shape(const Observed& example, const Flips& flips, Random& random) const;

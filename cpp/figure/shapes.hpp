@@ -1,22 +1,12 @@
-// Turning shapes, and how two placed shapes lie.
+// Where a shape can be placed, and how two placed shapes lie.
 #pragma once
 
 #include <vector>
 
-#include "bitmap/bitboard.hpp"
+#include "bitmap/geometry.hpp"
 
 namespace gridmcmc::figure {
 
-inline constexpr int kOrientations = 8;
-
-// The ink is pushed into the corner.
-Shape shape_of(Bitboard ink);
-// Bit 0 of `orientation` mirrors left and right, bit 1 top and bottom, and bit 2 then transposes.
-// The whole 8x8 board is turned.
-Bitboard turned_board(Bitboard board, int orientation);
-inline Shape oriented(Bitboard ink, int orientation) {
-  return shape_of(turned_board(ink, orientation));
-}
 std::vector<Bitboard> placements(const Grid& grid, const Shape& shape);
 
 // Any two placed shapes overlap, touch or lie apart. In the last two cases one may also be inside.

@@ -85,7 +85,27 @@ FigurePosterior FigureSolver::solve(std::span<const Observed> examples, Crew& cr
   own.finish(tally, crew);
   if (named) own.name(named, model_.catalogue(), tally);
   own.add_to(tally);
-  return {model_, std::move(tally), shown[0], noise_, seen * std::log1p(-noise_)};
+  return {model_, std::move(tally), shown, noise_, seen * std::log1p(-noise_)};
+}
+
+Support FigureSolver::support_of(Bitboard image, Crew& crew) const {
+  const Observed shown{image};
+  return {model_, image,
+          FigureSolver(model_, log_weights_, 0, 0, true, stop_).solve({&shown, 1}, crew).listed()};
+}
+
+FigurePosterior FigureSolver::solve(std::span<const Observed> examples,
+                                    const std::vector<Support>& non_members, Crew& crew,
+                                    std::size_t named) {
+  FigurePosterior found = solve(examples, crew, named);
+  const double left = non_members.empty() ? 1 : found.rule_out(non_members);
+  if (left > 0.5) return found;
+  // What was negligible may now matter.
+  FigurePosterior closer =
+      FigureSolver(model_, log_weights_, noise_, tolerance_ * left, true, stop_)
+          .solve(examples, crew, named);
+  closer.rule_out(non_members);
+  return closer;
 }
 
 void FigureSolver::add_layouts_and_patterns(const Colouring& colouring, FigureTally& tally,

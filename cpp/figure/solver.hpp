@@ -16,6 +16,10 @@ class FigureSolver {
 
   // At least the `named` best own shapes are listed one by one.
   FigurePosterior solve(std::span<const Observed> examples, Crew& crew, std::size_t named = 0);
+  // With non-members, it must need concepts.
+  FigurePosterior solve(std::span<const Observed> examples, const std::vector<Support>& non_members,
+                        Crew& crew, std::size_t named = 0);
+  Support support_of(Bitboard image, Crew& crew) const;
 
  private:
   // The examples with ink and blank as they are, or exchanged.

@@ -33,6 +33,7 @@ class FigureTally {
       : log_weights_(log_weights), log_tolerance_(std::log(tolerance)) {}
 
   double log_weight(std::size_t component) const { return log_weights_[component]; }
+  std::span<const double> log_weights() const { return log_weights_; }
   double log_total() const { return total_.value(); }
   double log_missing() const { return missing_.value(); }
   // Below this, all that is left of a sum may be skipped.
@@ -49,6 +50,8 @@ class FigureTally {
     best_ = std::max(best_, weighed);
     if (weighed >= best_ + log_tolerance_ - kListedRange) {
       listed.push_back({figure, component, log_score, is_counted});
+    } else if (is_counted) {
+      unlisted.add(weighed);
     }
   }
   void add_unlisted(double log_mass) { total_.add(log_mass); }
@@ -64,11 +67,13 @@ class FigureTally {
   void merge(const FigureTally& part) {
     total_.add(part.log_total());
     missing_.add(part.log_missing());
+    unlisted.add(part.unlisted.value());
     best_ = std::max(best_, part.best_);
     listed.insert(listed.end(), part.listed.begin(), part.listed.end());
   }
 
   std::vector<ScoredFigure> listed;
+  LogSum unlisted;  // of the concepts that were added, and are too slight to list
   std::vector<std::pair<Alignment, ShapeBox>> alignments;
 
  private:

@@ -13,7 +13,8 @@ namespace gridmcmc {
 struct Problem {
   Grammar grammar;
   std::vector<Observed> examples;
-  double noise;
+  double noise;  // also the chance that a non-member is a slip
+  std::vector<Observed> non_members{};
 };
 
 // A surrogate for the log likelihood that is a fixed function of the program, so it can be cached.
@@ -62,12 +63,15 @@ class Target {
   };
 
   void check_stop();
+  double log_chance_of_non_members(std::span<const Program> traces, std::uint64_t key);
 
   const Grammar& grammar_;
   Workspace workspace_;
   const StopFlag* stop_ = nullptr;
   std::size_t next_check_ = 0;
   std::vector<Example> examples_;
+  std::vector<Likelihood> non_members_;
+  double slip_;
   FlatMap<std::uint64_t, Partial> cache_;
 };
 

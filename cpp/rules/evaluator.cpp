@@ -1,31 +1,42 @@
 #include "rules/evaluator.hpp"
 
+#include <bit>
+
 namespace gridmcmc::rules {
 
 constexpr std::size_t kMostRemembered = 1 << 20;  // words, of the measures of one production
 
 Evaluator::Evaluator(const Language& language, std::span<const Item> items, Call call)
-    : language_(language), items_(items), call_(std::move(call)), words_(words_for(items.size())) {
-  for (const Item& item : items) objects_ = std::max(objects_, item.objects.size());
-  blocks_ = {1, objects_, objects_ * objects_};
-  const int deepest = std::ranges::max(language.kinds, {}, &Kind::depth).depth;
-  for (int depth = 0; depth <= deepest; ++depth) {
-    real_[depth] = others_[depth] = Words(blocks_[depth] * words_);
-    for (std::size_t block = 0; block < blocks_[depth]; ++block) {
-      const std::size_t inner = block % objects_, outer = block / objects_;
-      for (std::size_t i = 0; i < items.size(); ++i) {
-        if (depth > 0 && std::max(inner, outer) >= items[i].objects.size()) continue;
-        set_bit(&real_[depth][block * words_], i);
-        const bool is_taken =
-            static_cast<int>(inner) == items[i].place || (depth == 2 && inner == outer);
-        if (!is_taken) set_bit(&others_[depth][block * words_], i);
-      }
-    }
-  }
+    : language_(language), call_(std::move(call)) {
   for (const Production& production : language.productions) {
     calls_.push_back({.arguments = Rows(production.arguments.size()),
                       .is_connective = language.is_connective(production)});
   }
+  show(items);
+}
+
+void Evaluator::show(std::span<const Item> items) {
+  items_ = items, words_ = words_for(items.size()), objects_ = 1;
+  for (const Item& item : items) objects_ = std::max(objects_, item.objects.size());
+  blocks_ = {1, objects_, objects_ * objects_};
+  const int deepest = std::ranges::max(language_.kinds, {}, &Kind::depth).depth;
+  for (int depth = 0; depth <= deepest; ++depth) {
+    real_[depth].assign(blocks_[depth] * words_, 0);
+    others_[depth] = real_[depth];
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      const std::size_t objects = items[i].objects.size();
+      for (std::size_t outer = 0; outer < (depth == 2 ? objects : 1); ++outer) {
+        for (std::size_t inner = 0; inner < (depth > 0 ? objects : 1); ++inner) {
+          const std::size_t first = (outer * objects_ + inner) * words_;
+          set_bit(&real_[depth][first], i);
+          const bool is_taken =
+              static_cast<int>(inner) == items[i].place || (depth == 2 && inner == outer);
+          if (!is_taken) set_bit(&others_[depth][first], i);
+        }
+      }
+    }
+  }
+  for (Calls& calls : calls_) calls.ranges.clear();
 }
 
 unsigned Evaluator::truth_table(const Production& production) {
@@ -137,12 +148,15 @@ void Evaluator::count(const Production& production, const Word* body, Word* mean
   const int depth = depth_of(production);
   const Word* range = range_of(production);
   for (std::size_t block = 0; block < blocks_[depth]; ++block) {
-    for (std::size_t i = 0; i < items(); ++i) {
-      if (!bit_at(&real_[depth][block * words_], i)) continue;
-      Value& total = meaning[block * items() + i] = kCountOfZero;
+    Value* totals = meaning + block * items();
+    for (std::size_t word = 0; word < words_; ++word) {
+      const auto add = [&](Word points, Value more) {
+        for (; points; points &= points - 1) totals[64 * word + std::countr_zero(points)] += more;
+      };
+      add(real_[depth][block * words_ + word], kCountOfZero);
       for (std::size_t object = 0; object < objects_; ++object) {
-        const std::size_t at = (block * objects_ + object) * words_;
-        total += bit_at(body + at, i) & bit_at(range + at, i);
+        const std::size_t at = (block * objects_ + object) * words_ + word;
+        add(body[at] & range[at], 1);
       }
     }
   }

@@ -35,9 +35,16 @@ class Evaluator {
  public:
   Evaluator(const Language& language, std::span<const Item> items, Call call);
 
+  // Goes on with other items.
+  void show(std::span<const Item> items);
+
   std::size_t items() const { return items_.size(); }
   std::size_t width(const Kind& kind) const {
     return blocks_[kind.depth] * (kind.is_truth ? words_ : std::max<std::size_t>(items(), 1));
+  }
+  // The place of a point in a meaning of truth values. `outer` is 0 below a single quantifier.
+  std::size_t point(std::size_t item, std::size_t inner, std::size_t outer = 0) const {
+    return (outer * objects_ + inner) * words_ * 64 + item;
   }
   // The meaning of a test that every item passes.
   const Words& all_items() const { return real_[0]; }
@@ -86,7 +93,7 @@ class Evaluator {
   std::span<const Item> items_;
   Call call_;
   std::size_t calls_made_ = 0;
-  std::size_t words_, objects_ = 1;  // of a block, and of the largest scene
+  std::size_t words_, objects_;  // of a block, and of the largest scene
   std::array<std::size_t, 3> blocks_;
   std::array<Words, 3> real_, others_;  // by depth, the points that are no padding
   std::vector<Calls> calls_;            // by function

@@ -21,6 +21,8 @@ from .grid.models.patch import PatchModel
 from .grid.models.pixel import PixelModel
 from .grid.models.program.grammar import Grammar
 from .grid.models.program.model import ChunkModel, ProgramModel
+from .grid.models.scene.model import SceneModel
+from .grid.models.scene.own_words import SceneObject
 from .grid.models.scoring import Score, draw, draw_concepts, score
 from .grid.models.settings import Settings
 from .grid.networks.training import Training, train_network
@@ -112,6 +114,8 @@ __all__ = [
     "Recovery",
     "RecoveryRow",
     "Report",
+    "SceneModel",
+    "SceneObject",
     "Score",
     "ScoredProgram",
     "Settings",

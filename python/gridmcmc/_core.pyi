@@ -94,6 +94,7 @@ class Sampler:
         chains: int,
         seed: int,
         term_limit: int = ...,
+        non_members: Sequence[_Observed] = (),
     ) -> None: ...
     def run_round(
         self,
@@ -128,6 +129,7 @@ class ProgramGraph:
         threads: int,
         tick: _Tick = None,
         limits_share: float = 1.0,
+        non_members: Sequence[_Observed] = (),
     ) -> None: ...
     def log_evidence(self) -> float: ...
     def count_programs(self) -> float: ...
@@ -210,11 +212,23 @@ class FigureModel:
         self,
         log_weights: NDArray[np.float64],
         sets: Sequence[Sequence[tuple[int, int]]],
+        non_members: Sequence[int],
         noise: float,
         tolerance: float,
         threads: int,
         tick: Callable[[], None],
     ) -> list[tuple[float, float]]: ...
+    def memberships(
+        self,
+        log_weights: NDArray[np.float64],
+        examples: Sequence[tuple[int, int]],
+        non_members: Sequence[int],
+        images: Sequence[int],
+        noise: float,
+        tolerance: float,
+        threads: int,
+        tick: Callable[[], None],
+    ) -> tuple[list[float], float]: ...
     def by_component(
         self,
         log_weights: NDArray[np.float64],
@@ -228,6 +242,7 @@ class FigureModel:
         self,
         log_weights: NDArray[np.float64],
         examples: Sequence[tuple[int, int]],
+        non_members: Sequence[int],
         noise: float,
         tolerance: float,
         top: int,
@@ -241,14 +256,73 @@ class FigureModel:
         self, log_weights: NDArray[np.float64], count: int, images_each: int, seed: int, named: bool
     ) -> tuple[list[Any], NDArray[np.uint64]]: ...
 
+# A kind of rule, and its facts. In an array of estimates, the groups go along the last axis.
+_Rule = tuple[int, list[tuple[int, int, list[tuple[int, int]]]]]
+
+def objects_of(image: int) -> list[int]: ...
+
+class SceneModel:
+    background_error: float
+    def __init__(
+        self,
+        rows: int,
+        columns: int,
+        vocabularies: Sequence[tuple[Any, ...]],
+        nodes: Sequence[tuple[int, int, Sequence[int]]],
+        kinds: Sequence[tuple[int, Sequence[float]]],
+        familiar: Sequence[int],
+        weight: Callable[[int], float] | None,
+        threads: int,
+        tick: _Tick,
+    ) -> None: ...
+    def log_evidences(
+        self,
+        sets: Sequence[Sequence[_Observed]],
+        non_members: Sequence[int],
+        noise: float,
+        kind_weights: Sequence[float],
+        effort: int,
+        seed: int,
+        threads: int,
+        tick: _Tick,
+    ) -> NDArray[np.float64]: ...
+    def learn(
+        self,
+        examples: Sequence[_Observed],
+        non_members: Sequence[int],
+        noise: float,
+        kind_weights: Sequence[float],
+        effort: int,
+        seed: int,
+        is_brief: bool,
+        threads: int,
+        tick: _Tick,
+    ) -> ScenePosterior: ...
+    def draw_concepts(
+        self, kind_weights: Sequence[float], count: int, images_each: int, seed: int, threads: int
+    ) -> tuple[list[_Rule], list[int]]: ...
+
+class ScenePosterior:
+    def log_evidences(self) -> NDArray[np.float64]: ...
+    def log_evidences_with(
+        self, queries: Sequence[_Observed], threads: int, tick: _Tick
+    ) -> NDArray[np.float64]: ...
+    def memberships(
+        self, images: Sequence[int], threads: int, tick: _Tick
+    ) -> NDArray[np.float64]: ...
+    def readings(self, example: int) -> tuple[NDArray[np.uint64], NDArray[np.float64]]: ...
+    def best_rules(
+        self, count: int, pictures: int, seed: int, threads: int, tick: _Tick
+    ) -> tuple[list[tuple[_Rule, float]], list[int]]: ...
+    def draw(self, count: int, seed: int, threads: int, tick: _Tick) -> list[int]: ...
+
 class RuleSolution:
     def __init__(self) -> None: ...
     def steps(self) -> int: ...
     def as_dict(self) -> dict[str, Any]: ...
     def solve(
         self,
-        kinds: Sequence[tuple[int, bool]],
-        productions: Sequence[tuple[int, int, Sequence[int], float, bool]],
+        language: tuple[Sequence[tuple[int, bool]], Sequence[tuple[Any, ...]]],
         items: Sequence[tuple[int, int, Sequence[int], int]],
         targets: Sequence[tuple[Any, ...]],
         call: Callable[[int, tuple[int, ...], int], int],

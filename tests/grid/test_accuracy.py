@@ -236,7 +236,7 @@ def test_stored_bounds_open():
     posterior = g.Posterior.load(FIXTURES / "posterior-v3.json")
     assert (posterior.method, posterior.to_dict()["diagnostics"]) == (
         "bounded",
-        stored["diagnostics"],
+        stored["diagnostics"] | {"typicality": None},
     )
     table = FIXTURES / "predictions-v1-bounds.csv"
     found = g.predict_trials(TRIALS, models=[], own=table).error_bounds["short"]

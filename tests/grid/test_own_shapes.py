@@ -36,7 +36,7 @@ def bounds(model, examples, noise, tolerance):
     """A loose tolerance ends the sums early, which puts their bounds to work."""
     tables, weights = model._on(examples[0].grid)
     sets = [observed(examples)]
-    [(value, gap)] = tables.core.log_evidences(weights, sets, noise, tolerance, 1, lambda: None)
+    [(value, gap)] = tables.core.log_evidences(weights, sets, [], noise, tolerance, 1, lambda: None)
     return value, value + gap
 
 

@@ -30,6 +30,7 @@ def configure(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="a file from `gridmcmc trials`, in place of examples and queries",
     )
+    flags.add_non_members(parser)
     flags.add_model(parser)
     flags.add_method(parser, METHODS)
     parser.add_argument(
@@ -59,20 +60,21 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     options = {name: getattr(arguments, name) for name in _SHARED.split()}
     given = [bool(arguments.examples), bool(arguments.queries), bool(arguments.trials)]
-    if given == [False, False, True]:
+    if given == [False, False, True] and not getattr(arguments, "not"):
         _run_trials(arguments, options)
     elif given == [True, True, False]:
         reading = flags.image_reading(arguments)
         examples = read_images(arguments.examples, noun="example", **reading)
         reading["grid"] = examples[0].grid
         queries = read_images(arguments.queries, noun="query", **reading)
+        options["non_members"] = flags.non_members(arguments, examples[0].grid)
         with show_progress() as progress:
             result = classify(
                 examples, queries, noise=arguments.noise, progress=progress, **options
             )
         print(strict_json(result.to_dict()) if arguments.json else _describe(result))
     else:
-        raise InputError("give either --examples and --queries, or --trials.")
+        raise InputError("give either --examples and --queries, with any --not, or --trials.")
 
 
 def _run_trials(arguments: Namespace, options: dict[str, Any]) -> None:
@@ -118,4 +120,8 @@ def _describe(result: Classification) -> str:
         error += f" (off by up to {result.error_bounds[index]:.4f})" if result.error_bounds else ""
         bar = "=" * round(40 * probability)
         lines.append(f"  query {index + 1}  {probability:.4f}{error}  {bar}".rstrip())
+    lines += ["", "The chance that each belongs to the concept"] * bool(result.memberships)
+    for index, chance in enumerate(result.memberships or ()):
+        error = f" +/- {result.membership_errors[index]:.4f}" if result.membership_errors else ""
+        lines.append(f"  query {index + 1}  {chance:.4f}{error}")
     return "\n".join([*lines, "", _settings(result)])

@@ -25,6 +25,7 @@ def configure(parser: ArgumentParser) -> None:
         help="with ? for each hidden cell, as in '010/1?1/010' (quote it for the shell)",
     )
     flags.add_images(parser, "--examples", "other images of the concept", required=False)
+    flags.add_non_members(parser)
     flags.add_model(parser)
     flags.add_method(parser, METHODS)
     flags.add_noise(parser, None, "0, or 0.02 if an image is impossible")
@@ -47,6 +48,7 @@ def run(arguments: Namespace) -> None:
     reading["grid"] = prompts.images[0].grid
     examples = arguments.examples and read_images(arguments.examples, noun="example", **reading)
     options = {name: getattr(arguments, name) for name in _OPTIONS.split()}
+    options["non_members"] = flags.non_members(arguments, reading["grid"])
     try:
         with show_progress() as progress:
             result = complete(prompts, examples, progress=progress, **options)

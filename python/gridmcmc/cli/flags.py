@@ -8,7 +8,8 @@ from typing import Any
 
 from gridmcmc.errors import InputError
 from gridmcmc.files.naming import IGNORE
-from gridmcmc.grid.images.reading.sources import INKS
+from gridmcmc.grid.images.image import Grid, Images
+from gridmcmc.grid.images.reading.sources import INKS, read_images
 from gridmcmc.grid.models.catalogue import NAMED
 from gridmcmc.grid.models.settings import AUTO
 
@@ -26,6 +27,15 @@ def add_images(parser: ArgumentParser, flag: str, what: str, required: bool = Tr
         help=f"{what}: rows of 0 and 1 joined by /, as in 010/111/010, or files of "
         "text, CSV, .xlsx, JSON, .npy or pictures (quote an image that begins with #)",
     )
+
+
+def add_non_members(parser: ArgumentParser) -> None:
+    add_images(parser, "--not", "images that do not show the concept", required=False)
+
+
+def non_members(arguments: argparse.Namespace, grid: Grid) -> Images | None:
+    options: dict[str, Any] = image_reading(arguments) | {"grid": grid, "noun": "non-member"}
+    return read_images(given, **options) if (given := getattr(arguments, "not")) else None
 
 
 def add_columns(parser: argparse._ActionsContainer, example: str) -> None:

@@ -12,8 +12,12 @@ _PICTURED_CONCEPTS = 3
 
 def describe(posterior: Posterior) -> str:
     sections = [f"Examples\n{side_by_side(posterior.examples)}"]
+    if posterior.non_members:
+        sections.append(f"Non-members\n{side_by_side(posterior.non_members)}")
     if posterior.log_evidence == -math.inf:
-        return f"{sections[0]}\n\nNo posterior: nothing was found that draws these examples."
+        return "\n\n".join(
+            [*sections, "No posterior: nothing was found that draws these examples."]
+        )
     if posterior.models:
         sections.append(_models(posterior))
     if posterior.cell_probabilities:
@@ -52,7 +56,10 @@ def _models(posterior: Posterior) -> str:
 
 
 def _concepts(posterior: Posterior) -> str:
-    lines = ["Concepts (those that draw the same images equally often are listed as one)"]
+    merged = "draw the same images equally often"
+    if posterior.model.name == "scene":
+        merged = "differ only in what the examples do not support"
+    lines = [f"Concepts (those that {merged} are listed as one)"]
     for rank, concept in enumerate(posterior.concepts):
         lines.append(f"  {_share(concept.mass)}  {concept.program}")
         if rank < _PICTURED_CONCEPTS and concept.pictures:
@@ -79,6 +86,8 @@ def _trust(posterior: Posterior) -> str:
     verdict = "converged" if facts.converged or facts.stopped == BOUNDED else "did NOT converge"
     error = f"+/- {facts.log_evidence_error:.3f}{higher}"
     evidence = f"Log evidence {posterior.log_evidence:.3f} {error}."
+    if posterior.model.name == "scene":
+        return f"The sizes of rules are estimated by MCMC.\n{evidence} {common}"
     if facts.chains is None:
         return f"The models that took MCMC {verdict}.\n{evidence} {common}"
     mixing = (

@@ -16,6 +16,7 @@ from gridmcmc.grid.posteriors.posterior import Posterior
 
 def configure(parser: ArgumentParser) -> None:
     flags.add_images(parser, "--examples", "the examples")
+    flags.add_non_members(parser)
     flags.add_model(parser)
     flags.add_method(parser, settings.METHODS, "mcmc")
     flags.add_noise(parser, None, "0, or 0.02 if nothing draws the examples")
@@ -57,6 +58,7 @@ def run(arguments: Namespace) -> None:
         with show_progress() as progress:
             posterior = infer(
                 examples,
+                non_members=flags.non_members(arguments, examples[0].grid),
                 model=arguments.model,
                 grammar=arguments.grammar,
                 method=arguments.method,

@@ -146,18 +146,6 @@ class Engine:
     ) -> Solved:
         """Raises Interrupted, with a Solved, if the sampler had an estimate."""
         unrolled, solution, truths = self.unrolled, _core.RuleSolution(), self._truths
-        steps = [
-            (
-                step.place,
-                step.production.function.value
-                if isinstance(step.production.function, Quantifier)
-                else 0,
-                step.arguments,
-                share,
-                step.production.others,
-            )
-            for step, share in zip(unrolled.steps, unrolled.shares, strict=True)
-        ]
 
         def solved() -> Solved:
             found = Solved(**solution.as_dict())
@@ -166,8 +154,7 @@ class Engine:
 
         try:
             solution.solve(
-                kinds=[(depth, kind in truths) for kind, depth in unrolled.places],
-                productions=steps,
+                language=unrolled.for_core(truths),
                 items=points.distinct,
                 targets=[target[:-1] for target in targets],
                 call=lambda step, values, item: self._call(step, values, points, item, truths),

@@ -5,9 +5,9 @@ normalised among those. So a test of OBJECT takes no prior from a rule that bind
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -57,6 +57,20 @@ class Unrolled:
     @property
     def depth(self) -> int:
         return max(depth for _, depth in self.places)
+
+    def for_core(self, truths: Collection[str]) -> tuple[list[tuple[int, bool]], list[Any]]:
+        """Its kinds and its productions. `truths` are the kinds that give True or False."""
+        productions = [
+            (
+                place,
+                p.function.value if isinstance(p.function, Quantifier) else 0,
+                arguments,
+                share,
+                p.others,
+            )
+            for (p, _, place, arguments), share in zip(self.steps, self.shares, strict=True)
+        ]
+        return [(depth, kind in truths) for kind, depth in self.places], productions
 
 
 def unroll(language: Language) -> Unrolled:

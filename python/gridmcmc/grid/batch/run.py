@@ -25,6 +25,7 @@ from gridmcmc.grid.batch.work import COLUMNS, Work
 from gridmcmc.grid.batch.workers import dask_executor, run_jobs
 from gridmcmc.grid.models.catalogue import ModelSources, as_models
 from gridmcmc.grid.models.model import BeyondExact, Model, own_models_in
+from gridmcmc.grid.models.model_file import holds_own_model
 from gridmcmc.grid.models.program.grammar import Grammar
 from gridmcmc.grid.models.settings import (
     DEFAULT_MAX_STEPS,
@@ -248,7 +249,7 @@ def _models(models: ModelSources, grammar: Grammar | PathLike | None) -> dict[st
 
 def _identity(label: str, model: Model, out: PathLike | None, notices: list[str]) -> str:
     """For a user's model, what is the same in another run only if the model surely is."""
-    if not own_models_in(model):
+    if not own_models_in(model) and not holds_own_model(model.to_dict()):
         return ""
     if out is not None:
         from gridmcmc.grid.batch.fingerprint import UncertainError, fingerprint

@@ -13,7 +13,7 @@ from gridmcmc.grid.fitting.observations import CHOICES, COMPLETIONS, Observation
 from gridmcmc.grid.fitting.utilities import Utilities, sets_for
 from gridmcmc.grid.fitting.verifying import log_loss_errors
 from gridmcmc.grid.models.accuracy import not_exact
-from gridmcmc.grid.models.fitted import FittedModel
+from gridmcmc.grid.models.fitted import JUDGMENTS, FittedModel
 from gridmcmc.grid.models.model import Model
 from gridmcmc.grid.models.settings import Settings
 from gridmcmc.stats import curvature
@@ -43,8 +43,12 @@ class Fitted:
 
 def answering_for(data: Observations, noise: float | None) -> Softmax:
     # With two options, noise and sharpness already do what a lapse would.
-    is_binary = data.task == COMPLETIONS
-    return Softmax(not data.is_normalised, is_binary, has_lapse=not is_binary or noise == 0)
+    is_binary = data.task in (COMPLETIONS, JUDGMENTS)
+    return Softmax(
+        not data.is_normalised,
+        is_binary,
+        has_lapse=not is_binary or (noise == 0 and data.task == COMPLETIONS),
+    )
 
 
 def fit_model(

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from gridmcmc.errors import InputError
+from gridmcmc.grid.fitting.judging import Judgment
 from gridmcmc.grid.images.image import Image, Images
 from gridmcmc.grid.models.hidden_cells import single_cells, with_cell
 from gridmcmc.stats.answers import CONDITION, PARTICIPANT, Answers, Label, Menus, in_order
@@ -70,6 +71,15 @@ class Observations:
         options = ((ink, (*examples, with_cell(image, cell, ink)), ()) for ink in (False, True))
         self._answer((examples, image, cell), options, is_ink)
 
+    def add_judgment(
+        self, examples: Images, non_members: Images, image: Image, is_yes: bool
+    ) -> None:
+        """A menu's second option is yes."""
+        options = (
+            (yes, Judgment.of(examples, non_members, image, yes), ()) for yes in (False, True)
+        )
+        self._answer((examples, non_members, image), options, is_yes)
+
     def add_choice(self, examples: Images, queries: Images, choice: int, by_ratio: bool) -> None:
         options = ((i, (*examples, q), (q,) * by_ratio) for i, q in enumerate(queries))
         self._answer((examples, queries), options, choice)
@@ -109,7 +119,9 @@ class Observations:
         self.options.append(self._menus[menu][chosen])
 
     def _set(self, images: Sequence[Image]) -> int:
-        return self.sets.setdefault(Images(images), len(self.sets))
+        return self.sets.setdefault(
+            images if isinstance(images, Images) else Images(images), len(self.sets)
+        )
 
 
 def _digest(choices: Iterable[tuple[str, int]]) -> str:

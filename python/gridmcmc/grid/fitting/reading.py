@@ -1,14 +1,24 @@
-"""Tables of drawings, completions and choices, whose columns tell their kind."""
+"""Tables of drawings, completions, judgments and choices, whose columns tell their kind."""
 
 import re
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
 from gridmcmc.errors import InputError, brief, located, notify
 from gridmcmc.files.answer_rows import Who, count_of, drop_unanswered, who_answered
-from gridmcmc.files.cells import named, word
-from gridmcmc.files.columns import CONDITION, COUNT, NO_STANDINGS, PARTICIPANT, SIMULATED, Column
+from gridmcmc.files.cells import TRUTH, named, word
+from gridmcmc.files.columns import (
+    CONDITION,
+    COUNT,
+    NO,
+    NO_STANDINGS,
+    PARTICIPANT,
+    SIMULATED,
+    YES,
+    Column,
+)
 from gridmcmc.files.damage import DigitRuns
 from gridmcmc.files.declared import read_declared
 from gridmcmc.files.frames import is_frame
@@ -18,15 +28,17 @@ from gridmcmc.files.schema import Schema
 from gridmcmc.files.table import Row, Table
 from gridmcmc.grid.fitting.chains import CHAINS, completions_in
 from gridmcmc.grid.fitting.observations import CHOICES, COMPLETIONS, DRAWINGS, Observations
-from gridmcmc.grid.images.image import Image
+from gridmcmc.grid.images.image import Image, Images
 from gridmcmc.grid.images.reading.columns import (
     EXAMPLES,
     IMAGE,
     NO_NON_MEMBERS,
+    REFUSED,
     one_image,
     shown_in,
 )
 from gridmcmc.grid.images.reading.text import RETYPE
+from gridmcmc.grid.models.fitted import JUDGMENTS
 from gridmcmc.grid.models.hidden_cells import single_cells
 from gridmcmc.grid.trials.choice_cells import CHOICE, TRIAL, ChoiceReader
 from gridmcmc.grid.trials.trial_set import Trial, TrialSet
@@ -40,9 +52,21 @@ _GROUP = Column("group", "", str, named)
 _SHARED = (PARTICIPANT, CONDITION, _CHAIN, COUNT, SIMULATED)
 _UNNEEDED = "item concept step"  # as `responses` writes drawings, and chains are converted
 _YES = Column("yes", "yes", str, holds=bool)
-_NOT_DRAWINGS = NO_NON_MEMBERS | NO_STANDINGS | {_YES: "counts judgments, which cannot be fitted."}
+_NOT_DRAWINGS = (
+    NO_NON_MEMBERS | NO_STANDINGS | {_YES: "counts judgments, which need `no` and `examples` too."}
+)
+_COMPLETED = Schema([_IMAGE, _ANSWER], [EXAMPLES, *_SHARED], NO_NON_MEMBERS, _UNNEEDED)
+# Judgments have the columns of completions, but no hidden cells.
+_JUDGED = Schema([_IMAGE, _ANSWER, EXAMPLES], [REFUSED, *_SHARED], unneeded=_UNNEEDED)
+_COUNTED = Schema(
+    [_IMAGE, YES, NO, EXAMPLES],
+    [REFUSED, PARTICIPANT, CONDITION, _CHAIN, SIMULATED],
+    unneeded=_UNNEEDED,
+)
 _TASKS = {
-    Schema([_IMAGE, _ANSWER], [EXAMPLES, *_SHARED], NO_NON_MEMBERS, _UNNEEDED): COMPLETIONS,
+    _COUNTED: JUDGMENTS,
+    _JUDGED: JUDGMENTS,
+    _COMPLETED: COMPLETIONS,
     Schema([_IMAGE], [EXAMPLES, *_SHARED], _NOT_DRAWINGS, _UNNEEDED): DRAWINGS,
     Schema([TRIAL, CHOICE], _SHARED): CHOICES,
 }
@@ -78,9 +102,10 @@ def read_observations(
         if counted_from is not None and task != CHOICES:
             raise InputError(f"this is a table of {task}. --counted-from is for choices.")
     column = _group_column(table, by)
-    drop_unanswered(
-        table, _IMAGE if task == DRAWINGS else _ANSWER if task == COMPLETIONS else CHOICE
-    )
+    if not table.has(YES):
+        drop_unanswered(
+            table, _IMAGE if task == DRAWINGS else CHOICE if task == CHOICES else _ANSWER
+        )
     found = Observations(task, is_normalised=task != DRAWINGS or given_cells)
     labels = who_answered(table)
     groups = _groups(table, column, labels)
@@ -93,17 +118,20 @@ def read_observations(
         chosen = _choices(table, ChoiceReader(trials, 0 if is_read else counted_from))
         repeats = set() if is_read or table.has(COUNT) else _repeats(table, labels, chosen)
 
-        def add(row: Row) -> None:
+        def add(row: Row, _: bool | None, /) -> None:
             trial, choice = chosen[row.number]
             found.add_choice(trial.examples, trial.queries, choice, by_ratio)
             found.choices.append((trial.id, choice))
 
     items: dict[object, int] = {}
     for row, group, who in zip(table.rows, groups, labels, strict=True):
-        if count_of(row) and group not in left_out and row.number not in repeats:
-            add(row)
+        if group in left_out or row.number in repeats:
+            continue
+        counts = {True: row[YES], False: row[NO]} if table.has(YES) else {None: count_of(row)}
+        for is_yes, count in (pair for pair in counts.items() if pair[1]):
+            add(row, is_yes)
             item = items.setdefault(found.choices[-1][0] if trials else row.number, len(items))
-            found.describe_new(count_of(row), item, group, who)
+            found.describe_new(count, item, group, who)
             found.simulated |= bool(row[SIMULATED])
     if not found.options:
         raise InputError(f"{table.path}: every count is 0, so there is no answer to fit.")
@@ -118,9 +146,15 @@ def _table(
         source, schemas, columns, expected=_EXPECTED, used=[by] if by else []
     )
     if schema is CHAINS:
-        table, schema = completions_in(table), next(iter(_TASKS))
+        table, schema = completions_in(table), _COMPLETED
         schema.bind(table, Naming())
+    if schema is _JUDGED and not table.has(REFUSED) and any(_has_hidden(row) for row in table.rows):
+        return table, COMPLETIONS
     return table, _TASKS[schema]
+
+
+def _has_hidden(row: Row) -> bool:
+    return any(image.hidden for image in row[_IMAGE])
 
 
 def _group_column(table: Table, by: str | None) -> Column[str] | None:
@@ -182,10 +216,11 @@ def _repeats(table: Table, labels: list[Who], chosen: dict[int, tuple[Trial, int
     return set(repeats)
 
 
-def _image_reader(found: Observations, table: Table) -> Callable[[Row], None]:
+def _image_reader(found: Observations, table: Table) -> Callable[[Row, bool | None], None]:
+    """What it returns takes a row, and the answer if the row counts both."""
     damage = DigitRuns((row.text(_IMAGE) for row in table.rows), RETYPE)
 
-    def add(row: Row) -> None:
+    def add(row: Row, is_yes: bool | None) -> None:
         with row.at(_IMAGE):
             damage.check(row.text(_IMAGE))
         image, examples = shown_in(row, _IMAGE)
@@ -194,8 +229,15 @@ def _image_reader(found: Observations, table: Table) -> Callable[[Row], None]:
                 raise InputError(
                     "a drawing has no hidden cell, and a completion has some and a column "
                     f"`answer`. This table is of {found.task}; mend the image or the columns. "
-                    "Yes and no judgments of whole images cannot be fitted."
+                    "Yes and no judgments of whole images need a column `examples`."
                 )
+        if found.task == JUDGMENTS:
+            return found.add_judgment(
+                examples,
+                _non_members(row, examples, image),
+                image,
+                _is_yes(row) if is_yes is None else is_yes,
+            )
         if found.task == DRAWINGS:
             with row.at(_IMAGE):
                 return found.add_drawing(examples, image)
@@ -206,6 +248,24 @@ def _image_reader(found: Observations, table: Table) -> Callable[[Row], None]:
         return None
 
     return add
+
+
+def _non_members(row: Row, examples: Images, image: Image) -> Images:
+    with row.at(EXAMPLES):
+        if not examples:
+            raise InputError("a judgment needs the examples that were shown. Fill them in.")
+    images = Images(row[REFUSED])
+    with row.at(REFUSED) if images else nullcontext():
+        if any(each.grid != image.grid or each.hidden for each in images):
+            raise InputError(f"the non-members must all be whole images of {image.grid}.")
+    return images
+
+
+def _is_yes(row: Row) -> bool:
+    with row.at(_ANSWER):
+        if (answer := TRUTH.get(word(row.text(_ANSWER)))) is None:
+            raise InputError(f"the answer is {brief(row.text(_ANSWER))}. Write yes or no.")
+    return answer
 
 
 def _answered_ink(text: str, image: Image) -> int:

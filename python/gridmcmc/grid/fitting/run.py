@@ -16,9 +16,10 @@ from gridmcmc.grid.fitting.model_fit import RESERVED, Fitted, answering_for, fit
 from gridmcmc.grid.fitting.observations import Observations
 from gridmcmc.grid.fitting.reading import read_observations
 from gridmcmc.grid.models.catalogue import ModelSources, as_models
-from gridmcmc.grid.models.fitted import FittedModel
-from gridmcmc.grid.models.model import Model
+from gridmcmc.grid.models.fitted import JUDGMENTS, FittedModel
+from gridmcmc.grid.models.model import Model, own_models_in
 from gridmcmc.grid.models.settings import EVIDENCE_MAX_STEPS, EVIDENCE_TOLERANCE, Settings
+from gridmcmc.grid.posteriors.non_members import check_support
 from gridmcmc.grid.trials.classification import RULES
 from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.options import Progress, one_of, switch, whole_number
@@ -53,8 +54,10 @@ def fit(
 
     Args:
         data: A file or DataFrame. Drawings have the column `image`. Completions have `image` with
-            `?`, and `answer`. Both may have `examples`. Choices have `trial_id` and `choice`, or
-            come from `read_choices`. A column `count` says how often a row's answer was given.
+            `?`, and `answer`. Both may have `examples`. Judgments have `examples`, a whole `image`,
+            perhaps `non_members`, and either `answer` or counts of `yes` and `no`. Choices have
+            `trial_id` and `choice`, or come from `read_choices`. A column `count` says how often
+            a row's answer was given.
         models: One or several names, files or models; as a dictionary, with labels.
         trials: For choices, the TrialSet or its file.
         by: The column whose values are held out together. By default "chain", or else
@@ -172,4 +175,11 @@ def _free_parameters(
     declared = {label: dict(model.parameters(grid)) for label, model in models.items()}
     for row in declared.values():
         check_declared(row, RESERVED)
+    if data.task == JUDGMENTS:
+        for label, model in models.items():
+            check_support(model, "judgments")
+            if not own_models_in(model):  # each of its many weights would need new posteriors
+                declared[label] = {
+                    n: replace(p, is_optional=True) for n, p in declared[label].items()
+                }
     return freed(declared, free)

@@ -7,10 +7,12 @@ from functools import partial
 import numpy as np
 
 from gridmcmc.grid.fitting.evidence import NOISE, by_grid, evidence_for
+from gridmcmc.grid.fitting.judging import Judging
 from gridmcmc.grid.fitting.observations import NO_SET, Observations
 from gridmcmc.grid.fitting.remembering import remembering
 from gridmcmc.grid.images.image import Images
 from gridmcmc.grid.models.findings import LogEstimate
+from gridmcmc.grid.models.fitted import JUDGMENTS
 from gridmcmc.grid.models.model import Model, by_method, evidences, models_in
 from gridmcmc.grid.models.settings import AUTO, Settings
 from gridmcmc.stats.answering import IMPOSSIBLE
@@ -49,6 +51,8 @@ class Utilities:
         settings: Settings,
     ) -> None:
         self.sets, self.joints, self.divisors = sets_for(model, data)
+        if data.task == JUDGMENTS:
+            model = Judging(model, model.name, model.always_exact)
         self._model, self._settings = remembering(model), settings
         self.fixed = {} if noise is None else {NOISE: noise}
         self.evidence = evidence_for(self._model, self.sets, free, noise, settings)

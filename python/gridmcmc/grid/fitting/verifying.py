@@ -32,7 +32,7 @@ def log_loss_errors(
     forms = source.evidence.forms if source.evidence else []
     is_cut_short = any(form.gap >= accuracy.NEGLIGIBLE for form in forms)
     if forms and not is_cut_short and not own_models_in(model):
-        return 0.0, 0.0
+        return 0.0, max(form.error for form in forms)
     own = {name: value for name, value in values.items() if name not in answering.parameters}
     found = {NO_SET: LogEstimate(0.0), **source.solve(own, range(len(source.sets)))}
     ratio = (

@@ -88,11 +88,32 @@ def log_sum(
     return LogEstimate(total, error, int(capped[matters].sum()), gap), shares
 
 
+def mean(
+    chances: Sequence[float], parts: Sequence[LogEstimate], log_weights: NDArray[np.float64]
+) -> Approximate:
+    """Of a chance under each of some models, by their weights and evidences."""
+    total, weights = log_sum(parts, log_weights)
+    known = [*map(approximate, chances)]
+    value = min(float(weights @ known), 1.0)
+    bound = float(weights @ [chance.error_bound for chance in known]) - math.expm1(-total.gap)
+    errors = [
+        math.hypot(chance.standard_error, (chance - value) * part.standard_error)
+        for chance, part in zip(known, parts, strict=True)
+    ]
+    ends = max(value - bound, 0.0), min(value + bound, 1.0)
+    return Approximate(value, ends, float(np.linalg.norm(weights * errors)), total.capped)
+
+
 def mapped(number: float, rising: Callable[[float], float]) -> Approximate:
     known = approximate(number)
     value = rising(float(known))
     error = rising(known + known.standard_error) - rising(known - known.standard_error)
     return Approximate(value, [rising(known.low), rising(known.high)], error / 2, known.capped)
+
+
+def complement(chance: Approximate) -> Approximate:
+    value, *ends = (min(max(1 - x, 0.0), 1.0) for x in (chance, chance.low, chance.high))
+    return Approximate(value, ends, chance.standard_error, chance.capped)
 
 
 def log_ratio(joint: LogEstimate, divisor: LogEstimate) -> Approximate:

@@ -18,6 +18,7 @@ from gridmcmc.grid.models.registry import (
     label_of,
     load_model,
 )
+from gridmcmc.grid.models.scene.model import SceneModel
 
 __all__ = [
     "MODEL_NAMES",
@@ -26,6 +27,7 @@ __all__ = [
     "Mixture",
     "ModelSource",
     "ModelSources",
+    "SceneModel",
     "as_model",
     "as_models",
     "from_description",
@@ -40,5 +42,5 @@ MODEL_NAMES = ("program", "chunk", "patch", "pixel")
 _UNFITTED = {
     kind.name: kind for kind in (ProgramModel, FigureModel, ChunkModel, PatchModel, PixelModel)
 }
-KINDS.update(_UNFITTED, mixture=Mixture, fitted=FittedModel)
-NAMED.update(_UNFITTED, fitted=shipped, all=lambda: Mixture(list(_UNFITTED)))
+KINDS.update(_UNFITTED, mixture=Mixture, fitted=FittedModel, scene=SceneModel)
+NAMED.update(_UNFITTED, scene=SceneModel, fitted=shipped, all=lambda: Mixture(list(_UNFITTED)))

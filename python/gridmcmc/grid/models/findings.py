@@ -82,6 +82,8 @@ class Diagnostics:
         late_mass: That of the modes that a chain found in the second half of its work.
         log_evidence_gap: Where a sum was bounded and not completed, the most by which the true
             log evidence can be higher.
+        typicality: Under the scene model, the chance that an example is nearer to one of the
+            posterior's draws than to another example. It is about a half if the rule was found.
     """
 
     converged: bool = True
@@ -99,6 +101,7 @@ class Diagnostics:
     lone_mass: float | None = None
     late_mass: float | None = None
     log_evidence_gap: float | None = None
+    typicality: float | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,6 +19,13 @@ from gridmcmc.grid.models.settings import Settings, checked_noise
 from gridmcmc.options import real_number
 
 _SHIPPED = Path(__file__).with_name("fitted.toml")
+JUDGMENTS = "judgments"
+_LEAST_DOUBT = 1e-3
+
+
+def unsure(membership: float) -> float:
+    """Keeps a chance away from 0 and 1, so that a sharpness can scale its log odds."""
+    return min(max(membership, _LEAST_DOUBT), 1 - _LEAST_DOUBT)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +34,8 @@ class FittedModel(Model):
 
     Its evidence is that of `base` with its own noise, on top of which comes any that a call gives.
     In `complete`, a cell's log odds are multiplied by `sharpness` and shifted by `bias`, which
-    gives the chance that a person answers ink.
+    gives the chance that a person answers ink. One that was fitted to judgments does the same to a
+    membership.
 
     Attributes:
         base: The model with its fitted weights.
@@ -65,6 +73,10 @@ class FittedModel(Model):
             object.__setattr__(self, name, value)
         object.__setattr__(self, "always_exact", self.base.always_exact)
 
+    @property
+    def takes_non_members(self) -> bool:  # type: ignore[override]
+        return bool(self.base.takes_non_members)
+
     def log_evidences(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
         return evidences(self.base, sets, self._noisy(settings))
 
@@ -99,6 +111,21 @@ class FittedModel(Model):
     def ink_chances(self, image: Any, examples: Images, settings: Settings) -> list[float] | None:
         chances = self.base.ink_chances(image, examples, self._noisy(settings))
         return None if chances is None else [accuracy.mapped(x, self._answer) for x in chances]
+
+    def memberships(
+        self, images: Images, examples: Images, findings: Findings | None, settings: Settings
+    ) -> list[float]:
+        base: Model = self.base
+        chances = base.memberships(images, examples, None, self._noisy(settings))
+        if self.fitted_to.get("task") != JUDGMENTS:
+            return chances
+        return [accuracy.mapped(chance, lambda x: self._answer(unsure(x))) for chance in chances]
+
+    def _log_predictives(
+        self, examples: Images, queries: Images, findings: Findings | None, settings: Settings
+    ) -> list[LogEstimate] | None:
+        base: Model = self.base
+        return base._log_predictives(examples, queries, None, self._noisy(settings))
 
     def _inner_models(self) -> Sequence[Model]:
         return [self.base]

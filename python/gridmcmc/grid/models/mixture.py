@@ -71,6 +71,10 @@ class Mixture(Model):
         object.__setattr__(self, "weights", dict(zip(models, weights, strict=True)))
         object.__setattr__(self, "always_exact", all(m.always_exact for m in models.values()))
 
+    @property
+    def takes_non_members(self) -> bool:  # type: ignore[override]
+        return all(model.takes_non_members for model in self._parts().values())
+
     def log_evidences(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
         columns = [_evidences(model, sets, settings) for model in self._parts().values()]
         return [self._weigh(row)[0] for row in zip(*columns, strict=True)]
@@ -103,6 +107,23 @@ class Mixture(Model):
     ) -> Images:
         shares = self._posterior(examples, findings, settings)
         return self._draw(examples, {}, shares, count, settings)
+
+    def memberships(
+        self, images: Images, examples: Images, findings: Findings | None, settings: Settings
+    ) -> list[float]:
+        parts = [*self._parts().values()]
+        found = [_evidences(model, [examples], settings)[0] for model in parts]
+        columns = [
+            by_method(
+                model, settings.method, settings, partial(model.memberships, images, examples, None)
+            )
+            if evidence.value > -math.inf
+            else [0.0] * len(images)
+            for model, evidence in zip(parts, found, strict=True)
+        ]
+        return [
+            accuracy.mean(row, found, np.log(self._prior())) for row in zip(*columns, strict=True)
+        ]
 
     def draw_concepts(
         self, grid: Grid, count: int, images_each: int, seed: int
@@ -187,6 +208,7 @@ class Mixture(Model):
             weigh,
             max(form.gap for form in forms.values()),
             sum(form.capped for form in forms.values()),
+            max(form.error for form in forms.values()),
         )
 
     def _inner_models(self) -> Sequence[Model]:

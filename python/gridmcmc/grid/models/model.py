@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError, notify
 from gridmcmc.files.storage import PathLike
-from gridmcmc.grid.images.image import Grid, Images
+from gridmcmc.grid.images.image import Grid, Image, Images
 from gridmcmc.grid.models import accuracy, answers, hidden_cells
 from gridmcmc.grid.models.findings import Concept, Findings, LogEstimate
 from gridmcmc.grid.models.model_file import write_model
@@ -26,6 +26,7 @@ from gridmcmc.stats.parameters import FreeParameters, Parameter, declared_by
 SAMPLE_COUNT = 6
 PICTURES_PER_CONCEPT = 3
 _IMAGES_OF_CONCEPT, _DISTRACTORS = 4, 8
+_SHORTCUTS = "log_evidences findings ink_chances linear_form memberships _log_predictives"
 
 _Result = TypeVar("_Result")
 
@@ -58,6 +59,7 @@ class Model:
             that forgets; `check_model` then allows that. False lets `batch` solve the same images
             in another order only once, as it does for the built-in models. Otherwise the order is
             kept.
+        takes_non_members: True if `log_evidences` and `findings` heed those of their settings.
 
     Example:
         >>> class Coins(gridmcmc.Model):
@@ -74,13 +76,17 @@ class Model:
     always_exact = True
     sees_hidden_cells = False
     order_matters: bool | None = None
+    takes_non_members = False
 
     def __init_subclass__(cls) -> None:
         # A subclass that changes a built-in model's evidence must not inherit its shortcuts.
         if "log_evidence" in vars(cls):
-            for name in ("log_evidences", "findings", "ink_chances", "linear_form"):
+            for name in _SHORTCUTS.split():
                 if name not in vars(cls):
                     setattr(cls, name, vars(Model)[name])
+            if "takes_non_members" not in vars(cls):
+                # As a descriptor, it does not count among the settings that results record.
+                cls.takes_non_members = staticmethod(False)  # type: ignore[arg-type, assignment]
 
     def log_evidence(self, images: Images, noise: float) -> float:
         """log P(images), with the concept summed out.
@@ -223,13 +229,42 @@ class Model:
         """
         if free:
             return None
-        values, _, capped, gaps = zip(*evidences(self, sets, settings), strict=True)
-        return replace(LinearForm.constant(values), gap=max(gaps), capped=sum(capped))
+        values, errors, capped, gaps = zip(*evidences(self, sets, settings), strict=True)
+        return replace(
+            LinearForm.constant(values), gap=max(gaps), capped=sum(capped), error=max(errors)
+        )
 
     def ink_chances(self, image: Any, examples: Images, settings: Settings) -> list[float] | None:
         """Each hidden cell's chance of ink, row by row; None if the seen cells are impossible."""
         solve = partial(evidences, self)
         return hidden_cells.ink_chances(self.name, solve, image, examples, settings)
+
+    def memberships(
+        self, images: Images, examples: Images, findings: Findings | None, settings: Settings
+    ) -> list[float]:
+        """For each image, the posterior mass of the concepts that can draw it.
+
+        By default it comes from the evidence with that image as one more non-member.
+        """
+        if (slip := settings.noise) == 0.5:
+            raise InputError("with a noise of 0.5, a non-member tells nothing. Use less.")
+        [given] = evidences(self, [examples], settings)
+
+        def membership(image: Image) -> float:
+            more = replace(settings, non_members=Images((*settings.non_members, image)))
+            ratio = accuracy.log_ratio(evidences(self, [examples], more)[0], given)
+            outside = accuracy.mapped(
+                ratio, lambda x: (math.exp(min(x, 0)) - slip) / (1 - 2 * slip)
+            )
+            return accuracy.complement(outside)
+
+        return [*map(membership, images)]
+
+    def _log_predictives(
+        self, examples: Images, queries: Images, findings: Findings | None, settings: Settings
+    ) -> list[LogEstimate] | None:
+        """log P(query | examples), if that has less error than a ratio of two evidences."""
+        return None
 
     def _inner_models(self) -> Sequence["Model"]:
         return ()

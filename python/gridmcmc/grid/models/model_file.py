@@ -18,7 +18,8 @@ def holds_own_model(described: Any) -> bool:
 def write_model(path: PathLike, described: dict[str, Any]) -> None:
     if holds_own_model(described):
         raise InputError(
-            "a model file holds settings and never code, so it cannot hold a class of your own. "
+            "a model file holds settings and never code, so it cannot hold a class or a "
+            "function of your own. "
             "Keep the model's to_dict(), and make it again in Python."
         )
     write_settings(path, _without_none(described), FILE_VERSION)

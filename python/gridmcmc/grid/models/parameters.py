@@ -32,7 +32,7 @@ class LinearForm:
     """The evidence of some sets as a sum over components, of which only the weights are fitted.
 
     P(set i) is exp(log_scales[j]) * (matrix @ weights)[j], where j is rows[i].
-    `gap` is the largest of any set's, and `capped` counts runs, as in `LogEstimate`.
+    `gap` and `error` are the largest of any set's, and `capped` counts runs, as in `LogEstimate`.
     """
 
     matrix: Any  # a SciPy sparse array
@@ -41,6 +41,7 @@ class LinearForm:
     weigh: Callable[[Values], tuple[Floats, Slopes]]
     gap: float = 0.0
     capped: int = 0
+    error: float = 0.0
 
     @classmethod
     def from_logs(

@@ -38,6 +38,7 @@ class PatchModel(Model):
 
     name = "patch"
     sees_hidden_cells = True
+    takes_non_members = True
     sizes: Sequence[int] = (1, 2, 3)
     max_length: int = 5
     length_decay: float = 0.9
@@ -153,6 +154,14 @@ def _log_scores(
         table = core.likelihoods(boards, settings.noise, settings.threads, settings.report_solving)
         rows = dict(zip(boards, np.log(table), strict=True))
     prior = np.array([log_prior for _, log_prior in core.concepts()])
+    if settings.non_members:
+        drawing = core.likelihoods(
+            observed(settings.non_members), 0, settings.threads, settings.report_solving
+        )
+        with np.errstate(divide="ignore"):
+            prior += np.log(
+                np.where(np.greater(drawing, 0), settings.noise, 1 - settings.noise)
+            ).sum(0)
     return [prior + sum(rows[board] for board in sorted(observed(images))) for images in sets]
 
 

@@ -1,7 +1,7 @@
 """How an inference is to be run."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -54,6 +54,9 @@ class Settings:
         progress: Call it now and then with (task, done, total); that is also how work is stopped.
         screening: Quick estimates will do. Mark rough ones as capped, and those that matter will
             be asked for again.
+        non_members: Images that do not show the concept, for a model that `takes_non_members`. Each
+            multiplies a concept's likelihood by `noise` if it can draw the image, and otherwise by
+            1 - `noise`.
     """
 
     method: str
@@ -67,6 +70,7 @@ class Settings:
     exact_help: bool
     progress: Progress
     screening: bool = False
+    non_members: Images = field(default_factory=Images)
 
     def seeded_by(self, images: Images) -> "Settings":
         """Each set of images gets a random stream of its own, whatever their order."""

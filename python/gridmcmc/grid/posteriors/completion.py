@@ -30,6 +30,7 @@ from gridmcmc.grid.models.settings import (
     Settings,
     checked_method,
 )
+from gridmcmc.grid.posteriors.non_members import read_non_members
 from gridmcmc.options import Progress, checked_seed, no_progress, whole_number
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ class Completion(AsDict):
         error_bounds: In the same form, the most by which each can be off. None unless a sum left
             out enough to show.
         standard_errors: In the same form, under MCMC only.
-        images: As they were read, like `examples`.
+        images: As they were read, like `examples` and `non_members`.
         examples_each: Each image's own examples, if a table's rows differ in theirs. Then
             `examples` is empty.
         model: The model, with its settings.
@@ -64,6 +65,7 @@ class Completion(AsDict):
 
     images: Images
     examples: Images
+    non_members: Images = field(default_factory=Images)
     examples_each: tuple[Images, ...] | None = None
     probabilities: tuple[Chances | None, ...]
     error_bounds: tuple[Chances | None, ...] | None = None
@@ -147,6 +149,7 @@ def complete(
     images: ImageSource,
     examples: ImageSource | None = None,
     *,
+    non_members: ImageSource | None = None,
     columns: ColumnNames = None,
     model: ModelSource = "program",
     grammar: Grammar | PathLike | None = None,
@@ -165,6 +168,7 @@ def complete(
             image is completed by itself. A table with the columns `image` and `examples` gives
             each image its own examples.
         examples: Other images of the same concept, if there are any.
+        non_members: Images that do not show the concept, as for `infer`.
         columns: Other names of a table's columns, as for `read_images`.
         model: A name as for `infer`, a model file, or a `Model`. Under a fitted model, the chance
             is that of a person answering ink.
@@ -201,6 +205,8 @@ def complete(
         max_steps=max_steps,
         progress=progress,
     )
+    refused = read_non_members(non_members, asked[0].grid, chosen, columns=columns)
+    settings = replace(settings, non_members=refused)
     started = time.perf_counter()
     found: list[list[float] | None] = []
     methods: set[str] = set()
@@ -235,6 +241,7 @@ def complete(
         return Completion(
             images=Images(asked[: len(found)]),
             examples=each[0] if is_shared else Images(),
+            non_members=refused,
             examples_each=None if is_shared else each[: len(found)],
             probabilities=table(float, 1),
             error_bounds=table(attrgetter("error_bound"), 0) if is_bounded else None,

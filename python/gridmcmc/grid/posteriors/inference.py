@@ -23,15 +23,19 @@ from gridmcmc.grid.models.settings import (
     Settings,
     checked_method,
 )
+from gridmcmc.grid.posteriors.non_members import read_non_members
 from gridmcmc.grid.posteriors.posterior import Posterior
 from gridmcmc.options import Progress
 
 WORSE_THAN_CELLS = "worse than independent cells"
+_LEAST_TYPICAL = 0.34
+_MOST_ERROR = 1.0  # for each example
 
 
 def infer(
     examples: ImageSource,
     *,
+    non_members: ImageSource | None = None,
     model: ModelSource = "program",
     grammar: Grammar | PathLike | None = None,
     method: str = "mcmc",
@@ -49,8 +53,10 @@ def infer(
 
     Args:
         examples: Anything that `read_images` takes. They set the size of the grid.
-        model: "program", "figure", "chunk", "patch", "pixel" or "fitted"; "all", which weighs the
-            first five against each other; a model file; or a `Model`.
+        non_members: Images that do not show the concept. Each rules out the concepts that can draw
+            it, but that with the chance `noise` it is a slip.
+        model: "program", "figure", "chunk", "patch", "pixel", "scene" or "fitted"; "all", which
+            weighs the first five against each other; a model file; or a `Model`.
         grammar: The program model's prior: a Grammar, or a TOML file.
         method: "mcmc", "exact", or "auto": exact where that can be done, and MCMC elsewhere.
             Only the program and chunk models ever need MCMC.
@@ -93,6 +99,7 @@ def infer(
         exact_help=exact_help,
         progress=progress,
     )
+    settings = replace(settings, non_members=read_non_members(non_members, images[0].grid, model))
     started = time.perf_counter()
     notices = []
 
@@ -103,22 +110,25 @@ def infer(
     if findings.log_evidence == -math.inf and noise is None:
         notices.append(
             notify(
-                f"{_no_evidence(findings, model.name)} Going on with noise {FALLBACK_NOISE}"
+                f"{_no_evidence(findings, model.name, settings)} "
+                f"Going on with noise {FALLBACK_NOISE}"
                 f"{' and MCMC' if findings.method == 'exact' and not model.always_exact else ''}; "
                 "give --noise to choose another level."
             )
         )
         settings = replace(settings, noise=FALLBACK_NOISE)
         findings = by_method(model, "mcmc", settings, find)
-    if warning := _warning(findings, model.name):
+    if warning := _warning(findings, model.name, settings):
         notices.append(notify(warning))
     if (gap := findings.diagnostics.log_evidence_gap or 0.0) >= accuracy.NEGLIGIBLE:
         notices.append(notify(_unfinished(model.name, gap)))
+    notices += map(notify, _doubts_of_rule(findings.diagnostics, len(images)))
     if not findings.models and (shortfall := _shortfall(findings, model, images, settings)):
         notices.append(shortfall)
     posterior = Posterior(
         **vars(findings),
         examples=images,
+        non_members=settings.non_members,
         model=model,
         noise=settings.noise,
         seed=settings.seed,
@@ -128,6 +138,23 @@ def infer(
     if findings.diagnostics.stopped == "interrupted":
         raise Interrupted(posterior)
     return posterior
+
+
+def _doubts_of_rule(facts: Diagnostics, examples: int) -> list[str]:
+    doubts = []
+    if facts.typicality is not None and facts.typicality < _LEAST_TYPICAL:
+        doubts.append(
+            "The rule was probably not found: the examples look more like each other than like "
+            f"the model's new images (typicality {facts.typicality:.2f}, where 0.5 is expected). "
+            "The masses only compare the concepts that the model has. Give more examples, some "
+            "non-members with --not, or a primitive of your own."
+        )
+    if facts.chains is None and (facts.log_evidence_error or 0) > _MOST_ERROR * examples:
+        doubts.append(
+            f"The log evidence has an error of {facts.log_evidence_error:.1f}, so the concepts' "
+            "masses are rough. Under the scene model, a higher `effort` lowers it."
+        )
+    return doubts
 
 
 def _shortfall(findings: Findings, model: Model, images: Images, settings: Settings) -> str | None:
@@ -151,17 +178,19 @@ def _shortfall(findings: Findings, model: Model, images: Images, settings: Setti
     )
 
 
-def _no_evidence(findings: Findings, model: str) -> str:
+def _no_evidence(findings: Findings, model: str, settings: Settings) -> str:
     noun = "program" if model == "program" else f"concept of the {model} model"
+    shown = "these examples" + " and none of the non-members" * bool(settings.non_members)
     if findings.diagnostics.converged:
-        return f"No {noun} can draw these examples: their likelihood is zero."
+        return f"No {noun} can draw {shown}: their likelihood is zero."
     steps = f" in {findings.diagnostics.steps:,} steps" if findings.diagnostics.steps else ""
-    return f"No {noun} that draws these examples was found{steps}, though one may exist."
+    return f"No {noun} that draws {shown} was found{steps}, though one may exist."
 
 
-def _warning(findings: Findings, model: str) -> str | None:
+def _warning(findings: Findings, model: str, settings: Settings) -> str | None:
     if findings.log_evidence == -math.inf:
-        return f"{_no_evidence(findings, model)} To allow for slips, try --noise {FALLBACK_NOISE}."
+        advice = f"To allow for slips, try --noise {FALLBACK_NOISE}."
+        return f"{_no_evidence(findings, model, settings)} {advice}"
     if findings.diagnostics.stopped == "cap":
         return (
             "The chains reached the cap on steps before they converged, so these figures are "

@@ -2,7 +2,8 @@
 
 import html
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,22 +14,24 @@ from gridmcmc.files.frames import make_frame
 from gridmcmc.files.records import AsDict, as_data
 from gridmcmc.files.storage import PathLike, checked_path, strict_json, write_atomically
 from gridmcmc.files.text import parse_json, read_text
-from gridmcmc.grid.images.image import Images
+from gridmcmc.grid.images.image import Images, refuse_hidden
 from gridmcmc.grid.images.reading.sources import ImageSource, read_images
 from gridmcmc.grid.models import accuracy
 from gridmcmc.grid.models.catalogue import ModelSource, as_model
 from gridmcmc.grid.models.core_calls import core_errors
 from gridmcmc.grid.models.findings import Findings
-from gridmcmc.grid.models.model import Model, evidences
+from gridmcmc.grid.models.model import Model, by_method, evidences
 from gridmcmc.grid.models.program.language import Language
 from gridmcmc.grid.models.program.model import GrammarModel, exact_graph
 from gridmcmc.grid.models.settings import (
+    AUTO,
     EVIDENCE_MAX_STEPS,
     EVIDENCE_TOLERANCE,
     MAX_DRAWS,
     Settings,
 )
 from gridmcmc.grid.posteriors import posterior_file
+from gridmcmc.grid.posteriors.non_members import check_support
 from gridmcmc.options import whole_number
 
 if TYPE_CHECKING:
@@ -42,7 +45,7 @@ class Posterior(Findings, AsDict):
     """What a model makes of some examples.
 
     Attributes:
-        examples: As they were read.
+        examples: As they were read, like `non_members`.
         model: The model, with its settings.
         method: The one that was really used: "mcmc", "exact", or "bounded" if a sum left out
             enough to show.
@@ -74,6 +77,7 @@ class Posterior(Findings, AsDict):
     notices: tuple[str, ...]
     seconds: float
     gridmcmc_version: str = __version__
+    non_members: Images = field(default_factory=Images)
 
     def draw(self, count: int = 6, *, seed: int = 0) -> Images:
         """New images from the posterior predictive, before noise."""
@@ -102,16 +106,25 @@ class Posterior(Findings, AsDict):
         """
         settings = self._settings(self.seed, threads)
         images = read_images(queries, grid=self.examples[0].grid, noun="query")
-        sets = [Images((*self.examples, image)) for image in images]
-        given = accuracy.evidence_of(self)
-        if given.gap >= accuracy.NEGLIGIBLE and self.method != "mcmc":
-            # A stored posterior may be from a version whose sums missed more.
-            [given] = evidences(self.model, [self.examples], settings)
-        found: list[float] = [
-            accuracy.log_conditional(self.model.name, joint, given)
-            for joint in evidences(self.model, sets, settings)
-        ]
+        shared = self.model._log_predictives(self.examples, images, self, settings)
+        found = [*map(accuracy.approximate, shared)] if shared else self._ratios(images, settings)
         for doubt in accuracy.doubts(self.model.name, "a log predictive", found):
+            notify(doubt)
+        return [*found]
+
+    def membership(self, images: ImageSource, *, threads: int | None = None) -> list[float]:
+        """For each image, the chance that it belongs: the mass of the concepts that accept it.
+
+        An image is judged as it is, without noise. Each chance knows its errors, as in
+        `log_predictive`.
+        """
+        check_support(self.model, "membership")
+        asked = read_images(images, grid=self.examples[0].grid, noun="query")
+        refuse_hidden(asked, "membership")
+        settings = self._settings(self.seed, threads)
+        solve = partial(self.model.memberships, asked, self.examples, self)
+        found = by_method(self.model, "mcmc" if self._draws else AUTO, settings, solve)
+        for doubt in accuracy.doubts(self.model.name, "a membership", found):
             notify(doubt)
         return found
 
@@ -176,6 +189,16 @@ class Posterior(Findings, AsDict):
             notify(f"{path} was stored as exact by version 0.2. {doubt} Infer it again.")
         return posterior
 
+    def _ratios(self, queries: Images, settings: Settings) -> list[accuracy.Approximate]:
+        given = accuracy.evidence_of(self)
+        if given.gap >= accuracy.NEGLIGIBLE and self.method != "mcmc":
+            # A stored posterior may be from a version whose sums missed more.
+            [given] = evidences(self.model, [self.examples], settings)
+        joints = evidences(
+            self.model, [Images((*self.examples, query)) for query in queries], settings
+        )
+        return [accuracy.log_conditional(self.model.name, joint, given) for joint in joints]
+
     def _language(self) -> Language:
         if not isinstance(self.model, GrammarModel):
             raise InputError(f"the {self.model.name} model has no drawing programs; see .concepts.")
@@ -187,7 +210,7 @@ class Posterior(Findings, AsDict):
             raise InputError(
                 "there is no posterior, because nothing draws the examples. Infer with noise."
             )
-        return Settings.checked(
+        settings = Settings.checked(
             method="mcmc" if self.method == "mcmc" else "exact",
             noise=self.noise,
             seed=seed,
@@ -195,6 +218,7 @@ class Posterior(Findings, AsDict):
             tolerance=EVIDENCE_TOLERANCE,
             max_steps=EVIDENCE_MAX_STEPS,
         )
+        return replace(settings, non_members=self.non_members)
 
     def __repr__(self) -> str:
         best = f"{self.concepts[0].program} ({self.concepts[0].mass:.3f})" if self.concepts else ""
@@ -202,6 +226,7 @@ class Posterior(Findings, AsDict):
 
     def _repr_html_(self) -> str:
         rows = [("Examples", self.examples._repr_html_())]
+        rows += [("Non-members", self.non_members._repr_html_())] if self.non_members else []
         rows += [("Concept", concept._repr_html_()) for concept in self.concepts[:5]]
         rows += [("Samples", self.samples._repr_html_())]
         rows += [("Note", html.escape(notice)) for notice in self.notices]

@@ -18,8 +18,8 @@ from gridmcmc.grid.models.program.model import GrammarModel
 from gridmcmc.grid.models.settings import METHODS, checked_noise
 from gridmcmc.options import checked_seed, one_of, real_number, switch
 
-# Version 2 lacks the method "bounded". Version 1 also has fewer diagnostics, no mixtures and no
-# version of the package.
+# Version 2 lacks the method "bounded" and non-members. Version 1 also has fewer diagnostics, no
+# mixtures and no version of the package.
 _VERSION = 3
 
 
@@ -63,6 +63,7 @@ def from_document(document: Any) -> dict[str, Any]:
 
         return {
             "examples": examples,
+            "non_members": images(stored.get("non_members", [])),
             "model": model,
             "method": method,
             "noise": checked_noise(stored["noise"]),

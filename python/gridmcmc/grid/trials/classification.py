@@ -4,7 +4,7 @@ import html
 import os
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -28,6 +28,7 @@ from gridmcmc.grid.models.settings import (
     Settings,
     checked_method,
 )
+from gridmcmc.grid.posteriors.non_members import read_non_members
 from gridmcmc.grid.trials.read_out import Answer, ReadOut
 from gridmcmc.grid.trials.trial_set import TrialSet
 from gridmcmc.options import Progress, checked_progress, one_of
@@ -40,7 +41,7 @@ RULES = ("ratio", "predictive")
 _ONE_QUERY = (
     "A probability here is that of being the one target among the queries, so a lone query always "
     "gets 1. It is not the chance that the query belongs to the concept. Give other queries to "
-    "compare it with, or in Python see Posterior.log_predictive."
+    "compare it with, or see `memberships`, or in Python Posterior.membership."
 )
 
 
@@ -73,7 +74,10 @@ class Classification(_Result, AsDict):
         standard_errors: Of those, under MCMC only.
         error_bounds: The most by which each can be off, if a sum left out enough to show. The
             method is then "bounded", unless it took MCMC.
-        examples: As they were read, like `queries`.
+        memberships: For each query by itself, the chance that it belongs to the concept. They come
+            with non-members, and under the scene model, unless a query has hidden cells.
+        membership_errors: For each, a standard error plus any bound; None if they are exact.
+        examples: As they were read, like `queries` and `non_members`.
         model: Its name. `model_settings`, `method`, `rule`, `noise` and `gridmcmc_version` say
             what else was used.
         notices: The warnings that were issued.
@@ -87,6 +91,9 @@ class Classification(_Result, AsDict):
     probabilities: tuple[float, ...] | None
     standard_errors: tuple[float, ...] | None
     error_bounds: tuple[float, ...] | None = None
+    non_members: Images = field(default_factory=Images)
+    memberships: tuple[float, ...] | None = None
+    membership_errors: tuple[float, ...] | None = None
 
     @property
     def choice(self) -> int | None:
@@ -94,7 +101,7 @@ class Classification(_Result, AsDict):
         return None if self.probabilities is None else int(np.argmax(self.probabilities))
 
     def to_frame(self) -> "DataFrame":
-        """A row for each query, with a column `error_bound` if there are such."""
+        """A row for each query, with the columns `membership` and `error_bound` if it has such."""
         unknown = [None] * len(self.queries)
         columns = (
             self.queries.texts(),
@@ -103,7 +110,8 @@ class Classification(_Result, AsDict):
         )
         rows = [(index, *row) for index, row in enumerate(zip(*columns, strict=True))]
         frame = make_frame(["query", "image", "probability", "standard_error"], rows)
-        return frame.assign(error_bound=self.error_bounds) if self.error_bounds else frame
+        more = {"error_bound": self.error_bounds, "membership": self.memberships}
+        return frame.assign(**{name: column for name, column in more.items() if column})
 
     def _repr_html_(self) -> str:
         pictures = "".join(f"<td>{query._repr_svg_()}</td>" for query in self.queries)
@@ -159,6 +167,7 @@ def classify(
     examples: ImageSource,
     queries: ImageSource,
     *,
+    non_members: ImageSource | None = None,
     model: ModelSource = "program",
     grammar: Grammar | PathLike | None = None,
     method: str | None = None,
@@ -177,6 +186,7 @@ def classify(
     Args:
         examples: Anything that `read_images` takes.
         queries: Likewise; nine in the paper, but any number will do.
+        non_members: Images that do not show the concept, as for `infer`.
         model: A name as for `infer`, a model file, or a `Model`.
         grammar: For the program model, a Grammar or a TOML file.
         method: "exact", "mcmc" or "network". By default "auto": exact wherever that can be done.
@@ -204,6 +214,10 @@ def classify(
     options = {"seed": seed, "threads": threads, "tolerance": tolerance, "max_steps": max_steps}
     options["exact_help"] = exact_help
     read_out = _read_out(as_model(model, grammar), method, rule, noise, network, progress, options)
+    refused = read_non_members(non_members, shown[0].grid, read_out.model)
+    if refused and read_out.method == "network":
+        raise InputError("a network takes no non-members. Use --method exact or mcmc.")
+    read_out = replace(read_out, settings=replace(read_out.settings, non_members=refused))
     started = time.perf_counter()
     notices = []
     answer = read_out.answer(shown, offered)
@@ -220,8 +234,13 @@ def classify(
             advice = f"To allow for slips, try --noise {FALLBACK_NOISE}."
         notices.append(notify(f"{zero} {advice}"))
         answer = read_out.answer(shown, offered) if noise is None else answer
+    chances = [*map(accuracy.approximate, read_out.memberships(shown, offered))]
+    errors = tuple(chance.standard_error + chance.error_bound for chance in chances)
     return Classification(
         **_common_fields(read_out, [answer], notices, started),
+        non_members=refused,
+        memberships=tuple(map(float, chances)) or None,
+        membership_errors=errors if max(errors, default=0) >= accuracy.NEGLIGIBLE else None,
         examples=shown,
         queries=offered,
         probabilities=answer.probabilities,

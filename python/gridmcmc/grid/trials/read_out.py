@@ -13,6 +13,7 @@ from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.image import Grid, Image, Images, refuse_hidden
 from gridmcmc.grid.models import accuracy
 from gridmcmc.grid.models.accuracy import Approximate
+from gridmcmc.grid.models.catalogue import FittedModel, SceneModel
 from gridmcmc.grid.models.findings import LogEstimate
 from gridmcmc.grid.models.model import BeyondExact, Model, by_method, evidences
 from gridmcmc.grid.models.settings import Settings
@@ -58,8 +59,8 @@ class ReadOut:
     rule: str
     settings: Settings
     network: PathLike | None
-    # By the set of images, the method, and whether it is only a screening.
-    _known: dict[tuple[Images, str, bool], LogEstimate] = field(
+    # By the set of images, and the settings that vary.
+    _known: dict[tuple[Images, object], LogEstimate] = field(
         default_factory=dict, init=False, repr=False
     )
 
@@ -74,10 +75,8 @@ class ReadOut:
         for examples, queries in questions:
             queries_of.setdefault(examples, []).extend(queries)
         sizes = itertools.chain(_BATCH_SIZES, itertools.repeat(_BATCH_SIZES[-1]))
-        may_batch, done = (
-            len(questions) > 1 and (self.method != "mcmc" or self.model.always_exact),
-            0,
-        )
+        is_exact = self.method != "mcmc" or self.model.always_exact
+        may_batch, done = len(questions) > 1 and is_exact and not self._is_scene, 0
         while batch := questions[done : done + next(sizes)]:
             if len(self._known) > _MOST_REMEMBERED:
                 self._known.clear()
@@ -86,6 +85,24 @@ class ReadOut:
                 solve = partial(self._answer, examples, queries, queries_of[examples])
                 yield by_method(self.model, self.method, self.settings, solve)
             done += len(batch)
+
+    def memberships(self, examples: Images, queries: Images) -> list[float]:
+        """None unless they were asked for by non-members, or cost next to nothing."""
+        is_wanted = self.settings.non_members or (self._is_scene and self.method != "network")
+        if not is_wanted or not self.model.takes_non_members or any(queries.hidden):
+            return []
+
+        def solve(settings: Settings) -> list[float]:
+            is_possible = self._evidences([examples], settings)[0].value > -math.inf
+            return self.model.memberships(queries, examples, None, settings) if is_possible else []
+
+        return by_method(self.model, self.method, self.settings, solve)
+
+    @property
+    def _is_scene(self) -> bool:
+        """Then one posterior serves all of a trial's queries."""
+        base = self.model.base if isinstance(self.model, FittedModel) else self.model
+        return isinstance(base, SceneModel)
 
     def _solve_together(self, batch: Sequence[_Question]) -> bool:
         """Whether the exact method could find all the evidences that these trials need."""
@@ -120,7 +137,8 @@ class ReadOut:
 
     def _evidences(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
         """The model is asked about each set once."""
-        keys = [(images, settings.method, settings.screening) for images in sets]
+        how = settings.method, settings.screening, settings.non_members
+        keys = [(images, how) for images in sets]
         if new := [key for key in dict.fromkeys(keys) if key not in self._known]:
             found = evidences(self.model, [key[0] for key in new], settings)
             self._known.update(zip(new, found, strict=True))
@@ -130,10 +148,18 @@ class ReadOut:
         self, examples: Images, queries: Sequence[Image], settings: Settings
     ) -> list[Approximate]:
         """Each query's log weight. P(examples) is left out, since it is the same for all."""
-        found = self._evidences(self._sets(examples, queries), settings)
+        if not queries:
+            return []
+        joints = self.model._log_predictives(examples, Images(queries), None, settings)
+        joints = joints or self._evidences(
+            [Images((*examples, query)) for query in queries], settings
+        )
         if self.rule != "ratio":
-            return [*map(accuracy.approximate, found)]
-        return [*map(accuracy.log_ratio, found, found[len(queries) :])]
+            return [*map(accuracy.approximate, joints)]
+        alone = self._evidences(
+            [Images([query]) for query in queries], replace(settings, non_members=Images())
+        )
+        return [*map(accuracy.log_ratio, joints, alone)]
 
     def _by_network(self, questions: Sequence[_Question]) -> Iterator[Answer]:
         # Imported here, so that the other methods do not load safetensors.

@@ -11,6 +11,7 @@ from gridmcmc.files.columns import (
     EXAMPLE,
     LABEL,
     NO_STANDINGS,
+    NON_MEMBER,
     NON_MEMBERS,
     ROLE,
     AnyColumn,
@@ -46,10 +47,11 @@ SHOWN = replace(
 QUERIES = replace(IMAGE, role="queries", names="queries query", stems="query queries")
 
 _NON_MEMBERS = replace(NON_MEMBERS, holds=lambda texts: _are_images(texts) or are_labels(texts))
+REFUSED = replace(IMAGE, role=NON_MEMBERS.role, names=NON_MEMBERS.names, stems=NON_MEMBERS.stems)
 
 NO_COUNTS: dict[AnyColumn, str] = {COUNT: "holds counts. Repeat an image's row instead."}
 NO_NON_MEMBERS: dict[AnyColumn, str] = {
-    _NON_MEMBERS: "holds non-members, which no grid model takes."
+    _NON_MEMBERS: "holds non-members, which cannot be used here."
 }
 PROMPTS = Schema([IMAGE], [EXAMPLES, CONCEPT], NO_NON_MEMBERS | NO_STANDINGS)
 
@@ -77,14 +79,14 @@ def standing(row: Row) -> str:
     return next((kind for kind in found if kind != EXAMPLE), EXAMPLE)
 
 
-def notice_of_other_rows(source: object, rows: Sequence[Row]) -> None:
-    """For rows that were left out of the examples."""
+def notice_of_other_rows(source: object, rows: Sequence[Row], advice: str = "") -> None:
+    """For rows that were left out of the examples. `advice` is about non-members."""
     if rows:
         table, kinds = rows[0].table, dict.fromkeys(map(standing, rows))
         column = ROLE if table.has(ROLE) and rows[0][ROLE] != EXAMPLE else LABEL
         notify(
             f"{source}: the column {brief(table.heading(column))} marks {len(rows):,} row(s) as "
-            f"{' or '.join(kinds)}, the first being row {rows[0].number}. They were left out, "
-            "since the grid models learn from examples alone. To take them as examples, give "
+            f"{' or '.join(kinds)}, the first being row {rows[0].number}. They were left out "
+            f"of the examples. {advice * (NON_MEMBER in kinds)}To take them as examples, give "
             f"{flag(IGNORE, table.heading(column))}."
         )

@@ -7,7 +7,16 @@ from itertools import chain, pairwise
 from typing import Any
 
 from gridmcmc.errors import InputError, brief
-from gridmcmc.files.columns import CONCEPT, COUNT, EXAMPLE, LABEL, QUERY, ROLE, AnyColumn
+from gridmcmc.files.columns import (
+    CONCEPT,
+    COUNT,
+    EXAMPLE,
+    LABEL,
+    NON_MEMBER,
+    QUERY,
+    ROLE,
+    AnyColumn,
+)
 from gridmcmc.files.declared import tell_passed_over
 from gridmcmc.files.frames import is_frame
 from gridmcmc.files.naming import IGNORE, Naming, flag
@@ -22,6 +31,7 @@ from gridmcmc.grid.images.reading.columns import (
     NO_NON_MEMBERS,
     PROMPTS,
     QUERIES,
+    REFUSED,
     SHOWN,
     notice_of_other_rows,
     shown_in,
@@ -36,9 +46,18 @@ _ASKED = replace(QUERIES, names=f"{QUERIES.names} {IMAGE.names}")
 _MARKS_QUERIES = replace(
     ROLE, holds=lambda texts: ROLE.holds(texts) and QUERY in map(ROLE.parse, texts)
 )
+_REFUSED = replace(
+    SHOWN,
+    role=REFUSED.role,
+    names=f"{REFUSED.names} {IMAGE.names}",
+    stems=f"{REFUSED.stems} {IMAGE.names}",
+)
+_NO_NON_MEMBERS = dict.fromkeys(NO_NON_MEMBERS, "holds non-members. Give those with --not.")
+_AS_NON_MEMBERS = "To use the non-members, give the file to --not as well. "
 # By the noun. The first column is the one to read.
 _SCHEMAS = {
-    "example": Schema([], [SHOWN, QUERIES, LABEL, ROLE], NO_NON_MEMBERS | NO_COUNTS),
+    "example": Schema([], [SHOWN, QUERIES, LABEL, ROLE], _NO_NON_MEMBERS | NO_COUNTS),
+    NON_MEMBER: Schema([], [_REFUSED, QUERIES, LABEL, ROLE], NO_COUNTS),
     "query": Schema([], [_ASKED, EXAMPLES, _MARKS_QUERIES]),
     "image": Schema([], [replace(SHOWN, role=IMAGE.role, content="images"), QUERIES]),
 }
@@ -68,9 +87,11 @@ class Selector:
         kept = sorted(table.roles.get(wanted.role) or {*cells} - taken)
         schema.find_unused(table, naming, kept)
         if table.has(ROLE) or table.has(LABEL):
-            kind = QUERY if self.noun == "query" else EXAMPLE
+            kind = self.noun if self.noun in (QUERY, NON_MEMBER) else EXAMPLE
             if kind == EXAMPLE:
-                notice_of_other_rows(self.source, [r for r in table.rows if standing(r) != kind])
+                notice_of_other_rows(
+                    self.source, [r for r in table.rows if standing(r) != kind], _AS_NON_MEMBERS
+                )
             table.rows = [row for row in table.rows if standing(row) == kind]
         self._check_one_group(table, table.has(wanted) or len(kept) > MAX_SIDE)
         _check_order([name for i, name in enumerate(table.header) if i in kept])

@@ -67,7 +67,8 @@ def read_images(
         ink: In a picture or an array of 0 and 255, "dark" or "light". None means dark, with a
             Notice if most cells are then ink.
         noun: What messages call an image. From a file that holds both examples and queries,
-            "query" takes the queries. "example" leaves out rows that are labelled as non-members.
+            "query" takes the queries. "example" leaves out rows that are labelled as non-members,
+            and "non-member" takes only those.
         columns: Other names of a table's columns, such as {"image": "drawn"}, and under "ignore"
             those to pass over.
 
@@ -120,8 +121,8 @@ class _Reader:
         self.examples: list[Images] | None = None  # of each image, if they are asked for
         self.saw_picture = False
         self.file = ""  # the file being read; text inside a file is never taken for a file's name
-        roles = [("examples", "train"), ("queries", "test")]
-        self.keys = (*roles[noun == "query"], "images", "image")
+        roles = {"query": ("queries", "test"), "non-member": ("non_members", "not")}
+        self.keys = (*roles.get(noun, ("examples", "train")), "images", "image")
 
     def read_all(self, source: ImageSource) -> Images:
         found = self.read(source, 0)

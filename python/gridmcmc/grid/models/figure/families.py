@@ -123,9 +123,8 @@ _POLYOMINOES = """
 
 def picture_of(shape: int) -> str:
     cells = [divmod(bit, MAX_SIDE) for bit in range(shape.bit_length()) if shape >> bit & 1]
-    height, width = (1 + max(ends) for ends in zip(*cells, strict=True))
-    rows = ("".join(".#"[(r, c) in cells] for c in range(width)) for r in range(height))
-    return "/".join(rows)
+    rows, columns = (range(min(ends), max(ends) + 1) for ends in zip(*cells, strict=True))
+    return "/".join("".join(".#"[(r, c) in cells] for c in columns) for r in rows)
 
 
 def _polyominoes(side: int) -> Iterator[tuple[tuple[int, int], int]]:

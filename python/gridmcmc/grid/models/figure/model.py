@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.files.names import stored_text
 from gridmcmc.grid.images.image import Grid, Images
-from gridmcmc.grid.models.accuracy import with_verdict
+from gridmcmc.grid.models.accuracy import Approximate, with_verdict
 from gridmcmc.grid.models.core_calls import core_errors, observed
 from gridmcmc.grid.models.figure.naming import concept_name
 from gridmcmc.grid.models.figure.own_families import as_family
@@ -53,6 +53,7 @@ class FigureModel(Model):
 
     name = "figure"
     sees_hidden_cells = True
+    takes_non_members = True
     families: Mapping[str, Any] = field(default_factory=dict)
     weights: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
 
@@ -84,6 +85,7 @@ class FigureModel(Model):
             found = tables.core.log_evidences(
                 weights,
                 [*map(observed, sets)],
+                settings.non_members.bits,
                 settings.noise,
                 tolerance(tables.grid, settings.noise),
                 settings.threads,
@@ -119,6 +121,24 @@ class FigureModel(Model):
         self, examples: Images, findings: Findings | None, count: int, settings: Settings
     ) -> Images:
         return Images.from_bits(examples[0].grid, self._infer(examples, 0, count, settings)[1][3])
+
+    def memberships(
+        self, images: Images, examples: Images, findings: Findings | None, settings: Settings
+    ) -> list[float]:
+        tables, weights = self._on(examples[0].grid, settings.threads)
+        with core_errors():
+            chances, gap = tables.core.memberships(
+                weights,
+                observed(examples),
+                settings.non_members.bits,
+                images.bits,
+                settings.noise,
+                tolerance(tables.grid, settings.noise),
+                settings.threads,
+                settings.report_solving,
+            )
+        known = math.exp(-gap)
+        return [Approximate(x, [x * known, 1 - (1 - x) * known]) for x in chances]
 
     def draw_concepts(
         self, grid: Grid, count: int, images_each: int, seed: int
@@ -200,6 +220,7 @@ class FigureModel(Model):
             return tables, tables.core.infer(
                 weights,
                 observed(examples),
+                settings.non_members.bits,
                 settings.noise,
                 tolerance(examples[0].grid, settings.noise),
                 top,

@@ -4,17 +4,21 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from gridmcmc import _core
+from gridmcmc.errors import InputError
 from gridmcmc.grid.images.image import Image, Images
 from gridmcmc.grid.models.accuracy import Approximate
 from gridmcmc.grid.models.core_calls import observed
-from gridmcmc.grid.models.findings import LogEstimate
+from gridmcmc.grid.models.findings import Draws, LogEstimate
 from gridmcmc.grid.models.hidden_cells import single_cells, with_cell
 from gridmcmc.grid.models.program.language import Language
 from gridmcmc.grid.models.program.mcmc import Run, run_chains
 from gridmcmc.grid.models.settings import Settings
 
 _SCREENING_STEPS = 600_000
+_MOST_TERMS = 1 << 20
 # The last grammar and grid that were asked for, since a table takes a second and tens of MB.
 _image_priors: dict[str, _core.ImagePrior | None] = {}
 
@@ -62,6 +66,32 @@ def estimate_ink_chances(
     return [Approximate(chance, (), chance * error, capped) for chance, error in found]
 
 
+def estimate_memberships(
+    language: Language, images: Images, examples: Images, draws: Draws | None, settings: Settings
+) -> list[float]:
+    """The share of each chain's programs that can draw an image."""
+    capped = 0
+    if draws is None:
+        run = _run(language, examples, settings)
+        if run.summary is None:
+            raise InputError("MCMC found no program that draws the examples. Add some noise.")
+        draws, capped = Draws(*run.summary.draws()), int(not run.diagnostics.converged)
+    programs, places = np.unique(draws.programs, return_inverse=True)
+    found: list[float] = []
+    for image in images:
+        settings.progress("judging", len(found), len(images))
+        can_draw = np.greater(
+            _core.bounded_likelihoods(
+                language.core, programs.tolist(), image.bits, 0, _MOST_TERMS, 0
+            ),
+            0,
+        )
+        shares = can_draw[places.reshape(draws.programs.shape)].mean(1)
+        error = math.hypot(shares.std(ddof=1) / math.sqrt(len(shares)), 1 / places.size)
+        found.append(Approximate(float(shares.mean()), (), error, capped))
+    return found
+
+
 def _run(language: Language, images: Images, settings: Settings) -> Run:
     run = run_chains(language, images, settings.seeded_by(images), evidence_only=True)
     if run.diagnostics.stopped == "interrupted":
@@ -96,7 +126,7 @@ def _by_prediction(language: Language, sets: list[Images], settings: Settings) -
 
 def _prior_chances(language: Language, images: list[Image], settings: Settings) -> list[float]:
     """Each image's evidence with noise, exactly; none if the grammar draws too many images."""
-    if not (images and settings.noise > 0 and settings.exact_help):
+    if not (images and settings.noise > 0 and settings.exact_help) or settings.non_members:
         return []
     key = f"{language.grid} {language.grammar}"
     try:

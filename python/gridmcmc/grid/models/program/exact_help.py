@@ -20,7 +20,9 @@ class ExactHelp:
 
     graph: _core.ProgramGraph
     noise: float
-    log_no_flip: float  # the chance that noise leaves all the examples as they were drawn
+    log_no_flip: (
+        float  # the chance that noise leaves all the examples as they were drawn, with no slip
+    )
 
     @property
     def is_check(self) -> bool:
@@ -58,11 +60,18 @@ def exact_help(
         return None
     try:
         graph = _core.ProgramGraph(
-            language.core, observed(examples), settings.threads, settings.report_solving, budget
+            language.core,
+            observed(examples),
+            settings.threads,
+            settings.report_solving,
+            budget,
+            observed(settings.non_members),
         )
     except _core.TooLarge:
         return None
     if settings.noise > 0 and graph.log_evidence() == -math.inf:
         return None
     cells = sum(math.prod(image.grid) - image.hidden.bit_count() for image in examples)
-    return ExactHelp(graph, settings.noise, cells * math.log1p(-settings.noise))
+    return ExactHelp(
+        graph, settings.noise, (cells + len(settings.non_members)) * math.log1p(-settings.noise)
+    )

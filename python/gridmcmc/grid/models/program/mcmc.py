@@ -34,7 +34,12 @@ def run_chains(
     """Run rounds of doubling length. Ctrl-C ends the run with its last whole round, if any."""
     with core_errors():
         sampler = _core.Sampler(
-            language.core, observed(examples), settings.noise, settings.chains, settings.seed
+            language.core,
+            observed(examples),
+            settings.noise,
+            settings.chains,
+            settings.seed,
+            non_members=observed(settings.non_members),
         )
     help_ = exact_help(language, examples, settings)
     run = Run(None, Diagnostics(converged=False, stopped="cap", exact_help="none"))

@@ -24,7 +24,11 @@ from gridmcmc.grid.models.findings import (
 from gridmcmc.grid.models.hidden_cells import single_cells
 from gridmcmc.grid.models.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, BeyondExact, Model
 from gridmcmc.grid.models.parameters import LinearForm
-from gridmcmc.grid.models.program.estimates import estimate_ink_chances, estimate_log_evidences
+from gridmcmc.grid.models.program.estimates import (
+    estimate_ink_chances,
+    estimate_log_evidences,
+    estimate_memberships,
+)
 from gridmcmc.grid.models.program.grammar import BEGIN, Grammar, as_grammar, checked_sizes
 from gridmcmc.grid.models.program.language import Language
 from gridmcmc.grid.models.program.linear import grammar_parameters, linear_form, with_weights
@@ -43,6 +47,7 @@ class GrammarModel(Model):
 
     always_exact = False
     sees_hidden_cells = True
+    takes_non_members = True
 
     def _language(self, grid: Grid) -> Language:
         raise NotImplementedError
@@ -56,6 +61,8 @@ class GrammarModel(Model):
         language = self._language(sets[0][0].grid)
         if settings.method == "mcmc":
             return estimate_log_evidences(language, sets, settings)
+        if settings.non_members:
+            return [LogEstimate(exact_graph(language, s, settings).log_evidence()) for s in sets]
         values: list[float] = []
         for first in range(0, len(sets), _SETS_AT_ONCE):
             some = [*map(observed, sets[first : first + _SETS_AT_ONCE])]
@@ -69,6 +76,8 @@ class GrammarModel(Model):
         language = self._language(image.grid)
         if settings.method == "mcmc":
             return estimate_ink_chances(language, image, examples, settings)
+        if settings.non_members:
+            return super().ink_chances(image, examples, settings)
         with _exact_limits(settings.noise):
             [chances] = _core.exact_ink_chances(
                 language.core,
@@ -80,6 +89,16 @@ class GrammarModel(Model):
         if not chances:
             return None
         return [min(1.0, chances[cell.bit_length() - 1]) for cell in single_cells(image.hidden)]
+
+    def memberships(
+        self, images: Images, examples: Images, findings: Findings | None, settings: Settings
+    ) -> list[float]:
+        if settings.method == "exact":
+            return super().memberships(images, examples, findings, settings)
+        draws = findings._draws if findings else None
+        return estimate_memberships(
+            self._language(examples[0].grid), images, examples, draws, settings
+        )
 
     def draw_from(
         self, examples: Images, findings: Findings | None, count: int, settings: Settings
@@ -243,7 +262,11 @@ def _exact_limits(noise: float) -> Iterator[None]:
 def exact_graph(language: Language, examples: Images, settings: Settings) -> _core.ProgramGraph:
     with _exact_limits(settings.noise):
         return _core.ProgramGraph(
-            language.core, observed(examples), settings.threads, settings.report_solving
+            language.core,
+            observed(examples),
+            settings.threads,
+            settings.report_solving,
+            non_members=observed(settings.non_members),
         )
 
 

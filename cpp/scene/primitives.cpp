@@ -1,0 +1,397 @@
+#include "scene/primitives.hpp"
+
+#include <array>
+#include <cstdlib>
+
+#include "scene/skeleton.hpp"
+
+namespace gridmcmc::scene {
+namespace {
+
+constexpr int kMirrors[] = {kLeftRight, kUpDown, kTransposed, kTransposed | kHalfTurn};
+
+// The cells that are in at least one, two and three of the boards that were added.
+struct Counts {
+  void add(Bitboard cells) { three |= two & cells, two |= one & cells, one |= cells; }
+  Bitboard one = 0, two = 0, three = 0;
+};
+
+// How many separate runs of ink lie around each cell.
+Counts arms(Bitboard ink) {
+  Counts counts;
+  for (int way = 0; way < 8; ++way) counts.add(ink & toward(ink, way) & ~toward(ink, way + 1));
+  return counts;
+}
+
+Bitboard ends(Bitboard ink) {
+  Counts sides;
+  for (int way = 0; way < 8; way += 2) sides.add(toward(ink, way));
+  const Counts found = arms(ink);
+  return found.one & ~found.two & ~sides.two;
+}
+
+// The cells whose neighbours all lie behind them.
+template <int direction>
+Value tips(const Thing& x) {
+  Bitboard found = x.ink, behind = 0;
+  for (int way = 0; way < 8; ++way) {
+    const Bitboard next = toward(x.ink, direction + way);
+    way >= 3 && way <= 5 ? behind |= next : found &= ~next;
+  }
+  return ink_count(found & behind);
+}
+
+Value corners(const Thing& x) {
+  int count = 0;
+  for (int way = 0; way < 8; way += 2)
+    count += ink_count(x.ink & ~toward(x.ink, way) & ~toward(x.ink, way + 2));
+  return count;
+}
+
+// The cells from which the ink goes on by a corner alone.
+Bitboard slants(Bitboard ink, int direction) {
+  return ink & toward(ink, direction) & ~toward(ink, direction + 1) & ~toward(ink, direction + 7);
+}
+
+// It has a gap from which nothing bars the way out in this direction, but something does opposite.
+template <int direction>
+Value is_open(const Thing& x) {
+  return (gaps<direction + 2>(x.ink) & ~facing<direction>(x.ink) & facing<direction + 4>(x.ink)) !=
+         0;
+}
+
+Bitboard side_of(const Thing& x, int direction) {
+  return x.frame() & ~toward(x.frame(), direction);
+}
+
+template <int direction>
+Value is_flat(const Thing& x) {
+  return !(side_of(x, direction) & ~x.ink);
+}
+
+template <int direction>
+Value has_corner(const Thing& x) {
+  return (x.ink & side_of(x, direction) & side_of(x, direction + 2)) != 0;
+}
+
+template <int orientation>
+Value is_kept(const Thing& x) {
+  return turned(x.shape, orientation).ink == x.shape.ink;
+}
+
+Value full_rows(const Shape& shape) {
+  Value count = 0;
+  for (int row = 0; row < shape.rows; ++row)
+    count += row_of(shape.ink, row) == box(1, shape.columns);
+  return count;
+}
+
+// The directions of the straight stretches on a walk around an object, without their lengths.
+// Without `is_upright`, only the turns between them count, in either order.
+Value outline(Bitboard object, bool is_upright) {
+  const int first = std::countr_zero(object);
+  std::array<int, 4 * kMaxSide * kMaxSide> ways;
+  std::size_t count = 0;
+  std::array<Bitboard, 8> open;
+  for (int way = 0; way < 8; ++way) open[way] = toward(object, way);
+  for (int cell = first, way = kRight; object & (object - 1);) {
+    // The search begins just past the last cell that is known to be blank.
+    for (way = (way + 7 - way % 2) % 8; !(open[way] >> cell & 1);) way = (way + 1) % 8;
+    if (count && cell == first && way == ways[0]) break;
+    if (!count || ways[count - 1] != way) ways[count++] = way;
+    cell += cell_index(kDirections[way][0], kDirections[way][1]);
+  }
+  Value sum = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto turn = [&](std::size_t ahead) {
+      return (ways[(i + ahead + 1) % count] - ways[(i + ahead) % count]) & 7;
+    };
+    const int forward = turn(0) * 64 + turn(1) * 8 + turn(2),
+              back = turn(2) * 64 + turn(1) * 8 + turn(0);
+    sum += mix(is_upright
+                   ? forward * 8 + ways[i]
+                   : std::min(forward, back) * 2 + ways[(i + 1) % count] % 2 * (turn(1) % 2 == 0));
+  }
+  return sum;
+}
+
+template <bool is_upright>
+Value outlines(const Thing& x) {
+  Value sum = 0;
+  for_each_piece(x.ink, [&](Bitboard object) { sum += mix(outline(object, is_upright)); });
+  return sum + piece_count<beside>(holes_of(x.ink));
+}
+
+// Twice the centres of its objects' boxes, in reading order.
+struct Centres {
+  explicit Centres(Bitboard ink) {
+    for_each_piece(ink, [&](Bitboard object) {
+      const Shape shape = shape_of(object);
+      at[count++] = {2 * (corner_of(object) / kMaxSide) + shape.rows,
+                     2 * (corner_of(object) % kMaxSide) + shape.columns};
+    });
+    std::sort(at.begin(), at.begin() + count);
+  }
+
+  // Whether `holds` of each two steps from one to the next.
+  bool all_steps(bool (*holds)(int, int, int, int)) const {
+    for (int i = 2; i < count; ++i) {
+      const auto &a = at[i - 2], &b = at[i - 1], &c = at[i];
+      if (!holds(b.first - a.first, b.second - a.second, c.first - b.first, c.second - b.second))
+        return false;
+    }
+    return count > 2;
+  }
+
+  std::array<std::pair<int, int>, kMostObjects> at;
+  int count = 0;
+};
+
+// Of one band of equal lines, or 0 past the last.
+Value thickness(unsigned cuts, int band) {
+  for (; band && cuts; --band) cuts &= cuts - 1;
+  return cuts & (cuts - 1) ? std::countr_zero(cuts & (cuts - 1)) - std::countr_zero(cuts) : 0;
+}
+
+// Of a straight line, from 1 to 4. Anything else has 0.
+int direction_of(const Thing& x) {
+  for (int way = 1; way <= 4 && x.shape.ink > 1; ++way) {
+    if (const Bitboard last = x.ink & ~toward(x.ink, way); !(last & (last - 1))) return way;
+  }
+  return 0;
+}
+
+int runs(unsigned cells) { return ink_count(cells & ~(cells << 1)); }
+int last_row(const Thing& x) { return x.top + x.shape.rows; }
+int last_column(const Thing& x) { return x.left + x.shape.columns; }
+bool share_rows(const Thing& x, const Thing& y) {
+  return x.top < last_row(y) && y.top < last_row(x);
+}
+bool share_columns(const Thing& x, const Thing& y) {
+  return x.left < last_column(y) && y.left < last_column(x);
+}
+bool turns_into(const Thing& x, const Thing& y, int way) {
+  return turned(x.shape, way).ink == y.shape.ink;
+}
+
+}  // namespace
+
+const std::map<std::string, std::function<Value(const Thing&)>>& thing_measures() {
+  using X = const Thing&;
+  static const auto measures = [] {
+    std::map<std::string, std::function<Value(X)>> table{
+        {"size", [](X x) { return ink_count(x.ink); }},
+        {"height", [](X x) { return x.shape.rows; }},
+        {"width", [](X x) { return x.shape.columns; }},
+        {"length", [](X x) { return std::max(x.shape.rows, x.shape.columns); }},
+        {"breadth", [](X x) { return std::min(x.shape.rows, x.shape.columns); }},
+        {"holes", [](X x) { return piece_count<beside>(holes_of(x.ink)); }},
+        {"hole cells", [](X x) { return ink_count(holes_of(x.ink)); }},
+        {"ends", [](X x) { return ink_count(ends(x.ink)); }},
+        {"junctions", [](X x) { return ink_count(arms(x.ink).three); }},
+        {"corners", corners},
+        {"blocks", [](X x) { return ink_count(blocks(x.ink)); }},
+        {"objects", [](X x) { return piece_count(x.ink); }},
+        {"different shapes",
+         [](X x) {
+           std::array<Bitboard, kMostObjects> shapes;
+           auto end = shapes.begin();
+           for_each_piece(x.ink, [&](Bitboard object) {
+             *end = shape_of(object).ink;
+             end += std::find(shapes.begin(), end, *end) == end;
+           });
+           return end - shapes.begin();
+         }},
+        {"full rows", [](X x) { return full_rows(x.shape); }},
+        {"full columns", [](X x) { return full_rows(turned(x.shape, kTransposed)); }},
+        {"tips up", tips<kUp>},
+        {"tips right", tips<kRight>},
+        {"tips down", tips<kDown>},
+        {"tips left", tips<kLeft>},
+        {"top", [](X x) { return x.top; }},
+        {"bottom", [](X x) { return x.bottom; }},
+        {"left", [](X x) { return x.left; }},
+        {"right", [](X x) { return x.right; }},
+        {"edges", [](X x) { return !x.top + !x.bottom + !x.left + !x.right; }},
+        {"shape", [](X x) { return x.shape.ink; }},
+        {"turned shape", [](X x) { return in_any_orientation(x.shape); }},
+        {"skeleton", [](X x) { return skeleton_of(x.ink).ink; }},
+        {"turned skeleton", [](X x) { return in_any_orientation(skeleton_of(x.ink)); }},
+        {"outline", outlines<true>},
+        {"turned outline", outlines<false>},
+
+        {"any", [](X) { return true; }},
+        {"even", [](X x) { return ink_count(x.ink) % 2 == 0; }},
+        {"rectangle", [](X x) { return x.ink == x.frame(); }},
+        {"square",
+         [](X x) {
+           return x.ink == x.frame() && x.shape.rows == x.shape.columns && x.shape.rows > 1;
+         }},
+        {"horizontal", [](X x) { return x.shape.rows == 1 && x.shape.columns > 1; }},
+        {"vertical", [](X x) { return x.shape.columns == 1 && x.shape.rows > 1; }},
+        {"line", [](X x) { return (x.shape.rows == 1) != (x.shape.columns == 1); }},
+        {"diagonal", [](X x) { return direction_of(x) % 2; }},
+        {"tall", [](X x) { return x.shape.rows > x.shape.columns; }},
+        {"wide", [](X x) { return x.shape.rows < x.shape.columns; }},
+        {"as tall as wide", [](X x) { return x.shape.rows == x.shape.columns; }},
+        {"thick",
+         [](X x) {
+           const Bitboard pairs = blocks(x.ink) | blocks(x.ink) << 1;
+           return x.ink == (pairs | pairs << kMaxSide);
+         }},
+        {"path",
+         [](X x) {
+           return ink_count(ends(x.ink)) == 2 &&
+                  !(arms(x.ink).three | blocks(x.ink) | holes_of(x.ink));
+         }},
+        {"loop",
+         [](X x) { return is_one_object(holes_of(x.ink)) && !(x.ink & ~around(holes_of(x.ink))); }},
+        {"convex", [](X x) { return !(gaps<kUp>(x.ink) | gaps<kRight>(x.ink)); }},
+        {"joined by sides", [](X x) { return piece_count<beside>(x.ink) == piece_count(x.ink); }},
+        {"only corners",
+         [](X x) { return !(x.ink & (toward(x.ink, kUp) | toward(x.ink, kLeft))); }},
+        {"rising", [](X x) { return slants(x.ink, 1) != 0; }},
+        {"falling", [](X x) { return slants(x.ink, 3) != 0; }},
+        {"on its rim",
+         [](X x) {
+           Bitboard inner = x.ink;
+           for (int way = 0; way < 8; way += 2) inner &= toward(x.frame(), way);
+           return !inner;
+         }},
+        {"inked centre",
+         [](X x) {
+           const Bitboard centre = x.ink ? box(2 - x.shape.rows % 2, 2 - x.shape.columns % 2) : 1;
+           return !(centre << cell_index((x.shape.rows - 1) / 2, (x.shape.columns - 1) / 2) &
+                    ~x.shape.ink);
+         }},
+        {"open up", is_open<kUp>},
+        {"open right", is_open<kRight>},
+        {"open down", is_open<kDown>},
+        {"open left", is_open<kLeft>},
+        {"flat top", is_flat<kUp>},
+        {"flat right", is_flat<kRight>},
+        {"flat bottom", is_flat<kDown>},
+        {"flat left", is_flat<kLeft>},
+        {"top right corner", has_corner<kUp>},
+        {"bottom right corner", has_corner<kRight>},
+        {"bottom left corner", has_corner<kDown>},
+        {"top left corner", has_corner<kLeft>},
+        {"left-right", is_kept<kLeftRight>},
+        {"up-down", is_kept<kUpDown>},
+        {"falling mirror", is_kept<kTransposed>},
+        {"rising mirror", is_kept<kTransposed | kHalfTurn>},
+        {"half turn", is_kept<kHalfTurn>},
+        {"quarter turn", is_kept<kTransposed | kLeftRight>},
+        {"mirrors",
+         [](X x) {
+           return std::ranges::count_if(kMirrors, [&](int way) { return turns_into(x, x, way); });
+         }},
+        {"in a corner", [](X x) { return (!x.top || !x.bottom) && (!x.left || !x.right); }},
+        {"level with the centre", [](X x) { return x.top == x.bottom; }},
+        {"in line with the centre", [](X x) { return x.left == x.right; }},
+        {"centred", [](X x) { return x.top == x.bottom && x.left == x.right; }},
+        {"top half", [](X x) { return last_row(x) <= x.bottom; }},
+        {"bottom half", [](X x) { return x.bottom + x.shape.rows <= x.top; }},
+        {"left half", [](X x) { return last_column(x) <= x.right; }},
+        {"right half", [](X x) { return x.right + x.shape.columns <= x.left; }},
+        {"even count", [](X x) { return piece_count(x.ink) % 2 == 0; }},
+        {"in a line",
+         [](X x) {
+           return Centres(x.ink).all_steps(
+               [](int a, int b, int c, int d) { return a * d == b * c; });
+         }},
+        {"evenly spaced",
+         [](X x) {
+           return Centres(x.ink).all_steps(
+               [](int a, int b, int c, int d) { return a == c && b == d; });
+         }},
+    };
+    for (int band = 0; band < kMaxSide; ++band) {
+      table["rows " + std::to_string(band + 1)] = [=](X x) {
+        return thickness(cuts_of(x.ink).rows, band);
+      };
+      table["columns " + std::to_string(band + 1)] = [=](X x) {
+        return thickness(cuts_of(x.ink).columns, band);
+      };
+    }
+    return table;
+  }();
+  return measures;
+}
+
+const std::map<std::string, Value (*)(const Line&)>& line_measures() {
+  using X = const Line&;
+  static const std::map<std::string, Value (*)(X)> measures{
+      {"any", [](X) -> Value { return true; }},
+      {"size", [](X x) -> Value { return ink_count(x.cells); }},
+      {"runs", [](X x) -> Value { return runs(x.cells); }},
+      {"full", [](X x) -> Value { return x.cells == x.box; }},
+      {"across", [](X x) -> Value { return x.cells == x.grid; }},
+      {"from the first edge", [](X x) -> Value { return !(x.cells & (x.cells + 1)); }},
+      {"from the last edge",
+       [](X x) -> Value { return !((x.cells ^ x.grid) & ((x.cells ^ x.grid) + 1)); }},
+      {"at the first side", [](X x) -> Value { return (x.cells & ~(x.box << 1)) != 0; }},
+      {"at the last side", [](X x) -> Value { return (x.cells & ~(x.box >> 1)) != 0; }},
+      {"first", [](X x) -> Value { return x.index == 0; }},
+      {"last", [](X x) -> Value { return x.index == x.count - 1; }},
+      {"middle", [](X x) -> Value { return std::abs(2 * x.index + 1 - x.count) <= 1; }},
+      {"longer", [](X x) -> Value { return !x.index || ink_count(x.cells) > ink_count(x.before); }},
+      {"shorter",
+       [](X x) -> Value { return !x.index || ink_count(x.cells) < ink_count(x.before); }},
+      {"no shorter", [](X x) -> Value { return ink_count(x.cells) >= ink_count(x.before); }},
+      {"no longer", [](X x) -> Value { return ink_count(x.cells) <= ink_count(x.before); }},
+      {"covers", [](X x) -> Value { return !(x.before & ~x.cells); }},
+      {"covered", [](X x) -> Value { return !(x.cells & ~x.before); }},
+      {"repeats", [](X x) -> Value { return x.index && x.cells == x.before; }},
+      {"alternates", [](X x) -> Value { return x.cells == x.two_before; }},
+      {"one step",
+       [](X x) -> Value {
+         const unsigned wider = x.cells | x.cells << 1 | x.cells >> 1;
+         return !(x.before & ~wider) && !(x.cells & ~(x.before | x.before << 1 | x.before >> 1));
+       }},
+  };
+  return measures;
+}
+
+const std::map<std::string, bool (*)(const Thing&, const Thing&)>& relations() {
+  using X = const Thing&;
+  static const std::map<std::string, bool (*)(X, X)> table{
+      {"left-right", [](X x, X y) { return turns_into(x, y, kLeftRight); }},
+      {"up-down", [](X x, X y) { return turns_into(x, y, kUpDown); }},
+      {"half turn", [](X x, X y) { return turns_into(x, y, kHalfTurn); }},
+      {"quarter turn", [](X x, X y) { return turns_into(x, y, 5) || turns_into(x, y, 6); }},
+      {"enlarged",
+       [](X x, X y) {
+         const int times = x.shape.rows / y.shape.rows;
+         return times > 1 && enlarged(y.shape, times).ink == x.shape.ink;
+       }},
+      {"above", [](X x, X y) { return last_row(x) <= y.top; }},
+      {"below", [](X x, X y) { return last_row(y) <= x.top; }},
+      {"left of", [](X x, X y) { return last_column(x) <= y.left; }},
+      {"right of", [](X x, X y) { return last_column(y) <= x.left; }},
+      {"share rows", share_rows},
+      {"share columns", share_columns},
+      {"level", [](X x, X y) { return x.top - x.bottom == y.top - y.bottom; }},
+      {"in line", [](X x, X y) { return x.left - x.right == y.left - y.right; }},
+      {"diagonal",
+       [](X x, X y) {
+         return std::abs(x.top - x.bottom - y.top + y.bottom) ==
+                std::abs(x.left - x.right - y.left + y.right);
+       }},
+      {"inside",
+       [](X x, X y) { return !(x.frame() & ~y.frame()) && (x.ink & holes_of(y.ink)) != 0; }},
+      {"around",
+       [](X x, X y) { return !(y.frame() & ~x.frame()) && (y.ink & holes_of(x.ink)) != 0; }},
+      {"within", [](X x, X y) { return !(x.frame() & ~y.frame()); }},
+      {"near", [](X x, X y) { return (around(x.ink) & around(y.ink)) != 0; }},
+      {"far", [](X x, X y) { return !(around(around(x.ink)) & around(around(y.ink))); }},
+      {"parallel", [](X x, X y) { return direction_of(x) && direction_of(x) == direction_of(y); }},
+      {"crosswise",
+       [](X x, X y) {
+         return (x.shape.rows - x.shape.columns) * (y.shape.rows - y.shape.columns) < 0;
+       }},
+  };
+  return table;
+}
+
+}  // namespace gridmcmc::scene

@@ -1,0 +1,21 @@
+// The built-in measures of a thing or a line, and relations of two objects, by name.
+//
+// A test is a measure that is 0 or 1. That of a shape only tells equal shapes from different ones.
+// The language that uses them, with its words and weights, is in Python.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "scene/things.hpp"
+
+namespace gridmcmc::scene {
+
+using Value = std::uint64_t;
+
+const std::map<std::string, std::function<Value(const Thing&)>>& thing_measures();
+const std::map<std::string, Value (*)(const Line&)>& line_measures();
+const std::map<std::string, bool (*)(const Thing&, const Thing&)>& relations();
+
+}  // namespace gridmcmc::scene

@@ -1,0 +1,153 @@
+#include "scene/readings.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "scene/moves.hpp"
+#include "support/flat_map.hpp"
+
+namespace gridmcmc::scene {
+namespace {
+
+constexpr int kMostListedCells = 13;
+constexpr std::size_t kStepsOfChain = 3000;
+
+}  // namespace
+
+double Readings::weight(Bitboard image, const Background& background) const {
+  const int flips = seen.flips(image);
+  return flips && odds == 0 ? 0 : std::pow(odds, flips) * background.chance(image);
+}
+
+Readings::Readings(const Observed& example, double noise, const Background& background,
+                   std::size_t effort, Random& random, const StopFlag& stop)
+    : seen(example), odds(noise / (1 - noise)) {
+  const Bitboard free = noise > 0 ? background.grid().cells() : seen.hidden;
+  if (ink_count(free) > kMostListedCells && background.grid().cell_count() > kMostTableCells) {
+    explore(background, effort * kStepsOfChain, random, stop);
+    return;
+  }
+  // In the order of `all_images`.
+  std::array<double, 65> by_flips{1};
+  for (std::size_t flips = 1; flips < by_flips.size(); ++flips)
+    by_flips[flips] = by_flips[flips - 1] * odds;
+  Bitboard cells = 0;
+  do {
+    const Bitboard image = (seen.ink & ~free) | cells;
+    images.push_back(image);
+    weights.push_back(Estimate::exact(by_flips[seen.flips(image)] * background.chance(image)));
+  } while ((cells = (cells - free) & free));
+}
+
+void Readings::explore(const Background& background, std::size_t steps, Random& random,
+                       const StopFlag& stop) {
+  const Bitboard free = odds > 0 ? background.grid().cells() : seen.hidden;
+  FlatMap<Bitboard, double> known;
+  struct Chain {
+    Bitboard image;
+    double weight;
+  };
+  const auto step = [&](Chain& chain, bool collects) {
+    const std::size_t how = random.below(8);
+    const Proposal next = how < 4 ? Proposal{chain.image ^ pick_cell(free, random)}
+                                  : propose(chain.image, background, random);
+    if (next.image == chain.image || (odds == 0 && seen.flips(next.image))) return;
+    const double* listed = known.find(next.image);
+    const double proposed = listed ? *listed : weight(next.image, background);
+    if (collects && !listed) known[next.image] = proposed;
+    if (random.uniform() * chain.weight <= proposed * next.ratio) chain = {next.image, proposed};
+  };
+
+  // Each chain starts from one of many guesses, picked by its weight.
+  std::array<Chain, kGroups> chains;
+  for (Chain& chain : chains) {
+    chain = {seen.ink, known[seen.ink] = weight(seen.ink, background)};
+    for (std::size_t guess = 0; guess < steps / 30; ++guess) {
+      const Bitboard image = seen.ink | (background.draw(random) & seen.hidden);
+      const double guessed = known[image] = weight(image, background);
+      if (random.uniform() * (chain.weight + guessed) < guessed) chain = {image, guessed};
+    }
+    for (std::size_t i = 0; i < steps / 2; ++i) step(chain, true);
+    stop.check();
+  }
+  double listed = 0;
+  for (const auto& [image, value] : known) {
+    images.push_back(image), weights.push_back(Estimate::exact(value));
+    listed += value;
+  }
+
+  Estimate inside = Estimate::exact(0);
+  constexpr std::size_t kStride = 8;
+  const double of_look = 1.0 / static_cast<double>(steps / 2 / kStride);
+  for (std::size_t group = 0; group < kGroups; ++group) {
+    inside += Estimate::of_group(group, 1e-3 * of_look);
+    for (std::size_t look = 0; look < steps / 2 / kStride; ++look) {
+      for (std::size_t i = 0; i < kStride; ++i) step(chains[group], false);
+      if (known.find(chains[group].image)) {
+        inside += Estimate::of_group(group, of_look);
+      } else {
+        images.push_back(chains[group].image),
+            weights.push_back(Estimate::of_group(group, of_look));
+      }
+    }
+    stop.check();
+  }
+  const Estimate whole = inside.mapped([&](double share) { return listed / share; });
+  for (std::size_t i = known.size(); i < weights.size(); ++i) weights[i] = weights[i] * whole;
+}
+
+Estimate Readings::total() const {
+  Estimate sum = Estimate::exact(0);
+  for (const Estimate& weight : weights) sum += weight;
+  return sum;
+}
+
+std::vector<Bitboard> Readings::closest(std::vector<Bitboard> candidates, std::size_t count) const {
+  std::ranges::sort(candidates, {},
+                    [&](Bitboard image) { return std::pair(seen.flips(image), image); });
+  candidates.erase(std::unique(candidates.begin(), candidates.end()), candidates.end());
+  candidates.resize(std::min(candidates.size(), count));
+  return candidates;
+}
+
+void Readings::shorten(std::size_t most, std::span<const Bitboard> favourites,
+                       const Background& background, Random& random) {
+  if (images.size() == 1) return;
+  const std::size_t draws = std::max<std::size_t>(most / 4 / kGroups, 1);
+  // Only a reading that no group has to itself has an exact weight.
+  const auto listed_weight = [&](std::size_t i) { return std::ranges::min(weights[i]); };
+  std::vector<std::pair<double, std::size_t>> order;
+  for (std::size_t i = 0; i < images.size(); ++i) {
+    if (listed_weight(i) > 0) order.emplace_back(-listed_weight(i), i);
+  }
+  const std::size_t room = most - std::min(most - 1, draws * kGroups + favourites.size());
+  const auto top =
+      std::span(order).first(std::min(order.size(), order.size() <= most ? most : room));
+  std::ranges::partial_sort(order, order.begin() + std::ssize(top));
+  FlatMap<Bitboard, double> kept;
+  for (const auto& [value, i] : top) kept[images[i]] = -value;
+  for (Bitboard image : favourites) {
+    if (const double value = weight(image, background); value > 0) kept[image] = value;
+  }
+
+  Readings shorter;
+  shorter.seen = seen, shorter.odds = odds;
+  for (const auto& [image, value] : kept)
+    shorter.images.push_back(image), shorter.weights.push_back(Estimate::exact(value));
+  std::vector<double> rest(images.size());
+  Estimate of_rest = Estimate::exact(0);
+  for (std::size_t i = 0; i < images.size(); ++i) {
+    if (!kept.find(images[i])) rest[i] = weights[i][kAll], of_rest += weights[i];
+  }
+  if (of_rest[kAll] > 0) {
+    const Discrete picks(rest);
+    for (std::size_t i = 0; i < draws * kGroups; ++i) {
+      shorter.images.push_back(images[picks.draw(random)]);
+      shorter.weights.push_back(of_rest *
+                                Estimate::of_group(i % kGroups, 1.0 / static_cast<double>(draws)));
+    }
+  }
+  if (!shorter.images.empty()) *this = std::move(shorter);
+}
+
+}  // namespace gridmcmc::scene

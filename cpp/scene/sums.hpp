@@ -1,0 +1,43 @@
+// The sum over each kind's rules, on a study's bank as it stands.
+//
+// A fact of a rule may be a mere *habit*: the examples are drawn with it, but an image that lacks
+// it still belongs. Only non-members can tell. So a fact that one of them fails is two clauses, and
+// that of the habit accepts them all.
+#pragma once
+
+#include "scene/lesson.hpp"
+
+namespace gridmcmc::scene {
+
+class Sums {
+ public:
+  Sums(const Study& study, Crew& crew, std::size_t most_kinds = ~std::size_t{0});
+
+  const rules::Drawn& drawn() const { return drawn_; }
+  const rules::Conjunctions& of_first_kind() const { return *by_kind_[0]; }
+  // A sum for each group, whose odds include the chance that no other question is asked.
+  std::vector<Term> run(std::size_t keep, Random& random, Staff& staff);
+
+  rules::Conjunction facts_of(rules::Conjunction clauses) const;
+  double odds(std::size_t kind, int clause) const { return clauses_[kind][clause].odds; }
+  // The chance that an image may fail this clause and still belong.
+  double leniency(std::size_t kind, int clause) const;
+  Words meaning(const rules::Conjunction& clauses) const;
+  // Drops the clauses that are `needless`, given the meaning without them; the last first.
+  rules::Conjunction pruned(rules::Conjunction clauses,
+                            const std::function<bool(int, const Word*)>& needless) const;
+
+ private:
+  void add_kind(std::size_t number, std::span<const int> possible);
+  double habit_share(double odds) const;
+
+  const Study& study_;
+  rules::Drawn drawn_;
+  std::size_t words_;  // the bank's, and then the non-members'
+  Words rows_;
+  std::vector<const Word*> meanings_;  // by clause: twice the fact, and one more for its habit
+  std::vector<std::vector<rules::Clause>> clauses_;
+  std::vector<std::optional<rules::Conjunctions>> by_kind_;
+};
+
+}  // namespace gridmcmc::scene

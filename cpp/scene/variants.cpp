@@ -1,0 +1,48 @@
+#include "scene/variants.hpp"
+
+namespace gridmcmc::scene {
+namespace {
+
+constexpr double kUpright = 0.5, kStretched = 0.7;
+
+}  // namespace
+
+Variants::Variants(std::span<const Bitboard> originals, const Background& background)
+    : background_(background) {
+  std::vector<double> chances;
+  for (Bitboard original : originals) {
+    for (int way = 0; way < kOrientations; ++way) {
+      const Shape& shape = shapes_.emplace_back(oriented(original, way));
+      chances.push_back((kUpright * (way == 0) + (1 - kUpright) / kOrientations) /
+                        static_cast<double>(originals.size()));
+      if (!background.grid().holds(shape)) continue;
+      by_shape_[shape.ink] += chances.back() * (1 - kStretched);
+      by_skeleton_[skeleton_of(shape.ink).ink] += chances.back() * kStretched;
+    }
+  }
+  picks_ = Discrete(chances);
+}
+
+Bitboard Variants::draw(Random& random) const {
+  const Shape& shape = shapes_[picks_.draw(random)];
+  const Grid& grid = background_.grid();
+  if (!shape.ink || !grid.holds(shape) || random.uniform() > kStretched)
+    return background_.place(shape, random);
+  const Shape skeleton = skeleton_of(shape.ink);
+  return stretched(
+      skeleton.ink,
+      {static_cast<unsigned>(draw_subset(grid.rows + 1, skeleton.rows + 1, random)),
+       static_cast<unsigned>(draw_subset(grid.columns + 1, skeleton.columns + 1, random))});
+}
+
+double Variants::chance(Bitboard image) const {
+  const Grid& grid = background_.grid();
+  const Shape shape = shape_of(image), skeleton = skeleton_of(image);
+  const double *moved = by_shape_.find(shape.ink), *stretches = by_skeleton_.find(skeleton.ink);
+  if (!image || !stretches) return 0;
+  return (moved ? *moved / grid.placement_count(shape) : 0) +
+         *stretches / subset_count(grid.rows + 1, skeleton.rows + 1) /
+             subset_count(grid.columns + 1, skeleton.columns + 1);
+}
+
+}  // namespace gridmcmc::scene

@@ -1,0 +1,1 @@
+"""The scene model: figures, stretched shapes, and rules about objects."""

@@ -1,0 +1,75 @@
+"""Rules about objects on one grid, and the posteriors that were last asked for."""
+
+import threading
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+from gridmcmc import _core
+from gridmcmc.grid.images.image import Grid
+from gridmcmc.grid.models.core_calls import core_errors
+from gridmcmc.grid.models.figure.families import DETAIL, FAMILIES
+from gridmcmc.grid.models.scene.language import OwnWords
+from gridmcmc.grid.models.scene.own_words import Primitives, own_weight, own_words
+from gridmcmc.grid.models.scene.questions import Questions
+from gridmcmc.grid.models.settings import Settings
+
+_BUILDING = threading.Lock()
+
+
+class Tables:
+    def __init__(
+        self,
+        grid: Grid,
+        primitives: Primitives,
+        background: Callable[..., Any] | None,
+        settings: Settings,
+    ) -> None:
+        self.questions = (
+            Questions(own_words(primitives, grid)) if primitives else _usual_questions()
+        )
+        # The core does not keep the user's functions alive.
+        self._weight = background and own_weight(background, grid)
+        self.last: tuple[object, _core.ScenePosterior] | None = None  # with what it was learnt from
+        asked = self.questions
+        with core_errors():
+            self.core = _core.SceneModel(
+                *grid,
+                asked.vocabularies,
+                asked.nodes,
+                asked.kinds,
+                familiar_shapes(grid),
+                self._weight,
+                self.threads(settings),
+                settings.report_solving,
+            )
+
+    def threads(self, settings: Settings) -> int:
+        """A background is called at every step, and threads would only wait for each other."""
+        return 1 if self._weight else settings.threads
+
+
+def familiar_shapes(grid: Grid) -> list[int]:
+    """Those of the figure model's families, but for the many that differ only in a detail."""
+    families = (f for f in FAMILIES.values() if DETAIL not in f.parameters.values())
+    return [shape for family in families for _, shape in family.rows(max(grid))]
+
+
+def tables_for(
+    grid: Grid, primitives: Primitives, background: Callable[..., Any] | None, settings: Settings
+) -> Tables:
+    """Built on first use, and kept for the last few grids."""
+    with _BUILDING:
+        if not (slot := _slot(grid, primitives, background)):
+            slot.append(Tables(grid, primitives, background, settings))
+        return slot[0]
+
+
+@lru_cache(maxsize=4)
+def _slot(*key: object) -> list[Tables]:
+    return []
+
+
+@lru_cache(maxsize=1)
+def _usual_questions() -> Questions:
+    return Questions(OwnWords([], [], []))
