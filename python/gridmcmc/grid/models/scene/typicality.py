@@ -43,7 +43,7 @@ def _orientations(pictures: Cells) -> list[Cells]:
 def _by_outline(cells: Cells, count: int) -> Floats:
     """The share of cells that differ once both boxes have one size, in the best orientation."""
 
-    def lines(has_ink: Cells) -> Integers:
+    def lines(has_ink: Any) -> Integers:
         first, end = has_ink.argmax(1), has_ink.shape[1] - has_ink[:, ::-1].argmax(1)
         return np.asarray(
             first[:, None] + np.outer(end - first, np.arange(_SIDE) + 0.5) / _SIDE, int
