@@ -20,9 +20,7 @@ class ExactHelp:
 
     graph: _core.ProgramGraph
     noise: float
-    log_no_flip: (
-        float  # the chance that noise leaves all the examples as they were drawn, with no slip
-    )
+    log_no_flip: float  # the chance that no cell flips, and no non-member is a slip
 
     @property
     def is_check(self) -> bool:

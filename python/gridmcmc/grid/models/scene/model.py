@@ -49,7 +49,7 @@ class SceneModel(Model):
             multiplies the image's chance before any rule.
         figure: The `FigureModel` that is the first part.
         shares: Changes to the prior weights of "figure", "stretched" and "rules".
-        effort: Multiplies the work of estimating sizes. Four times as much about halves the errors.
+        effort: Multiplies the work of estimating sizes. More of it lowers the errors.
 
     Example:
         >>> examples = ["10001/00000/00100", "00100/10000/00011", "11001/00000/01000"]
@@ -101,9 +101,9 @@ class SceneModel(Model):
             else self._of_rules(sets, settings)
         )
         rows = zip(self._of_figure(sets, settings), rules, sets, strict=True)
-        error = self._tables(sets[0][0].grid, settings).core.background_error
+        error, priors = self._tables(sets[0][0].grid, settings).core.background_error, self._priors
         return [
-            self._weighed(figure, rules).evidence(error * len(shown))
+            Weighed(figure, rules, priors).evidence(error * len(shown))
             for figure, rules, shown in rows
         ]
 
@@ -115,7 +115,7 @@ class SceneModel(Model):
             if self.shares["figure"]
             else accuracy.findings_of(LogEstimate(-math.inf))
         )
-        weighed = self._weighed(accuracy.evidence_of(figure), learnt.log_evidences())
+        weighed = Weighed(accuracy.evidence_of(figure), learnt.log_evidences(), self._priors)
         found = accuracy.findings_of(weighed.evidence(tables.core.background_error * len(examples)))
         if found.log_evidence == -math.inf:
             return found
@@ -181,7 +181,8 @@ class SceneModel(Model):
     def ink_chances(self, image: Image, examples: Images, settings: Settings) -> list[float] | None:
         shown = Images((*examples, image))
         learnt = self._learn(shown, settings, is_brief=not examples)
-        weighed = self._weighed(self._of_figure([shown], settings)[0], learnt.log_evidences())
+        [figure] = self._of_figure([shown], settings)
+        weighed = Weighed(figure, learnt.log_evidences(), self._priors)
         if weighed.log_total[-1] == -math.inf:
             return None
         clean, weights = learnt.readings(_in_order(shown).index(image))
@@ -219,7 +220,7 @@ class SceneModel(Model):
         )
         figures = self._of_figure([Images((*examples, query)) for query in queries], settings)
         return [
-            self._weighed(*pair).evidence(tables.core.background_error, given)
+            Weighed(*pair, self._priors).evidence(tables.core.background_error, given)
             for pair in zip(figures, np.split(rules, len(queries)), strict=True)
         ]
 
@@ -238,10 +239,9 @@ class SceneModel(Model):
     def _tables(self, grid: Grid, settings: Settings) -> Tables:
         return tables_for(grid, tuple(self.primitives.items()), self.background, settings)
 
-    def _weighed(self, figure: LogEstimate, rules: Floats) -> Weighed:
-        return Weighed(
-            figure, rules, [self.shares["figure"] / sum(self.shares.values()), *self._kind_weights]
-        )
+    @property
+    def _priors(self) -> list[float]:
+        return [self.shares["figure"] / sum(self.shares.values()), *self._kind_weights]
 
     def _of_figure(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
         return (
@@ -294,7 +294,7 @@ class SceneModel(Model):
         figure = (
             LogEstimate(known.log_evidence) if known else self._of_figure([examples], settings)[0]
         )
-        return learnt, self._weighed(figure, learnt.log_evidences())
+        return learnt, Weighed(figure, learnt.log_evidences(), self._priors)
 
 
 @dataclass(frozen=True)

@@ -35,20 +35,14 @@ class Weighed:
 
     def __init__(self, figure: LogEstimate, rules: Floats, priors: list[float]) -> None:
         with np.errstate(divide="ignore", invalid="ignore"):
-            scores = (
-                np.vstack([np.full(rules.shape[1], figure.value), rules]) + np.log(priors)[:, None]
-            )
+            log_priors = np.log(priors)
+            scores = np.vstack([np.full(rules.shape[1], figure.value), rules]) + log_priors[:, None]
             self.log_total = np.logaddexp.reduce(scores)
             self.shares = np.nan_to_num(np.exp(scores - self.log_total))
         self.gap = 0.0
         if figure.gap:
-            high = np.logaddexp(
-                self.log_total[-1],
-                math.log(priors[0])
-                + accuracy.approximate(figure).high
-                + math.log(-math.expm1(-figure.gap)),
-            )
-            self.gap = float(high - self.log_total[-1])
+            parts = [figure, *map(LogEstimate, rules[:, -1].tolist())]
+            self.gap = accuracy.log_sum(parts, log_priors)[0].gap
 
     def evidence(self, background_error: float, given: "Weighed | None" = None) -> LogEstimate:
         """Or its ratio to another, with which it shares its groups."""
