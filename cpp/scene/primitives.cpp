@@ -115,11 +115,16 @@ Value outline(Bitboard object, bool is_upright) {
   return sum;
 }
 
+// Where the objects lie does not count, but for which of them are in a hole.
 template <bool is_upright>
 Value outlines(const Thing& x) {
+  const Bitboard holes = holes_of(x.ink);
   Value sum = 0;
-  for_each_piece(x.ink, [&](Bitboard object) { sum += mix(outline(object, is_upright)); });
-  return sum + piece_count<beside>(holes_of(x.ink));
+  for_each_piece(x.ink, [&](Bitboard object) {
+    const bool is_inside = object & (0 - object) & toward(holes, kUp);
+    sum += mix(outline(object, is_upright) + is_inside);
+  });
+  return sum + piece_count<beside>(holes);
 }
 
 // Twice the centres of its objects' boxes, in reading order.
