@@ -102,17 +102,26 @@ Conjunctions::Conjunctions(std::span<const Clause> clauses, std::span<const int>
                            std::span<const int> optional, const Drawn& drawn, std::size_t words)
     : clauses_(clauses), heads_(heads.begin(), heads.end()), drawn_(drawn), words_(words) {
   // Clauses need only differ where a rule can hold.
-  Words reach(words, heads.empty() ? ~Word{0} : 0), within(words);
+  Words reach(words, heads.empty() ? ~Word{0} : 0);
   for (int head : heads) {
     for (std::size_t i = 0; i < words; ++i) reach[i] |= clauses[head].meaning[i];
   }
-  Rows meanings(words);
+  const auto agree = [&](const Word* one, const Word* other) {
+    Word differing = 0;
+    for (std::size_t i = 0; i < words; ++i) differing |= (one[i] ^ other[i]) & reach[i];
+    return !differing;
+  };
+  FlatMap<Word, std::size_t> places;  // by a hash of the meaning, one more than that of its class
+  places.clear(optional.size()), classes_.reserve(optional.size());
   for (int number : optional) {
     const Clause& clause = clauses[number];
-    intersect(reach, clause.meaning, within);
-    const auto row = static_cast<std::size_t>(meanings.insert(within.data()));
-    if (row == classes_.size()) classes_.push_back({clause.meaning, 0, {}});
-    Class& found = classes_[row];
+    Word hash = 0;
+    for (std::size_t i = 0; i < words; ++i)
+      hash = std::rotl(hash, 7) + (clause.meaning[i] & reach[i]) * 0x9e3779b97f4a7c15;
+    std::size_t& place = places[hash];
+    if (!place || !agree(classes_[place - 1].meaning, clause.meaning))
+      classes_.push_back({clause.meaning, 0, {}}), place = classes_.size();
+    Class& found = classes_[place - 1];
     found.odds += clause.odds * (1 + found.odds);
     found.members.push_back(number);
     if (clause.odds > clauses[found.members[0]].odds)
@@ -121,9 +130,7 @@ Conjunctions::Conjunctions(std::span<const Clause> clauses, std::span<const int>
 }
 
 Words Conjunctions::meaning_of(const Conjunction& rule) const {
-  Words meaning(words_, ~Word{0});
-  for (int clause : rule) intersect(meaning, clauses_[clause].meaning, meaning);
-  return meaning;
+  return all_of(rule, words_, [&](int clause) { return clauses_[clause].meaning; });
 }
 
 std::vector<Conjunctions::Gain> Conjunctions::gains(const Words& meaning, Crew& crew) const {

@@ -41,6 +41,17 @@ struct Clause {
 
 using Conjunction = std::vector<int>;  // the numbers of its clauses
 
+// The items that all of its clauses accept, given the meaning of each.
+template <class MeaningOf>
+Words all_of(const Conjunction& rule, std::size_t words, const MeaningOf& meaning_of) {
+  Words all(words, ~Word{0});
+  for (int clause : rule) {
+    const Word* meaning = meaning_of(clause);
+    for (std::size_t i = 0; i < words; ++i) all[i] &= meaning[i];
+  }
+  return all;
+}
+
 // Rules that have one meaning. They may differ on other items, so only `drawn` may judge those.
 struct Term {
   Words meaning;
@@ -64,8 +75,6 @@ class Conjunctions {
   // clause allows that, it adds one all the same. False if no clause is worth its odds.
   bool narrow(Conjunction& rule, double least_share, Crew& crew) const;
 
-  Words meaning_of(const Conjunction& rule) const;
-
  private:
   // Clauses with one meaning, the likeliest first. `odds` are those of having any of them.
   struct Class {
@@ -83,6 +92,7 @@ class Conjunctions {
   std::vector<Gain> gains(const Words& meaning, Crew& crew) const;
   // For each place of a good rule and one past its end, the gains if that place were empty.
   std::vector<std::vector<Gain>> search(std::vector<int>& rule, Crew& crew) const;
+  Words meaning_of(const Conjunction& rule) const;
   Words meaning_of_classes(std::span<const int> rule, std::size_t left_out) const;
   Term finished(Term term, Random& random) const;
 

@@ -6,7 +6,7 @@
 namespace gridmcmc::scene {
 namespace {
 
-constexpr std::size_t kWalkers = 32 * kGroups, kImagesAtOnce = 256;
+constexpr std::size_t kWalkers = 32 * kGroups, kImagesAtOnce = 128;
 constexpr double kHeavy = 6;  // expected draws
 
 // Solves a small positive definite system in place.
@@ -37,11 +37,7 @@ Bank::Bank(const Questions& questions, const Background& background, std::vector
 }
 
 Words Bank::meaning(const rules::Conjunction& rule) const {
-  Words all(words(), ~Word{0});
-  for (int fact : rule) {
-    for (std::size_t i = 0; i < all.size(); ++i) all[i] &= meanings_[fact][i];
-  }
-  return all;
+  return rules::all_of(rule, words(), [&](int fact) { return meaning(fact); });
 }
 
 Rule Bank::rule(const rules::Conjunction& numbers) const {

@@ -62,7 +62,8 @@ std::vector<Bitboard> place_readings(Study& study) {
 }
 
 // Adds a sum on today's bank to the mean of the earlier ones, whose meanings are out of date.
-void add_sum(std::vector<Term>& terms, Sums& sums, std::size_t keep, Random& random, Staff& staff) {
+void add_sum(std::vector<Term>& terms, const Sums& sums, std::size_t keep, Random& random,
+             Staff& staff) {
   const double share = terms.empty() ? 1 : kShareOfNewSum;
   for (Term& term : terms) term.odds *= 1 - share, term.meaning = sums.meaning(term.drawn);
   for (Term& term : sums.run(keep, random, staff))
@@ -110,14 +111,14 @@ std::vector<Term> gather(Study& study, Random& random, Staff& staff) {
 
   rules::Conjunction ladder;
   for (std::size_t rung = 0; rung < kMostRungs; ++rung) {
-    const Sums sums(study, staff.crew, 1);
-    if (!sums.of_first_kind().narrow(ladder, kRung, staff.crew)) break;
+    const Sums sums(study);
+    if (!sums.conjunctions(0).narrow(ladder, kRung, staff.crew)) break;
     bank->add_round({{sums.facts_of(ladder)}, {1}}, 2, stride, random, staff);
   }
   std::vector<Term> terms;
   const std::size_t fewest = kFewestRounds + std::bit_width(effort) - 1;
   for (std::size_t turn = 1; turn <= fewest + kMoreRounds; ++turn) {
-    Sums sums(study, staff.crew);
+    const Sums sums(study);
     add_sum(terms, sums, effort * kKeptInRound, random, staff);
     if (terms.empty()) break;
     const double change =

@@ -73,6 +73,17 @@ std::vector<Fact> SceneModel::shared_facts(std::span<const std::vector<Bitboard>
       if (count == lists.size()) facts.push_back({asked_[q], value});
     }
   }
+  // A kind has no rules unless the question that it always asks has a shared answer.
+  std::vector<const Kind*> possible;
+  for (const Kind& kind : kinds_) {
+    if (kind.head == rules::kAbsent || std::ranges::count(facts, kind.head, &Fact::node))
+      possible.push_back(&kind);
+  }
+  std::erase_if(facts, [&](const Fact& fact) {
+    return std::ranges::none_of(possible, [&](const Kind* kind) {
+      return kind->odds[fact.node] > 0 || kind->head == fact.node;
+    });
+  });
   std::ranges::sort(facts);
   return facts;
 }

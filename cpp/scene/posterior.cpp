@@ -46,7 +46,7 @@ ScenePosterior::ScenePosterior(const SceneModel& model, Lesson lesson, bool is_b
       search(is_brief ? kKeptOfWholeBriefly : kKeptOfWhole, random, staff);
     } else {
       std::vector<Term> terms = gather(study_, random, staff);
-      conclude(std::move(terms), Sums(study_, staff.crew, 0), staff);
+      conclude(std::move(terms), Sums(study_), staff);
     }
   }
   if (is_background())
@@ -121,7 +121,7 @@ Estimate ScenePosterior::log_likelihood(const Words& meaning, const rules::Drawn
 }
 
 void ScenePosterior::search(std::size_t keep, Random& random, Staff& staff) {
-  Sums sums(study_, staff.crew);
+  const Sums sums(study_);
   conclude(sums.run(study_.lesson.effort * keep, random, staff), sums, staff);
 }
 
@@ -205,10 +205,9 @@ Readings ScenePosterior::readings(std::size_t example) const {
   return after;
 }
 
-std::vector<ScenePosterior::Listed> ScenePosterior::best_rules(std::size_t count,
-                                                               Crew& crew) const {
+std::vector<ScenePosterior::Listed> ScenePosterior::best_rules(std::size_t count) const {
   if (terms_.empty()) return {};
-  const Sums sums(study_, crew);
+  const Sums sums(study_);
   const Bank& bank = *study_.bank;
   std::map<std::pair<std::size_t, Words>, Listed> by_meaning;
   std::vector<std::size_t> order(terms_.size());

@@ -26,7 +26,7 @@ class ScenePosterior {
   Readings readings(std::size_t example) const;
 
   // Each stands also for the rules that add facts which the examples do not support.
-  std::vector<Listed> best_rules(std::size_t count, Crew& crew) const;
+  std::vector<Listed> best_rules(std::size_t count) const;
   std::vector<Bitboard> draw(std::size_t count, Random& random, Staff& staff) const;
   std::vector<Bitboard> draw_from(std::span<const std::size_t> terms, Random& random,
                                   Staff& staff) const;

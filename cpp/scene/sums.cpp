@@ -26,7 +26,7 @@ std::vector<double> weights_for_search(const Study& study) {
 
 }  // namespace
 
-Sums::Sums(const Study& study, Crew& crew, std::size_t most_kinds)
+Sums::Sums(const Study& study)
     : study_(study),
       drawn_{{0, weights_for_search(study)},
              static_cast<double>(study.shown.size()) - 1,
@@ -68,9 +68,7 @@ Sums::Sums(const Study& study, Crew& crew, std::size_t most_kinds)
       meanings_[2 * fact + is_habit] = row;
     }
   }
-  clauses_.resize(std::min(most_kinds, study.model->kinds().size()));
-  by_kind_.resize(clauses_.size());
-  crew.run(clauses_.size(), [&](std::size_t kind, std::size_t) { add_kind(kind, possible); });
+  for (const Kind& kind : study.model->kinds()) add_kind(kind, possible);
 }
 
 double Sums::habit_share(double odds) const {
@@ -79,11 +77,9 @@ double Sums::habit_share(double odds) const {
   return lasting / (lasting + 1 / kMostHabit + odds / kHabit);
 }
 
-void Sums::add_kind(std::size_t number, std::span<const int> possible) {
-  const Kind& kind = study_.model->kinds()[number];
-  std::vector<rules::Clause>& clauses = clauses_[number] =
-      std::vector<rules::Clause>(meanings_.size());
-  std::vector<int> heads, optional;
+void Sums::add_kind(const Kind& kind, std::span<const int> possible) {
+  auto& [clauses, heads, optional] = by_kind_.emplace_back();
+  clauses.resize(meanings_.size());
   for (int fact : possible) {
     const int node = study_.bank->facts()[fact].node, clause = 2 * fact;
     const double odds = kind.odds[node];
@@ -96,22 +92,27 @@ void Sums::add_kind(std::size_t number, std::span<const int> possible) {
       clauses[clause + 1] = {meanings_[clause + 1], of_habit / (1 + odds - of_habit)},
                        optional.push_back(clause + 1);
   }
-  if (kind.head == rules::kAbsent || !heads.empty())
-    by_kind_[number].emplace(clauses, heads, optional, drawn_, words_);
 }
 
-std::vector<Term> Sums::run(std::size_t keep, Random& random, Staff& staff) {
+rules::Conjunctions Sums::conjunctions(std::size_t kind) const {
+  const auto& [clauses, heads, optional] = by_kind_[kind];
+  return {clauses, heads, optional, drawn_, words_};
+}
+
+std::vector<Term> Sums::run(std::size_t keep, Random& random, Staff& staff) const {
   const SceneModel& model = *study_.model;
-  for (auto& kind : by_kind_) {
-    if (kind) kind->plan(keep, staff.crew);
+  std::vector<std::optional<rules::Conjunctions>> planned(by_kind_.size());
+  for (std::size_t k = 0; k < planned.size(); ++k) {
+    if (model.kinds()[k].head == rules::kAbsent || !by_kind_[k].heads.empty())
+      planned[k].emplace(conjunctions(k)).plan(keep, staff.crew);
   }
   const std::uint64_t seed = random.bits();
   std::vector<std::vector<Term>> found(kGroups);
   staff.crew.run(kGroups, [&](std::size_t group, std::size_t) {
     Random own(seed, group);
     for (std::size_t k = 0; k < by_kind_.size(); ++k) {
-      if (!by_kind_[k]) continue;
-      for (rules::Term& term : by_kind_[k]->sum(own, staff.stop)) {
+      if (!planned[k]) continue;
+      for (rules::Term& term : planned[k]->sum(own, staff.stop)) {
         term.odds *= std::exp(model.log_prior_of_none(k));
         found[group].push_back({std::move(term), k, group});
       }
@@ -133,11 +134,7 @@ double Sums::leniency(std::size_t kind, int clause) const {
 }
 
 Words Sums::meaning(const rules::Conjunction& clauses) const {
-  Words all(words_, ~Word{0});
-  for (int clause : clauses) {
-    for (std::size_t i = 0; i < words_; ++i) all[i] &= meanings_[clause][i];
-  }
-  return all;
+  return rules::all_of(clauses, words_, [&](int clause) { return meanings_[clause]; });
 }
 
 rules::Conjunction Sums::pruned(rules::Conjunction clauses,

@@ -11,15 +11,15 @@ namespace gridmcmc::scene {
 
 class Sums {
  public:
-  Sums(const Study& study, Crew& crew, std::size_t most_kinds = ~std::size_t{0});
+  explicit Sums(const Study& study);
 
   const rules::Drawn& drawn() const { return drawn_; }
-  const rules::Conjunctions& of_first_kind() const { return *by_kind_[0]; }
+  rules::Conjunctions conjunctions(std::size_t kind) const;
   // A sum for each group, whose odds include the chance that no other question is asked.
-  std::vector<Term> run(std::size_t keep, Random& random, Staff& staff);
+  std::vector<Term> run(std::size_t keep, Random& random, Staff& staff) const;
 
   rules::Conjunction facts_of(rules::Conjunction clauses) const;
-  double odds(std::size_t kind, int clause) const { return clauses_[kind][clause].odds; }
+  double odds(std::size_t kind, int clause) const { return by_kind_[kind].clauses[clause].odds; }
   // The chance that an image may fail this clause and still belong.
   double leniency(std::size_t kind, int clause) const;
   Words meaning(const rules::Conjunction& clauses) const;
@@ -28,7 +28,12 @@ class Sums {
                             const std::function<bool(int, const Word*)>& needless) const;
 
  private:
-  void add_kind(std::size_t number, std::span<const int> possible);
+  struct OfKind {
+    std::vector<rules::Clause> clauses;
+    std::vector<int> heads, optional;
+  };
+
+  void add_kind(const Kind& kind, std::span<const int> possible);
   double habit_share(double odds) const;
 
   const Study& study_;
@@ -36,8 +41,7 @@ class Sums {
   std::size_t words_;  // the bank's, and then the non-members'
   Words rows_;
   std::vector<const Word*> meanings_;  // by clause: twice the fact, and one more for its habit
-  std::vector<std::vector<rules::Clause>> clauses_;
-  std::vector<std::optional<rules::Conjunctions>> by_kind_;
+  std::vector<OfKind> by_kind_;
 };
 
 }  // namespace gridmcmc::scene
