@@ -211,7 +211,7 @@ void bind_posterior(py::module_& module) {
             return with_staff(posterior.model(), threads, tick, [&](Staff& staff) {
               std::vector<std::pair<Description, double>> listed;
               std::vector<std::size_t> terms;
-              for (const auto& [instance, mass, term] : posterior.best_rules(count)) {
+              for (const auto& [instance, mass, term] : posterior.best_rules(count, staff.crew)) {
                 listed.emplace_back(describe(posterior.model(), instance, staff.answers()), mass);
                 terms.insert(terms.end(), pictures, term);
               }

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "rules/listing.hpp"
+#include "scene/wording.hpp"
 #include "support/log_math.hpp"
 
 namespace gridmcmc::scene {
@@ -12,6 +13,7 @@ namespace {
 // How many meanings each group's sum keeps. With a whole bank, that is the only source of error.
 constexpr std::size_t kKept = 24, kKeptOfWhole = 256, kKeptOfWholeBriefly = 12;
 constexpr std::size_t kStepsOfDraw = 24, kReadingsOfAll = 16384, kFewestReadings = 512;
+constexpr std::size_t kFewestWorded = 16;
 constexpr double kLeastListed = 1e-4, kMostOfTail = 4;
 
 template <class Visit>
@@ -205,11 +207,10 @@ Readings ScenePosterior::readings(std::size_t example) const {
   return after;
 }
 
-std::vector<ScenePosterior::Listed> ScenePosterior::best_rules(std::size_t count) const {
-  if (terms_.empty()) return {};
-  const Sums sums(study_);
+std::vector<ScenePosterior::Gathered> ScenePosterior::gathered(std::size_t count,
+                                                               const Sums& sums) const {
   const Bank& bank = *study_.bank;
-  std::map<std::pair<std::size_t, Words>, Listed> by_meaning;
+  std::map<std::pair<std::size_t, Words>, Gathered> by_meaning;
   std::vector<std::size_t> order(terms_.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t t) { return -terms_[t].mass[kAll]; });
@@ -231,17 +232,51 @@ std::vector<ScenePosterior::Listed> ScenePosterior::best_rules(std::size_t count
           shorter >= score + std::log(std::min(sums.odds(term.kind, clause), 0.2));
       return is_needless && (score = shorter, true);
     });
+    Gathered& found = by_meaning[{term.kind, bank.meaning(sums.facts_of(clauses))}];
+    if (found.terms.empty()) found.clauses = clauses;
+    found.terms.push_back(t), found.mass += term.mass[kAll];
+  }
+  std::vector<Gathered> best;
+  for (auto& [meaning, found] : by_meaning) best.push_back(std::move(found));
+  std::ranges::stable_sort(best, std::greater(), &Gathered::mass);
+  best.resize(std::min(best.size(), count));
+  return best;
+}
+
+std::vector<ScenePosterior::Listed> ScenePosterior::best_rules(std::size_t count,
+                                                               Crew& crew) const {
+  if (terms_.empty()) return {};
+  const Sums sums(study_);
+  const Bank& bank = *study_.bank;
+  // A short list is the start of a longer one.
+  std::vector<Gathered> groups = gathered(std::max(count, kFewestWorded), sums);
+  crew.run(groups.size(), [&](std::size_t i, std::size_t) {
+    std::vector<double> drawn(bank.images().size());
+    for (std::size_t t : groups[i].terms) {
+      const Weighed& term = terms_[t];
+      const double unit = term.mass[kAll] / sums.drawn().size(term.meaning.data());
+      for_each_accepted(term.meaning, 0, drawn.size(),
+                        [&](std::size_t j) { drawn[j] += unit * bank.weights()[j][kAll]; });
+    }
+    groups[i].clauses =
+        worded(groups[i].clauses, terms_[groups[i].terms[0]].kind, drawn, study_, sums);
+  });
+  std::vector<Listed> best;
+  for (const auto& [clauses, terms, mass] : groups) {
+    const Rule rule = bank.rule(sums.facts_of(clauses));
+    auto same = std::ranges::find_if(best, [&](const Listed& one) {
+      return std::ranges::is_permutation(one.instance.rule, rule);
+    });
+    if (same != best.end()) {
+      same->mass += mass;
+      continue;
+    }
     // The first example, as the rule reads it.
     std::size_t place = study_.shown[0].first;
     for (const Words meaning = sums.meaning(clauses); !rules::bit_at(meaning.data(), place);)
       ++place;
-    const rules::Conjunction facts = sums.facts_of(clauses);
-    const Listed listed{{term.kind, bank.rule(facts), bank.images()[place]}, 0, t};
-    by_meaning.try_emplace({term.kind, bank.meaning(facts)}, listed).first->second.mass +=
-        term.mass[kAll];
+    best.push_back({{terms_[terms[0]].kind, rule, bank.images()[place]}, mass, terms[0]});
   }
-  std::vector<Listed> best;
-  for (auto& [meaning, listed] : by_meaning) best.push_back(std::move(listed));
   std::ranges::stable_sort(best, std::greater(), &Listed::mass);
   best.resize(std::min(best.size(), count));
   return best;

@@ -26,7 +26,7 @@ class ScenePosterior {
   Readings readings(std::size_t example) const;
 
   // Each stands also for the rules that add facts which the examples do not support.
-  std::vector<Listed> best_rules(std::size_t count) const;
+  std::vector<Listed> best_rules(std::size_t count, Crew& crew) const;
   std::vector<Bitboard> draw(std::size_t count, Random& random, Staff& staff) const;
   std::vector<Bitboard> draw_from(std::span<const std::size_t> terms, Random& random,
                                   Staff& staff) const;
@@ -38,6 +38,14 @@ class ScenePosterior {
     std::vector<double> leniencies{};  // of those
   };
 
+  // Terms that differ only in facts which the examples do not support, the likeliest first.
+  struct Gathered {
+    rules::Conjunction clauses;
+    std::vector<std::size_t> terms;
+    double mass = 0;
+  };
+
+  std::vector<Gathered> gathered(std::size_t count, const Sums& sums) const;
   bool is_background() const {
     return study_.shown.size() == 1 && study_.lesson.non_members.empty();
   }

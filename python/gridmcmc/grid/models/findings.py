@@ -82,8 +82,8 @@ class Diagnostics:
         late_mass: That of the modes that a chain found in the second half of its work.
         log_evidence_gap: Where a sum was bounded and not completed, the most by which the true
             log evidence can be higher.
-        typicality: Under the scene model, the chance that an example is nearer to one of the
-            posterior's draws than to another example. It is about a half if the rule was found.
+        typicality: Under the scene model, the chance that an example is odder than a draw of
+            the posterior, given the other examples. It is about a half if the rule was found.
     """
 
     converged: bool = True

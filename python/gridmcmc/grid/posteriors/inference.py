@@ -28,7 +28,7 @@ from gridmcmc.grid.posteriors.posterior import Posterior
 from gridmcmc.options import Progress
 
 WORSE_THAN_CELLS = "worse than independent cells"
-_LEAST_TYPICAL = 0.34
+_LEAST_TYPICAL = 0.32
 _MOST_ERROR = 1.0  # for each example
 
 

@@ -163,7 +163,7 @@ MEASURES = _words(
 
 # Of the figure alone.
 COUNT = Word("{} object(s)", 25, "objects", Use.VALUES)
-VARIETY = Word("has {} different shape(s)", 3, "different shapes", Use.VALUES)
+VARIETY = Word("has objects of {} shape(s)", 3, "different shapes", Use.VALUES)
 ARRANGEMENTS = [
     *_bounds("has {} objects", 4, "objects", range(2, 7)),
     Word("has an even number of objects", 1, "even count"),
