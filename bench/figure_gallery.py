@@ -7,6 +7,7 @@ import argparse
 import random
 import statistics
 import sys
+import warnings
 from collections import defaultdict
 from pathlib import Path
 
@@ -44,6 +45,7 @@ def main() -> None:
     parser.add_argument("--noise", type=float, default=0.0)
     parser.add_argument("--unseen", action="store_true", help="use the rules of scene_gallery.py")
     options = parser.parse_args()
+    warnings.simplefilter("ignore", gridmcmc.Notice)
     rows, names = defaultdict(list), {}
     for seed in range(options.first, options.first + options.seeds):
         rng, found = random.Random(seed), (unseen_cases if options.unseen else cases)(seed)

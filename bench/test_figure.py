@@ -19,7 +19,7 @@ def solve(examples, noise):
 @pytest.mark.parametrize("side", [5, 6, 7, 8])
 def test_tables(benchmark, side):
     model, grid = FigureModel(), read_images("/".join(["0" * side] * side))[0].grid
-    benchmark.pedantic(model._on, (grid, 2), setup=tables._slot.cache_clear, rounds=3)
+    benchmark.pedantic(model._on, (grid, 2), setup=tables._KEPT.slots.cache_clear, rounds=3)
 
 
 @pytest.mark.filterwarnings("ignore::gridmcmc.Notice")

@@ -27,15 +27,11 @@ Readings::Readings(const Observed& example, double noise, const Background& back
     explore(background, effort * kStepsOfChain, random, stop);
     return;
   }
-  // In the order of `all_images`.
-  std::array<double, 65> by_flips{1};
-  for (std::size_t flips = 1; flips < by_flips.size(); ++flips)
-    by_flips[flips] = by_flips[flips - 1] * odds;
   Bitboard cells = 0;
   do {
     const Bitboard image = (seen.ink & ~free) | cells;
     images.push_back(image);
-    weights.push_back(Estimate::exact(by_flips[seen.flips(image)] * background.chance(image)));
+    weights.push_back(Estimate::exact(weight(image, background)));
   } while ((cells = (cells - free) & free));
 }
 

@@ -7,7 +7,7 @@ namespace {
 
 // The odds that a fact is a habit: at most, for an obscure question; and over the odds of a common
 // one. Both are for four examples, and each further one multiplies them by the last.
-constexpr double kMostHabit = 9, kHabit = 0.2, kHabitLasts = 0.7;
+constexpr double kMostHabit = 20, kHabit = 0.3, kHabitLasts = 0.7;
 constexpr double kUnseenMoves = 8;
 
 // Among thousands of readings, some share a rule by chance, and nothing else in the bank follows

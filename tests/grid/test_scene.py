@@ -20,8 +20,8 @@ THREE = ["10001/00000/00100", "00100/10000/00011", "11001/00000/01000", "10000/1
 quietly = pytest.mark.filterwarnings("ignore::gridmcmc.Notice")
 
 
-def examples_of(name, count=4):
-    return np.array(BY_NAME[name].examples(np.random.default_rng(0), count))
+def examples_of(name, count=4, seed=0):
+    return np.array(BY_NAME[name].examples(np.random.default_rng(seed), count))
 
 
 @quietly
@@ -32,6 +32,8 @@ def examples_of(name, count=4):
         ("all are squares", "every object is a square"),
         ("digit 8", "this shape, stretched: ###/#.#/###/#.#/###"),
         ("parallel lines", "is parallel to"),
+        ("a shape and its enlargement", "is an enlargement of"),
+        ("contains a plus", "some object is a small plus"),
     ],
 )
 def test_a_rule_is_named_and_followed(rule, words):
@@ -44,15 +46,15 @@ def test_a_rule_is_named_and_followed(rule, words):
 
 @quietly
 def test_a_dot_outside_a_box_is_not_a_dot_inside():
-    inside, outside = examples_of("dot inside a box", 30), examples_of("dot outside a box", 30)
-    assert max(gridmcmc.infer(inside[:20], model="scene").membership(outside)) < 0.3
-    posterior = gridmcmc.infer(outside[:20], model="scene", non_members=inside[:1])
-    assert (
-        np.mean(posterior.membership(outside[20:]))
-        > 0.5
-        > 0.1
-        > np.mean(posterior.membership(inside))
-    )
+    """Twenty examples can share a fact by chance, so some new members are refused."""
+    kept = []
+    for seed in range(3):
+        inside, outside = (examples_of(f"dot {x} a box", 40, seed) for x in ("inside", "outside"))
+        for own, other in (inside, outside), (outside, inside):
+            posterior = gridmcmc.infer(own[:20], model="scene")
+            assert np.mean(posterior.membership(other)) < 0.1
+            kept.append(np.mean(posterior.membership(own[20:])))
+    assert np.mean(kept) > 0.8
 
 
 @quietly

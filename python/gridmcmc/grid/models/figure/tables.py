@@ -1,8 +1,6 @@
 """The figure model on one grid: the core's tables, and the weights that each component takes."""
 
-import threading
 from collections.abc import Mapping
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +8,7 @@ from numpy.typing import NDArray
 from gridmcmc import _core
 from gridmcmc.errors import InputError
 from gridmcmc.grid.images.image import Grid
-from gridmcmc.grid.models.core_calls import core_errors
+from gridmcmc.grid.models.core_calls import Kept, core_errors
 from gridmcmc.grid.models.figure.ensemble import Factors
 from gridmcmc.grid.models.figure.families import FAMILIES, Family
 from gridmcmc.grid.models.figure.free_shapes import FreeShapeTable
@@ -27,7 +25,7 @@ LAYOUTS = [
     *((3, relation, 0) for relation in ("anywhere", "apart")),
 ]
 _MOST_FACTORS = 3
-_BUILDING = threading.Lock()
+_KEPT: "Kept[Tables]" = Kept()
 
 
 class Tables:
@@ -101,20 +99,11 @@ class Tables:
 def tables_for(
     grid: Grid, own: Mapping[str, ShapeFamily], weights: Weights, threads: int
 ) -> Tables:
-    """Built on first use, and kept for the last few grids."""
     families = tuple(
         (name, f.shapes, tuple(f.parameters.items()), f.simple) for name, f in own.items()
     )
-    with _BUILDING:
-        slot = _slot(grid, families, bindings := tuple(weights["parameters"].values()))
-        if not slot:
-            slot.append(Tables(grid, own, bindings, threads))
-        return slot[0]
-
-
-@lru_cache(maxsize=4)
-def _slot(*key: object) -> list[Tables]:
-    return []
+    bindings = tuple(weights["parameters"].values())
+    return _KEPT.get((grid, families, bindings), lambda: Tables(grid, own, bindings, threads))
 
 
 def _family_rows(family: Family, side: int) -> tuple[list[int], list[int], list[int], bool]:

@@ -81,7 +81,7 @@ def _of_things(
     view: View, questions: float, noun: str, roles: Sequence[Word], measures: Sequence[Word]
 ) -> Grammar:
     """It lacks the productions of Property and of Test."""
-    grammar = Grammar(view, questions, 5, 1)
+    grammar = Grammar(view, questions, 7.5, 1)
     grammar.add_words("Any", [Word(noun, 1, "any")])
     grammar.add_words("Role", [role._replace(text=f"the {role.text} {noun}") for role in roles])
     grammar.add_claims("Any", "Property", every=5, some=3)
@@ -104,17 +104,17 @@ class OwnWords(NamedTuple):
 
 
 def of_objects(own: OwnWords) -> Grammar:
-    grammar = _of_things(View.OBJECTS, 6, "object", words.ROLES, [*words.MEASURES, *own.measures])
+    grammar = _of_things(View.OBJECTS, 12, "object", words.ROLES, [*words.MEASURES, *own.measures])
     grammar.add_claims("Noun", "Property", every=0.7, some=1)
     called = [test._replace(text=f"object that {test.text}") for test in own.tests]
     grammar.add_words("Noun", [*words.NOUNS, *called])
     grammar.add_words("Test", [*words.TESTS, *own.tests])
     grammar.add("Property", SAME, "Bound", weight=2)
     grammar.add_words("Bound", words.BOUNDS)
-    grammar.add("Property", SOME, "Relation", weight=2, text="another", others=True)
-    grammar.add("Property", EVERY, "Relation", weight=2, text="every other", others=True)
+    grammar.add("Property", SOME, "Relation", weight=4, text="another", others=True)
+    grammar.add("Property", EVERY, "Relation", weight=4, text="every other", others=True)
     grammar.add_words("Relation", [*words.RELATIONS, *own.relations])
-    grammar.add(WHETHER, EVERY, "Ordered", weight=1.5)
+    grammar.add(WHETHER, EVERY, "Ordered", weight=3)
     grammar.add("Ordered", EVERY, "If order", others=True)
     grammar.add("If order", implies, "Order", "Relation")
     grammar.add_words("Order", words.ORDERS)
@@ -122,7 +122,7 @@ def of_objects(own: OwnWords) -> Grammar:
 
 
 def of_lines(view: View, noun: str, start: str, end: str) -> Grammar:
-    grammar = _of_things(view, 2.2, noun, words.LINE_ROLES, words.LINE_MEASURES)
+    grammar = _of_things(view, 2.9, noun, words.LINE_ROLES, words.LINE_MEASURES)
     grammar.add_words("Test", words.line_tests(start, end))
     return grammar
 

@@ -1,20 +1,19 @@
 """Rules about objects on one grid, and the posteriors that were last asked for."""
 
-import threading
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 from gridmcmc import _core
 from gridmcmc.grid.images.image import Grid
-from gridmcmc.grid.models.core_calls import core_errors
+from gridmcmc.grid.models.core_calls import Kept, core_errors
 from gridmcmc.grid.models.figure.families import DETAIL, FAMILIES
 from gridmcmc.grid.models.scene.language import OwnWords
 from gridmcmc.grid.models.scene.own_words import Primitives, own_weight, own_words
 from gridmcmc.grid.models.scene.questions import Questions
 from gridmcmc.grid.models.settings import Settings
 
-_BUILDING = threading.Lock()
+_KEPT: "Kept[Tables]" = Kept()
 
 
 class Tables:
@@ -58,16 +57,8 @@ def familiar_shapes(grid: Grid) -> list[int]:
 def tables_for(
     grid: Grid, primitives: Primitives, background: Callable[..., Any] | None, settings: Settings
 ) -> Tables:
-    """Built on first use, and kept for the last few grids."""
-    with _BUILDING:
-        if not (slot := _slot(grid, primitives, background)):
-            slot.append(Tables(grid, primitives, background, settings))
-        return slot[0]
-
-
-@lru_cache(maxsize=4)
-def _slot(*key: object) -> list[Tables]:
-    return []
+    key = grid, primitives, background
+    return _KEPT.get(key, lambda: Tables(*key, settings))
 
 
 @lru_cache(maxsize=1)
