@@ -18,16 +18,6 @@ constexpr double kLeastWorth = 1e-4, kLeastProposed = 0.01;
 constexpr std::size_t kDecidedPerKept = 3;
 constexpr int kMostPasses = 60;
 
-// False if the clause takes nothing away.
-bool intersect(const Words& meaning, const Word* clause, Words& both) {
-  Word removed = 0;
-  for (std::size_t i = 0; i < meaning.size(); ++i) {
-    both[i] = meaning[i] & clause[i];
-    removed |= meaning[i] ^ both[i];
-  }
-  return removed != 0;
-}
-
 double log_score_of(const Drawn& drawn, const Word* meaning, double size, double log_slip) {
   if (size == 0) return kLogZero;
   double score = -drawn.power * std::log(size);

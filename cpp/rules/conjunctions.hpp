@@ -41,14 +41,21 @@ struct Clause {
 
 using Conjunction = std::vector<int>;  // the numbers of its clauses
 
+// False if the clause takes nothing away.
+inline bool intersect(const Words& meaning, const Word* clause, Words& both) {
+  Word removed = 0;
+  for (std::size_t i = 0; i < meaning.size(); ++i) {
+    both[i] = meaning[i] & clause[i];
+    removed |= meaning[i] ^ both[i];
+  }
+  return removed != 0;
+}
+
 // The items that all of its clauses accept, given the meaning of each.
 template <class MeaningOf>
 Words all_of(const Conjunction& rule, std::size_t words, const MeaningOf& meaning_of) {
   Words all(words, ~Word{0});
-  for (int clause : rule) {
-    const Word* meaning = meaning_of(clause);
-    for (std::size_t i = 0; i < words; ++i) all[i] &= meaning[i];
-  }
+  for (int clause : rule) intersect(all, meaning_of(clause), all);
   return all;
 }
 

@@ -13,7 +13,7 @@ namespace {
 // How many meanings each group's sum keeps. With a whole bank, that is the only source of error.
 constexpr std::size_t kKept = 24, kKeptOfWhole = 256, kKeptOfWholeBriefly = 12;
 constexpr std::size_t kStepsOfDraw = 24, kReadingsOfAll = 16384, kFewestReadings = 512;
-constexpr std::size_t kFewestWorded = 16;
+constexpr std::size_t kFewestWorded = 10;
 constexpr double kLeastListed = 1e-4, kMostOfTail = 4;
 
 template <class Visit>

@@ -22,6 +22,7 @@ class Sums {
   double odds(std::size_t kind, int clause) const { return by_kind_[kind].clauses[clause].odds; }
   // The chance that an image may fail this clause and still belong.
   double leniency(std::size_t kind, int clause) const;
+  const Word* meaning(int clause) const { return meanings_[clause]; }
   Words meaning(const rules::Conjunction& clauses) const;
   // Drops the clauses that are `needless`, given the meaning without them; the last first.
   rules::Conjunction pruned(rules::Conjunction clauses,

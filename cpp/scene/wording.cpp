@@ -48,18 +48,20 @@ rules::Conjunction worded(const rules::Conjunction& own, std::size_t kind,
       unsaid.push_back(clause);
   }
 
-  // The best return comes first, and a fact may pay only through a later one.
+  // The best return comes first. A fact may pay only through the next one, so one loss is borne.
   std::size_t length = said.size();
-  for (double profit = 0, most = said.empty() && !own.empty() ? kLogZero : 0;;) {
-    const double before = worth(sums.meaning(said).data());
+  double profit = 0, most = said.empty() && !own.empty() ? kLogZero : 0;
+  while (said.size() < length + 2) {
+    const Words before = sums.meaning(said);
+    const double had = worth(before.data());
     std::pair<double, int> best{kLeastReturn, rules::kAbsent};
-    for (int clause : unsaid) {
-      said.push_back(clause);
-      const Words meaning = sums.meaning(said);
-      if (share(meaning.data()) >= kShareOfAll * all)
-        best = std::max(best, {(worth(meaning.data()) - before) / cost(clause), clause});
-      said.pop_back();
-    }
+    Words after(before.size());
+    std::erase_if(unsaid, [&](int clause) {
+      if (!rules::intersect(before, sums.meaning(clause), after)) return true;
+      const std::pair tried{(worth(after.data()) - had) / cost(clause), clause};
+      if (tried > best && share(after.data()) >= kShareOfAll * all) best = tried;
+      return tried.first < kLeastReturn / 4;
+    });
     if (best.second == rules::kAbsent) break;
     said.push_back(best.second);
     if ((profit += (best.first - 1) * cost(best.second)) > most)
