@@ -6,8 +6,19 @@
 namespace gridmcmc::scene {
 namespace {
 
-constexpr std::size_t kWalkers = 32 * kGroups, kImagesAtOnce = 128;
+constexpr std::size_t kWalkers = 32 * kGroups, kImagesAtOnce = 384;
 constexpr double kHeavy = 6;  // expected draws
+
+// Gives `visit` the images in runs of whole words, with the place of the first and a worker.
+void for_each_run(std::span<const Bitboard> images, Staff& staff, const auto& visit) {
+  const std::size_t length =
+      std::min(kImagesAtOnce, 64 * rules::words_for(images.size() / staff.crew.size()));
+  staff.crew.run((images.size() + length - 1) / length, [&](std::size_t task, std::size_t worker) {
+    staff.stop.check();
+    const std::size_t first = task * length;
+    visit(images.subspan(first, std::min(length, images.size() - first)), first, worker);
+  });
+}
 
 // Solves a small positive definite system in place.
 void solve_linear(std::vector<double>& matrix, std::vector<double>& sides) {
@@ -60,12 +71,8 @@ void Bank::add(std::span<const Bitboard> images, bool are_listed, Staff& staff) 
   entries_.resize(end, {kVoid, 0, 0});
   weights_.resize(end, Estimate::exact(0));
   for (Words& meaning : meanings_) meaning.resize(words());
-  staff.crew.run((images.size() + kImagesAtOnce - 1) / kImagesAtOnce, [&](std::size_t task,
-                                                                          std::size_t worker) {
-    staff.stop.check();
-    const std::size_t start = first + task * kImagesAtOnce;
-    const std::span some =
-        std::span(images_).subspan(start, std::min(kImagesAtOnce, first + images.size() - start));
+  for_each_run(images, staff, [&](auto some, std::size_t place, std::size_t worker) {
+    const std::size_t start = first + place;
     Answers& answers = staff.answers(worker);
     answers.ask(some, plan_);
     for (std::size_t i = 0; i < facts_.size(); ++i)
@@ -130,14 +137,10 @@ void Bank::update_favours(Target& target) const {
 void Bank::add_commonest(const Target& target, std::span<const Rule> judged, Staff& staff) {
   const std::span commonest = background_.commonest();
   std::vector<double> shares(commonest.size());
-  staff.crew.run((commonest.size() + kImagesAtOnce - 1) / kImagesAtOnce,
-                 [&](std::size_t task, std::size_t worker) {
-                   const std::size_t first = task * kImagesAtOnce;
-                   const std::span some =
-                       commonest.subspan(first, std::min(kImagesAtOnce, commonest.size() - first));
-                   Panel panel(questions_, judged);
-                   panel.favours(some, target.round.weights, staff.answers(worker), &shares[first]);
-                 });
+  for_each_run(commonest, staff, [&](auto some, std::size_t first, std::size_t worker) {
+    Panel(questions_, judged)
+        .favours(some, target.round.weights, staff.answers(worker), &shares[first]);
+  });
   std::vector<Bitboard> found;
   for (std::size_t i = 0; i < commonest.size() && found.size() < 64; ++i) {
     if (shares[i] > 0 && !listed_.find(commonest[i]) &&
