@@ -12,7 +12,8 @@ constexpr double kShareOfEach = 0.87, kShareOfAll = 0.8;
 constexpr double kLeastOddsSaid = 1e-3;
 // In nats: what any fact and a denial cost beyond their odds, and what a refusal is worth.
 constexpr double kOfFact = 1, kOfDenial = 2, kOfRefusal = 10;
-constexpr double kOfValue = 1.2;      // times the surprise of a value, which must be spelt out
+// A value must be spelt out, which costs a multiple of its surprise beyond that of a small number.
+constexpr double kOfValue = 1.4, kOfSmallNumber = 3;    
 constexpr double kLeastReturn = 0.2;  // on its cost, for a fact to be tried
 
 }  // namespace
@@ -28,7 +29,7 @@ rules::Conjunction worded(const rules::Conjunction& own, std::size_t kind,
     const double surprise = study.model->questions().is_yes_or_no(facts[clause / 2].node)
                                 ? 0
                                 : -std::log(sums.drawn().size(study.bank->meaning(clause / 2)));
-    return kOfFact + kOfDenial * is_denial(clause) + kOfValue * std::max(surprise, 0.0) -
+    return kOfFact + kOfDenial * is_denial(clause) + kOfValue * std::max(surprise - kOfSmallNumber, 0.0) -
            std::log(std::min(sums.odds(kind, clause), 1.0));
   };
   const auto worth = [&](const Word* meaning) {
