@@ -14,14 +14,18 @@ namespace {
 constexpr double kLeastLogSlip = -30;
 // A rule that is behind may gain from later clauses, so thinning is gentler than the scores.
 constexpr double kThinningPower = 0.6;
-constexpr double kLeastWorth = 1e-4, kLeastProposed = 0.01;
+constexpr double kLeastWorth = 1e-4, kLeastProposed = 0.01, kMostProposed = 0.1;
 constexpr std::size_t kDecidedPerKept = 3;
 constexpr int kMostPasses = 60;
 
 double log_score_of(const Drawn& drawn, const Word* meaning, double size, double log_slip) {
   if (size == 0) return kLogZero;
-  double score = -drawn.power * std::log(size);
-  for (const Scale& example : drawn.examples) score += std::log(example(meaning));
+  double score = 0;
+  for (const Scale& example : drawn.examples) {
+    const double accepted = example(meaning);
+    score += std::log(accepted), size = std::max(size, accepted);
+  }
+  score -= drawn.power * std::log(size);
   for (std::size_t item : drawn.non_members) score += bit_at(meaning, item) ? log_slip : 0;
   return score;
 }
@@ -82,6 +86,16 @@ double Scale::operator()(const Word* meaning) const {
       totals[four % 4] += sums[16 * four + (word >> 4 * four & 15)];
   }
   return (totals[0] + totals[1]) + (totals[2] + totals[3]);
+}
+
+std::size_t Scale::pick(const Word* meaning, Random& random) const {
+  double left = random.uniform() * (*this)(meaning);
+  std::size_t picked = 0;
+  for (std::size_t item = 0; item < sums_.size() / 4 && left >= 0; ++item) {
+    const double weight = sums_[item / 4 * 16 + (std::size_t{1} << item % 4)];
+    if (weight > 0 && bit_at(meaning + first_word_, item)) left -= weight, picked = item;
+  }
+  return 64 * first_word_ + picked;
 }
 
 double Drawn::log_likelihood(const Word* meaning) const {
@@ -210,7 +224,8 @@ void Conjunctions::plan(std::size_t keep, Crew& crew) {
         std::ranges::max(heads_, {}, [&](int one) { return guide_of(drawn_, meaning_of({one})); })};
   std::vector<int> rule;
   const std::vector<std::vector<Gain>> by_place = search(rule, crew);
-  const double log_whole = guide_of(drawn_, meaning_of_classes(rule, rule.size()));
+  const Words whole = meaning_of_classes(rule, rule.size());
+  const double log_whole = guide_of(drawn_, whole);
 
   for (std::size_t at = 0; at < rule.size(); ++at) {
     const Words others = meaning_of_classes(rule, at);
@@ -231,11 +246,21 @@ void Conjunctions::plan(std::size_t keep, Crew& crew) {
     int number;
   };
   std::vector<Step> steps;
+  Words both(words_);
+  const double of_first = drawn_.is_all_uncertain() ? drawn_.examples[0](whole.data()) : 0;
   for (std::size_t i = 0; i < classes_.size(); ++i) {
     Class& each = classes_[i];
     const double added =
         log_whole > kLogZero ? std::exp(by_place.back()[i].log_score - log_whole) : 0;
     each.proposed = each.odds * std::max(added / capped(each.odds), kLeastProposed);
+    if (of_first > 0) {
+      // It is drawn only where it accepts a reading of the first example.
+      intersect(whole, each.meaning, both);
+      const double share = drawn_.examples[0](both.data()) / of_first;
+      each.proposed = share > 0 ? std::min(each.proposed / share,
+                                           std::max({each.proposed, each.odds, kMostProposed}))
+                                : each.odds;
+    }
     Step step{added - capped(each.odds), {rule.size(), -added}, static_cast<int>(i)};
     for (std::size_t at = 0; at < rule.size(); ++at) {
       const double odds = std::exp(by_place[at][i].log_score - by_place[at][rule[at]].log_score);
@@ -251,17 +276,37 @@ void Conjunctions::plan(std::size_t keep, Crew& crew) {
   std::ranges::stable_sort(steps, {}, &Step::order);
   for (const Step& step : steps)
     decided_.push_back(step.number), classes_[step.number].proposed = 0;
-  for (const Class& each : classes_) others_.add(each.proposed);
+  for (Class& each : classes_)
+    others_.add(each.proposed), each.log_factor = std::log1p(each.proposed);
+}
+
+void Conjunctions::draw_others(Term& term, Random& random) const {
+  const auto take = [&](std::size_t number) {
+    intersect(term.meaning, classes_[number].meaning, term.meaning);
+    term.odds *= classes_[number].odds / classes_[number].proposed;
+    term.drawn.push_back(static_cast<int>(number));
+  };
+  if (!drawn_.is_all_uncertain()) {
+    term.odds *= std::exp(others_.log_total());
+    return others_.draw(random, false, take);
+  }
+  // Classes that were drawn freely would nearly always contradict each other. So they all accept
+  // one reading of the first example, which is drawn with them.
+  const Scale& first = drawn_.examples[0];
+  const double before = first(term.meaning.data());
+  const std::size_t item = first.pick(term.meaning.data(), random);
+  const auto wait = [&] { return -std::log1p(-random.uniform()); };
+  double log_total = 0, next = wait();
+  for (std::size_t number = 0; number < classes_.size(); ++number) {
+    if (bit_at(classes_[number].meaning, item) && (log_total += classes_[number].log_factor) > next)
+      take(number), next = log_total + wait();
+  }
+  term.odds *= std::exp(log_total) * before / first(term.meaning.data());
 }
 
 // Draws the classes that were not decided, and then the clauses of each class.
 Term Conjunctions::finished(Term term, Random& random) const {
-  term.odds *= std::exp(others_.log_total());
-  others_.draw(random, false, [&](std::size_t number) {
-    intersect(term.meaning, classes_[number].meaning, term.meaning);
-    term.odds *= classes_[number].odds / classes_[number].proposed;
-    term.drawn.push_back(static_cast<int>(number));
-  });
+  draw_others(term, random);
   for (int number : std::exchange(term.drawn, {})) {
     if (number < 0 || classes_[number].members.size() == 1) {
       term.drawn.push_back(number < 0 ? ~number : classes_[number].members[0]);

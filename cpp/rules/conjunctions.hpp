@@ -17,6 +17,8 @@ class Scale {
   Scale(std::size_t first, std::span<const double> weights);
   // The weight of the items that a meaning accepts.
   double operator()(const Word* meaning) const;
+  // One of those, by its weight.
+  std::size_t pick(const Word* meaning, Random& random) const;
 
  private:
   std::size_t first_word_;
@@ -24,6 +26,7 @@ class Scale {
 };
 
 // A rule's likelihood is the product of what it accepts of each example, over a power of its size.
+// No true size is less than one of those, so an estimate that is gets raised.
 struct Drawn {
   Scale size;
   double power;
@@ -32,6 +35,8 @@ struct Drawn {
   double log_slip;  // for each non-member that a rule accepts
 
   double log_likelihood(const Word* meaning) const;
+  // Then clauses can contradict each other, since no one item is known to pass them all.
+  bool is_all_uncertain() const { return static_cast<double>(examples.size()) > power; }
 };
 
 struct Clause {
@@ -88,8 +93,9 @@ class Conjunctions {
     const Word* meaning;
     double odds;
     std::vector<int> members;
-    Lottery lottery{};    // of those, if there are several
-    double proposed = 0;  // the odds with which a rule draws it, unless it is decided
+    Lottery lottery{};      // of those, if there are several
+    double proposed = 0;    // the odds with which a rule draws it, unless it is decided
+    double log_factor = 0;  // of one plus those
   };
   struct Gain {
     double log_score, size;
@@ -101,6 +107,7 @@ class Conjunctions {
   std::vector<std::vector<Gain>> search(std::vector<int>& rule, Crew& crew) const;
   Words meaning_of(const Conjunction& rule) const;
   Words meaning_of_classes(std::span<const int> rule, std::size_t left_out) const;
+  void draw_others(Term& term, Random& random) const;
   Term finished(Term term, Random& random) const;
 
   std::span<const Clause> clauses_;

@@ -13,7 +13,8 @@ constexpr std::size_t kFirstDraws = 768, kMostRungs = 10, kFewestRounds = 2, kMo
 constexpr std::size_t kStride = 20, kLooks = 3, kKeptInRound = 12, kRulesOfRound = 32;
 constexpr std::size_t kHints = 8192, kReadings = 2048;
 constexpr double kShareOfNewSum = 0.7;
-constexpr double kRung = 0.025;  // the share of a rule's size that the next rung keeps
+constexpr double kLeastKindWeight = 1e-12;  // even a kind without weight has an evidence
+constexpr double kRung = 0.025;             // the share of a rule's size that the next rung keeps
 // Rounds end once they change the logarithm of a size by less than the first. The second is the
 // error that longer runs still showed beyond the spread of the groups.
 constexpr double kSettled = 0.3, kLeastDrift = 0.15;
@@ -75,8 +76,9 @@ Bank::Round round_of(std::span<const Term> terms, const Study& study, const Sums
                      Random& random) {
   std::vector<double> priorities;
   for (const Term& term : terms)
-    priorities.push_back(std::log(term.odds * study.lesson.kind_weights[term.kind]) +
-                         std::max(sums.drawn().log_likelihood(term.meaning.data()), -1e4));
+    priorities.push_back(
+        std::log(term.odds * std::max(study.lesson.kind_weights[term.kind], kLeastKindWeight)) +
+        std::max(sums.drawn().log_likelihood(term.meaning.data()), -1e4));
   const double best = std::ranges::max(priorities);
   for (double& priority : priorities)
     priority = std::exp(std::max(0.7 * (priority - best), -100.0));

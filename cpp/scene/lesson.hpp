@@ -38,6 +38,8 @@ struct Study {
   Lesson lesson;
   std::vector<Shown> shown;  // by example
   std::shared_ptr<const Bank> bank;
+  // The examples that set the odds of a habit. One that is only being predicted does not count.
+  std::size_t taught = lesson.examples.size();
   double drift = 0;  // in the logarithm of the likely rules' size, during the last rounds
 };
 

@@ -13,8 +13,9 @@ namespace {
 // How many meanings each group's sum keeps. With a whole bank, that is the only source of error.
 constexpr std::size_t kKept = 24, kKeptOfWhole = 256, kKeptOfWholeBriefly = 12;
 constexpr std::size_t kStepsOfDraw = 24, kReadingsOfAll = 16384, kFewestReadings = 512;
+constexpr double kMissedOfVague = 0.7;  // nats an example, about as on wholly hidden ones
 constexpr std::size_t kFewestWorded = 10;
-constexpr double kLeastListed = 1e-4, kMostOfTail = 4;
+constexpr double kLeastListed = 1e-4, kMostOfTail = 4, kEnoughMass = 0.05;
 
 template <class Visit>
 void for_each_accepted(const Words& meaning, std::size_t first, std::size_t count,
@@ -76,6 +77,17 @@ ScenePosterior ScenePosterior::with(const Observed& example, Staff& staff) const
     bank->weigh(true, staff);
     more.study_.bank = bank;
   }
+  if (model().whole_bank() && readings.images.size() == 1) {
+    // Where enough of these very terms accept the image, they say how often it is drawn.
+    std::vector<Term> accepting;
+    double mass = 0;
+    for (const Weighed& term : terms_) {
+      if (rules::bit_at(term.meaning.data(), first))
+        accepting.push_back(term), mass += term.mass[kAll];
+    }
+    if (mass >= kEnoughMass)
+      return more.conclude(std::move(accepting), Sums(more.study_), staff), more;
+  }
   more.search(model().whole_bank() ? kKeptOfWhole / 2 : kKept, random, staff);
   return more;
 }
@@ -110,13 +122,14 @@ double ScenePosterior::log_unit() const {
 
 Estimate ScenePosterior::log_likelihood(const Words& meaning, const rules::Drawn& drawn) const {
   if (model().whole_bank()) return Estimate::exact(drawn.log_likelihood(meaning.data()));
-  Estimate score = accepted_weight(meaning, 0, study_.bank->weights()).mapped([&](double size) {
-    return -drawn.power * std::log(size);
-  });
+  Estimate size = accepted_weight(meaning, 0, study_.bank->weights()), score = Estimate::exact(0);
   for (const Shown& one : study_.shown) {
-    if (!one.is_certain())
-      score += accepted_weight(meaning, one.first, one.readings.weights).logarithm();
+    if (one.is_certain()) continue;
+    const Estimate accepted = accepted_weight(meaning, one.first, one.readings.weights);
+    score += accepted.logarithm();
+    for (std::size_t i = 0; i <= kGroups; ++i) size[i] = std::max(size[i], accepted[i]);
   }
+  score += size.logarithm() * Estimate::exact(-drawn.power);
   for (std::size_t item : drawn.non_members)
     score += Estimate::exact(rules::bit_at(meaning.data(), item) ? drawn.log_slip : 0);
   return score;
@@ -133,7 +146,11 @@ void ScenePosterior::conclude(std::vector<Term> terms, const Sums& sums, Staff& 
     if (one.is_certain()) log_shared += one.readings.weights[0].logarithm();
   }
   // Groups share their start, so their spread misses how far all of them still have to go.
-  log_shared += Estimate::error(sums.drawn().power * study_.drift);
+  // They also all miss the narrow rules that no draw of a vague example's readings follows.
+  double vague = 0;
+  for (const Shown& one : study_.shown) vague += one.readings.drawn_share();
+  vague *= kMissedOfVague / static_cast<double>(study_.shown.size());
+  log_shared += Estimate::error(sums.drawn().power * std::hypot(study_.drift, vague));
   terms_.clear();
   for (Term& term : terms) terms_.push_back({std::move(term)});
   staff.crew.run(kGroups, [&](std::size_t group, std::size_t) {
@@ -214,9 +231,11 @@ std::vector<ScenePosterior::Gathered> ScenePosterior::gathered(std::size_t count
   std::vector<std::size_t> order(terms_.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t t) { return -terms_[t].mass[kAll]; });
+  std::vector<char> has_kind(log_evidences_.size());
   for (std::size_t t : order) {
     const Weighed& term = terms_[t];
-    if (term.mass[kAll] < kLeastListed && by_meaning.size() >= count) break;
+    const bool is_first = !std::exchange(has_kind[term.kind], true);
+    if (term.mass[kAll] < kLeastListed && by_meaning.size() >= count && !is_first) continue;
     // The likeliest rule of the term may since have turned out to accept more.
     rules::Conjunction clauses = term.best;
     if (sums.drawn().log_likelihood(sums.meaning(clauses).data()) <
@@ -239,8 +258,13 @@ std::vector<ScenePosterior::Gathered> ScenePosterior::gathered(std::size_t count
   std::vector<Gathered> best;
   for (auto& [meaning, found] : by_meaning) best.push_back(std::move(found));
   std::ranges::stable_sort(best, std::greater(), &Gathered::mass);
-  best.resize(std::min(best.size(), count));
-  return best;
+  std::ranges::fill(has_kind, false);
+  std::vector<Gathered> kept;
+  for (Gathered& found : best) {
+    if (!std::exchange(has_kind[terms_[found.terms[0]].kind], true) || kept.size() < count)
+      kept.push_back(std::move(found));
+  }
+  return kept;
 }
 
 std::vector<ScenePosterior::Listed> ScenePosterior::best_rules(std::size_t count,
@@ -278,7 +302,6 @@ std::vector<ScenePosterior::Listed> ScenePosterior::best_rules(std::size_t count
     best.push_back({{terms_[terms[0]].kind, rule, bank.images()[place]}, mass, terms[0]});
   }
   std::ranges::stable_sort(best, std::greater(), &Listed::mass);
-  best.resize(std::min(best.size(), count));
   return best;
 }
 

@@ -25,7 +25,8 @@ class ScenePosterior {
   // The posterior over the clean images behind one example.
   Readings readings(std::size_t example) const;
 
-  // Each stands also for the rules that add facts which the examples do not support.
+  // About so many, and at least one of each kind that has mass. Each stands also for the rules that
+  // add facts which the examples do not support.
   std::vector<Listed> best_rules(std::size_t count, Crew& crew) const;
   std::vector<Bitboard> draw(std::size_t count, Random& random, Staff& staff) const;
   std::vector<Bitboard> draw_from(std::span<const std::size_t> terms, Random& random,

@@ -98,6 +98,12 @@ Estimate Readings::total() const {
   return sum;
 }
 
+double Readings::drawn_share() const {
+  double drawn = 0;
+  for (const Estimate& weight : weights) drawn += std::ranges::min(weight) > 0 ? 0 : weight[kAll];
+  return drawn / total()[kAll];
+}
+
 std::vector<Bitboard> Readings::closest(std::vector<Bitboard> candidates, std::size_t count) const {
   std::ranges::sort(candidates, {},
                     [&](Bitboard image) { return std::pair(seen.flips(image), image); });

@@ -17,6 +17,8 @@ struct Readings {
            Random& random, const StopFlag& stop);
 
   Estimate total() const;
+  // Of that, the share of the readings that were drawn and not listed.
+  double drawn_share() const;
   // Those of the images that need the fewest flips.
   std::vector<Bitboard> closest(std::vector<Bitboard> candidates, std::size_t count) const;
   // Keeps the `favourites` and the likeliest, and draws from the rest, to have about `most` in all.

@@ -73,7 +73,7 @@ Sums::Sums(const Study& study)
 
 double Sums::habit_share(double odds) const {
   if (odds == 0) return 0;
-  const double lasting = std::pow(kHabitLasts, static_cast<double>(study_.shown.size()) - 4);
+  const double lasting = std::pow(kHabitLasts, static_cast<double>(study_.taught) - 4);
   return lasting / (lasting + 1 / kMostHabit + odds / kHabit);
 }
 

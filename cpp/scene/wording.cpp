@@ -13,7 +13,8 @@ constexpr double kLeastOddsSaid = 1e-3;
 // In nats: what any fact and a denial cost beyond their odds, and what a refusal is worth.
 constexpr double kOfFact = 1, kOfDenial = 2, kOfRefusal = 10;
 // A value must be spelt out, which costs a multiple of its surprise beyond that of a small number.
-constexpr double kOfValue = 1.4, kOfSmallNumber = 3;    
+constexpr double kOfValue = 1.4, kOfSmallNumber = 3;
+constexpr double kCommonOdds = 0.5;   // of a question whose values all come easily
 constexpr double kLeastReturn = 0.2;  // on its cost, for a fact to be tried
 
 }  // namespace
@@ -26,10 +27,12 @@ rules::Conjunction worded(const rules::Conjunction& own, std::size_t kind,
   };
   const auto is_denial = [&](int clause) { return facts[clause / 2].value == 0; };
   const auto cost = [&](int clause) {
-    const double surprise = study.model->questions().is_yes_or_no(facts[clause / 2].node)
+    const double surprise = study.model->questions().is_yes_or_no(facts[clause / 2].node) ||
+                                    sums.odds(kind, clause) > kCommonOdds
                                 ? 0
                                 : -std::log(sums.drawn().size(study.bank->meaning(clause / 2)));
-    return kOfFact + kOfDenial * is_denial(clause) + kOfValue * std::max(surprise - kOfSmallNumber, 0.0) -
+    return kOfFact + kOfDenial * is_denial(clause) +
+           kOfValue * std::max(surprise - kOfSmallNumber, 0.0) -
            std::log(std::min(sums.odds(kind, clause), 1.0));
   };
   const auto worth = [&](const Word* meaning) {
@@ -51,7 +54,7 @@ rules::Conjunction worded(const rules::Conjunction& own, std::size_t kind,
 
   // The best return comes first. A fact may pay only through the next one, so one loss is borne.
   std::size_t length = said.size();
-  double profit = 0, most = said.empty() && !own.empty() ? kLogZero : 0;
+  double profit = 0, most = said.empty() ? kLogZero : 0;
   while (said.size() < length + 2) {
     const Words before = sums.meaning(said);
     const double had = worth(before.data());

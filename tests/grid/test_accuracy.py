@@ -51,6 +51,19 @@ class CutShort(Density):
         return g.Findings(method="exact", log_evidence=found.value, diagnostics=facts)
 
 
+def test_one_rough_estimate_does_not_blind_the_check():
+    class Rough(Density):
+        def log_evidences(self, sets, settings):
+            whole = Density().log_evidences(sets, settings)
+            return [
+                g.LogEstimate(x.value - 0.5 * (len(images) > 1), 0.2 * ([*images.bits] == [1]))
+                for x, images in zip(whole, sets, strict=True)
+            ]
+
+    with pytest.raises(g.InputError, match='"subsets"'):
+        g.check_model(Rough())
+
+
 def not_exact():
     return pytest.warns(g.Notice, match="not exact")
 

@@ -1,6 +1,7 @@
 """What the scene model learns, how it says so, and a user's own primitives."""
 
 import re
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -100,6 +101,39 @@ def test_it_says_when_it_has_not_found_the_rule():
         missed = gridmcmc.infer(examples_of("digit 8"), model=broad)
     found = gridmcmc.infer(examples_of("digit 8"), model="scene")
     assert missed.diagnostics.typicality < 0.3 < 0.4 < found.diagnostics.typicality
+
+
+@quietly
+def test_a_part_may_have_no_share_or_no_listed_concept():
+    without = gridmcmc.infer(THREE, model=SceneModel(shares={"rules": 0}))
+    assert without.models["figure"].probability == pytest.approx(1)
+    parts = gridmcmc.infer(["110/000/000", "000/011/000"], model="scene", top=1).models
+    assert all(part.best_concept for part in parts.values())
+    assert gridmcmc.infer(["000/000/000"] * 3, model="scene").concepts[0].program == "no objects"
+
+
+@quietly
+def test_a_new_model_asks_its_primitives_anew():
+    @dataclass
+    class Larger:
+        size: int
+
+        def __call__(self, thing):
+            return thing.size > self.size
+
+    test, examples = Larger(2), ["110/100", "011/011", "111/010"]
+    before = gridmcmc.infer(examples, model=SceneModel(primitives={"big": test})).log_evidence
+    test.size = 100
+    after = gridmcmc.infer(examples, model=SceneModel(primitives={"big": test})).log_evidence
+    assert before != after  # with the old answers, the same seed would give the same estimate
+
+
+@pytest.mark.parametrize(
+    "odd", [lambda a, b: "no", lambda x: x.size > 1 and x.width, lambda x: None]
+)
+def test_a_primitive_that_mixes_kinds_of_answer_is_refused(odd):
+    with pytest.raises(InputError, match=r"primitive 'odd'.*True"):
+        gridmcmc.infer(["110/000", "101/000"], model=SceneModel(primitives={"odd": odd}))
 
 
 def test_every_question_has_a_sentence_for_each_answer():

@@ -162,6 +162,18 @@ def test_all_images_sum_to_one(grid):
     assert gridmcmc.SceneModel().log_evidence(hidden, 0.1) == pytest.approx(0, abs=1e-9)
 
 
+@pytest.mark.filterwarnings("ignore::gridmcmc.Notice")
+@pytest.mark.parametrize("side", [3, pytest.param(5, marks=pytest.mark.slow)])
+def test_examples_that_say_nothing_have_the_chance_one(side):
+    found = gridmcmc.infer(["/".join(["?" * side] * side)] * 3, model="scene")
+    assert -found.log_evidence <= 0.01 + 2 * found.diagnostics.log_evidence_error
+
+
+def test_the_next_image_sums_to_one_with_non_members():
+    found = gridmcmc.infer(["110/000", "000/011"], model="scene", non_members="100/100")
+    assert np.exp(found.log_predictive(all_images(2, 3)[1])).sum() == pytest.approx(1, abs=0.02)
+
+
 def test_every_move_keeps_the_background():
     """A concept's second image is the end of a long chain from its first."""
     _, images = all_images(3, 4)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from gridmcmc.errors import notify
 from gridmcmc.grid.images.image import Image, Images
 from gridmcmc.grid.models import accuracy
 from gridmcmc.grid.models.findings import LogEstimate
@@ -51,13 +52,17 @@ class Judging(Model):
         judgments = [each for each in sets if isinstance(each, Judgment)]
         chances: dict[tuple[Images, Images], dict[Image, float]] = defaultdict(dict)
         for each in judgments:
-            # Where the examples are impossible, the answer is a guess.
             chances[Images(each[:-1]), each.non_members][each[-1]] = 0.5
         for (examples, non_members), asked in chances.items():
             taught = replace(settings, non_members=non_members)
             if evidences(self.model, [examples], taught)[0].value > -math.inf:
                 found = self.model.memberships(Images(asked), examples, None, taught)
                 asked.update(zip(asked, found, strict=True))
+            else:
+                notify(
+                    f"No concept draws the examples {examples.texts()} and none of their "
+                    "non-members, so their judgments count as guesses. Check them, or allow noise."
+                )
 
         def log_chance(each: Judgment) -> LogEstimate:
             yes = accuracy.approximate(chances[Images(each[:-1]), each.non_members][each[-1]])

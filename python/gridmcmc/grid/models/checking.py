@@ -1,11 +1,11 @@
 """Whether a model's numbers behave as probabilities."""
 
 import itertools
-import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,7 @@ _MOST_CELLS = 16
 _FIRST_IMAGES, _FEWEST_FIRST_IMAGES, _MOST_PAIRS = 16, 2, 16 * 512
 _DRAWS = 4000
 _ROUNDING = 1e-6
+_MOST_ERRORS = 7  # standard errors, by which estimates may miss
 _LEAST_P_VALUE = 1e-6
 
 
@@ -40,7 +41,7 @@ def check_model(
     Its probabilities must sum to at most one, sets must be consistent with their subsets, order
     must not matter, a hidden cell must be the sum of its two values, and draws must match the
     probabilities. A model that cannot draw is spared the last test, and one whose `order_matters`
-    is spared that of order.
+    is spared that of order. An estimate may miss by seven of its standard errors.
 
     Args:
         model: A model, or a name or file of one.
@@ -102,64 +103,90 @@ class _FailedError(Exception):
     pass
 
 
+class _Chances(NamedTuple):
+    values: Floats
+    variances: Floats
+
+    def summed(self, members: Floats | None = None) -> "_Chances":
+        """In all, or for each row of `members`."""
+        return _Chances(*(x.sum() if members is None else members @ x for x in self))
+
+    def at(self, index: int | np.integer) -> "_Chances":
+        return _Chances(self.values[index], self.variances[index])
+
+    @property
+    def slack(self) -> Floats:
+        """The factor by which each may be off."""
+        errors = np.sqrt(self.variances) / np.maximum(self.values, np.finfo(float).tiny)
+        return np.asarray(np.exp(_MOST_ERRORS * errors))
+
+    def exceeds(self, other: "_Chances") -> bool:
+        return bool(
+            self.values > other.values * self.slack * other.slack * (1 + _ROUNDING) + 1e-300
+        )
+
+    def differs(self, other: "_Chances") -> bool:
+        return self.exceeds(other) or other.exceeds(self)
+
+
+_ONE = _Chances(np.ones(()), np.zeros(()))
+
+
 class _Checks:
     def __init__(self, model: Model, images: list[Image], settings: Settings) -> None:
         self.model, self.images, self.settings = model, images, settings
-        self.slack = _ROUNDING  # relative; it grows with the errors of any estimates
         self.rng = np.random.default_rng(settings.seed)
         self.after = cache(self._after)
         self.alone = self.after()
-        if not self.alone.any():
+        if not self.alone.values.any():
             raise InputError(
                 f"the {model.name} model gives every {images[0].grid} image zero probability. "
                 "Check it on another, such as grid=4."
             )
-        order = self.rng.permutation(np.flatnonzero(self.alone))
-        order = np.append(order, np.flatnonzero(self.alone == 0))
+        order = self.rng.permutation(np.flatnonzero(self.alone.values))
+        order = np.append(order, np.flatnonzero(self.alone.values == 0))
         count = np.clip(_MOST_PAIRS // len(images), _FEWEST_FIRST_IMAGES, _FIRST_IMAGES)
         self.firsts: list[int] = order[:count].tolist()
 
-    def chances(self, sets: Sequence[Sequence[Image]]) -> Floats:
+    def chances(self, sets: Sequence[Sequence[Image]]) -> _Chances:
         solve = partial(evidences, self.model, [Images(images) for images in sets])
         estimates = by_method(self.model, AUTO, self.settings, solve)
-        self.slack = max(self.slack, *(7 * estimate.standard_error for estimate in estimates))
-        return np.exp([estimate.value for estimate in estimates])
+        values = np.exp([estimate.value for estimate in estimates])
+        return _Chances(values, np.square(values * [x.standard_error for x in estimates]))
 
-    def _after(self, *shown: Image) -> Floats:
+    def _after(self, *shown: Image) -> _Chances:
         return self.chances([[*shown, image] for image in self.images])
 
-    def differ(self, first: float, second: float) -> bool:
-        return not math.isclose(first, second, rel_tol=self.slack, abs_tol=1e-300)
-
     def total(self) -> None:
-        if (total := self.alone.sum()) > 1 + self.slack:
+        if (total := self.alone.summed()).exceeds(_ONE):
             raise _FailedError(
-                f"the probabilities of all images sum to {total:.6g}. Normalise them."
+                f"the probabilities of all images sum to {total.values:.6g}. Normalise them."
             )
 
     def subsets(self) -> None:
         # A model whose concepts sometimes draw nothing loses some mass with every image.
-        is_proper = not self.differ(self.alone.sum(), 1)
+        is_proper = not self.alone.summed().differs(_ONE)
         sets = [[self.images[first]] for first in self.firsts]
         for shown in [*sets, sets[0] * 2, sets[0] + sets[-1]]:
-            [whole], total = self.chances([shown]), self.after(*shown).sum()
-            if self.differ(total, whole) and (is_proper or total > whole):
+            whole, total = self.chances([shown]).at(0), self.after(*shown).summed()
+            if total.differs(whole) if is_proper else total.exceeds(whole):
                 raise _FailedError(
-                    f"{Images(shown).texts()} has probability {whole:.6g}, but its extensions by "
-                    f"one image sum to {total:.6g}. Each image must be a proper draw, given those "
-                    "before it."
+                    f"{Images(shown).texts()} has probability {whole.values:.6g}, but its "
+                    f"extensions by one image sum to {total.values:.6g}. Each image must be a "
+                    "proper draw, given those before it."
                 )
 
     def order(self) -> None:
         for first in self.firsts:
             shown = [self.images[first]]
             for _ in range(2):
-                if not (weights := self.after(*shown)).any():
+                if not (weights := self.after(*shown).values).any():
                     break
                 shown.append(self.images[self.rng.choice(len(weights), p=weights / weights.sum())])
                 orders = list(itertools.permutations(shown))
-                chances = self.chances(orders)
-                if self.differ(chances.min(), chances.max()):
+                found = self.chances(orders)
+                chances = found.values
+                if found.at(chances.argmax()).exceeds(found.at(chances.argmin())):
                     raise _FailedError(
                         f"{Images(orders[chances.argmax()]).texts()} has probability "
                         f"{chances.max():.6g}, but {chances.min():.6g} in another order. Examples "
@@ -172,11 +199,12 @@ class _Checks:
             image = self.images[first]
             hidden = self.images[self.rng.integers(1, len(self.images))].bits
             shown = Images([image, Image(image.grid, image.bits & ~hidden, hidden)])
-            [whole], total = self.chances([shown]), self.chances([*completions(shown, "")]).sum()
-            if self.differ(whole, total):
+            whole = self.chances([shown]).at(0)
+            if whole.differs(total := self.chances([*completions(shown, "")]).summed()):
                 raise _FailedError(
-                    f"{shown.texts()} has probability {whole:.6g}, but its completions sum to "
-                    f"{total:.6g}. Sum over the hidden cells, or set sees_hidden_cells to False."
+                    f"{shown.texts()} has probability {whole.values:.6g}, but its completions sum "
+                    f"to {total.values:.6g}. Sum over the hidden cells, or set sees_hidden_cells "
+                    "to False."
                 )
 
     def prior_draws(self) -> None:
@@ -188,16 +216,16 @@ class _Checks:
     def posterior_draws(self) -> None:
         for first in self.firsts[:2]:
             shown = Images([self.images[first]])
-            if (expected := self.after(*shown)).any():
+            if (expected := self.after(*shown)).values.any():
                 draw = partial(self.model.draw_from, shown, None, _DRAWS)
                 drawn = by_method(self.model, AUTO, self.settings, draw)
                 self.compare(drawn, expected, f"after {shown[0]}, draw_images")
 
-    def compare(self, drawn: Sequence[Image], chances: Floats, source: str) -> None:
+    def compare(self, drawn: Sequence[Image], chances: _Chances, source: str) -> None:
         from scipy.stats import binom
 
         counts = Counter(drawn)
-        seen, shares = np.array([counts[image] for image in self.images]), chances / chances.sum()
+        seen = np.array([counts[image] for image in self.images])
         names = [*map(str, self.images)]
         # Among many images each is too rare to show a fault, so kinds of image are counted too.
         cells = np.asarray(Images(self.images)).reshape(len(names), -1) > 0
@@ -206,8 +234,13 @@ class _Checks:
         members = np.array([*kinds.values()])
         names += kinds
         seen = np.append(seen, members @ seen)
-        shares = np.append(shares, np.minimum(members @ shares, 1))
-        tails = np.minimum(binom.cdf(seen, _DRAWS, shares), binom.sf(seen - 1, _DRAWS, shares))
+        both = _Chances(*map(np.append, chances, chances.summed(members)))
+        total = chances.summed()
+        shares, slack = np.minimum(both.values / total.values, 1), both.slack * total.slack
+        tails = np.minimum(
+            binom.cdf(seen, _DRAWS, shares / slack),
+            binom.sf(seen - 1, _DRAWS, np.minimum(shares * slack, 1)),
+        )
         if 2 * len(seen) * tails.min() < _LEAST_P_VALUE:
             worst = int(tails.argmin())
             raise _FailedError(

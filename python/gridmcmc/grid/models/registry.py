@@ -30,6 +30,8 @@ _OPEN_FILES: ContextVar[tuple[Path, ...]] = ContextVar("open model files", defau
 class AbsentModel(Model):
     """Stands for a user's model in a stored result, which holds its settings but not its code."""
 
+    takes_non_members = True  # so that asking says what is missing
+
     def __init__(self, described: Mapping[str, Any]) -> None:
         self.name, self._described = str(described["model"]), dict(described)
 

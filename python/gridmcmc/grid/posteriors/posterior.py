@@ -145,7 +145,10 @@ class Posterior(Findings, AsDict):
     def to_arviz(self) -> Any:
         """The chains as ArviZ data: log_score, length, and an indicator for each template."""
         if self._draws is None:
-            raise InputError('this posterior has no chains. Infer with method="mcmc" to get some.')
+            raise InputError(
+                "this posterior has no chains. The program and chunk models keep them, with "
+                'method="mcmc".'
+            )
         from gridmcmc.grid.posteriors.arviz_export import to_arviz
 
         return to_arviz(self._language(), self._draws, list(self.templates))

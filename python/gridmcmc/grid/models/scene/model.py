@@ -237,7 +237,7 @@ class SceneModel(Model):
         return [*map(float, np.asarray(weights) / sum(self.shares.values()))]
 
     def _tables(self, grid: Grid, settings: Settings) -> Tables:
-        return tables_for(grid, tuple(self.primitives.items()), self.background, settings)
+        return tables_for(grid, self.primitives, self.background, settings)
 
     @property
     def _priors(self) -> list[float]:

@@ -18,7 +18,7 @@ from gridmcmc.grid.models.scene.language import OwnWords
 from gridmcmc.grid.models.scene.vocabulary import Use, Word
 from gridmcmc.options import real_number, whole_number
 
-Primitives = tuple[tuple[str, Callable[..., Any]], ...]
+Primitives = Mapping[str, Callable[..., Any]]
 
 MOST_PRIMITIVES = 20
 _WEIGHT = 8.0  # above that of any built-in one, since it was written to be used
@@ -103,17 +103,17 @@ def checked_background(function: Any) -> Any:
 def own_words(primitives: Primitives, grid: Grid) -> OwnWords:
     """A function of one object is a test if it gives True or False for a dot, or else a measure."""
     found = OwnWords([], [], [])
-    for name, function in primitives:
+    for name, function in primitives.items():
         words = name.replace("{", "{{").replace("}", "}}")
         claim = words if name.startswith(("is ", "has ")) else f"is {words}"
         ask = _asking(f"the primitive {brief(name)}", function, grid)
         word = Word(claim, _WEIGHT, f"own {name}")
         if _arity(function) == 2:
             found.relations.append(
-                word._replace(text=f"{claim} {{}}", use=Use.RELATION, own=_for_core(ask, 2, bool))
+                word._replace(text=f"{claim} {{}}", use=Use.RELATION, own=_for_core(ask, 2, _truth))
             )
         elif isinstance(ask(lambda answer: answer, 1), bool | np.bool_):
-            found.tests.append(word._replace(text=claim.format(), own=_for_core(ask, 1, bool)))
+            found.tests.append(word._replace(text=claim.format(), own=_for_core(ask, 1, _truth)))
         else:
             word = word._replace(own=_for_core(ask, 1, _measure))
             found.measures.append(word._replace(text=f"has {words} {{}}", use=Use.VALUES))
@@ -145,7 +145,17 @@ def _arity(function: Any) -> int | None:
     return sum(p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD for p in parameters)
 
 
+def _truth(answer: Any) -> int:
+    if not isinstance(answer, int | np.integer | np.bool_) or answer not in (0, 1):
+        raise InputError(
+            f"it returned {brief(answer)}, but a property or a relation must be True or False."
+        )
+    return int(answer)
+
+
 def _measure(answer: Any) -> int:
+    if answer is None:
+        raise InputError("it returned None, and not True, False or a whole number.")
     return whole_number("a measure", answer, 0, 2**63)
 
 

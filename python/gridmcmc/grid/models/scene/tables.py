@@ -27,7 +27,8 @@ class Tables:
         self.questions = (
             Questions(own_words(primitives, grid)) if primitives else _usual_questions()
         )
-        # The core does not keep the user's functions alive.
+        # The core does not keep the user's functions alive, and their id must stay taken.
+        self._primitives = primitives
         self._weight = background and own_weight(background, grid)
         self.last: tuple[object, _core.ScenePosterior] | None = None  # with what it was learnt from
         asked = self.questions
@@ -57,8 +58,9 @@ def familiar_shapes(grid: Grid) -> list[int]:
 def tables_for(
     grid: Grid, primitives: Primitives, background: Callable[..., Any] | None, settings: Settings
 ) -> Tables:
-    key = grid, primitives, background
-    return _KEPT.get(key, lambda: Tables(*key, settings))
+    """A model with functions of the user's has its own, since they may read variables."""
+    owner = id(primitives) if primitives or background else None
+    return _KEPT.get((grid, owner), lambda: Tables(grid, primitives, background, settings))
 
 
 @lru_cache(maxsize=1)
