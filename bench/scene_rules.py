@@ -17,7 +17,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 import gridmcmc
 from near_misses import near_miss
 
-NEW_IMAGES, JUDGED = 100, 20
+NEW_IMAGES, JUDGED, LONG_EFFORT = 100, 20, 8
 
 
 def run(rule, rng, options):
@@ -40,6 +40,11 @@ def run(rule, rng, options):
         "seconds": posterior.seconds,
         "concept": posterior.concepts[0].program,
     }
+    if options.errors:
+        longer = gridmcmc.SceneModel(effort=LONG_EFFORT)
+        truer = gridmcmc.infer(examples, model=longer, noise=options.noise, seed=1)
+        error = np.hypot(row["error"], truer.diagnostics.log_evidence_error or 0)
+        row["errors off"] = abs(posterior.log_evidence - truer.log_evidence) / (error + 1e-6)
     if options.sort:
         misses = np.array([near_miss(rule, rng) for _ in range(4 + JUDGED)])
         taught = gridmcmc.infer(examples, non_members=misses[:4], **how)
@@ -58,6 +63,7 @@ def main():
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--noise", type=float, default=0.0, help="flips cells of the examples")
     parser.add_argument("--sort", action="store_true", help="also tell members from near misses")
+    parser.add_argument("--errors", action="store_true", help="check them against a longer run")
     parser.add_argument("--each", action="store_true", help="print a line for each rule")
     options = parser.parse_args()
     warnings.simplefilter("ignore", gridmcmc.Notice)
@@ -82,6 +88,10 @@ def main():
             f"{learnt.notice.sum()} of {len(learnt)} over 80%; "
             f"on 8x8 a median of {runs.seconds[runs.side == 8].median():.3f} s"
         )
+        if options.errors:
+            print(
+                "  errors off, by quantile:", runs["errors off"].quantile([0.68, 0.95, 1]).to_dict()
+            )
 
 
 if __name__ == "__main__":

@@ -61,7 +61,8 @@ constexpr Bitboard turned_board(Bitboard board, int orientation) {
 constexpr Shape turned(const Shape& shape, int orientation) {
   const int rows = orientation & 2 ? kMaxSide - shape.rows : 0;
   const int columns = orientation & 1 ? kMaxSide - shape.columns : 0;
-  const Bitboard ink = turned_board(shape.ink << cell_index(rows, columns), orientation);
+  const int shift = cell_index(rows, columns) % 64;  // a shape without ink has no rows
+  const Bitboard ink = turned_board(shape.ink << shift, orientation);
   return orientation & 4 ? Shape{ink, shape.columns, shape.rows}
                          : Shape{ink, shape.rows, shape.columns};
 }
