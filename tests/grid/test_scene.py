@@ -37,6 +37,7 @@ def examples_of(name, count=4, seed=0):
         ("contains a plus", "some object is a small plus"),
     ],
 )
+@pytest.mark.slow
 def test_a_rule_is_named_and_followed(rule, words):
     posterior = gridmcmc.infer(examples_of(rule, 8), model="scene")
     assert words in posterior.concepts[0].program
@@ -46,6 +47,7 @@ def test_a_rule_is_named_and_followed(rule, words):
 
 
 @quietly
+@pytest.mark.slow
 def test_a_dot_outside_a_box_is_not_a_dot_inside():
     """Twenty examples can share a fact by chance, so some new members are refused."""
     kept = []
@@ -113,6 +115,7 @@ def test_a_part_may_have_no_share_or_no_listed_concept():
 
 
 @quietly
+@pytest.mark.slow
 def test_a_new_model_asks_its_primitives_anew():
     @dataclass
     class Larger:
@@ -131,6 +134,7 @@ def test_a_new_model_asks_its_primitives_anew():
 @pytest.mark.parametrize(
     "odd", [lambda a, b: "no", lambda x: x.size > 1 and x.width, lambda x: None]
 )
+@pytest.mark.slow
 def test_a_primitive_that_mixes_kinds_of_answer_is_refused(odd):
     with pytest.raises(InputError, match=r"primitive 'odd'.*True"):
         gridmcmc.infer(["110/000", "101/000"], model=SceneModel(primitives={"odd": odd}))

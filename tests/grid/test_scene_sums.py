@@ -142,6 +142,7 @@ ON_4X4 = [
 @pytest.mark.parametrize(
     "examples", [*ON_3X4, *(pytest.param(x, marks=pytest.mark.long) for x in ON_4X4)]
 )
+@pytest.mark.slow
 def test_the_evidence_is_the_sum_over_all_rules_within_its_error(examples, noise):
     """On 3x4 all images are listed. On 4x4 the sizes of rules are estimated, as on any grid."""
     shown, truth = gridmcmc.read_images(examples), true_log_evidence(examples, noise)
@@ -169,6 +170,7 @@ def test_examples_that_say_nothing_have_the_chance_one(side):
     assert -found.log_evidence <= 0.01 + 2 * found.diagnostics.log_evidence_error
 
 
+@pytest.mark.slow
 def test_the_next_image_sums_to_one_with_non_members():
     found = gridmcmc.infer(["110/000", "000/011"], model="scene", non_members="100/100")
     assert np.exp(found.log_predictive(all_images(2, 3)[1])).sum() == pytest.approx(1, abs=0.02)
