@@ -21,7 +21,7 @@ from gridmcmc.files.schema import Schema
 from gridmcmc.files.storage import checked_path
 from gridmcmc.files.table import Row, Table
 from gridmcmc.files.text import read_bytes
-from gridmcmc.grid.images.image import MAX_IMAGES, MAX_SIDE, Image, Images
+from gridmcmc.grid.images.image import MAX_IMAGES, SMALL_SIDE, Image, Images
 from gridmcmc.grid.images.reading.array import array_in_file, images_first
 from gridmcmc.grid.images.reading.columns import (
     EXAMPLES,
@@ -120,7 +120,7 @@ def _is_file(path: object) -> bool:
 
 def _numbered(array: NDArray[Any]) -> dict[str, ImageSource]:
     """A problem for each image, or for each set of images, named by its index from 0."""
-    is_one_image = array.ndim < 2 or (array.ndim == 2 and array.shape[1] <= MAX_SIDE)
+    is_one_image = array.ndim < 2 or (array.ndim == 2 and array.shape[1] <= SMALL_SIDE)
     return {str(index): part for index, part in enumerate([array] if is_one_image else array)}
 
 

@@ -1,7 +1,8 @@
-"""A binary image of up to 8x8 cells."""
+"""A binary image of up to 32x32 cells."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
 
-MAX_SIDE = 8
+MAX_SIDE = 32
+SMALL_SIDE = 8  # up to this side an image is one word of 64 bits, and every model takes it
 MAX_IMAGES = 1000
 Cell: TypeAlias = int | None  # 1 for ink, 0 for blank and None for hidden
 SHADES = {0: "#ffffff", 1: "#222222", None: "#9db8d9"}
@@ -33,13 +35,23 @@ class Grid(NamedTuple):
         return f"{self.rows}x{self.columns}"
 
     @property
+    def stride(self) -> int:
+        """The bits from one row to the next: the first of 8, 16 and 32 that no side exceeds."""
+        return max(SMALL_SIDE, 1 << (max(self) - 1).bit_length())
+
+    @property
     def all_cells(self) -> int:
         """The bits of an image that is all ink."""
-        return sum(((1 << self.columns) - 1) << MAX_SIDE * row for row in range(self.rows))
+        return sum(((1 << self.columns) - 1) << row.start for row in self.places())
 
     def places(self) -> list[range]:
         """For each row, the numbers of its cells' bits."""
-        return [range(MAX_SIDE * row, MAX_SIDE * row + self.columns) for row in range(self.rows)]
+        starts = range(0, self.stride * self.rows, self.stride)
+        return [range(start, start + self.columns) for start in starts]
+
+
+def is_small(grid: Grid) -> bool:
+    return max(grid) <= SMALL_SIDE
 
 
 def checked_grid(size: object) -> Grid:
@@ -65,9 +77,9 @@ def check_rectangle(rows: Sequence[Sequence[object]]) -> None:
 def check_size(rows: int, columns: int) -> None:
     if not (2 <= rows <= MAX_SIDE and 2 <= columns <= MAX_SIDE):
         raise InputError(
-            f"the image is {rows}x{columns} (rows x columns), but images go from 2x2 to 8x8. Join "
-            "an image's rows with /, as in 010/111/010, or put a row on each line and an empty "
-            "line between images."
+            f"the image is {rows}x{columns} (rows x columns), but images go from 2x2 to 32x32. "
+            "Join an image's rows with /, as in 010/111/010, or put a row on each line and an "
+            "empty line between images."
         )
 
 
@@ -85,7 +97,8 @@ class Image:
 
     Attributes:
         grid: Its size, as `rows` and `columns`.
-        bits: Its ink as one integer, in which bit 8 * row + column is the cell.
+        bits: Its ink as one integer, in which bit `grid.stride` * row + column is the cell. The
+            stride is 8 up to 8x8, 16 up to 16x16, and 32 beyond.
         hidden: The cells that were not seen, in the same form. `bits` has no ink there.
 
     Example:
@@ -110,10 +123,10 @@ class Image:
         """
         check_rectangle(rows)
         check_size(len(rows), len(rows[0]) if rows else 0)
-        cells = {1 << MAX_SIDE * r + c: x for r, row in enumerate(rows) for c, x in enumerate(row)}
-        bits = sum(bit for bit, cell in cells.items() if cell)
-        hidden = sum(bit for bit, cell in cells.items() if cell is None)
-        return cls(Grid(len(rows), len(rows[0])), bits, hidden)
+        grid = Grid(len(rows), len(rows[0]))
+        cells = [*zip(chain(*grid.places()), chain(*rows), strict=True)]
+        bits = sum(1 << place for place, cell in cells if cell)
+        return cls(grid, bits, sum(1 << place for place, cell in cells if cell is None))
 
     def cells(self) -> list[list[Any]]:
         """Its rows, with 1 for ink, 0 for blank and None for a hidden cell."""
@@ -160,8 +173,10 @@ class Image:
 
 def checked_image(image: Image) -> Image:
     """Check a user's Image before the core gets it. The constructor does not, for speed."""
-    grid, bits = checked_grid(image.grid), whole_number("an image's bits", image.bits, 0, 2**64 - 1)
-    hidden = whole_number("an image's hidden cells", image.hidden, 0, 2**64 - 1)
+    grid = checked_grid(image.grid)
+    most = 2 ** (grid.stride**2) - 1
+    bits = whole_number("an image's bits", image.bits, 0, most)
+    hidden = whole_number("an image's hidden cells", image.hidden, 0, most)
     if (bits | hidden) & ~grid.all_cells:
         raise InputError(f"an image has ink outside its {grid} grid. Make it with read_images.")
     return Image(grid, bits & ~hidden, hidden)

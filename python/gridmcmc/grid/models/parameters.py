@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridmcmc.grid.images.boards import cells_of
-from gridmcmc.grid.images.image import MAX_SIDE, Image, Images
+from gridmcmc.grid.images.image import SMALL_SIDE, Image, Images
 from gridmcmc.stats.arrays import Floats
 from gridmcmc.stats.parameters import Parameter, Values
 
@@ -111,7 +111,9 @@ def once_for_mirror_images(
         return solve(sets)
     grid = sets[0][0].grid
     cells = cells_of(np.array([images[0].bits for images in sets], np.uint64), grid) > 0
-    places = np.uint64(1) << np.arange(MAX_SIDE**2, dtype=np.uint64).reshape(MAX_SIDE, MAX_SIDE)
+    places = np.uint64(1) << np.arange(SMALL_SIDE**2, dtype=np.uint64).reshape(
+        SMALL_SIDE, SMALL_SIDE
+    )
     places = places[: grid.rows, : grid.columns]
     views = [cells[:, ::down, ::right] for down in (1, -1) for right in (1, -1)]
     if by_diagonal:

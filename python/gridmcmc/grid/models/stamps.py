@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gridmcmc.errors import InputError, brief
-from gridmcmc.grid.images.image import MAX_SIDE, Image
+from gridmcmc.grid.images.image import SMALL_SIDE, Image
 
 _MOST_STAMPS = 99
 _NAME = re.compile(r"[^\W\d][\w-]{0,39}")
@@ -39,7 +39,7 @@ def checked_stamps(stamps: Any) -> dict[str, str]:
 def stamp_bits(picture: str) -> int:
     """A checked picture as the core's bitboard."""
     rows = enumerate(picture.split("/"))
-    return sum(1 << MAX_SIDE * r + c for r, row in rows for c, x in enumerate(row) if x == "#")
+    return sum(1 << SMALL_SIDE * r + c for r, row in rows for c, x in enumerate(row) if x == "#")
 
 
 def checked_picture(name: str, picture: Any) -> str:
@@ -53,8 +53,8 @@ def checked_picture(name: str, picture: Any) -> str:
     if not ink:
         raise InputError(f"{name} has no ink. Mark its cells with # or 1.")
     (top, left), (bottom, right) = np.min(ink, axis=0), np.max(ink, axis=0)
-    if max(bottom - top, right - left) >= MAX_SIDE:
-        raise InputError(f"{name} spans more than {MAX_SIDE} cells, the limit. Make it smaller.")
+    if max(bottom - top, right - left) >= SMALL_SIDE:
+        raise InputError(f"{name} spans more than {SMALL_SIDE} cells, the limit. Make it smaller.")
     return "/".join(row[left : right + 1] for row in rows[top : bottom + 1])
 
 

@@ -10,7 +10,7 @@ from gridmcmc.errors import InputError, notify
 from gridmcmc.files.arrays import MATLAB_MARK, read_array
 from gridmcmc.grid.images.image import (
     MAX_IMAGES,
-    MAX_SIDE,
+    SMALL_SIDE,
     Grid,
     Image,
     check_image_count,
@@ -40,7 +40,7 @@ def images_first(array: NDArray[Any], grid: Grid | None, is_last: bool = False) 
     if (
         grid is None
         and rows != columns
-        and 2 <= size.rows == size.columns <= MAX_SIDE
+        and 2 <= size.rows == size.columns <= SMALL_SIDE
         and count > 1
     ):
         notify(
@@ -59,7 +59,7 @@ def images_in_array(array: NDArray[Any], grid: Grid | None, ink: str) -> tuple[l
     A cell that is masked or NaN is hidden.
     """
     check_image_count(len(array) if array.ndim == 3 else 1)
-    is_sized = 1 <= array.ndim <= 3 and 0 < array.size <= MAX_IMAGES * MAX_SIDE**2
+    is_sized = 1 <= array.ndim <= 3 and 0 < array.size <= MAX_IMAGES * SMALL_SIDE**2
     if array.dtype.kind not in "biufc" or not is_sized:
         raise InputError(
             f"the array has shape {array.shape} and type {array.dtype}. Give 0 and 1 in shape "

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from gridmcmc.errors import InputError
 from gridmcmc.grid.images.image import (
-    MAX_SIDE,
+    SMALL_SIDE,
     Cell,
     Grid,
     Image,
@@ -36,14 +36,14 @@ def images_in_block(rows: Sequence[Sequence[Cell]], grid: Grid | None) -> list[I
     height, width = len(rows), len(rows[0])
     if grid and width == grid.columns and height % grid.rows == 0:
         parts = _cut(rows, grid.rows)
-    elif grid and width == math.prod(grid) > MAX_SIDE:
+    elif grid and width == math.prod(grid) > SMALL_SIDE:
         parts = [_cut(row, grid.columns) for row in rows]
     elif grid and height == grid.rows and width % grid.columns == 0:
         parts = list(zip(*(_cut(row, grid.columns) for row in rows), strict=True))
-    elif width > MAX_SIDE:
+    elif width > SMALL_SIDE:
         side = _side_of_square(height, width, grid)
         parts = [_cut(row, side) for row in rows]
-    elif height > MAX_SIDE:
+    elif height > SMALL_SIDE:
         raise InputError(
             f"the image is {height}x{width} (rows x columns), but images go up to 8x8. If these "
             f"are several, put an empty line between images, or {_GIVE_GRID}."
@@ -60,7 +60,7 @@ def _cut(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
 
 def _side_of_square(count: int, cells: int, grid: Grid | None) -> int:
     side = math.isqrt(cells)
-    if side * side != cells or side > MAX_SIDE:
+    if side * side != cells or side > SMALL_SIDE:
         raise InputError(
             f"{cells} cells in a row are neither a row (8 at most) nor a square image (25 for "
             "5x5). If a spreadsheet dropped leading zeros, put them back. If the images are not "

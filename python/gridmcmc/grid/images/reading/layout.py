@@ -11,12 +11,12 @@ from gridmcmc.files.cells import is_numbering, said
 from gridmcmc.files.names import column_name
 from gridmcmc.files.sheets import Record, heading_stem
 from gridmcmc.files.table import Table
-from gridmcmc.grid.images.image import MAX_IMAGES, MAX_SIDE
+from gridmcmc.grid.images.image import MAX_IMAGES, SMALL_SIDE
 from gridmcmc.grid.images.reading.columns import IMAGE
 from gridmcmc.grid.images.reading.selection import IMAGE_HEADINGS, Selector, is_label_heading
 from gridmcmc.grid.images.reading.text import is_word, looks_like_image
 
-_MOST_CELLS = 4 * MAX_IMAGES * MAX_SIDE**2
+_MOST_CELLS = 4 * MAX_IMAGES * SMALL_SIDE**2
 
 
 class Line(NamedTuple):

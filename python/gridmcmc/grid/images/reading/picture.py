@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError, notify
-from gridmcmc.grid.images.image import MAX_SIDE, Grid, Image
+from gridmcmc.grid.images.image import SMALL_SIDE, Grid, Image
 from gridmcmc.grid.images.reading.lattice import FAINT, Axis, Fit, Pixels, fit
 from gridmcmc.grid.images.reading.size import Unsized, give_grid
 
-_SIZES = list(product(range(2, MAX_SIDE + 1), repeat=2))
+_SIZES = list(product(range(2, SMALL_SIDE + 1), repeat=2))
 _NARROW = 0.8  # a margin of about a cell or more would pass for blank cells
 _MOST_BLOCKS = 32  # a picture of no more squares than this along each side is coarse
 
@@ -28,7 +28,7 @@ def read_picture(grey: Pixels, opacity: Pixels, ink: str, grid: Grid | None, nam
         )
     fits, blocks = _fits(picture), _blocks(picture)
     # In a coarse picture, what passes for lines or margins may be the cells of a larger image.
-    is_coarse = np.ptp(picture) > 0 and MAX_SIDE < max(blocks) <= _MOST_BLOCKS
+    is_coarse = np.ptp(picture) > 0 and SMALL_SIDE < max(blocks) <= _MOST_BLOCKS
     if is_coarse and len(np.unique(picture)) == 2:
         shape = _shape_of_ink(picture == picture.min())
         fits = [
@@ -59,7 +59,7 @@ def read_picture(grey: Pixels, opacity: Pixels, ink: str, grid: Grid | None, nam
                 f"{name} may be an image of {blocks} whose rim was cut off. If it is {first} with "
                 f"a margin, {give_grid(first)}."
             )
-    is_bare = max(picture.shape) > MAX_SIDE and not any(f.is_lined or f.margin for f in fits)
+    is_bare = max(picture.shape) > SMALL_SIDE and not any(f.is_lined or f.margin for f in fits)
     return Unsized(readings, "the picture has no grid lines", may_have_margin=is_bare)
 
 
@@ -70,7 +70,7 @@ def _why_unread(picture: Pixels) -> str:
     ruled = Grid(*(int((np.diff(is_line, prepend=True) & ~is_line).sum()) for is_line in lines))
     is_ruled = min(ruled) > 1 and max(is_line.mean() for is_line in lines) < 0.3
     size = ruled if is_ruled else _blocks(picture)
-    if size[0] > 1 and MAX_SIDE < max(size) <= 2 * _MOST_BLOCKS:
+    if size[0] > 1 and SMALL_SIDE < max(size) <= 2 * _MOST_BLOCKS:
         return _too_large(size)
     if is_ruled:
         return (
@@ -109,7 +109,7 @@ def _shape_of_ink(is_dark: NDArray[np.bool_]) -> list[list[bool]]:
 def _fits(picture: Pixels) -> list[Fit]:
     if min(picture.shape) < 2:
         return []
-    if max(picture.shape) <= MAX_SIDE:  # too few pixels for lines, margins or smoothing
+    if max(picture.shape) <= SMALL_SIDE:  # too few pixels for lines, margins or smoothing
         factors = [k for k in (1, 2, 3, 4) if all(n % k == 0 and n > k for n in picture.shape)]
         fits = (fit(picture, *(Axis(n, n // k, k) for n in picture.shape)) for k in factors)
         return [found for found in fits if found]

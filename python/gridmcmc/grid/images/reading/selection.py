@@ -23,7 +23,7 @@ from gridmcmc.files.naming import IGNORE, Naming, flag
 from gridmcmc.files.schema import Schema
 from gridmcmc.files.sheets import LABEL_HEADING, read_sheets
 from gridmcmc.files.table import Table, find_table, sheets_of
-from gridmcmc.grid.images.image import MAX_SIDE, Image, Images, check_image_count
+from gridmcmc.grid.images.image import SMALL_SIDE, Image, Images, check_image_count
 from gridmcmc.grid.images.reading.columns import (
     EXAMPLES,
     IMAGE,
@@ -93,7 +93,7 @@ class Selector:
                     self.source, [r for r in table.rows if standing(r) != kind], _AS_NON_MEMBERS
                 )
             table.rows = [row for row in table.rows if standing(row) == kind]
-        self._check_one_group(table, table.has(wanted) or len(kept) > MAX_SIDE)
+        self._check_one_group(table, table.has(wanted) or len(kept) > SMALL_SIDE)
         _check_order([name for i, name in enumerate(table.header) if i in kept])
         tell_passed_over(self.source, table)
         return kept

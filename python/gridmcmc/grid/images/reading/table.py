@@ -9,7 +9,7 @@ from gridmcmc.errors import InputError, brief, located, notify
 from gridmcmc.files.damage import DigitRuns, name_damage
 from gridmcmc.files.names import column_name
 from gridmcmc.files.sheets import likeliest_sheets
-from gridmcmc.grid.images.image import MAX_SIDE, Cell, Grid, Image, check_image_count, check_size
+from gridmcmc.grid.images.image import SMALL_SIDE, Cell, Grid, Image, check_image_count, check_size
 from gridmcmc.grid.images.reading.block import images_in_block
 from gridmcmc.grid.images.reading.layout import Body, Line, find_body
 from gridmcmc.grid.images.reading.selection import Selector
@@ -24,7 +24,7 @@ from gridmcmc.grid.images.reading.text import (
     row_cells,
 )
 
-_SIDES = range(2, MAX_SIDE + 1)
+_SIDES = range(2, SMALL_SIDE + 1)
 _LEFT_EMPTY = "blank cells are left empty"
 
 
@@ -61,7 +61,11 @@ def _images(body: Body, grid: Grid | None) -> list[Image] | list[Unsized]:
     images = []
     for block in body.blocks():
         for columns in _side_by_side(block, body.unfilled):
-            if len(block) ** 2 == len(columns) > MAX_SIDE and not body.width and not block[0].label:
+            if (
+                len(block) ** 2 == len(columns) > SMALL_SIDE
+                and not body.width
+                and not block[0].label
+            ):
                 notify(
                     f"Each of the {len(block)} rows from row {block[0].number} is read as one "
                     "image. To confirm that, give the columns headings. If the images stand side "
@@ -110,7 +114,7 @@ def _from_texts(body: Body, runs: DigitRuns, grid: Grid | None) -> Iterator[Imag
 
     def row(line: Line, column: int, height: int) -> list[Cell]:
         with line.at(column):
-            runs.check(line.cells[column], least=min(height, MAX_SIDE))
+            runs.check(line.cells[column], least=min(height, SMALL_SIDE))
             return row_cells(line.cells[column])
 
     texts = [text for line in body.lines for text in line.cells.values()]
@@ -139,7 +143,7 @@ def _from_ink_alone(body: Body, grid: Grid | None) -> list[Unsized]:
         {c - body.left: cell_value(text) for c, text in line.cells.items()} for line in body.lines
     ]
     width = max(body.width, *(column + 1 for columns in inked for column in columns))
-    if width > MAX_SIDE or body.saved_width in (16, 25, 36, 49, 64):
+    if width > SMALL_SIDE or body.saved_width in (16, 25, 36, 49, 64):
         sizes = {Grid(side, side) for side in _SIDES} | ({grid} if grid else set())
         flat = [s for s in sizes if math.prod(s) >= width and body.width in (0, math.prod(s))]
         if not flat:
@@ -154,7 +158,7 @@ def _from_ink_alone(body: Body, grid: Grid | None) -> list[Unsized]:
         for column, value in columns.items()
     }
     height = body.lines[-1].number - body.top + 1
-    if height > MAX_SIDE:
+    if height > SMALL_SIDE:
         raise InputError(
             f"{_LEFT_EMPTY}, so it is not clear where an image ends. Write each blank as 0, or "
             "give each image a sheet of its own and begin it at the top left."

@@ -9,7 +9,7 @@ from gridmcmc.files.damage import is_damaged, name_damage
 from gridmcmc.files.text import parse_json
 from gridmcmc.grid.images.image import (
     MAX_IMAGES,
-    MAX_SIDE,
+    SMALL_SIDE,
     Cell,
     Grid,
     Image,
@@ -62,7 +62,7 @@ def is_word(text: str) -> bool:
 def parse_images(text: str, grid: Grid | None = None) -> list[Image]:
     """Each line holds whole images or one row of cells. An empty line ends a block of rows."""
     lines = (_from_list(text) if text.startswith("[") else text).splitlines()
-    if len(lines) + len(_WORD.findall(text)) > 2 * MAX_IMAGES * MAX_SIDE**2:
+    if len(lines) + len(_WORD.findall(text)) > 2 * MAX_IMAGES * SMALL_SIDE**2:
         raise InputError(f"the text is too long for {MAX_IMAGES:,} images, the limit. Give fewer.")
 
     def at(number: int) -> AbstractContextManager[None]:
@@ -109,7 +109,7 @@ def _kind(line: str) -> str:
     if not words:
         return "empty"
     are_cells = len(words) > 1 and all(map(is_cell, words))
-    if (len(words) if are_cells else sum(map(len, words))) <= MAX_SIDE and "/" not in line:
+    if (len(words) if are_cells else sum(map(len, words))) <= SMALL_SIDE and "/" not in line:
         return "row"
     return "long row" if are_cells or (len(words) == 1 and "/" not in line) else "images"
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from gridmcmc.grid.images.image import MAX_SIDE
+from gridmcmc.grid.images.image import SMALL_SIDE
 from gridmcmc.grid.models.stamps import stamp_bits
 
 SIZE, CHOICE, DETAIL = range(3)  # the core's kinds of parameter
@@ -29,12 +29,12 @@ class Family:
 
 
 def at(row: int, column: int) -> int:
-    return 1 << MAX_SIDE * row + column
+    return 1 << SMALL_SIDE * row + column
 
 
 @cache
 def block(height: int, width: int) -> int:
-    return sum(((1 << width) - 1) << MAX_SIDE * row for row in range(height))
+    return sum(((1 << width) - 1) << SMALL_SIDE * row for row in range(height))
 
 
 def frame(height: int, width: int) -> int:
@@ -84,7 +84,7 @@ def _by_box(
 def _crosses(side: int) -> Rows:
     for height, width in itertools.product(range(3, side + 1), repeat=2):
         for row, column in itertools.product(range(1, height - 1), range(1, width - 1)):
-            yield (height, width, MAX_SIDE * row + column), bars(height, width, row, column)
+            yield (height, width, SMALL_SIDE * row + column), bars(height, width, row, column)
 
 
 def _oblique_crosses(side: int) -> Rows:
@@ -122,7 +122,7 @@ _POLYOMINOES = """
 
 
 def picture_of(shape: int) -> str:
-    cells = [divmod(bit, MAX_SIDE) for bit in range(shape.bit_length()) if shape >> bit & 1]
+    cells = [divmod(bit, SMALL_SIDE) for bit in range(shape.bit_length()) if shape >> bit & 1]
     rows, columns = (range(min(ends), max(ends) + 1) for ends in zip(*cells, strict=True))
     return "/".join("".join(".#"[(r, c) in cells] for c in columns) for r in rows)
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.files.names import stored_text
-from gridmcmc.grid.images.image import MAX_SIDE
+from gridmcmc.grid.images.image import SMALL_SIDE
 from gridmcmc.grid.models.figure.families import CHOICE, FORM, SIZE, Family, at, picture_of
 from gridmcmc.grid.models.stamps import checked_picture, stamp_bits
 from gridmcmc.options import as_list, switch
@@ -133,7 +133,7 @@ def _picture(shape: Any, place: object) -> str:
         pairs = [tuple(as_list("a cell", cell, 100)) for cell in as_list("the shape", cells, 10**4)]
         if not all(len(p) == 2 and all(isinstance(x, numbers.Integral) for x in p) for p in pairs):
             raise InputError(f"the shape is {brief(shape)}. Give its cells as (row, column) pairs.")
-    if not pairs or np.ptp(pairs, axis=0).max() >= MAX_SIDE:
+    if not pairs or np.ptp(pairs, axis=0).max() >= SMALL_SIDE:
         return ""
     cornered = np.unique(pairs - np.min(pairs, axis=0), axis=0).tolist()
     return picture_of(sum(at(row, column) for row, column in cornered))

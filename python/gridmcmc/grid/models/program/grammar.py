@@ -10,7 +10,7 @@ from gridmcmc import _core
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.files.storage import PathLike, checked_path
 from gridmcmc.files.text import read_settings
-from gridmcmc.grid.images.image import MAX_SIDE
+from gridmcmc.grid.images.image import SMALL_SIDE
 from gridmcmc.grid.models.stamps import checked_stamps
 from gridmcmc.options import one_of, real_number, whole_number
 
@@ -110,7 +110,9 @@ class Grammar:
         checked["stamp_weights"] = _value_weights("stamp_weights", self.stamp_weights, stamps)
         checked["size_weights"] = {
             action: _value_weights(
-                f"size_weights.{action}", row, checked["sizes"].get(action, range(1, MAX_SIDE + 1))
+                f"size_weights.{action}",
+                row,
+                checked["sizes"].get(action, range(1, SMALL_SIDE + 1)),
             )
             for action, row in _table("size_weights", self.size_weights, _SIZED).items()
         }
@@ -234,7 +236,7 @@ def checked_sizes(name: str, values: Any) -> tuple[int, ...]:
     """From a list, a range or {"min": 2, "max": 4}."""
     if isinstance(values, Mapping):
         ends = _table(name, values, ["min", "max"])
-        least = whole_number(f"{name}.min", ends.get("min"), 1, MAX_SIDE)
-        values = range(least, whole_number(f"{name}.max", ends.get("max"), least, MAX_SIDE) + 1)
-    sizes = {whole_number(f"a value of {name}", v, 1, MAX_SIDE) for v in _items(name, values)}
+        least = whole_number(f"{name}.min", ends.get("min"), 1, SMALL_SIDE)
+        values = range(least, whole_number(f"{name}.max", ends.get("max"), least, SMALL_SIDE) + 1)
+    sizes = {whole_number(f"a value of {name}", v, 1, SMALL_SIDE) for v in _items(name, values)}
     return tuple(sorted(sizes))

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from gridmcmc import _core
-from gridmcmc.grid.images.image import MAX_SIDE, Images
+from gridmcmc.grid.images.image import SMALL_SIDE, Images
 from gridmcmc.grid.models.parameters import (
     LinearForm,
     Slopes,
@@ -131,11 +131,13 @@ def _by_program(
     programs, columns = np.unique(np.concatenate([row[0] for row in rows]), return_inverse=True)
     ends = np.cumsum([0, *(len(row[0]) for row in rows)])
 
-    codes = programs.astype("<u8").view(np.uint8).reshape(-1, MAX_SIDE)
+    codes = programs.astype("<u8").view(np.uint8).reshape(-1, SMALL_SIDE)
     texts = start.core.action_texts()
     _, kinds = np.unique([text.partition("(")[0] for text in texts], return_inverse=True)
     shapes = (
-        np.array([t for t, _ in start.core.templates()], "<u8").view(np.uint8).reshape(-1, MAX_SIDE)
+        np.array([t for t, _ in start.core.templates()], "<u8")
+        .view(np.uint8)
+        .reshape(-1, SMALL_SIDE)
     )
     places = {row.tobytes(): index for index, row in enumerate(kinds[shapes])}
     template_of = np.array([places[row.tobytes()] for row in kinds[codes]], int)
@@ -165,7 +167,7 @@ def _by_program(
         by_code, code_slopes = by_differences(code_priors)(of_values)
 
         def slopes(gradient: Floats) -> Values:
-            of_codes = sum_by(codes.ravel(), gradient.repeat(MAX_SIDE), len(texts))
+            of_codes = sum_by(codes.ravel(), gradient.repeat(SMALL_SIDE), len(texts))
             return {
                 **template_slopes(sum_by(template_of, gradient, len(shapes))),
                 **code_slopes(of_codes),

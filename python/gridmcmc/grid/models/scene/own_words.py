@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from gridmcmc import _core
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.files.names import plain_name
-from gridmcmc.grid.images.image import MAX_SIDE, Grid, Image
+from gridmcmc.grid.images.image import SMALL_SIDE, Grid, Image
 from gridmcmc.grid.models.scene.language import OwnWords
 from gridmcmc.grid.models.scene.vocabulary import Use, Word
 from gridmcmc.options import real_number, whole_number
@@ -49,7 +49,7 @@ class SceneObject:
     def cells(self) -> tuple[tuple[int, int], ...]:
         """Its (row, column) pairs."""
         bits = self.image.bits
-        return tuple(divmod(at, MAX_SIDE) for at in range(bits.bit_length()) if bits >> at & 1)
+        return tuple(divmod(at, SMALL_SIDE) for at in range(bits.bit_length()) if bits >> at & 1)
 
     size = property(lambda self: self.image.bits.bit_count())
     top = property(lambda self: self.cells[0][0])

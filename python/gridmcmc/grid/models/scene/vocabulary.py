@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
-from gridmcmc.grid.images.image import MAX_SIDE
+from gridmcmc.grid.images.image import SMALL_SIDE
 from gridmcmc.grid.models.stamps import stamp_bits
 
 
@@ -127,9 +127,9 @@ TESTS = [
 
 BOUNDS = [
     *_bounds("has {} cells", 1, "size", [3, 4, 5, 6, 7, 8, 10, 12, 15, 19, 24, 32]),
-    *_bounds("is {} cells high", 1, "height", range(2, MAX_SIDE + 1)),
-    *_bounds("is {} cells wide", 1, "width", range(2, MAX_SIDE + 1)),
-    *_bounds("is {} cells long", 1, "length", range(3, MAX_SIDE)),
+    *_bounds("is {} cells high", 1, "height", range(2, SMALL_SIDE + 1)),
+    *_bounds("is {} cells wide", 1, "width", range(2, SMALL_SIDE + 1)),
+    *_bounds("is {} cells long", 1, "length", range(3, SMALL_SIDE)),
     *_bounds("is {} cells each way", 1, "breadth", range(2, 7)),
     *_bounds("has {} loose ends", 0.5, "ends", range(2, 6)),
     *_bounds("has {} holes", 0.5, "holes", [2, 3]),
@@ -264,7 +264,7 @@ def _band(measure: str) -> str:
 
 
 # Of a stretched shape. A band is a run of equal rows or columns. Here a weight is the odds itself.
-_BANDS = [f"{lines} {n}" for lines in ("rows", "columns") for n in range(1, MAX_SIDE + 1)]
+_BANDS = [f"{lines} {n}" for lines in ("rows", "columns") for n in range(1, SMALL_SIDE + 1)]
 STRETCH_MEASURES = _words(
     Use.VALUES,
     *((f"has {_band(band)} {{}} cell(s) thick", 0.7, band) for band in _BANDS),
