@@ -4,16 +4,18 @@ import itertools
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
-from gridmcmc.grid.images.image import Grid
+from gridmcmc.grid.images.image import MAX_SIDE, SMALL_SIDE, Grid
 from gridmcmc.grid.models.figure.ensemble import Ensemble
 from gridmcmc.grid.models.figure.families import at, block
 
 INDEPENDENT = "independent cells"
 
-Tying = tuple[list[int], int]  # groups of tied cells, and cells that are always inked
-Tyings = Callable[[int, int], list[Tying]]  # for a height and a width
+Tying = list[list[int]]  # groups of tied cells, each of which is MAX_SIDE * row + column
+Tyings = Callable[[int, int], "list[Tying] | Crossings"]  # for a height and a width
+Boards = tuple[list[int], int]  # for the core: a tying's groups, and cells that are always inked
 
-# Weights over the core's five densities, from 0.1 to 0.9.
+LEVELS = (0.1, 0.3, 0.5, 0.7, 0.9)  # a group's chances of ink, as in the core
+# Weights over those levels.
 DENSITIES = {
     "any": (1, 2, 3, 2, 1),
     "sparse": (1, 2, 0, 0, 0),
@@ -21,6 +23,7 @@ DENSITIES = {
     "dense": (0, 0, 0, 2, 1),
 }
 _DENSITY_WORDS = {"any": "", "sparse": "sparse ", "half": "", "dense": "dense "}
+_BITS = {MAX_SIDE * r + c: at(r, c) for r in range(SMALL_SIDE) for c in range(SMALL_SIDE)}
 
 
 @dataclass(frozen=True)
@@ -40,11 +43,11 @@ def _tied(label: Callable[[int, int, int, int], Hashable], square: bool = False)
     def tyings(height: int, width: int) -> list[Tying]:
         if square and height != width:
             return []
-        groups: dict[Hashable, int] = {}
+        groups: dict[Hashable, list[int]] = {}
         for row, column in itertools.product(range(height), range(width)):
             key = label(row, column, height - 1 - row, width - 1 - column)
-            groups[key] = groups.get(key, 0) | at(row, column)
-        return [(list(groups.values()), 0)] if len(groups) < height * width else []
+            groups.setdefault(key, []).append(MAX_SIDE * row + column)
+        return [list(groups.values())] if len(groups) < height * width else []
 
     return tyings
 
@@ -53,29 +56,48 @@ def _repeating(rows: int, columns: int) -> Tyings:
     return _tied(lambda t, l, *_: (t % rows, l % columns))  # noqa: E741
 
 
-def _rows_and_columns(height: int, width: int) -> list[Tying]:
-    """A few lines of one direction are picked, and those of the other are inked at random."""
-    rows = [block(1, width) * at(row, 0) for row in range(height)]
-    columns = [block(height, 1) << column for column in range(width)]
-    return [
-        ([line & ~sum(picked) for line in others], sum(picked))
-        for lines, others in ((rows, columns), (columns, rows))
-        for count in range(1, min(len(lines) // 2, 3) + 1)
-        for picked in itertools.combinations(lines, count)
-    ]
+@dataclass(frozen=True)
+class Crossings:
+    """A few lines of one direction are picked, and those of the other are inked at random.
+
+    A large grid has too many of these tyings to list their cells.
+    """
+
+    height: int
+    width: int
+
+    @staticmethod
+    def picks(lines: Sequence[int]) -> list[tuple[int, ...]]:
+        counts = range(1, min(len(lines) // 2, 3) + 1)
+        return [picked for count in counts for picked in itertools.combinations(lines, count)]
+
+    def boards(self) -> list[Boards]:
+        rows = [block(1, self.width) * at(row, 0) for row in range(self.height)]
+        columns = [block(self.height, 1) << column for column in range(self.width)]
+        return [
+            ([line & ~ink for line in others], ink)
+            for lines, others in ((rows, columns), (columns, rows))
+            for ink in map(sum, self.picks(lines))
+        ]
 
 
 def _tile_twice(side: int) -> Tyings:
     def tyings(height: int, width: int) -> list[Tying]:
-        cells = [at(row, column) for row in range(side) for column in range(side)]
+        height, width = _largest_window(height, width)
+        cells = [MAX_SIDE * row + column for row in range(side) for column in range(side)]
         return [
-            ([cell * (at(0, max(-right, 0)) + at(down, max(right, 0))) for cell in cells], 0)
+            [[cell + max(-right, 0), cell + MAX_SIDE * down + max(right, 0)] for cell in cells]
             for down in range(height - side + 1)
             for right in range(side - width, width - side + 1)
             if down >= side or right >= side or (down and right <= -side)
         ]
 
     return tyings
+
+
+def _largest_window(height: int, width: int) -> tuple[int, int]:
+    """Without a limit, the work would grow faster than the grid."""
+    return min(height, SMALL_SIDE), min(width, SMALL_SIDE)
 
 
 PATTERNS = {
@@ -122,7 +144,10 @@ PATTERNS = {
         1,
     ),
     "stripes": Pattern(
-        {"of vertical stripes": _repeating(1, 8), "of horizontal stripes": _repeating(8, 1)},
+        {
+            "of vertical stripes": _repeating(1, MAX_SIDE),
+            "of horizontal stripes": _repeating(MAX_SIDE, 1),
+        },
         4,
         "of stripes, vertical or horizontal",
     ),
@@ -137,10 +162,12 @@ PATTERNS = {
     ),
     "rings": Pattern({"of nested frames": _tied(lambda *gaps: min(gaps))}, 0.5),
     "repeating rows": Pattern(
-        {f"whose rows repeat after {n}": _repeating(n, 8) for n in (2, 3, 4)}, 1, in_windows=False
+        {f"whose rows repeat after {n}": _repeating(n, MAX_SIDE) for n in (2, 3, 4)},
+        1,
+        in_windows=False,
     ),
     "repeating columns": Pattern(
-        {f"whose columns repeat after {n}": _repeating(8, n) for n in (2, 3, 4)},
+        {f"whose columns repeat after {n}": _repeating(MAX_SIDE, n) for n in (2, 3, 4)},
         1,
         in_windows=False,
     ),
@@ -159,31 +186,33 @@ PATTERNS = {
         False,
         False,
     ),
-    "rows and columns": Pattern(
-        {"of whole rows and columns": _rows_and_columns}, 1, None, False, False
-    ),
+    "rows and columns": Pattern({"of whole rows and columns": Crossings}, 1, None, False, False),
 }
 
 
 class PatternTable:
-    """The core's patterns on one grid, and the concepts that mix them."""
+    """The patterns on one grid, and the concepts that mix them."""
 
     def __init__(self, grid: Grid) -> None:
         self._grid = grid
-        self.patterns: list[tuple[list[Tying], bool]] = []
+        self.patterns: list[tuple[list[Tying] | Crossings, bool]] = []
         self.ensembles = [*self._independent()]
         for name, pattern in PATTERNS.items():
             self.ensembles += self._ensembles(name, pattern)
 
-    def _add(self, tyings: list[Tying], may_be_plain: bool = False) -> list[int]:
+    def for_core(self) -> list[tuple[list[Boards], bool]]:
+        return [(_boards(tyings), may_be_plain) for tyings, may_be_plain in self.patterns]
+
+    def _add(self, tyings: list[Tying] | Crossings, may_be_plain: bool = False) -> list[int]:
         if not tyings:
             return []
         self.patterns.append((tyings, may_be_plain))
         return [len(self.patterns) - 1]
 
     def _independent(self) -> Iterator[Ensemble]:
-        cells = [1 << place for row in self._grid.places() for place in row]
-        only = self._add([(cells, 0)], may_be_plain=True)
+        rows, columns = self._grid
+        cells = [[MAX_SIDE * row + column] for row in range(rows) for column in range(columns)]
+        only = self._add([cells], may_be_plain=True)
         for density in DENSITIES:
             name = {"any": "", "half": ", half of them inked"}.get(density, f", {density}")
             factors = (("densities", density),)
@@ -191,9 +220,9 @@ class PatternTable:
 
     def _ensembles(self, name: str, pattern: Pattern) -> Iterator[Ensemble]:
         rows, columns = self._grid
-        boxes = [*itertools.product(range(2, rows + 1), range(2, columns + 1))][:-1]
-        boxes = [box for box in boxes if pattern.in_windows and box != (2, 2)]
-        # For each description, the core's patterns over the whole grid and over each window.
+        sizes = itertools.product(*(range(2, side + 1) for side in _largest_window(rows, columns)))
+        boxes = [box for box in sizes if pattern.in_windows and box not in ((2, 2), self._grid)]
+        # For each description, the patterns over the whole grid and over each window.
         found = {
             words: (self._add(tie(rows, columns)), {box: self._add(tie(*box)) for box in boxes})
             for words, tie in pattern.variants.items()
@@ -227,6 +256,13 @@ class PatternTable:
                         density,
                         extent == "window" or not pattern.fills_grid,
                     )
+
+
+def _boards(tyings: list[Tying] | Crossings) -> list[Boards]:
+    if isinstance(tyings, Crossings):
+        return tyings.boards()
+    bit = _BITS.__getitem__
+    return [([sum(map(bit, group)) for group in tying], 0) for tying in tyings]
 
 
 def _joined(lists: Sequence[list[int]]) -> list[int]:

@@ -49,7 +49,7 @@ class Tables:
                 families,
                 bindings,
                 layouts,
-                patterns.patterns,
+                patterns.for_core(),
                 free_shapes.classes,
                 ensembles,
                 threads,
