@@ -42,72 +42,110 @@ auto draw_concepts(std::size_t count, std::size_t images_each, std::uint64_t see
   });
 }
 
-// What the pixel and patch models have alike.
-template <class Model, class Concept>
-void bind_drawing(py::class_<Model>& binding) {
-  binding
+void bind_pixel(py::module_& module) {
+  py::class_<PixelModel>(module, "PixelModel")
+      .def(py::init<int, int, int, double, double>(), "rows"_a, "columns"_a, "stride"_a, "alpha"_a,
+           "beta"_a)
+      .def(
+          "log_evidences",
+          [](const PixelModel& model, const std::string& examples,
+             const std::vector<std::uint32_t>& sizes, double noise) {
+            return interruptibly([&](const StopFlag& stop) {
+              std::vector<double> found;
+              std::string_view rest = examples;
+              for (std::size_t size : sizes) {
+                stop.check_turn(found.size());
+                const std::string_view set = rest.substr(0, size * model.example_bytes());
+                found.push_back(model.log_evidence(set, noise, stop));
+                rest.remove_prefix(set.size());
+              }
+              return found;
+            });
+          },
+          "examples"_a, "sizes"_a, "noise"_a)
+      .def(
+          "posterior_mean",
+          [](const PixelModel& model, const std::string& examples, double noise) {
+            return interruptibly(
+                [&](const StopFlag& stop) { return model.posterior_mean(examples, noise, stop); });
+          },
+          "examples"_a, "noise"_a)
       .def(
           "draw_trials",
-          [](const Model& model, std::size_t count, std::uint64_t seed) {
-            return draw_trials(count, seed, std::bind_front(&Model::draw_trial, &model));
+          [](const PixelModel& model, std::size_t count, std::uint64_t seed) {
+            return draw_trials(count, seed, model.trial_source());
           },
           "count"_a, "seed"_a)
       .def(
           "draw_concepts",
-          [](const Model& model, std::size_t count, std::size_t images_each, std::uint64_t seed) {
-            return draw_concepts(count, images_each, seed,
-                                 std::bind_front(&Model::draw_concept, &model),
-                                 std::bind_front(&Model::draw_image, &model));
+          [](const PixelModel& model, std::size_t count, std::size_t images_each,
+             std::uint64_t seed) {
+            check_count(std::max({count, images_each, count * images_each}));
+            std::string boards;
+            const auto concepts = interruptibly([&](const StopFlag& stop) {
+              Random random(seed);
+              std::vector<PixelModel::Concept> drawn;
+              while (drawn.size() < count) {
+                drawn.push_back(model.draw_concept(random));
+                model.draw_images(drawn.back(), images_each, random, boards, stop);
+              }
+              return drawn;
+            });
+            return std::pair(concepts, py::bytes(boards));
           },
           "count"_a, "images_each"_a, "seed"_a)
       .def(
           "draw_images",
-          [](const Model& model, const std::vector<Concept>& concepts, std::size_t images_each,
+          [](const PixelModel& model, const PixelModel::Concept& cells, std::size_t count,
              std::uint64_t seed) {
+            check_count(count);
+            return py::bytes(interruptibly([&](const StopFlag& stop) {
+              Random random(seed);
+              std::string boards;
+              model.draw_images(cells, count, random, boards, stop);
+              return boards;
+            }));
+          },
+          "cells"_a, "count"_a, "seed"_a);
+}
+
+void bind_patch(py::module_& module) {
+  py::class_<PatchModel>(module, "PatchModel")
+      .def(py::init([](int rows, int columns, const std::vector<int>& sides,
+                       const std::vector<double>& length_weights, double ink_chance) {
+             return PatchModel({rows, columns}, sides, length_weights, ink_chance);
+           }),
+           "rows"_a, "columns"_a, "sides"_a, "length_weights"_a, "ink_chance"_a)
+      .def(
+          "draw_trials",
+          [](const PatchModel& model, std::size_t count, std::uint64_t seed) {
+            return draw_trials(count, seed, std::bind_front(&PatchModel::draw_trial, &model));
+          },
+          "count"_a, "seed"_a)
+      .def(
+          "draw_concepts",
+          [](const PatchModel& model, std::size_t count, std::size_t images_each,
+             std::uint64_t seed) {
+            return draw_concepts(count, images_each, seed,
+                                 std::bind_front(&PatchModel::draw_concept, &model),
+                                 std::bind_front(&PatchModel::draw_image, &model));
+          },
+          "count"_a, "images_each"_a, "seed"_a)
+      .def(
+          "draw_images",
+          [](const PatchModel& model, const std::vector<std::size_t>& concepts,
+             std::size_t images_each, std::uint64_t seed) {
             check_count(std::max(images_each, images_each * concepts.size()));
             Random random(seed);
             Images images;
-            for (const Concept& given : concepts) {
+            for (std::size_t given : concepts) {
               for (std::size_t i = 0; i < images_each; ++i) {
                 images.push_back(model.draw_image(given, random));
               }
             }
             return to_array(images);
           },
-          "concepts"_a, "images_each"_a, "seed"_a);
-}
-
-void bind_pixel(py::module_& module) {
-  py::class_<PixelModel> binding(module, "PixelModel");
-  bind_drawing<PixelModel, PixelModel::Concept>(binding);
-  binding
-      .def(py::init([](int rows, int columns, double alpha, double beta) {
-             return PixelModel({rows, columns}, alpha, beta);
-           }),
-           "rows"_a, "columns"_a, "alpha"_a, "beta"_a)
-      .def(
-          "log_evidence",
-          [](const PixelModel& model, const Examples& examples, double noise) {
-            return model.log_evidence(examples, noise);
-          },
-          "examples"_a, "noise"_a)
-      .def(
-          "posterior_mean",
-          [](const PixelModel& model, const Examples& examples, double noise) {
-            return model.posterior_mean(examples, noise);
-          },
-          "examples"_a, "noise"_a);
-}
-
-void bind_patch(py::module_& module) {
-  py::class_<PatchModel> binding(module, "PatchModel");
-  bind_drawing<PatchModel, std::size_t>(binding);
-  binding
-      .def(py::init([](int rows, int columns, const std::vector<int>& sides,
-                       const std::vector<double>& length_weights, double ink_chance) {
-             return PatchModel({rows, columns}, sides, length_weights, ink_chance);
-           }),
-           "rows"_a, "columns"_a, "sides"_a, "length_weights"_a, "ink_chance"_a)
+          "concepts"_a, "images_each"_a, "seed"_a)
       .def("concepts",
            [](const PatchModel& model) {
              std::vector<std::pair<std::vector<int>, double>> concepts;

@@ -1,8 +1,8 @@
 #include "models/pixel.hpp"
 
 #include <cmath>
-#include <map>
 #include <numbers>
+#include <optional>
 
 #include "bitmap/tally.hpp"
 #include "support/log_math.hpp"
@@ -35,8 +35,9 @@ double draw_log_gamma(double shape, Random& random) {
 
 }  // namespace
 
-PixelModel::PixelModel(const Grid& grid, double alpha, double beta)
-    : grid_(grid),
+PixelModel::PixelModel(int rows, int columns, int stride, double alpha, double beta)
+    : rows_(rows),
+      columns_(columns),
       alpha_(alpha),
       beta_(beta),
       log_rising_alpha_(log_rising(alpha)),
@@ -46,16 +47,14 @@ PixelModel::PixelModel(const Grid& grid, double alpha, double beta)
   if (!(alpha > 0 && beta > 0 && std::isfinite(alpha + beta))) {
     throw std::invalid_argument("alpha and beta must be positive");
   }
-  std::vector<double> sequences, rows;
-  for (unsigned images = 0; images < 1 << kImagesOfConcept; ++images) {
-    sequences.push_back(std::exp(log_chance_of_sequence(ink_count(images), kImagesOfConcept)));
+  if (std::min(rows, columns) < 1 || std::max(rows, columns) > stride || stride % 8 ||
+      stride > 64) {
+    throw std::invalid_argument("the grid does not fit its boards");
   }
-  for (unsigned row = 0; row < 1u << grid.columns; ++row) {
-    rows.push_back(std::pow(alpha / (alpha + beta), ink_count(row)) *
-                   std::pow(beta / (alpha + beta), grid.columns - ink_count(row)));
+  board_bytes_ = static_cast<std::size_t>(stride * stride / 8);
+  for (int row = 0; row < rows; ++row) {
+    for (int column = 0; column < columns; ++column) places_.push_back(stride * row + column);
   }
-  cell_in_four_images_ = Discrete(sequences);
-  row_of_one_image_ = Discrete(rows);
 }
 
 double PixelModel::log_chance_of_sequence(int inked, int total) const {
@@ -63,7 +62,7 @@ double PixelModel::log_chance_of_sequence(int inked, int total) const {
 }
 
 PixelModel::Concept PixelModel::draw_concept(Random& random) const {
-  Concept cells(grid_.cell_count());
+  Concept cells(places_.size());
   for (double& cell : cells) {
     const double log_on = draw_log_gamma(alpha_, random), log_off = draw_log_gamma(beta_, random);
     cell = 1 / (1 + std::exp(log_off - log_on));
@@ -71,27 +70,45 @@ PixelModel::Concept PixelModel::draw_concept(Random& random) const {
   return cells;
 }
 
-Bitboard PixelModel::draw_image(const Concept& cells, Random& random) const {
-  Bitboard image = 0;
-  std::size_t i = 0;
-  for_each_cell(grid_.cells(),
-                [&](int cell) { image |= Bitboard{random.uniform() < cells.at(i++)} << cell; });
-  return image;
+void PixelModel::draw_images(const Concept& cells, std::size_t count, Random& random,
+                             std::string& boards, const StopFlag& stop) const {
+  if (cells.size() != places_.size()) throw std::invalid_argument("give a chance for each cell");
+  for (std::size_t image = 0; image < count; ++image) {
+    stop.check_turn(image);
+    const std::size_t start = boards.size();
+    boards.append(board_bytes_, 0);
+    for (std::size_t i = 0; i < places_.size(); ++i) {
+      boards[start + places_[i] / 8] |=
+          static_cast<char>((random.uniform() < cells[i]) << places_[i] % 8);
+    }
+  }
 }
 
 // The concepts are summed out, which gives the same distribution without any Beta variate.
-Trial PixelModel::draw_trial(Random& random) const {
-  Trial trial{};
-  for_each_cell(grid_.cells(), [&](int cell) {
-    const Bitboard inked = cell_in_four_images_.draw(random);
-    for (int i = 0; i < kImagesOfConcept; ++i) trial[i] |= (inked >> i & 1) << cell;
-  });
-  for (std::size_t i = kImagesOfConcept; i < trial.size(); ++i) {
-    for (int row = 0; row < grid_.rows; ++row) {
-      trial[i] |= Bitboard{row_of_one_image_.draw(random)} << cell_index(row, 0);
-    }
+std::function<Trial(Random&)> PixelModel::trial_source() const {
+  const Grid grid(rows_, columns_);
+  std::vector<double> sequences, rows;
+  for (unsigned images = 0; images < 1 << kImagesOfConcept; ++images) {
+    sequences.push_back(std::exp(log_chance_of_sequence(ink_count(images), kImagesOfConcept)));
   }
-  return trial;
+  for (unsigned row = 0; row < 1u << grid.columns; ++row) {
+    rows.push_back(std::pow(alpha_ / (alpha_ + beta_), ink_count(row)) *
+                   std::pow(beta_ / (alpha_ + beta_), grid.columns - ink_count(row)));
+  }
+  return [grid, cell_in_four_images = Discrete(sequences),
+          row_of_one_image = Discrete(rows)](Random& random) {
+    Trial trial{};
+    for_each_cell(grid.cells(), [&](int cell) {
+      const Bitboard inked = cell_in_four_images.draw(random);
+      for (int i = 0; i < kImagesOfConcept; ++i) trial[i] |= (inked >> i & 1) << cell;
+    });
+    for (std::size_t i = kImagesOfConcept; i < trial.size(); ++i) {
+      for (int row = 0; row < grid.rows; ++row) {
+        trial[i] |= Bitboard{row_of_one_image.draw(random)} << cell_index(row, 0);
+      }
+    }
+    return trial;
+  };
 }
 
 // Sums over how many of the inked observations are real, and how many of the blanks are lost ink.
@@ -114,34 +131,48 @@ PixelModel::CellPosterior PixelModel::cell_posterior(int inked, int total, doubl
   return {evidence.value(), std::exp(weighted_mean.value() - evidence.value())};
 }
 
-std::vector<PixelModel::CellPosterior> PixelModel::cell_posteriors(
-    std::span<const Observed> examples, double noise) const {
-  const std::vector<Tallied> tally = tally_examples(grid_, examples);
-  std::map<std::pair<int, int>, CellPosterior> by_count;
+std::vector<PixelModel::CellPosterior> PixelModel::cell_posteriors(std::string_view examples,
+                                                                   double noise,
+                                                                   const StopFlag& stop) const {
+  const std::size_t count = examples.size() / example_bytes();
+  if (count == 0 || count > kMaxExamples || examples.size() % example_bytes()) {
+    throw std::invalid_argument("give 1 to 1000 examples");
+  }
+  // By how often a cell was seen, and how often with ink.
+  std::vector<std::vector<std::optional<CellPosterior>>> known(count + 1);
   std::vector<CellPosterior> cells;
-  for_each_cell(grid_.cells(), [&](int cell) {
+  cells.reserve(places_.size());
+  for (std::size_t place : places_) {
     int inked = 0, seen = 0;
-    for (const auto& [image, repeats] : tally) {
-      inked += image.ink >> cell & 1 ? repeats : 0;
-      seen += image.hidden >> cell & 1 ? 0 : repeats;
+    for (std::size_t at = place / 8; at < examples.size(); at += example_bytes()) {
+      const int is_seen = ~examples[at + board_bytes_] >> place % 8 & 1;
+      seen += is_seen;
+      inked += examples[at] >> place % 8 & is_seen;
     }
-    if (!by_count.contains({inked, seen}))
-      by_count[{inked, seen}] = cell_posterior(inked, seen, noise);
-    cells.push_back(by_count[{inked, seen}]);
-  });
+    known[seen].resize(seen + 1);
+    std::optional<CellPosterior>& cell = known[seen][inked];
+    if (!cell) {
+      if (count > 64) stop.check();  // with noise, the sum grows as the square of the count
+      cell = cell_posterior(inked, seen, noise);
+    }
+    cells.push_back(*cell);
+  }
   return cells;
 }
 
-double PixelModel::log_evidence(std::span<const Observed> examples, double noise) const {
+double PixelModel::log_evidence(std::string_view examples, double noise,
+                                const StopFlag& stop) const {
   double total = 0;
-  for (const CellPosterior& cell : cell_posteriors(examples, noise)) total += cell.log_evidence;
+  for (const CellPosterior& cell : cell_posteriors(examples, noise, stop))
+    total += cell.log_evidence;
   return total;
 }
 
-PixelModel::Concept PixelModel::posterior_mean(std::span<const Observed> examples,
-                                               double noise) const {
+PixelModel::Concept PixelModel::posterior_mean(std::string_view examples, double noise,
+                                               const StopFlag& stop) const {
   Concept means;
-  for (const CellPosterior& cell : cell_posteriors(examples, noise)) means.push_back(cell.mean);
+  for (const CellPosterior& cell : cell_posteriors(examples, noise, stop))
+    means.push_back(cell.mean);
   return means;
 }
 

@@ -105,7 +105,8 @@ def test_draw(capsys):
         (["sample", "--examples", "10/01", "--out", "missing/result.json"], "does not exist"),
         (["sample", "--examples", "10/01", "--grammar", "missing.toml"], "no such file"),
         (["draw", "GROW(r,5) -> GROW(r,5)"], "draws no image"),
-        (["draw", "GROW(r,2)", "--grid", "9"], "from 2 to 8"),
+        (["draw", "GROW(r,2)", "--grid", "9"], "9x9, but the program model takes at most 8x8"),
+        (["draw", "GROW(r,2)", "--grid", "33"], "from 2 to 32"),
         (["score", "--program", "GROW(r)", "--examples", "10/01"], "^^^^^^^"),
     ],
 )

@@ -166,7 +166,7 @@ def test_an_existing_file_is_never_lost(tmp_path):
         (["--device", "meta"], "the device 'meta' cannot be used"),
         (["--steps", "0"], "steps is 0"),
         (["--architecture", "depe"], "Did you mean deep?"),
-        (["--grid", "9"], "rows is 9"),
+        (["--grid", "9"], "9x9, but a network takes at most 8x8"),
         (["--trials", "10"], "--trials goes only with --gap"),
         (["--gap"], "not allowed with"),
     ],

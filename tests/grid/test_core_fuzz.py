@@ -155,15 +155,27 @@ def test_any_chains(chains):
 
 
 @fuzz
-@given(st.integers(1, 9), st.floats(0, 2) | st.floats(), st.data(), noises, counts, seeds)
-def test_any_pixel_model(side, alpha, data, noise, count, seed):
+@given(wild_ints, st.sampled_from([8, 8, 16, 32, 0, 12]), st.floats(0, 2) | st.floats(), st.data())
+def test_any_pixel_model(side, stride, alpha, data):
+    count, seed, size = data.draw(counts), data.draw(seeds), stride**2 // 8
+    example = st.binary(min_size=2 * size, max_size=2 * size)
+    shown = b"".join(data.draw(st.lists(example | example | st.binary(), max_size=3)))
+    try:
+        model = _core.PixelModel(side, side, stride, alpha, 0.5)
+    except REFUSALS:
+        return
     with suppress(*REFUSALS):
-        model = _core.PixelModel(side, side, alpha, 0.5)
         assert len(model.draw_trials(count, seed)) == count
-        assert len(model.draw_concepts(count, count, seed)) == count
-        images = data.draw(st.lists(boards((side, side)), max_size=3))
-        assert len(model.posterior_mean(images, noise)) == side * side
-        model.draw_images(data.draw(st.lists(st.lists(st.floats()), max_size=2)), count, seed)
+    with suppress(*REFUSALS):
+        assert len(model.draw_concepts(count, count, seed)[1]) == count * count * size
+    with suppress(*REFUSALS):
+        assert len(model.log_evidences(shown, [1, count], data.draw(noises))) == 2
+    with suppress(*REFUSALS):
+        means = model.posterior_mean(shown, data.draw(noises))
+        assert len(means) == side * side
+        assert len(model.draw_images(means, count, seed)) == count * size
+    with suppress(*REFUSALS):
+        model.draw_images(data.draw(st.lists(st.floats())), count, seed)
 
 
 @fuzz

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from gridmcmc.cli import flags
-from gridmcmc.cli.pictures import side_by_side
+from gridmcmc.cli.pictures import cell_table, side_by_side
 from gridmcmc.cli.progress import show_progress
 from gridmcmc.errors import Interrupted
 from gridmcmc.files.figures import check_figure_path
@@ -66,9 +66,11 @@ def _report(result: Completion, draws: tuple[Images, ...], as_json: bool) -> Non
         return
     for image, chances, drawn in zip(result.images, result.probabilities, draws, strict=True):
         print("The chance of ink in each hidden cell" if chances else "This image is impossible")
+        rows = []
         for r, row in enumerate(image.cells()):
             hidden = [f"{chance:.2f}" for chance in chances[r]] if chances else ["?"] * len(row)
-            print(" ", *(f"{hidden[c] if x is None else '.#'[x]:^4}" for c, x in enumerate(row)))
+            rows.append([f"{hidden[c] if x is None else '.#'[x]:^4}" for c, x in enumerate(row)])
+        print(cell_table(rows))
         print(f"Completions\n{side_by_side(drawn)}\n" if drawn else "")
     print(
         f"Model {result.model.name}, method {result.method}, noise {result.noise:g}, "

@@ -2,7 +2,7 @@
 
 import math
 
-from gridmcmc.cli.pictures import side_by_side
+from gridmcmc.cli.pictures import cell_table, side_by_side
 from gridmcmc.grid.models.accuracy import BOUNDED, NEGLIGIBLE
 from gridmcmc.grid.models.findings import Diagnostics
 from gridmcmc.grid.models.model import models_in
@@ -23,8 +23,8 @@ def describe(posterior: Posterior) -> str:
     if posterior.models:
         sections.append(_models(posterior))
     if posterior.cell_probabilities:
-        rows = ["  " + " ".join(f"{p:.2f}" for p in row) for row in posterior.cell_probabilities]
-        sections.append("\n".join(["The probability of ink in each cell", *rows]))
+        table = cell_table([[f"{p:.2f}" for p in row] for row in posterior.cell_probabilities])
+        sections.append(f"The probability of ink in each cell\n{table}")
     else:
         sections.append(_concepts(posterior))
     if posterior.model.name == "program":
@@ -69,7 +69,7 @@ def _concepts(posterior: Posterior) -> str:
     for rank, concept in enumerate(posterior.concepts):
         lines.append(f"  {_share(concept.mass)}  {concept.program}")
         if rank < _PICTURED_CONCEPTS and concept.pictures:
-            lines += [" " * 8 + line for line in side_by_side(concept.pictures).splitlines()]
+            lines.append(side_by_side(concept.pictures, indent=10))
     if posterior.unlisted_mass > 1e-9:
         lines.append(f"  {_share(posterior.unlisted_mass)}  in concepts that are not listed")
     return "\n".join(lines)

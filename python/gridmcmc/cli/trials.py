@@ -11,7 +11,9 @@ from gridmcmc.errors import InputError
 from gridmcmc.files.figures import check_figure_path, save_figure
 from gridmcmc.files.printing import aligned
 from gridmcmc.files.storage import check_writable, strict_json
-from gridmcmc.grid.models.catalogue import MODEL_NAMES
+from gridmcmc.grid.images.image import is_small
+from gridmcmc.grid.models.catalogue import MODEL_NAMES, as_models
+from gridmcmc.grid.models.model import check_grid
 from gridmcmc.grid.trials.builder import DEFAULT_WAYS, build_trials
 from gridmcmc.grid.trials.classification import RULES
 from gridmcmc.grid.trials.stimuli import as_stimuli, check_not_stimuli
@@ -73,7 +75,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--no-inference",
         action="store_true",
-        help="flag doubtful foils by their images alone, which is faster on large grids",
+        help="flag doubtful foils by their images alone, which is faster near 8x8",
     )
     parser.add_argument("--out", metavar="FILE", help="save the trials as JSON, for other commands")
     parser.add_argument(
@@ -96,6 +98,10 @@ def run(arguments: Namespace) -> None:
         raise InputError("--candidates is for the search for foils. Add --separate, or remove it.")
     rivals = arguments.separate and checked_models(arguments.separate)
     stimuli = as_stimuli(arguments.stimuli)
+    to_rank = {} if arguments.rank is None else as_models(arguments.rank or MODEL_NAMES)
+    grid = stimuli.concepts[0].learn[0].grid
+    for model in [*(rivals or {}).values(), *to_rank.values()]:
+        check_grid(model, grid)
     if arguments.plot is not None:
         check_figure_path(arguments.plot)
         if len(stimuli) > _MOST_CONCEPTS_ON_A_SHEET:
@@ -119,7 +125,7 @@ def run(arguments: Namespace) -> None:
                 trials,
                 rivals,
                 candidates=CANDIDATES if arguments.candidates is None else arguments.candidates,
-                infer_concepts=not arguments.no_inference,
+                infer_concepts=not arguments.no_inference and is_small(grid),
                 progress=progress,
                 **options,
             )
@@ -127,8 +133,7 @@ def run(arguments: Namespace) -> None:
         if arguments.out is not None:
             trials.save(arguments.out)
         if arguments.rank is not None:
-            models = arguments.rank or MODEL_NAMES
-            ranked = rank_trials(trials, models=models, progress=progress, **options)
+            ranked = rank_trials(trials, models=to_rank, progress=progress, **options)
     seconds = time.perf_counter() - started
     if arguments.plot is not None:
         from gridmcmc.reproduce.galleries import stimulus_sheet

@@ -33,7 +33,7 @@ def save_figure(figure: "Figure", path: PathLike) -> None:
     kind = check_figure_path(path)
     buffer = io.BytesIO()
     with matplotlib.rc_context({"svg.hashsalt": "gridmcmc"}):
-        figure.savefig(buffer, format=kind, dpi=150, metadata=_METADATA[kind])
+        figure.savefig(buffer, format=kind, dpi=max(150, figure.dpi), metadata=_METADATA[kind])
     write_atomically(path, buffer.getvalue())
 
 

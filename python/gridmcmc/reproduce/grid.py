@@ -6,6 +6,7 @@ from pathlib import Path
 from gridmcmc import __version__
 from gridmcmc.files.storage import PathLike, checked_path, strict_json, written_together
 from gridmcmc.grid.models.catalogue import MODEL_NAMES, as_model
+from gridmcmc.grid.models.large_grids import refuse_large
 from gridmcmc.grid.models.settings import checked_noise
 from gridmcmc.grid.trials.builder import DEFAULT_WAYS, build_trials
 from gridmcmc.grid.trials.classification import RULES
@@ -54,6 +55,7 @@ def reproduce_grid(
     """
     started = time.perf_counter()
     source, stimuli = stimuli, as_stimuli(stimuli)
+    refuse_large(stimuli.concepts[0].learn[0].grid, "the program model", ", in `gridmcmc trials`")
     for name in ("stimuli.csv", "trials.json"):
         check_not_stimuli(checked_path(out) / name, source)
     noise, threads = checked_noise(noise), thread_count(threads)

@@ -24,7 +24,7 @@ from gridmcmc.grid.batch.solving import Solver
 from gridmcmc.grid.batch.work import COLUMNS, Work
 from gridmcmc.grid.batch.workers import dask_executor, run_jobs
 from gridmcmc.grid.models.catalogue import ModelSources, as_models
-from gridmcmc.grid.models.model import BeyondExact, Model, own_models_in
+from gridmcmc.grid.models.model import BeyondExact, Model, check_grid, own_models_in
 from gridmcmc.grid.models.model_file import holds_own_model
 from gridmcmc.grid.models.program.grammar import Grammar
 from gridmcmc.grid.models.settings import (
@@ -183,6 +183,10 @@ def batch(
     headings, listed = read_problems(source, by, image_column, columns)
     if clashes := [heading for heading in headings if heading in COLUMNS]:
         raise InputError(f"the results have their own column {clashes[0]!r}. Rename the table's.")
+    # Among problems that a model can take, one that is too large fails only by itself.
+    if grids := [problem.images[0].grid for problem in listed if not problem.fault]:
+        for model in chosen.values():
+            check_grid(model, min(grids, key=max))
     if out is not None:
         _check_output(checked_path(out), source)
     started = time.perf_counter()

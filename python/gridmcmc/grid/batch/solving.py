@@ -10,7 +10,15 @@ from typing import Any, NamedTuple
 from gridmcmc.grid.images.image import Images
 from gridmcmc.grid.models import accuracy
 from gridmcmc.grid.models.figure.model import FigureModel
-from gridmcmc.grid.models.model import Model, by_method, evidences, find, models_in, own_models_in
+from gridmcmc.grid.models.model import (
+    Model,
+    by_method,
+    check_grid,
+    evidences,
+    find,
+    models_in,
+    own_models_in,
+)
 from gridmcmc.grid.models.settings import AUTO, Settings
 
 # The last version that changed what a solution would be. Checkpoints from before it are not used.
@@ -74,6 +82,7 @@ class Solver:
             if stop is not None and stop.is_set():
                 raise _AbandonedError
 
+        check_grid(self.model, images[0].grid)
         images = self._in_order(images)
         settings = replace(self.settings.seeded_by(images), progress=check_stop)
         return by_method(self.model, self.method, settings, partial(self._by, images))

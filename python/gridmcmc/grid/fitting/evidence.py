@@ -14,7 +14,7 @@ from scipy import sparse
 from scipy.interpolate import CubicSpline
 from scipy.special import expit, logit
 
-from gridmcmc.grid.images.image import Grid, Image, Images
+from gridmcmc.grid.images.image import Grid, Image, Images, is_small
 from gridmcmc.grid.models.hidden_cells import single_cells
 from gridmcmc.grid.models.model import Model, by_method, own_models_in
 from gridmcmc.grid.models.parameters import LinearForm
@@ -28,6 +28,7 @@ LEAST_NOISE, MOST_NOISE = 0.001, 0.45
 
 _NOISE_LEVELS = np.array([LEAST_NOISE, 0.005, 0.02, 0.06, 0.14, 0.28, MOST_NOISE])
 # A user's weighted sum could be asked at any noise, so its interpolation must not show.
+# A large grid needs these too, since the error grows with the cells.
 _FINE_LEVELS = expit(np.linspace(logit(LEAST_NOISE), logit(MOST_NOISE), 14))
 _MOST_TABLE_CELLS = 16
 _FEWEST_SETS_FOR_A_TABLE = 100
@@ -46,8 +47,8 @@ class Evidence(Protocol):
 
 def is_tiny(sets: Sequence[Images]) -> bool:
     grid = sets[0][0].grid
-    is_small = grid.rows * grid.columns <= _MOST_TABLE_CELLS
-    return is_small and all(len(images) == 1 and images[0].grid == grid for images in sets)
+    has_few_cells = grid.rows * grid.columns <= _MOST_TABLE_CELLS
+    return has_few_cells and all(len(images) == 1 and images[0].grid == grid for images in sets)
 
 
 def by_grid(sets: Sequence[Images], places: Iterable[int]) -> list[list[int]]:
@@ -79,9 +80,10 @@ def evidence_for(
         if form := form_of([Images([image]) for image in _all_images(grid)], 0):
             return _Table(form, sets)
     parts: list[tuple[list[int], Evidence]] = []
-    levels = _FINE_LEVELS if free and own_models_in(model) else _NOISE_LEVELS
+    is_own_sum = free and own_models_in(model)
     for indices in by_grid(sets, range(len(sets))):
         some, forms = [sets[index] for index in indices], []
+        levels = _NOISE_LEVELS if is_small(some[0][0].grid) and not is_own_sum else _FINE_LEVELS
         for level in levels.tolist() if noise is None else [noise]:
             if (form := form_of(some, level)) is None:
                 return None

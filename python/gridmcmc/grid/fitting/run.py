@@ -15,9 +15,10 @@ from gridmcmc.grid.fitting.evidence import NOISE
 from gridmcmc.grid.fitting.model_fit import RESERVED, Fitted, answering_for, fit_model
 from gridmcmc.grid.fitting.observations import Observations
 from gridmcmc.grid.fitting.reading import read_observations
+from gridmcmc.grid.images.image import Grid
 from gridmcmc.grid.models.catalogue import ModelSources, as_models
 from gridmcmc.grid.models.fitted import JUDGMENTS, FittedModel
-from gridmcmc.grid.models.model import Model, own_models_in
+from gridmcmc.grid.models.model import Model, check_grid, own_models_in
 from gridmcmc.grid.models.settings import EVIDENCE_MAX_STEPS, EVIDENCE_TOLERANCE, Settings
 from gridmcmc.grid.posteriors.non_members import check_support
 from gridmcmc.grid.trials.classification import RULES
@@ -116,6 +117,9 @@ def fit(
         if leave_out_every is None
         else whole_number("leave_out_every", leave_out_every, 2, 1000),
     )
+    grid = max((images[0].grid for images in observed.sets), key=max)
+    for model in chosen.values():
+        check_grid(model, grid)
     answers = observed.answers(column)
     groups = int(answers.group.max()) + 1
     if folds and groups < 2:
@@ -124,7 +128,7 @@ def fit(
         )
     dealt = deal(answers.group, folds) if folds else None
     bases = {label: m.base if isinstance(m, FittedModel) else m for label, m in chosen.items()}
-    parameters = _free_parameters(bases, observed, free)
+    parameters = _free_parameters(bases, observed, grid, free)
     level = None if noise is None else settings.noise
     shared = [*[NOISE] * (noise is None), *answering_for(observed, level).parameters]
     plan = checked_plan(vary, answers, [*(n for row in parameters.values() for n in row), *shared])
@@ -169,9 +173,8 @@ def fit(
 
 
 def _free_parameters(
-    models: Mapping[str, Model], data: Observations, free: Sequence[str] | None
+    models: Mapping[str, Model], data: Observations, grid: Grid, free: Sequence[str] | None
 ) -> dict[str, dict[str, Parameter]]:
-    grid = max((images[0].grid for images in data.sets), key=max)
     declared = {label: dict(model.parameters(grid)) for label, model in models.items()}
     for row in declared.values():
         check_declared(row, RESERVED)

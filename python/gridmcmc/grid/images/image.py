@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from gridmcmc.errors import InputError, brief
 from gridmcmc.files.frames import make_frame
 from gridmcmc.files.storage import PathLike
-from gridmcmc.grid.images.plot import plot_images
+from gridmcmc.grid.images.plot import as_svg, plot_images
 from gridmcmc.options import whole_number
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 MAX_SIDE = 32
 SMALL_SIDE = 8  # up to this side an image is one word of 64 bits, and every model takes it
 MAX_IMAGES = 1000
+SIZES = f"images go from 2x2 to {MAX_SIDE}x{MAX_SIDE}"
 Cell: TypeAlias = int | None  # 1 for ink, 0 for blank and None for hidden
 SHADES = {0: "#ffffff", 1: "#222222", None: "#9db8d9"}
 _MARKS = {0: ".", 1: "#", None: "?"}
@@ -74,13 +75,14 @@ def check_rectangle(rows: Sequence[Sequence[object]]) -> None:
             )
 
 
+def is_image_size(rows: int, columns: int) -> bool:
+    return 2 <= rows <= MAX_SIDE and 2 <= columns <= MAX_SIDE
+
+
 def check_size(rows: int, columns: int) -> None:
-    if not (2 <= rows <= MAX_SIDE and 2 <= columns <= MAX_SIDE):
-        raise InputError(
-            f"the image is {rows}x{columns} (rows x columns), but images go from 2x2 to 32x32. "
-            "Join an image's rows with /, as in 010/111/010, or put a row on each line and an "
-            "empty line between images."
-        )
+    if not is_image_size(rows, columns):
+        fix = "Add blank cells." if min(rows, columns) < 2 else "Crop it, or scale it down."
+        raise InputError(f"the image is {rows}x{columns} (rows x columns), but {SIZES}. {fix}")
 
 
 def check_image_count(count: int) -> None:
@@ -156,19 +158,21 @@ class Image:
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         if self.hidden and dtype is not None and np.dtype(dtype).kind != "f":
             raise InputError(f"{self} has hidden cells, which {dtype} cannot hold. Ask for floats.")
-        return np.array(self.cells(), dtype=dtype or (float if self.hidden else np.uint8))
+        ink = self._mask(self.bits)
+        return np.array(
+            np.where(self._mask(self.hidden), np.nan, ink) if self.hidden else ink, dtype
+        )
+
+    def _mask(self, bits: int) -> NDArray[np.uint8]:
+        (rows, columns), side = self.grid, self.grid.stride
+        packed = np.frombuffer(int(bits).to_bytes(side * side // 8, "little"), np.uint8)
+        return np.unpackbits(packed, bitorder="little").reshape(side, side)[:rows, :columns]
 
     def _repr_svg_(self) -> str:
-        squares = "".join(
-            f'<rect x="{10 * c + 1}" y="{10 * r + 1}" width="10" height="10" stroke="#bbb" '
-            f'fill="{SHADES[cell]}"/>'
-            for r, row in enumerate(self.cells())
-            for c, cell in enumerate(row)
-        )
-        return (
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{10 * self.grid.columns + 2}" '
-            f'height="{10 * self.grid.rows + 2}" role="img" aria-label="{self}">{squares}</svg>'
-        )
+        return as_svg(self._colours(), str(self))
+
+    def _colours(self) -> list[list[str]]:
+        return [[SHADES[cell] for cell in row] for row in self.cells()]
 
 
 def checked_image(image: Image) -> Image:
@@ -221,8 +225,7 @@ class Images(tuple[Image, ...]):
         Returns:
             The figure.
         """
-        colours = [[[SHADES[cell] for cell in row] for row in image.cells()] for image in self]
-        return plot_images(colours, path, ax)
+        return plot_images([image._colours() for image in self], path, ax)
 
     def to_frame(self) -> "DataFrame":
         """A pandas DataFrame with each image's text in the column `image`."""
@@ -232,11 +235,17 @@ class Images(tuple[Image, ...]):
         return " ".join(image._repr_svg_() for image in self)
 
 
+def abridged(image: Image) -> str:
+    """Its text, or for a message only the start of a large one's."""
+    text = str(image)
+    return text if len(text) <= 80 else f"{text[:60]} and so on"
+
+
 def refuse_hidden(images: Iterable[Image], user: str) -> None:
     """For code that would take a hidden cell for a blank. `user` names it in the message."""
     for image in images:
         if image.hidden:
             raise InputError(
-                f"the image {image} has hidden cells, which {user} cannot take. "
+                f"the image {abridged(image)} has hidden cells, which {user} cannot take. "
                 "Give each cell as ink or blank."
             )

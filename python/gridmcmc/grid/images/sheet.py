@@ -9,6 +9,7 @@ from gridmcmc.grid.images.plot import draw_cells
 
 IMAGE_SIZE = 0.5
 IMAGE_PITCH = 0.58
+_DOTS_A_CELL = 5  # the fewest in a PNG file
 _MARKED_SHADES = SHADES | {0: "#f6c5c0", 1: "#b3261e"}
 
 
@@ -16,7 +17,7 @@ class Sheet:
     def __init__(self, width: float, height: float, ax: Any = None) -> None:
         """On a figure of its own, or scaled to fit the axes `ax`."""
         self.axes = ax or new_figure(width, height).add_axes((0, 0, 1, 1))
-        self.figure = self.axes.figure.figure
+        self.figure, self._is_own = self.axes.figure.figure, ax is None
         self.axes.set(xlim=(0, width), ylim=(height, 0), aspect="equal")
         room = self.figure.get_size_inches() * self.axes.get_position(original=True).size
         self._scale = min(room[0] / width, room[1] / height)
@@ -30,6 +31,8 @@ class Sheet:
             for rows in zip(image.cells(), marks, strict=True)
         ]
         draw_cells(self.axes, colours, left, top, IMAGE_SIZE / max(image.grid))
+        if self._is_own:
+            self.figure.set_dpi(max(self.figure.dpi, _DOTS_A_CELL * max(image.grid) / IMAGE_SIZE))
 
     def images(self, images: Iterable[Image], left: float, top: float) -> None:
         for index, image in enumerate(images):

@@ -4,13 +4,15 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from operator import xor
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from gridmcmc.errors import InputError, brief
-from gridmcmc.grid.images.image import Grid, Images
+from gridmcmc.grid.images.boards import bits_of
+from gridmcmc.grid.images.image import Grid, Image, Images
 from gridmcmc.grid.models import accuracy, answers
 from gridmcmc.grid.models.findings import Findings, LogEstimate
 from gridmcmc.grid.models.model import Model, evidences, find
@@ -127,6 +129,12 @@ class FittedModel(Model):
         base: Model = self.base
         return base._log_predictives(examples, queries, None, self._noisy(settings))
 
+    def _first_ink_chance(self, image: Image, examples: Images, settings: Settings) -> float | None:
+        if type(self).ink_chances is not FittedModel.ink_chances:
+            return super()._first_ink_chance(image, examples, settings)
+        chance = self.base._first_ink_chance(image, examples, self._noisy(settings))
+        return None if chance is None else self._answer(chance)
+
     def _inner_models(self) -> Sequence[Model]:
         return [self.base]
 
@@ -145,10 +153,8 @@ class FittedModel(Model):
         if not images:
             return images
         grid, rng = images[0].grid, np.random.default_rng([seed, 1])
-        bits = np.array(images.bits, np.uint64)
-        for place in (place for row in grid.places() for place in row):
-            bits ^= (rng.random(len(bits)) < self.noise).astype(np.uint64) << np.uint64(place)
-        return Images.from_bits(grid, bits)
+        flips = np.array([rng.random(len(images)) < self.noise for _ in np.ndindex(grid)])
+        return Images.from_bits(grid, map(xor, images.bits, bits_of(flips.T.reshape(-1, *grid))))
 
 
 @cache

@@ -15,9 +15,10 @@ MOST_LISTED_CELLS = 16
 Evidences = Callable[[Sequence[Images], Settings], list[LogEstimate]]
 
 
-def single_cells(bits: int) -> list[int]:
+def single_cells(bits: int, most: int | None = None) -> list[int]:
     """Row by row."""
-    return [1 << place for place in range(bits.bit_length()) if bits >> place & 1]
+    cells = (1 << place for place in range(bits.bit_length()) if bits >> place & 1)
+    return list(itertools.islice(cells, most))
 
 
 def with_cell(image: Image, cell: int, is_ink: bool) -> Image:
@@ -40,10 +41,15 @@ def completions(images: Images, model: str) -> Iterator[Images]:
 
 
 def ink_chances(
-    model: str, evidences: Evidences, image: Image, examples: Images, settings: Settings
+    model: str,
+    evidences: Evidences,
+    image: Image,
+    examples: Images,
+    settings: Settings,
+    most: int | None = None,
 ) -> list[float] | None:
-    """From the evidence with each cell inked and blank."""
-    cells = single_cells(image.hidden)
+    """From the evidence with each cell inked and blank. `most` leaves out the later cells."""
+    cells = single_cells(image.hidden, most)
 
     def estimate(queries: list[Image]) -> list[LogEstimate]:
         return evidences([Images((*examples, query)) for query in queries], settings)

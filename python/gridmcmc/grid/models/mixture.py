@@ -19,6 +19,7 @@ from gridmcmc.grid.models.model import (
     MissingMethod,
     Model,
     by_method,
+    check_grid,
     child_seed,
     evidences,
     find,
@@ -76,13 +77,14 @@ class Mixture(Model):
         return all(model.takes_non_members for model in self._parts().values())
 
     def log_evidences(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
-        columns = [_evidences(model, sets, settings) for model in self._parts().values()]
+        parts = self._parts_on(sets[0][0].grid).values()
+        columns = [_evidences(model, sets, settings) for model in parts]
         return [self._weigh(row)[0] for row in zip(*columns, strict=True)]
 
     def findings(self, examples: Images, settings: Settings) -> Findings:
         found = {
             label: by_method(model, settings.method, settings, partial(_find, model, examples))
-            for label, model in self._parts().items()
+            for label, model in self._parts_on(examples[0].grid).items()
         }
         if any(part.diagnostics.stopped == "interrupted" for part in found.values()):
             raise KeyboardInterrupt
@@ -111,7 +113,7 @@ class Mixture(Model):
     def memberships(
         self, images: Images, examples: Images, findings: Findings | None, settings: Settings
     ) -> list[float]:
-        parts = [*self._parts().values()]
+        parts = [*self._parts_on(examples[0].grid).values()]
         found = [_evidences(model, [examples], settings)[0] for model in parts]
         columns = [
             by_method(
@@ -128,7 +130,7 @@ class Mixture(Model):
     def draw_concepts(
         self, grid: Grid, count: int, images_each: int, seed: int
     ) -> list[tuple[str, Images]]:
-        rng, parts = np.random.default_rng(seed), self._parts()
+        rng, parts = np.random.default_rng(seed), self._parts_on(grid)
         settings = Settings.checked(method="exact", noise=0, seed=seed)
         kept = self._kept(grid, Images(), {}, self._prior(), images_each, settings)
         picks = [list(parts)[i] for i in rng.choice(len(parts), count, p=kept / kept.sum())]
@@ -171,7 +173,7 @@ class Mixture(Model):
         from scipy import sparse
 
         forms = {}
-        for label, model in self._parts().items():
+        for label, model in self._parts_on(sets[0][0].grid).items():
             solve = partial(model.linear_form, sets, [*_under(label, dict.fromkeys(free, 0.0))])
             if (form := by_method(model, settings.method, settings, solve)) is None:
                 return None
@@ -214,14 +216,16 @@ class Mixture(Model):
     def _inner_models(self) -> Sequence[Model]:
         return list(self.models.values())
 
+    def _parts_for_small_grids(self) -> Sequence[Model]:
+        return [part for model in self._parts().values() for part in model._parts_for_small_grids()]
+
     def _posterior(
         self, examples: Images, findings: Findings | None, settings: Settings
     ) -> NDArray[np.float64]:
         if findings is not None:
             return np.array([findings.models[label].probability for label in self._parts()])
-        return self._weigh(
-            [_evidences(m, [examples], settings)[0] for m in self._parts().values()]
-        )[1]
+        parts = self._parts_on(examples[0].grid).values()
+        return self._weigh([_evidences(model, [examples], settings)[0] for model in parts])[1]
 
     def _kept(
         self,
@@ -234,7 +238,7 @@ class Mixture(Model):
     ) -> NDArray[np.float64]:
         """Each part's share, less the concepts that fail to draw and so are drawn again."""
         kept = shares.copy()
-        for index, (label, model) in enumerate(self._parts().items()):
+        for index, (label, model) in enumerate(self._parts_on(grid).items()):
             if shares[index] > accuracy.NEGLIGIBLE_SHARE:
                 rate = partial(model.success_rate, grid, examples, found.get(label), count)
                 kept[index] *= by_method(model, AUTO, settings, rate)
@@ -242,6 +246,11 @@ class Mixture(Model):
 
     def _parts(self) -> dict[str, Model]:
         return {label: model for label, model in self.models.items() if self.weights[label]}
+
+    def _parts_on(self, grid: Grid) -> dict[str, Model]:
+        """No part begins its work if another is going to refuse the grid."""
+        check_grid(self, grid)
+        return self._parts()
 
     def _prior(self) -> NDArray[np.float64]:
         weights = np.array([self.weights[label] for label in self._parts()])

@@ -14,9 +14,10 @@ from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError, notify
 from gridmcmc.files.storage import PathLike
-from gridmcmc.grid.images.image import Grid, Image, Images
+from gridmcmc.grid.images.image import Grid, Image, Images, is_small
 from gridmcmc.grid.models import accuracy, answers, hidden_cells
 from gridmcmc.grid.models.findings import Concept, Findings, LogEstimate
+from gridmcmc.grid.models.large_grids import refuse_large, refuse_large_for_networks
 from gridmcmc.grid.models.model_file import write_model
 from gridmcmc.grid.models.parameters import LinearForm
 from gridmcmc.grid.models.settings import AUTO, Settings
@@ -197,7 +198,11 @@ class Model:
         return Images(next(drawn[pick]) for pick in picks)
 
     def draw_trials(self, grid: Grid, count: int, seed: int) -> NDArray[np.uint64]:
-        """A row of bits for each trial: three examples, the target, and eight distractors."""
+        """A row of bits for each trial: three examples, the target, and eight distractors.
+
+        Networks learn from these, so the grid is 8x8 at most.
+        """
+        refuse_large_for_networks(grid)
 
         def boards(concepts: int, each: int, stream: int) -> list[list[int]]:
             drawn = self.draw_concepts(grid, concepts, each, stream)
@@ -266,8 +271,21 @@ class Model:
         """log P(query | examples), if that has less error than a ratio of two evidences."""
         return None
 
+    def _first_ink_chance(self, image: Image, examples: Images, settings: Settings) -> float | None:
+        """The first of `ink_chances`, without the work for the others where that can be saved."""
+        if type(self).ink_chances is Model.ink_chances:
+            solve = partial(evidences, self)
+            chances = hidden_cells.ink_chances(self.name, solve, image, examples, settings, 1)
+        else:
+            chances = self.ink_chances(image, examples, settings)
+        return chances[0] if chances else None
+
     def _inner_models(self) -> Sequence["Model"]:
         return ()
+
+    def _parts_for_small_grids(self) -> Sequence["Model"]:
+        """Those that take no grid over 8x8: the model itself, or some that it is made of."""
+        return [part for inner in self._inner_models() for part in inner._parts_for_small_grids()]
 
     def _named(self, examples: Images, settings: Settings) -> Findings:
         evidence, shares = self._shares(examples, settings)
@@ -316,6 +334,13 @@ class Model:
             f"the {self.name} model cannot do this without a method {signature}. Add one to "
             f"the class {type(self).__name__}; help(gridmcmc.Model) describes it."
         )
+
+
+def check_grid(model: Model, grid: Grid) -> None:
+    """Refuse a grid that is too large for the model. A task asks before it begins any work."""
+    if not is_small(grid) and (parts := model._parts_for_small_grids()):
+        within = "" if parts[0] is model else f", a part of the {model.name} model,"
+        refuse_large(grid, f"the {parts[0].name} model{within}")
 
 
 def by_method(

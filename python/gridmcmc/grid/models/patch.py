@@ -11,7 +11,7 @@ from gridmcmc import _core
 from gridmcmc.grid.images.image import Grid, Images
 from gridmcmc.grid.models.core_calls import core_errors, observed
 from gridmcmc.grid.models.findings import Concept, Diagnostics, Findings, LogEstimate, ScoredProgram
-from gridmcmc.grid.models.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, Model
+from gridmcmc.grid.models.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, Model, check_grid
 from gridmcmc.grid.models.parameters import LinearForm, by_differences, once_for_mirror_images
 from gridmcmc.grid.models.program.grammar import Grammar, checked_sizes
 from gridmcmc.grid.models.settings import Settings
@@ -55,7 +55,11 @@ class PatchModel(Model):
         """The program model's prior over lengths is this model's too."""
         return Grammar(max_length=self.max_length, length_decay=self.length_decay)
 
+    def _parts_for_small_grids(self) -> Sequence[Model]:
+        return [self]
+
     def _on(self, grid: Grid) -> _core.PatchModel:
+        check_grid(self, grid)
         with core_errors():
             weights = self._lengths()._weights_by_length()
             return _core.PatchModel(*grid, self.sizes, weights, self.ink_chance)

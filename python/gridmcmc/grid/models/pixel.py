@@ -8,13 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridmcmc import _core
-from gridmcmc.grid.images.image import Grid, Images
-from gridmcmc.grid.models.core_calls import observed
+from gridmcmc.grid.images.boards import cells_of, from_bytes, to_bytes
+from gridmcmc.grid.images.image import Grid, Image, Images
 from gridmcmc.grid.models.findings import Concept, Diagnostics, Findings, LogEstimate
+from gridmcmc.grid.models.large_grids import refuse_large_for_networks
 from gridmcmc.grid.models.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, Model
 from gridmcmc.grid.models.settings import Settings
 from gridmcmc.options import real_number
 from gridmcmc.stats.parameters import Parameter
+
+_SETS_AT_ONCE = 256  # which bounds the memory
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,18 +44,18 @@ class PixelModel(Model):
             object.__setattr__(self, name, real_number(name, getattr(self, name), 1e-6, 1e6))
 
     def _on(self, grid: Grid) -> _core.PixelModel:
-        return _core.PixelModel(*grid, self.alpha, self.beta)
+        return _core.PixelModel(*grid, grid.stride, self.alpha, self.beta)
 
     def findings(self, examples: Images, settings: Settings) -> Findings:
         grid = examples[0].grid
         core = self._on(grid)
-        means = core.posterior_mean(observed(examples), settings.noise)
-        drawn = Images.from_bits(
-            grid, core.draw_images([means], SAMPLE_COUNT + PICTURES_PER_CONCEPT, settings.seed)
+        means = core.posterior_mean(_packed(examples), settings.noise)
+        drawn = _images(
+            core.draw_images(means, SAMPLE_COUNT + PICTURES_PER_CONCEPT, settings.seed), grid
         )
         return Findings(
             method="exact",
-            log_evidence=core.log_evidence(observed(examples), settings.noise),
+            log_evidence=core.log_evidences(_packed(examples), [len(examples)], settings.noise)[0],
             diagnostics=Diagnostics(),
             concepts=(Concept("independent cells", 1.0, Images(drawn[SAMPLE_COUNT:])),),
             samples=Images(drawn[:SAMPLE_COUNT]),
@@ -61,14 +64,27 @@ class PixelModel(Model):
 
     def log_evidences(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
         core = self._on(sets[0][0].grid)
-        return [LogEstimate(core.log_evidence(observed(images), settings.noise)) for images in sets]
+        values: list[float] = []
+        for first in range(0, len(sets), _SETS_AT_ONCE):
+            some = sets[first : first + _SETS_AT_ONCE]
+            packed = _packed([image for images in some for image in images])
+            values += core.log_evidences(packed, [*map(len, some)], settings.noise)
+        return [*map(LogEstimate, values)]
 
     def draw_from(
         self, examples: Images, findings: Findings | None, count: int, settings: Settings
     ) -> Images:
         core = self._on(examples[0].grid)
-        means = core.posterior_mean(observed(examples), settings.noise)
-        return Images.from_bits(examples[0].grid, core.draw_images([means], count, settings.seed))
+        means = core.posterior_mean(_packed(examples), settings.noise)
+        return _images(core.draw_images(means, count, settings.seed), examples[0].grid)
+
+    def ink_chances(self, image: Image, examples: Images, settings: Settings) -> list[float] | None:
+        if type(self).log_evidences is not PixelModel.log_evidences:
+            return super().ink_chances(image, examples, settings)
+        shown = _packed([*examples, image])
+        means = np.array(self._on(image.grid).posterior_mean(shown, settings.noise))
+        chances = settings.noise + (1 - 2 * settings.noise) * means
+        return [*chances[cells_of([image.hidden], image.grid).ravel() > 0].tolist()]
 
     def draw_concepts(
         self, grid: Grid, count: int, images_each: int, seed: int
@@ -76,8 +92,9 @@ class PixelModel(Model):
         def text(cells: list[float]) -> str:
             return " / ".join(" ".join(f"{p:.2f}" for p in row) for row in _rows(cells, grid))
 
-        drawn = self._on(grid).draw_concepts(count, images_each, seed)
-        return [(text(cells), Images.from_bits(grid, boards)) for cells, boards in drawn]
+        concepts, boards = self._on(grid).draw_concepts(count, images_each, seed)
+        drawn = iter(_images(boards, grid))
+        return [(text(cells), Images(itertools.islice(drawn, images_each))) for cells in concepts]
 
     def parameters(self, grid: Grid) -> Mapping[str, Parameter]:
         return {
@@ -85,7 +102,16 @@ class PixelModel(Model):
         }
 
     def draw_trials(self, grid: Grid, count: int, seed: int) -> NDArray[np.uint64]:
+        refuse_large_for_networks(grid)
         return self._on(grid).draw_trials(count, seed)
+
+
+def _packed(images: Sequence[Image]) -> bytes:
+    return to_bytes([bits for x in images for bits in (x.bits, x.hidden)], images[0].grid)
+
+
+def _images(boards: bytes, grid: Grid) -> Images:
+    return Images([Image(grid, bits) for bits in from_bytes(boards, grid)])
 
 
 def _rows(cells: list[float], grid: Grid) -> tuple[tuple[float, ...], ...]:

@@ -14,6 +14,7 @@ from gridmcmc.grid.images.reading.sources import ImageSource, read_images
 from gridmcmc.grid.models import answers
 from gridmcmc.grid.models.catalogue import ModelSource, as_model
 from gridmcmc.grid.models.core_calls import core_errors, observed
+from gridmcmc.grid.models.model import check_grid
 from gridmcmc.grid.models.program.grammar import Grammar, as_grammar
 from gridmcmc.grid.models.program.language import Language
 from gridmcmc.grid.models.settings import MAX_DRAWS, checked_noise
@@ -174,5 +175,6 @@ def draw_concepts(
     count = whole_number("count", count, 0, MAX_DRAWS)
     images_each = whole_number("images_each", images_each, 1, MAX_DRAWS // max(count, 1))
     chosen = as_model(model)
+    check_grid(chosen, size)
     drawn = chosen.draw_concepts(size, count, images_each, checked_seed(seed))
     return answers.concepts(chosen.name, drawn, size, count, images_each)

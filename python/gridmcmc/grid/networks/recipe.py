@@ -6,6 +6,7 @@ from typing import Any
 from gridmcmc.files.names import stored_text
 from gridmcmc.grid.images.image import Grid, checked_grid
 from gridmcmc.grid.models.catalogue import MODEL_NAMES, as_model, from_description
+from gridmcmc.grid.models.large_grids import refuse_large_for_networks
 from gridmcmc.options import checked_seed, one_of, whole_number
 
 ARCHITECTURES = ("paper", "deep")
@@ -33,10 +34,11 @@ class Recipe:
         described = (
             fields.get("model_settings") or as_model(one_of("model", name, MODEL_NAMES)).to_dict()
         )
+        refuse_large_for_networks(grid := checked_grid(fields["grid"]))
         return cls(
             model=name,
             model_settings=from_description(described).to_dict(),
-            grid=checked_grid(fields["grid"]),
+            grid=grid,
             architecture=one_of("architecture", fields["architecture"], ARCHITECTURES),
             steps=whole_number("steps", fields["steps"], 1, 10**9),
             seed=checked_seed(fields["seed"]),

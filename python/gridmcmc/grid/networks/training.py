@@ -79,7 +79,6 @@ def train_network(
         >>> gridmcmc.train_network("pixel", "pixel.safetensors", grid=3, steps=2).steps_done
         2
     """
-    require_torch()
     chosen = as_model(model)
     recipe = Recipe.checked(
         model=chosen.name,
@@ -90,6 +89,7 @@ def train_network(
         seed=seed,
         precision=precision,
     )
+    require_torch()
     chosen.draw_trials(recipe.grid, 1, 0)  # a model that cannot draw is refused at once
     progress = checked_progress(progress)
 

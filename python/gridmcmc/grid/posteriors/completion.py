@@ -18,9 +18,10 @@ from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.image import Image, Images
 from gridmcmc.grid.images.reading.sources import ImageSource, Prompts, read_images, read_prompts
 from gridmcmc.grid.models import accuracy, answers
-from gridmcmc.grid.models.catalogue import ModelSource, as_model
+from gridmcmc.grid.models.catalogue import FittedModel, ModelSource, as_model
 from gridmcmc.grid.models.hidden_cells import single_cells, with_cell
-from gridmcmc.grid.models.model import Model, by_method
+from gridmcmc.grid.models.model import Model, by_method, check_grid, models_in
+from gridmcmc.grid.models.pixel import PixelModel
 from gridmcmc.grid.models.program.grammar import Grammar
 from gridmcmc.grid.models.settings import (
     AUTO,
@@ -82,20 +83,23 @@ class Completion(AsDict):
         count = whole_number("count", count, 0, _MOST_DRAWS)
         rng = np.random.default_rng(checked_seed(seed))
         method = "mcmc" if self._settings.method == "mcmc" else AUTO
+        are_independent = {*map(type, models_in(self.model))} <= {PixelModel, FittedModel}
 
         @cache
         def first_chance(image: Image, examples: Images) -> float:
-            solve = partial(self.model.ink_chances, image, examples)
-            chances = by_method(self.model, method, self._settings, solve)
-            if chances is None:
+            solve = partial(self.model._first_ink_chance, image, examples)
+            chance = by_method(self.model, method, self._settings, solve)
+            if chance is None:
                 raise InputError("MCMC lost a completion. Raise --max-steps, or add some noise.")
-            return chances[0]
+            return chance
 
         def one(image: Image, examples: Images, chances: Chances) -> Image:
             # A cell that is certain at the start stays so, and costs nothing.
             for cell, chance in _hidden_chances(image, chances):
                 if chance in (0, 1):
                     image = with_cell(image, cell, chance == 1)
+                elif are_independent:
+                    image = with_cell(image, cell, rng.random() < chance)
             for cell in single_cells(image.hidden):
                 image = with_cell(image, cell, rng.random() < first_chance(image, examples))
             return image
@@ -196,6 +200,7 @@ def complete(
     asked, each = _with_examples(images, examples, columns)
     is_shared = len(set(each)) == 1
     chosen, method = as_model(model, grammar), checked_method(method)
+    check_grid(chosen, asked[0].grid)
     settings = Settings.checked(
         method="mcmc" if method == "mcmc" else "exact",
         noise=noise,

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from gridmcmc.errors import Interrupted, notify
 from gridmcmc.files.storage import PathLike
-from gridmcmc.grid.images.image import Images
+from gridmcmc.grid.images.image import Images, is_small
 from gridmcmc.grid.images.reading.sources import ImageSource, read_images
 from gridmcmc.grid.models import accuracy
 from gridmcmc.grid.models.catalogue import ModelSource, as_model
 from gridmcmc.grid.models.findings import Diagnostics, Findings
-from gridmcmc.grid.models.model import Model, by_method, checked_findings
+from gridmcmc.grid.models.model import Model, by_method, check_grid, checked_findings
 from gridmcmc.grid.models.pixel import PixelModel
 from gridmcmc.grid.models.program.grammar import Grammar
 from gridmcmc.grid.models.settings import (
@@ -86,6 +86,7 @@ def infer(
     """
     images = read_images(examples, noun="example")
     model = as_model(model, grammar)
+    check_grid(model, images[0].grid)
     method = checked_method(method)
     settings = Settings.checked(
         method="exact",
@@ -166,15 +167,16 @@ def _shortfall(findings: Findings, model: Model, images: Images, settings: Setti
     # Cells that are coin flips, that share one unknown chance of ink, or that each have their own.
     baseline = max(
         -seen * math.log(2),
-        -math.log((seen + 1) * math.comb(seen, ink)),
+        math.lgamma(ink + 1) + math.lgamma(seen - ink + 1) - math.lgamma(seen + 2),
         PixelModel().log_evidences([images], settings)[0].value,
     )
-    if findings.log_evidence >= baseline - 1e-9:
+    if findings.log_evidence >= baseline - 1e-9 * (1 - baseline):
         return None
     return (
         f"The {model.name} model explains these examples {WORSE_THAN_CELLS} do (log evidence "
-        f"{findings.log_evidence:.1f} against {baseline:.1f}), so its concepts may mean little. "
-        "Try --model all."
+        f"{findings.log_evidence:.1f} against {baseline:.1f}), so its concepts may mean little."
+        + " Try --model all."
+        * is_small(images[0].grid)
     )
 
 

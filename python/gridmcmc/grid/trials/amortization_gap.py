@@ -13,6 +13,7 @@ from gridmcmc.files.records import AsDict
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.image import Images, checked_grid
 from gridmcmc.grid.models.catalogue import ModelSource, as_model
+from gridmcmc.grid.models.large_grids import refuse_large_for_networks
 from gridmcmc.grid.networks.predict import network_probabilities
 from gridmcmc.grid.networks.recipe import EXAMPLES_PER_TRIAL
 from gridmcmc.grid.networks.streams import held_out_trials
@@ -105,6 +106,7 @@ def amortization_gap(
         True
     """
     model, size = as_model(model), checked_grid(grid)
+    refuse_large_for_networks(size)
     trials, threads = whole_number("trials", trials, 2, MAX_TRIALS), thread_count(threads)
     started = time.perf_counter()
     boards = held_out_trials(model, size, trials, checked_seed(seed))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from gridmcmc.errors import InputError, Interrupted, brief
 from gridmcmc.grid.images.image import Images
-from gridmcmc.grid.trials.flags import best_program, flags_of
+from gridmcmc.grid.trials.flags import best_program, flags_of, notify_of_large
 from gridmcmc.grid.trials.stimuli import Stimuli, StimuliSource, as_stimuli
 from gridmcmc.grid.trials.stimuli_file import StimulusConcept
 from gridmcmc.grid.trials.trial_set import (
@@ -35,7 +35,7 @@ def build_trials(
         ways: How many queries a trial has.
         seed: The same seed gives the same trials on any machine.
         infer_concepts: Also flag the foils that the examples' leading concept can draw. This takes
-            one exact inference a concept, which can be slow on large grids.
+            one exact inference a concept under the program model, and so a grid of up to 8x8.
         progress: Called now and then with (task, done, total).
 
     Returns:
@@ -57,6 +57,8 @@ def build_trials(
             f"{ways}-way trials need {ways} concepts, but there are {len(stimuli)}. "
             "Add concepts, or lower --ways."
         )
+    if infer_concepts:
+        notify_of_large([stimuli.concepts[0].learn[0].grid])
     trials = []
     try:
         for done, concept in enumerate(stimuli):

@@ -214,6 +214,7 @@ def classify(
     options = {"seed": seed, "threads": threads, "tolerance": tolerance, "max_steps": max_steps}
     options["exact_help"] = exact_help
     read_out = _read_out(as_model(model, grammar), method, rule, noise, network, progress, options)
+    read_out.check_grids([shown[0].grid])
     refused = read_non_members(non_members, shown[0].grid, read_out.model)
     if refused and read_out.method == "network":
         raise InputError("a network takes no non-members. Use --method exact or mcmc.")
@@ -303,6 +304,7 @@ def classify_trials(
     options = {"seed": seed, "threads": threads, "tolerance": tolerance, "max_steps": max_steps}
     options["exact_help"] = exact_help
     read_out = _read_out(chosen, method, rule, noise, network, report, options)
+    read_out.check_grids(shown[0].grid for shown, _ in questions)
     started = time.perf_counter()
 
     def result() -> TrialAnswers:

@@ -2,12 +2,12 @@
 
 import math
 import warnings
-
-import numpy as np
+from collections.abc import Iterable
+from functools import lru_cache, reduce
+from operator import or_
 
 from gridmcmc.errors import InputError, Notice, brief, notify
-from gridmcmc.grid.images.boards import to_corner
-from gridmcmc.grid.images.image import Image
+from gridmcmc.grid.images.image import SMALL_SIDE, Grid, Image, is_small
 from gridmcmc.grid.models.scoring import score
 from gridmcmc.grid.posteriors.inference import infer
 from gridmcmc.grid.posteriors.posterior import Posterior
@@ -22,8 +22,19 @@ def exact_posterior(concept: StimulusConcept, seed: int = 0, threads: int | None
         return infer(concept.learn, method="exact", noise=0, seed=seed, threads=threads, top=3)
 
 
+def notify_of_large(grids: Iterable[Grid]) -> None:
+    """Once for all the concepts that `best_program` passes over."""
+    if large := [grid for grid in grids if not is_small(grid)]:
+        notify(
+            f"Foils of {large[0]} are checked against each concept's images only, since the "
+            f"program model takes at most {SMALL_SIDE}x{SMALL_SIDE}."
+        )
+
+
 def best_program(concept: StimulusConcept) -> str | None:
     """The leading concept of the examples, if the grammar has one."""
+    if not is_small(concept.learn[0].grid):
+        return None
     try:
         found = exact_posterior(concept).concepts
     except InputError as refusal:
@@ -51,12 +62,22 @@ def flags_of(trial: Trial, concept: StimulusConcept, program: str | None) -> tup
 
 def why_ambiguous(foil: Image, concept: StimulusConcept, program: str | None) -> str | None:
     """Why this image could be taken for one of the concept, if it could."""
-    shape, *shapes = to_corner(np.array([foil.bits, *concept.images.bits], np.uint64)).tolist()
-    if shape in shapes:
+    if _shape(foil) in map(_shape, concept.images):
         return "has the shape of an image of the concept"
     if program is not None and _can_draw(program, foil):
         return f"can be drawn by {program}"
     return None
+
+
+@lru_cache(maxsize=64)  # a concept's images meet every foil
+def _shape(image: Image) -> int:
+    """Its bits, moved up and left until the ink touches both edges."""
+    if not image.bits:
+        return 0
+    stride = image.grid.stride
+    rows = [image.bits >> row.start & (1 << stride) - 1 for row in image.grid.places()]
+    top, columns = next(r for r, row in enumerate(rows) if row), reduce(or_, rows)
+    return (image.bits >> stride * top) // (columns & -columns)
 
 
 def _can_draw(program: str, image: Image) -> bool:

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -15,7 +15,8 @@ from gridmcmc.grid.models import accuracy
 from gridmcmc.grid.models.accuracy import Approximate
 from gridmcmc.grid.models.catalogue import FittedModel, SceneModel
 from gridmcmc.grid.models.findings import LogEstimate
-from gridmcmc.grid.models.model import BeyondExact, Model, by_method, evidences
+from gridmcmc.grid.models.large_grids import refuse_large_for_networks
+from gridmcmc.grid.models.model import BeyondExact, Model, by_method, check_grid, evidences
 from gridmcmc.grid.models.settings import Settings
 
 # A rough estimate is refined if this many of its standard errors could move a probability by more
@@ -63,6 +64,12 @@ class ReadOut:
     _known: dict[tuple[Images, object], LogEstimate] = field(
         default_factory=dict, init=False, repr=False
     )
+
+    def check_grids(self, grids: Iterable[Grid]) -> None:
+        for grid in grids:
+            if self.method == "network":
+                refuse_large_for_networks(grid)
+            check_grid(self.model, grid)
 
     def answer(self, examples: Images, queries: Images) -> Answer:
         return next(self.answers([(examples, queries)]))

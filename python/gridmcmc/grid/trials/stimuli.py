@@ -12,6 +12,7 @@ from gridmcmc.errors import InputError, brief, located, suggest
 from gridmcmc.files.frames import TableSource, is_frame, make_frame, source_name
 from gridmcmc.files.names import stored_text
 from gridmcmc.files.storage import PathLike, envelope, strict_json, write_atomically
+from gridmcmc.grid.images.image import abridged
 from gridmcmc.grid.trials.stimuli_file import (
     MAX_CONCEPTS,
     VERSION,
@@ -77,8 +78,8 @@ class Stimuli:
             for image in concept.images:
                 if image.grid != grid:
                     raise InputError(
-                        f"concept {brief(concept.name)}: the image {image} is {image.grid}, but "
-                        f"the first of the set is {grid}. Give all the same size."
+                        f"concept {brief(concept.name)}: the image {abridged(image)} is "
+                        f"{image.grid}, but the first of the set is {grid}. Give all the same size."
                     )
 
     @classmethod

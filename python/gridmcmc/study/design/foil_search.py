@@ -17,12 +17,12 @@ from gridmcmc.grid.models.catalogue import ModelSources, as_models
 from gridmcmc.grid.models.model import Model
 from gridmcmc.grid.models.settings import EVIDENCE_MAX_STEPS, EVIDENCE_TOLERANCE, Settings
 from gridmcmc.grid.trials.classification import RULES
-from gridmcmc.grid.trials.flags import best_program, flags_of, why_ambiguous
+from gridmcmc.grid.trials.flags import best_program, flags_of, notify_of_large, why_ambiguous
 from gridmcmc.grid.trials.stimuli_file import StimulusConcept
 from gridmcmc.grid.trials.trial_set import MAX_EXAMPLES, Trial, TrialSet, trial_id
 from gridmcmc.options import Progress, checked_progress, no_progress, one_of, switch, whole_number
 from gridmcmc.stats.arrays import Floats, Integers
-from gridmcmc.study.design.arguments import as_trials
+from gridmcmc.study.design.arguments import as_trials, check_grids
 from gridmcmc.study.design.foil_candidates import QueryWeights, near_misses
 from gridmcmc.study.design.separation import best_design, separations
 
@@ -130,11 +130,14 @@ def search_foils(
     trials, chosen, report = as_trials(trials), checked_models(models), checked_progress(progress)
     count = whole_number("candidates", candidates, 0, MAX_CANDIDATES)
     rule, infer_concepts = one_of("rule", rule, RULES), switch("infer_concepts", infer_concepts)
+    check_grids(chosen.values(), trials)
     groups: dict[tuple[str, Images], list[Trial]] = {}
     for trial in trials:
         groups.setdefault((trial.concept, trial.examples), []).append(trial)
     _check_size(trials, len(chosen), count + max(len(_queries_of(g)) for g in groups.values()))
 
+    if infer_concepts:
+        notify_of_large(examples[0].grid for _, examples in groups)
     pools: dict[tuple[str, Images], _Pool] = {}
     settings = Settings.checked(
         method="exact",

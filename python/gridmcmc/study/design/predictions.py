@@ -28,7 +28,7 @@ from gridmcmc.options import Progress, checked_progress, one_of, one_or_more, re
 from gridmcmc.stats.arrays import Floats
 from gridmcmc.stats.distances import ByTrial
 from gridmcmc.stats.registry import by_label, checked_label, labelled
-from gridmcmc.study.design.arguments import as_trials
+from gridmcmc.study.design.arguments import as_trials, check_grids
 from gridmcmc.study.design.prediction_table import (
     ERROR_BOUND,
     HEADER,
@@ -143,6 +143,7 @@ def predict_trials(
     found, bounds, settings = _own_models(own, trials, noise, rule)
     methods = dict.fromkeys(found, "given")
     names, to_run = _plan(models, grammar, settings)
+    check_grids(to_run.values(), trials)
 
     def result() -> Predictions:
         done = {name: found[name] for name in names if name in found}

@@ -1,11 +1,14 @@
 """A whole comparison, from the trials and the choices to the report."""
 
+import os
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gridmcmc.files.storage import PathLike, check_writable, make_folder
+from gridmcmc.errors import InputError
+from gridmcmc.files.storage import PathLike, check_writable, checked_path, make_folder
 from gridmcmc.grid.models.catalogue import MODEL_NAMES, ModelSources
 from gridmcmc.grid.models.program.grammar import Grammar
 from gridmcmc.grid.trials.trial_set import TrialSet
@@ -114,13 +117,20 @@ def run_comparison(
     checked_variation(
         vary, all_answers(checked_studies(choices, trials, hold_out), trials, hold_out)
     )
+    is_new = not os.path.lexists(checked_path(out))
     check_writable(saved := make_folder(out) / PREDICTIONS_FILE)
 
     started = time.perf_counter()
     options = {"grammar": grammar, "method": method, "rule": rule, "noise": noise, "seed": seed}
-    predictions = predict_or_keep(
-        trials, saved, models=models, own=own, threads=threads, progress=progress, **options
-    )
+    try:
+        predictions = predict_or_keep(
+            trials, saved, models=models, own=own, threads=threads, progress=progress, **options
+        )
+    except InputError:
+        if is_new:  # a model that is refused leaves nothing behind
+            with suppress(OSError):
+                saved.parent.rmdir()
+        raise
     require_a_model(predictions)
     predictions.save(unfinished(saved))
     try:

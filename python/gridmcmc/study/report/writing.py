@@ -40,8 +40,8 @@ _TABLE_FILES = {
     "hellinger": "table2-hellinger",
     "trials": "figure4-trials",
 }
-# A page of trials adds a few hundred kilobytes.
-_PAGES_IN_REPORT = 20
+# A page of trials adds a few hundred kilobytes, or some megabytes if its images are large.
+_PAGES_IN_REPORT, _BYTES_IN_REPORT = 20, 20_000_000
 
 
 def write_report(
@@ -90,12 +90,13 @@ def write_report(
         report("Drawing the scores", 0, 0)
         figures = {name: [_save(folder, name, figure)] for name, figure in _figures(comparison)}
         figures["scores"] = _scores_in_pages(comparison) or figures["scores"]
-        figures["all-trials"] = []
+        figures["all-trials"], size = [], 0
         for done, (name, indices) in enumerate(pages):
             report("Drawing pages of trials", done, len(pages))
             page = _save(folder, name, _bars(comparison, indices))
-            figures["all-trials"] += [page] * (done < _PAGES_IN_REPORT)
-        more = max(0, len(pages) - _PAGES_IN_REPORT)
+            figures["all-trials"] += [page] * (done < _PAGES_IN_REPORT and size < _BYTES_IN_REPORT)
+            size += len(page)
+        more = len(pages) - len(figures["all-trials"])
         folder.text(REPORT_FILE, report_page(comparison, figures, more))
     if not comparison.variations:
         remove_result(Path(out, "varied.csv"), "settled")

@@ -19,7 +19,13 @@ from gridmcmc.grid.models.figure.own_families import as_family
 from gridmcmc.grid.models.figure.prior import Weights, full_weights
 from gridmcmc.grid.models.figure.tables import Tables, tables_for
 from gridmcmc.grid.models.findings import Concept, Diagnostics, Findings, LogEstimate
-from gridmcmc.grid.models.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, Model, trials_of
+from gridmcmc.grid.models.model import (
+    PICTURES_PER_CONCEPT,
+    SAMPLE_COUNT,
+    Model,
+    check_grid,
+    trials_of,
+)
 from gridmcmc.grid.models.parameters import LinearForm, Slopes, once_for_mirror_images, weights_of
 from gridmcmc.grid.models.settings import Settings
 from gridmcmc.options import thread_count
@@ -208,7 +214,11 @@ class FigureModel(Model):
 
         return once_for_mirror_images(sets, solve)
 
+    def _parts_for_small_grids(self) -> Sequence[Model]:
+        return [self]
+
     def _on(self, grid: Grid, threads: int | None = None) -> tuple[Tables, NDArray[np.float64]]:
+        check_grid(self, grid)
         tables = tables_for(grid, self.families, self.all_weights, thread_count(threads))
         return tables, tables.log_weights(self.all_weights)
 

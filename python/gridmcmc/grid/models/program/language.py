@@ -6,6 +6,7 @@ from gridmcmc import _core
 from gridmcmc.errors import InputError, brief, suggest, with_caret
 from gridmcmc.grid.images.image import Grid
 from gridmcmc.grid.models.core_calls import core_errors
+from gridmcmc.grid.models.large_grids import refuse_large
 from gridmcmc.grid.models.program.grammar import BEGIN, Grammar
 from gridmcmc.grid.models.stamps import stamp_bits
 
@@ -18,6 +19,7 @@ class Language:
     """In the core a program is an int, with one byte for each action."""
 
     def __init__(self, grammar: Grammar, grid: Grid) -> None:
+        refuse_large(grid, "the program model")
         self.grammar = grammar
         self.grid = grid
         with core_errors():

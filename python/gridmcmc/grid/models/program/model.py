@@ -22,7 +22,13 @@ from gridmcmc.grid.models.findings import (
     ScoredProgram,
 )
 from gridmcmc.grid.models.hidden_cells import single_cells
-from gridmcmc.grid.models.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, BeyondExact, Model
+from gridmcmc.grid.models.model import (
+    PICTURES_PER_CONCEPT,
+    SAMPLE_COUNT,
+    BeyondExact,
+    Model,
+    check_grid,
+)
 from gridmcmc.grid.models.parameters import LinearForm
 from gridmcmc.grid.models.program.estimates import (
     estimate_ink_chances,
@@ -51,6 +57,9 @@ class GrammarModel(Model):
 
     def _language(self, grid: Grid) -> Language:
         raise NotImplementedError
+
+    def _parts_for_small_grids(self) -> Sequence[Model]:
+        return [self]
 
     def findings(self, examples: Images, settings: Settings) -> Findings:
         language = self._language(examples[0].grid)
@@ -236,6 +245,7 @@ class ChunkModel(GrammarModel):
         )
 
     def _language(self, grid: Grid) -> Language:
+        check_grid(self, grid)
         return Language(self._grammar(), grid)
 
     def parameters(self, grid: Grid) -> Mapping[str, Parameter]:
