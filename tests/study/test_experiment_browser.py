@@ -50,9 +50,12 @@ SEED_RANDOM = (
 )
 NO_GAPS = "{ const later = setTimeout; window.setTimeout = (action) => later(action); }"
 # The grey level in the middle of each cell, as it is on a canvas.
-READ_CELLS = """(canvas) => [0, 1, 2, 3, 4].map((r) => [0, 1, 2, 3, 4].map((c) => canvas
-  .getContext("2d").getImageData(canvas.width * (c + .5) / 5, canvas.height * (r + .5) / 5, 1, 1)
-  .data[0]))"""
+READ_CELLS = """(canvas, [rows, columns] = [5, 5]) => {
+  const { width, height } = canvas;
+  const { data } = canvas.getContext("2d").getImageData(0, 0, width, height);
+  const mid = (n, size) => Array.from({ length: n }, (_, i) => size * (i + .5) / n | 0);
+  return mid(rows, height).map((y) => mid(columns, width).map((x) => data[4 * (y * width + x)]));
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -156,8 +159,9 @@ def download(page, path, label="Download my answers"):
     return json.loads(path.read_text())["rows"]
 
 
-def on_screen(page, selector):
-    return page.eval_on_selector_all(f"{selector} canvas", f"(all) => all.map({READ_CELLS})")
+def on_screen(page, selector, grid=(5, 5)):
+    script = f"(all, grid) => all.map((canvas) => ({READ_CELLS})(canvas, grid))"
+    return page.eval_on_selector_all(f"{selector} canvas", script, [*grid])
 
 
 def greys(images):
@@ -490,12 +494,24 @@ def test_the_cross_shows_in_high_contrast_and_buttons_fit_a_phone(page, tmp_path
     assert page.evaluate(OFF_SCREEN) == 0
 
 
-def on_board(page):
+def on_board(page, columns=5):
     """The board in # and ., by the colours that the participant sees."""
     script = "(all) => all.map((cell) => getComputedStyle(cell).backgroundColor)"
     marks = {"rgb(0, 0, 0)": "#", "rgb(255, 255, 255)": "."}
     cells = "".join(marks.get(c, "?") for c in page.eval_on_selector_all(".board > *", script))
-    return "/".join(cells[start : start + 5] for start in range(0, 25, 5))
+    return "/".join(cells[start : start + columns] for start in range(0, len(cells), columns))
+
+
+def fill_in(page, before, wanted):
+    clicks = [
+        index
+        for index, (old, new) in enumerate(
+            zip(before.replace("/", ""), wanted.replace("/", ""), strict=True)
+        )
+        for _ in range({".#": 1, "?#": 1, "?.": 2}.get(old + new, 0))
+    ]
+    page.wait_for_selector(".board button:enabled")
+    page.eval_on_selector_all(".board > *", "(all, at) => at.map((i) => all[i].click())", clicks)
 
 
 def take_drawing_task(page, folder, task, rounds):
@@ -512,17 +528,7 @@ def take_drawing_task(page, folder, task, rounds):
         if number == 0:
             press(page, "Next")
             assert "first" in page.inner_text(".problem")
-        clicks = [
-            index
-            for index, (old, new) in enumerate(
-                zip(before.replace("/", ""), wanted.replace("/", ""), strict=True)
-            )
-            for _ in range({".#": 1, "?#": 1, "?.": 2}.get(old + new, 0))
-        ]
-        page.wait_for_selector(".board button:enabled")
-        page.eval_on_selector_all(
-            ".board > *", "(all, at) => at.map((i) => all[i].click())", clicks
-        )
+        fill_in(page, before, wanted)
         assert on_board(page) == wanted
         seen.append((" ".join(trial.examples.texts()), before, wanted))
         press(page, "Next")
@@ -551,6 +557,61 @@ def test_completions_load_as_filled_in_and_are_fitted(page, tmp_path):
     assert [(row["examples"], row["image"], row["answer"]) for row in rows] == seen
     assert {row["image"].count("?") for row in rows} == {6}
     assert fit_to_table(tmp_path) == ("completions", 4 * 6, pytest.approx(np.log(2)))
+
+
+def large_trials(grid):
+    drawn = gridmcmc.draw_concepts("pixel", 9, 4, grid=grid)
+    stimuli = {f"concept {number}": images for number, (_, images) in enumerate(drawn)}
+    return build_trials(stimuli, infer_concepts=False)[:1]
+
+
+def sizes_on_screens(page, selector):
+    """For a laptop, a tablet and a phone both ways, the width and height of each such element."""
+    found = []
+    for width, height in (360, 640), (844, 340), (768, 1024), (1280, 680):
+        page.set_viewport_size({"width": width, "height": height})
+        page.evaluate("new Promise(requestAnimationFrame)")
+        assert page.evaluate(OFF_SCREEN) == 0 and "Scroll to see" not in page.inner_text("body")
+        script = (
+            "(all) => all.map((x) => x.getBoundingClientRect()).map((r) => [r.width, r.height])"
+        )
+        found.insert(0, page.eval_on_selector_all(selector, script))
+    return np.array(found)
+
+
+@pytest.mark.parametrize("grid", [(32, 32), (12, 9)], ids=str)
+def test_large_queries_are_shown_larger_and_load_as_clicked(page, tmp_path, grid):
+    [trial] = trials = large_trials(grid)
+    page.goto(write_grid_experiment(tmp_path, trials, conditions="static").page.as_uri())
+    press(page, "Start")
+    wait_for(page, "Which picture")
+    assert sizes_on_screens(page, ".queries canvas")[0].min() > 150  # 102 on a small grid
+    assert on_screen(page, ".examples", grid) == greys(trial.examples)
+    seen = on_screen(page, ".queries", grid)
+    choose(page, 7)
+    download(page, tmp_path / "saved.json")
+    [answer] = read_choices(tmp_path / "saved.json", trials).answers
+    assert seen[7] == greys(trial.queries)[answer.choice]
+
+
+@pytest.mark.parametrize(("task", "grid"), [("draw", (32, 32)), ("complete", (20, 31))], ids=str)
+def test_large_boards_have_square_cells_and_load_as_filled_in(page, tmp_path, task, grid):
+    [trial] = trials = large_trials(grid)
+    page.goto(write_grid_experiment(tmp_path, trials, task=task).page.as_uri())
+    press(page, "Start")
+    page.wait_for_selector(".board button:enabled")
+    sizes = sizes_on_screens(page, ".board > *")
+    assert np.ptp(sizes, axis=(1, 2)).max() < 0.1 and sizes[0].min() > 17
+    before, wanted = on_board(page, grid[1]), str(trial.queries[trial.target])
+    fill_in(page, before, wanted)
+    page.click(".board button >> nth=-1")  # and the mouse reaches the last cell
+    answer = on_board(page, grid[1])
+    assert sum(map(str.__ne__, answer, wanted)) == 1
+    press(page, "Next")
+    download(page, tmp_path / "saved.json")
+    row = tabulate_responses(tmp_path / "saved.json").to_frame().iloc[0]
+    assert row["examples"] == " ".join(trial.examples.texts())
+    assert row.tolist()[5:] == [before] * (task == "complete") + [answer]
 
 
 def test_the_report_prints_on_a4_without_cutting_a_table(page, tmp_path):

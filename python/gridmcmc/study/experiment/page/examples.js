@@ -1,8 +1,7 @@
 "use strict";
 // What the grid tasks share: the plan, the examples in either condition, and fitting the screen.
 
-const CELL = 48;
-const LINE = 3; // thinner lines vanish when a picture is shown small
+const SMALL_SIDE = 8;
 const TRIALS = new Map(study.concepts.flat().map((trial) => [trial.id, trial]));
 
 // Shades are rows of grey levels, from 0 (black) to 255.
@@ -12,8 +11,14 @@ const shadesOf = (image) =>
 const noiseLike = (shades) =>
   shades.map((row) => row.map(() => 32 + Math.floor(192 * Math.random())));
 
+// How many times larger than usual a picture is shown, where the screen has room.
+const enlargement = (shades) =>
+  Math.min(2.5, Math.max(1, shades.length / SMALL_SIDE, shades[0].length / SMALL_SIDE));
+
 function picture(shades) {
-  const [height, width] = [shades.length * CELL + LINE, shades[0].length * CELL + LINE];
+  const cell = Math.min(48, Math.round(384 / Math.max(shades.length, shades[0].length)));
+  const line = Math.ceil(cell / 16); // thinner lines vanish when a picture is shown small
+  const [height, width] = [shades.length * cell + line, shades[0].length * cell + line];
   const canvas = element("canvas", { width, height });
   const pen = canvas.getContext("2d");
   pen.fillStyle = "#bbb";
@@ -21,7 +26,7 @@ function picture(shades) {
   shades.forEach((row, r) =>
     row.forEach((shade, c) => {
       pen.fillStyle = `rgb(${shade} ${shade} ${shade})`;
-      pen.fillRect(c * CELL + LINE, r * CELL + LINE, CELL - LINE, CELL - LINE);
+      pen.fillRect(c * cell + line, r * cell + line, cell - line, cell - line);
     }),
   );
   return canvas;
@@ -33,6 +38,7 @@ function flashExamples(display, examples) {
   const pictures = [...shades, noiseLike(shades[0])].map(picture);
   const { width, height } = pictures[0];
   const stage = element("canvas", { width, height });
+  stage.style.setProperty("--scale", enlargement(shades[0]));
   const pen = stage.getContext("2d");
   pen.fillStyle = "#fff"; // high-contrast modes darken the page, but not a canvas
   pen.fillRect(0, 0, width, height);
@@ -44,14 +50,15 @@ function flashExamples(display, examples) {
   return flash(draws, study.intervalMs);
 }
 
-// Shrinks the pictures, to half their size at most. If that is not enough, the page says to scroll.
+// Shrinks the pictures, to half the usual size at most.
+// If that is not enough, the page says to scroll.
 function fitScreen() {
   const trial = document.querySelector(".trial");
   if (!trial) return;
   const { body } = document;
   const overflows = () => body.scrollHeight > body.clientHeight || body.scrollWidth > body.clientWidth;
   trial.classList.remove("too-large");
-  for (let percent = 100; percent >= 50; percent -= 5) {
+  for (let percent = 5 * Math.round(20 * trial.dataset.largest); percent >= 50; percent -= 5) {
     trial.style.setProperty("--scale", percent / 100);
     if (!overflows()) return;
   }
@@ -79,7 +86,10 @@ function gridTrial(steps, index, ask) {
     );
     const hint = paragraph("Scroll to see everything.", "scroll-hint");
     const parts = [element("div", {}, hint, ...above, paragraph(question)), controls];
-    present(display, element("div", { className: "trial" }, ...parts));
+    const largest = enlargement(shadesOf(trial.image ?? trial.queries[0]));
+    const whole = element("div", { className: largest > 1 ? "trial many-cells" : "trial" }, ...parts);
+    whole.dataset.largest = largest;
+    present(display, whole);
     fitScreen();
   });
 }
