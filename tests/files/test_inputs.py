@@ -68,10 +68,8 @@ def test_images_that_are_read(name, grid, expected):
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
-        ("grid-15x15-read-as-blank.png", "15x15 cells, but images go up to 8x8"),
+        ("grid-40x40-crisp.png", "40x40 cells, but images go from 2x2 to 32x32"),
         ("flat-last-column-empty.csv", "row 2, column 9: this cell is empty"),
-        ("stacked-5x5.csv", "--grid"),
-        ("csvwrite-5x5x3.csv", "--grid"),
         ("flat-7x5.csv", "--grid"),
         ("prolog.svg", "an SVG picture"),
         ("dots-in-ruled-grid.png", "lines of a 5x5 grid.*Dots"),
@@ -88,6 +86,8 @@ def test_images_that_are_refused(name, cause):
     [
         ("images-last-axis.npy", "If it holds 3 of 5x5"),
         ("arc-two-colours.json", "no cell is blank"),
+        ("stacked-5x5.csv", "3 images of 5x5, give --grid 5x5"),
+        ("csvwrite-5x5x3.csv", "3 images of 5x5, give --grid 5x5"),
     ],
 )
 def test_images_that_get_a_notice(name, notice):

@@ -85,12 +85,13 @@ def outcome(path, **options):
         return None
 
 
-def tally(tmp_path, name, count):
+def tally(tmp_path, name, count, sides=(3, 9)):
     """The shares that are read with and without the grid. None may be misread."""
     rng = np.random.default_rng(zlib.crc32(name.encode()))
     read = []
     for _ in range(count):
-        shape = (5, 5) if rng.random() < 0.5 else tuple(rng.integers(3, 9, 2).tolist())
+        usual = (sides[0] + 2,) * 2
+        shape = usual if rng.random() < 0.5 else tuple(rng.integers(*sides, 2).tolist())
         cells = (rng.random(shape) < rng.uniform(0.1, 0.6)).astype(int)
         RENDERINGS[name](cells, rng).save(tmp_path / "p.png", compress_level=1)
         results = [outcome(tmp_path / "p.png", grid=shape), outcome(tmp_path / "p.png")]
@@ -106,12 +107,24 @@ def test_a_rendering_is_read(tmp_path, name):
 
 
 @pytest.mark.slow
-@pytest.mark.filterwarnings("ignore:.*blank cells all round")
+@pytest.mark.filterwarnings("ignore:.*blank cells all round", "ignore:.*so it may be")
 @pytest.mark.parametrize("name", RENDERINGS)
 def test_random_pictures_are_never_misread(tmp_path, name):
     with_grid, without = tally(tmp_path, name, 8)
     assert with_grid >= 7 / 8
     assert without >= 1 / 2
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:.*so it may be")
+@pytest.mark.parametrize("name", RENDERINGS)
+def test_large_random_pictures_are_never_misread(tmp_path, name):
+    assert tally(tmp_path, name, 4, (9, 33)).min() >= 3 / 4
+
+
+@pytest.mark.parametrize("name", ["a pixel a cell", "fractional factor", "lines", "margin"])
+def test_a_large_rendering_is_read(tmp_path, name):
+    assert tally(tmp_path, name, 1, (9, 33)).all()
 
 
 def plot(path, cells, style):
@@ -143,10 +156,11 @@ LIGHT_STYLES = ["viridis", "viridis, bare", "gray"]
 @pytest.mark.slow
 @pytest.mark.parametrize("style", STYLES + LIGHT_STYLES)
 def test_what_matplotlib_saves(tmp_path, style):
-    for cells in (CROSS, np.pad(np.eye(3, dtype=int), 1)):
+    large = [np.tri(32, dtype=int), np.eye(12, 9, dtype=int)]
+    for cells in (CROSS, np.pad(np.eye(3, dtype=int), 1), *large):
         plot(tmp_path / "p.png", cells, style)
         ink = "light" if style in LIGHT_STYLES else "dark"
-        assert outcome(tmp_path / "p.png", ink=ink, grid=5) == cells.tolist()
+        assert outcome(tmp_path / "p.png", ink=ink, grid=cells.shape) == cells.tolist()
 
 
 def test_an_ambiguous_size_comes_from_the_others_or_is_asked_for(tmp_path):
@@ -182,7 +196,7 @@ def white_on_nothing():
         (white_on_nothing(), "--ink light"),
         (grey(CROSS, 1, 0), "hardly be told apart"),
         (enlarged(grey(CROSS, blank=np.linspace(200, 255, 5)), 20), "two colours"),
-        (enlarged(grey(np.eye(9)), 20), "9x9 cells, but images go up to 8x8"),
+        (enlarged(grey(np.eye(33)), 6), "33x33 cells, but images go from 2x2 to 32x32"),
         (padded(enlarged(grey(CROSS), 20), ((7, 50), (33, 11)), 255), "Crop"),
     ],
 )
@@ -232,16 +246,58 @@ def test_a_margin_that_passes_for_cells_is_pointed_out(tmp_path):
     assert np.array_equal(image, np.pad(CROSS, 1))
 
 
+KINDS = ["frame", "dots", "a stray cell"]
+
+
+@pytest.mark.filterwarnings("ignore:.*is read as 13x13")
 @pytest.mark.parametrize("factor", [1, 4])
-@pytest.mark.parametrize("kind", ["cross", "frame", "dots", "a stray cell"])
-def test_a_large_image_never_loses_ink_to_fit(tmp_path, kind, factor):
-    cells = np.pad(CROSS if kind in ("frame", "a stray cell") else 0 * CROSS, 4)
+@pytest.mark.parametrize(
+    ("kind", "rim"),
+    # A thin enough cross is the lines of a blank 2x2.
+    [
+        ("cross", 4),
+        *((kind, 4) for kind in KINDS),
+        *(pytest.param(kind, 15, marks=pytest.mark.slow) for kind in KINDS),
+    ],
+)
+def test_a_large_image_never_loses_ink_to_fit(tmp_path, kind, factor, rim):
+    cells = np.pad(CROSS if kind in ("frame", "a stray cell") else 0 * CROSS, rim)
     if kind == "cross":
-        cells[6] = cells[:, 6] = 1
+        cells[rim + 2] = cells[:, rim + 2] = 1
     elif kind == "frame":
         cells[[0, -1]] = cells[:, [0, -1]] = 1
     else:
         cells[0, 1] = cells[3, 9] = 1
     enlarged(grey(cells), factor).save(tmp_path / "p.png")
-    with pytest.raises(InputError, match="13x13 cells, but images go up to 8x8"):
-        read_images(tmp_path / "p.png", ink="dark")
+    if len(cells) <= 32:
+        assert outcome(tmp_path / "p.png") == cells.tolist()
+    else:
+        with pytest.raises(InputError, match="35x35 cells, but images go from 2x2 to 32x32"):
+            read_images(tmp_path / "p.png", ink="dark")
+
+
+def test_a_margin_that_may_be_cells_is_never_cut_off_silently(tmp_path):
+    cells = np.eye(8, dtype=int)
+    for width, other in (27, "10x10"), (10, "18x18"):
+        padded(enlarged(grey(cells), 20), width, 255).save(path := tmp_path / "p.png")
+        with pytest.warns(Notice, match=f"read as 8x8, .* may be {other}"):
+            assert outcome(path) == cells.tolist()
+        assert outcome(path, grid=8) == cells.tolist()
+
+
+@pytest.mark.slow
+def test_lines_show_the_size_of_a_blank_rim(tmp_path):
+    lined(np.pad(CROSS, 15), np.random.default_rng(0)).save(path := tmp_path / "p.png")
+    for grid in None, 31:
+        with pytest.raises(InputError, match="35x35 cells"):
+            read_images(path, grid=grid)
+
+
+def test_an_image_of_blocks_is_as_fine_as_the_others(tmp_path):
+    for name, cells in ("coarse", CROSS), ("fine", np.eye(10)), ("other", np.eye(3)):
+        grey(cells).resize((120, 120), 0).save(tmp_path / f"{name}.png")
+    doubled = np.kron(CROSS, np.ones((2, 2))).tolist()
+    assert outcome(tmp_path / "coarse.png") == CROSS.tolist()
+    assert outcome([tmp_path / "coarse.png", tmp_path / "fine.png"]) == doubled
+    with pytest.raises(InputError, match="the same size"):  # though both fit 15x15
+        read_images([tmp_path / "coarse.png", tmp_path / "other.png"])

@@ -65,7 +65,7 @@ def test_an_image_survives_its_text_and_array_forms(cells):
         ),
         (["100/020/011"], "example 1: '2' is not a cell.*\n.*\n {7}\\^$"),
         (["100/010/011", "10/01"], "example 2 .* is 2x2, but example 1 is 3x3"),
-        (["100000001/" * 8 + "100000001"], "9x9.*8x8"),
+        (["/".join(["100" * 11] * 33)], "33x33.*32x32"),
         (["10101"], "1x5"),
         (["1" * 24], "leading zeros"),
         (["1.01E+24"], "spreadsheet"),
@@ -90,7 +90,7 @@ def test_bad_images_show_the_place(source, message):
     ("content", "message"),
     [
         (b"10\n01\n\n10\n0\n11\n", "line 5: row 2 has 1"),
-        (b"100\n" * 9, "empty line between images"),
+        (b"100\n" * 33, "empty line between images"),
         (b'["10/01",]', "line 1, column"),
         (b"[" * 100_000, "nested too deeply"),
         (b'["bad.txt"]', "'b' is not a cell"),
@@ -132,11 +132,11 @@ def test_0_and_255_are_black_and_white():
         read_images(mask)
 
 
-@pytest.mark.parametrize("source", [np.eye(9), "100010001\n" * 9])
+@pytest.mark.parametrize("source", [np.eye(36), ("100" * 12 + "\n") * 36], ids=["array", "text"])
 def test_a_large_image_does_not_pass_for_flat_ones(source):
-    with pytest.raises(InputError, match="one image of 9x9"):
+    with pytest.raises(InputError, match=r"the image is 36x36.*--grid 6x6"):
         read_images(source)
-    assert len(read_images(source, grid=3)) == 9
+    assert len(read_images(source, grid=6)) == 36
 
 
 def test_an_arc_task(tmp_path):
@@ -152,7 +152,7 @@ def test_an_arc_task(tmp_path):
 
 @pytest.mark.parametrize(
     ("grid", "cause"),
-    [([[0] * 9] * 3, "3x9"), ([[0, 1], [10, 0]], "row 2, column 1: 10"), (None, "not a grid")],
+    [([[0] * 33] * 3, "3x33"), ([[0, 1], [10, 0]], "row 2, column 1: 10"), (None, "not a grid")],
 )
 def test_bad_arc_grids(grid, cause):
     with pytest.raises(InputError, match=f"train: pair 1, output: .*{cause}"):

@@ -113,7 +113,7 @@ def test_empty_blanks_need_a_size(tmp_path, form):
         ([["name", "image"], ["a", CLEAN[0]], ["b"]], "row 3 has no image"),
         ([["problem", "image"], ["a", CLEAN[0]], ["b", CLEAN[1]]], "gridmcmc batch"),
         ([["c1", "c10", "c2"], *FIRST], "'c10' stands before 'c2'"),
-        ([[1, 0, 0] * 3] * 9, "one image of 9x9"),
+        ([[1, 0, 0] * 12] * 36, "the image is 36x36"),
         ([[1, None, 1], *[[]] * 8, [1]], "not clear where an image ends"),
     ],
 )

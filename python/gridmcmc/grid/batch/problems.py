@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from gridmcmc.errors import InputError, brief, located
+from gridmcmc.errors import InputError, brief, located, notify
 from gridmcmc.files.cells import verbatim
 from gridmcmc.files.columns import EXAMPLE, LABEL, NO_STANDINGS, ROLE, UNKNOWN_ROLE, Column
 from gridmcmc.files.damage import DigitRuns
@@ -21,8 +21,9 @@ from gridmcmc.files.schema import Schema
 from gridmcmc.files.storage import checked_path
 from gridmcmc.files.table import Row, Table
 from gridmcmc.files.text import read_bytes
-from gridmcmc.grid.images.image import MAX_IMAGES, SMALL_SIDE, Image, Images
+from gridmcmc.grid.images.image import MAX_IMAGES, Grid, Image, Images, is_image_size
 from gridmcmc.grid.images.reading.array import array_in_file, images_first
+from gridmcmc.grid.images.reading.block import FLAT_GRIDS, may_be_flat_or_whole
 from gridmcmc.grid.images.reading.columns import (
     EXAMPLES,
     IMAGE,
@@ -120,8 +121,24 @@ def _is_file(path: object) -> bool:
 
 def _numbered(array: NDArray[Any]) -> dict[str, ImageSource]:
     """A problem for each image, or for each set of images, named by its index from 0."""
-    is_one_image = array.ndim < 2 or (array.ndim == 2 and array.shape[1] <= SMALL_SIDE)
-    return {str(index): part for index, part in enumerate([array] if is_one_image else array)}
+    shape = Grid(*np.atleast_2d(array).shape[-2:])
+    if array.ndim < 2 or (array.ndim == 2 and shape.columns not in FLAT_GRIDS):
+        array = array[np.newaxis]
+    elif array.ndim == 2 and may_be_flat_or_whole(shape):
+        notify(
+            f"The array of shape {array.shape} is read as {shape.rows} problems, each an image of "
+            f"{FLAT_GRIDS[shape.columns]}. If it is one image, give it the shape {(1, *shape)}."
+        )
+    elif array.ndim == 3 and may_be_flat_or_whole(shape) and shape.rows != shape.columns:
+        flat = FLAT_GRIDS[shape.columns]
+        notify(
+            f"Each problem in the array of shape {array.shape} is read as one image of {shape}. "
+            f"If it is {shape.rows} of {flat}, give the shape {(len(array), shape.rows, *flat)}."
+        )
+    is_whole = shape.columns not in FLAT_GRIDS or may_be_flat_or_whole(shape)
+    if array.ndim == 3 and is_whole and is_image_size(*shape):
+        array = array[:, np.newaxis]  # so that no part is cut into images
+    return {str(index): part for index, part in enumerate(array)}
 
 
 def _named(name: str, source: ImageSource) -> Problem:

@@ -10,13 +10,13 @@ from gridmcmc.errors import InputError, notify
 from gridmcmc.files.arrays import MATLAB_MARK, read_array
 from gridmcmc.grid.images.image import (
     MAX_IMAGES,
-    SMALL_SIDE,
+    MAX_SIDE,
     Grid,
     Image,
     check_image_count,
     check_size,
 )
-from gridmcmc.grid.images.reading.block import MINUS_AND_ZERO, images_in_block
+from gridmcmc.grid.images.reading.block import MINUS_AND_ZERO, Blocks, Lean
 from gridmcmc.grid.images.reading.size import give_grid
 
 
@@ -40,7 +40,7 @@ def images_first(array: NDArray[Any], grid: Grid | None, is_last: bool = False) 
     if (
         grid is None
         and rows != columns
-        and 2 <= size.rows == size.columns <= SMALL_SIDE
+        and 2 <= size.rows == size.columns <= MAX_SIDE
         and count > 1
     ):
         notify(
@@ -53,17 +53,25 @@ def images_first(array: NDArray[Any], grid: Grid | None, is_last: bool = False) 
     return chosen
 
 
-def images_in_array(array: NDArray[Any], grid: Grid | None, ink: str) -> tuple[list[Image], bool]:
+def images_in_array(
+    array: NDArray[Any], blocks: Blocks, ink: str, lean: Lean
+) -> tuple[list[Image], bool]:
     """The images, and whether the array was a picture: 0 for black and 255 for white.
 
     A cell that is masked or NaN is hidden.
     """
-    check_image_count(len(array) if array.ndim == 3 else 1)
-    is_sized = 1 <= array.ndim <= 3 and 0 < array.size <= MAX_IMAGES * SMALL_SIDE**2
-    if array.dtype.kind not in "biufc" or not is_sized:
+    if array.dtype.kind not in "biufc" or not 1 <= array.ndim <= 3 or not array.size:
         raise InputError(
             f"the array has shape {array.shape} and type {array.dtype}. Give 0 and 1 in shape "
-            "(rows, columns) or (images, rows, columns), with up to 8 rows and columns."
+            "(rows, columns) or (images, rows, columns)."
+        )
+    if array.ndim == 3:
+        check_image_count(len(array))
+        check_size(*array.shape[1:])
+    elif array.size > MAX_IMAGES * MAX_SIDE**2:
+        raise InputError(
+            f"the array has shape {array.shape}, but the limit is {MAX_IMAGES:,} images of "
+            f"{MAX_SIDE}x{MAX_SIDE}. Give fewer, or smaller ones."
         )
     values = np.asarray(array)
     hidden = np.ma.getmaskarray(array) | np.isnan(values)
@@ -80,6 +88,5 @@ def images_in_array(array: NDArray[Any], grid: Grid | None, ink: str) -> tuple[l
     cells = (values == ((0 if ink == "dark" else 255) if is_picture else 1)).astype(object)
     cells[hidden] = None
     if array.ndim < 3:
-        return images_in_block(np.atleast_2d(cells).tolist(), grid), is_picture
-    check_size(*array.shape[1:])
+        return blocks.images(np.atleast_2d(cells).tolist(), lean), is_picture
     return [Image.from_rows(rows) for rows in cells.tolist()], is_picture

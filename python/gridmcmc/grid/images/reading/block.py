@@ -2,16 +2,21 @@
 
 import math
 from collections.abc import Sequence
-from typing import TypeVar
+from enum import Enum, auto
+from typing import NamedTuple, TypeVar
 
-from gridmcmc.errors import InputError
+from gridmcmc.errors import InputError, notify
 from gridmcmc.grid.images.image import (
+    MAX_SIDE,
+    SIZES,
     SMALL_SIDE,
     Cell,
     Grid,
     Image,
     check_image_count,
     check_rectangle,
+    is_image_size,
+    is_small,
 )
 from gridmcmc.grid.images.reading.size import give_grid
 
@@ -19,57 +24,159 @@ MINUS_AND_ZERO = (
     "both -1 and 0 are used, so it is not clear what -1 means. Use one of them for blank, and "
     "? or NaN for a hidden cell."
 )
+# By the number of cells in a row that holds a whole image.
+FLAT_GRIDS = {side * side: Grid(side, side) for side in range(3, MAX_SIDE + 1)}
 Item = TypeVar("Item")
-_GIVE_GRID = "give the size of one, as in --grid 5x5"
+Rows = Sequence[Sequence[Cell]]
+_FEWEST_ROWS = 7  # fewer rows of 9, 16 or 25 cells are hardly ever one image
 
 
-def images_in_block(rows: Sequence[Sequence[Cell]], grid: Grid | None) -> list[Image]:
-    """One image, or an image in each row, or images of size `grid` stacked or side by side.
+class Lean(Enum):
+    """How to take rows that could be one image, or each an image."""
 
-    Blank cells may be -1 in place of 0.
-    """
-    check_rectangle(rows)
-    if any(-1 in row for row in rows):
-        if any(0 in row for row in rows):
-            raise InputError(MINUS_AND_ZERO)
-        rows = [[0 if cell == -1 else cell for cell in row] for row in rows]
-    height, width = len(rows), len(rows[0])
-    if grid and width == grid.columns and height % grid.rows == 0:
-        parts = _cut(rows, grid.rows)
-    elif grid and width == math.prod(grid) > SMALL_SIDE:
-        parts = [_cut(row, grid.columns) for row in rows]
-    elif grid and height == grid.rows and width % grid.columns == 0:
-        parts = list(zip(*(_cut(row, grid.columns) for row in rows), strict=True))
-    elif width > SMALL_SIDE:
-        side = _side_of_square(height, width, grid)
-        parts = [_cut(row, side) for row in rows]
-    elif height > SMALL_SIDE:
-        raise InputError(
-            f"the image is {height}x{width} (rows x columns), but images go up to 8x8. If these "
-            f"are several, put an empty line between images, or {_GIVE_GRID}."
+    BY_SHAPE = auto()  # one image if they make a square
+    WHOLE = auto()
+    FLAT = auto()
+    LISTED = auto()  # flat beyond doubt, since the source names each row
+
+
+class _Doubt(NamedTuple):
+    place: str
+    shape: Grid
+    size: Grid  # as it was read
+    other: Grid
+
+
+class Blocks:
+    """Cuts the rectangles of one source into images, and keeps what else they could be."""
+
+    def __init__(self, grid: Grid | None = None) -> None:
+        self.grid = grid
+        self.place = ""
+        self._doubts: list[_Doubt] = []
+
+    def images(self, rows: Rows, lean: Lean = Lean.BY_SHAPE, advice: str = "") -> list[Image]:
+        """One image, or an image in each row, or images of the grid stacked or side by side.
+
+        `advice` is added to the message about a wrong size.
+        """
+        rows = _checked(rows)
+        shape = Grid(len(rows), len(rows[0]))
+        parts = _parts(rows, self.grid) if self.grid else []
+        if not parts:
+            if not (size := self.size_in(shape, lean)):
+                raise InputError(why_unread(shape) + advice)
+            parts = _parts(rows, size)
+        check_image_count(len(parts))
+        return [Image.from_rows(part) for part in parts]
+
+    def size_in(self, shape: Grid, lean: Lean) -> Grid | None:
+        """That of the images in a rectangle, if no grid says it."""
+        flat, is_square = FLAT_GRIDS.get(shape.columns), shape.rows == shape.columns
+        is_whole = lean == Lean.WHOLE or (lean == Lean.BY_SHAPE and is_square)
+        if not is_image_size(*shape):
+            return None if is_whole and is_square else flat
+        if is_listed(shape, lean) or (flat and not may_be_flat_or_whole(shape)):
+            return flat
+        size, other = (flat, shape) if flat and not is_whole else (shape, flat or _piece(shape))
+        if other and not self.grid:
+            self._doubts.append(_Doubt(self.place, shape, size, other))
+        return size
+
+    def doubt(self, count: int) -> _Doubt | None:
+        """Another reading of all the source's `count` images, if one is worth a notice."""
+        if not self._doubts:
+            return None
+        first, places = self._doubts[0], {doubt.place for doubt in self._doubts}
+        if first.size != first.shape:
+            alike = sum(doubt.shape == first.shape for doubt in self._doubts)
+            return first if alike * first.shape.rows == count else None
+        # Whoever sets several rectangles apart does not also run images together.
+        is_oblong = first.shape.rows != first.shape.columns
+        return first if count == 1 or (is_oblong and count == len(places)) else None
+
+    def tell(self, count: int) -> None:
+        if not (doubt := self.doubt(count)):
+            return
+        place, shape, size, other = doubt
+        several = "{} images of {}".format
+        read, rival = (
+            ("one image", several(math.prod(shape) // math.prod(other), other))
+            if size == shape
+            else (several(shape.rows, size), f"one image of {shape}")
         )
-    else:
-        parts = [rows]
-    check_image_count(len(parts))
-    return [Image.from_rows(part) for part in parts]
+        notify(
+            f"{place}{': ' * bool(place)}{shape.rows} rows of {shape.columns} cells are read as "
+            f"{read}. If they are {rival}, {give_grid(other)}; to confirm, give --grid {size}."
+        )
+
+
+def may_be_flat_or_whole(shape: Grid) -> bool:
+    return shape.columns in FLAT_GRIDS and is_image_size(*shape) and shape.rows >= _FEWEST_ROWS
+
+
+def is_listed(shape: Grid, lean: Lean) -> bool:
+    return lean == Lean.LISTED and shape.columns > SMALL_SIDE
+
+
+def whole_image(rows: Rows) -> Image:
+    return Image.from_rows(_checked(rows))
+
+
+def _checked(rows: Rows) -> Rows:
+    """Blank cells may be -1 in place of 0."""
+    check_rectangle(rows)
+    if not any(-1 in row for row in rows):
+        return rows
+    if any(0 in row for row in rows):
+        raise InputError(MINUS_AND_ZERO)
+    return [[0 if cell == -1 else cell for cell in row] for row in rows]
+
+
+def _parts(rows: Rows, size: Grid) -> Sequence[Rows]:
+    height, width = len(rows), len(rows[0])
+    if width == size.columns and height % size.rows == 0:
+        return _cut(rows, size.rows)
+    if width == math.prod(size) > SMALL_SIDE:
+        check_image_count(height)
+        return [_cut(row, size.columns) for row in rows]
+    if height == size.rows and width % size.columns == 0:
+        return list(zip(*(_cut(row, size.columns) for row in rows), strict=True))
+    return []
 
 
 def _cut(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
-def _side_of_square(count: int, cells: int, grid: Grid | None) -> int:
-    side = math.isqrt(cells)
-    if side * side != cells or side > SMALL_SIDE:
-        raise InputError(
-            f"{cells} cells in a row are neither a row (8 at most) nor a square image (25 for "
-            "5x5). If a spreadsheet dropped leading zeros, put them back. If the images are not "
-            f"square, or stand side by side, {_GIVE_GRID}."
+def _piece(shape: Grid) -> Grid | None:
+    """The likeliest size of images that would make this rectangle, with no gap or one a row."""
+    short, long = sorted(shape)
+    if is_small(shape) or short == long:
+        return None
+    small = range(3, SMALL_SIDE + 1)
+    sides = [short, *sorted(small, key=lambda side: abs(side - short)) * (short <= SMALL_SIDE)]
+    if side := next((side for side in sides if long % side == 0), None):
+        return Grid(side, short) if shape.rows == long else Grid(short, side)
+    oblongs = (Grid(a, b) for a in small for b in small if a >= b and a * b == shape.columns)
+    return next(oblongs, None)
+
+
+def why_unread(shape: Grid) -> str:
+    if is_image_size(*shape):
+        return (
+            f"each row seems to hold an image, but {shape.columns} cells make no square. Give its "
+            f"size, as in --grid 7x5, or if the rows are one image, {give_grid(shape)}."
         )
-    if count == cells and grid is None:
-        square = Grid(side, side)
-        raise InputError(
-            f"this is either one image of {count}x{count}, beyond the limit of 8x8, or {count} "
-            f"images of {square}. If the latter, {give_grid(square)}."
+    cause = f"the image is {shape} (rows x columns), but {SIZES}."
+    if flat := FLAT_GRIDS.get(shape.columns):
+        return f"{cause} If each row is an image of {flat}, {give_grid(flat)}."
+    if shape.rows == 1:
+        return (
+            f"{cause} Join an image's rows with /, as in 010/111/010, or put a row on each line. "
+            "If this row holds an image that is not square, give its size, as in --grid 7x5."
         )
-    return side
+    return (
+        f"{cause} If these are several, put an empty line between images, or give the size of "
+        "one, as in --grid 5x5."
+    )

@@ -22,11 +22,18 @@ from gridmcmc.files.naming import IGNORE, flag
 from gridmcmc.files.schema import Schema
 from gridmcmc.files.table import Row
 from gridmcmc.grid.images.image import Image, Images
+from gridmcmc.grid.images.reading.block import Blocks
 from gridmcmc.grid.images.reading.text import parse_images
 
 
 def _images(text: str) -> Images:
-    return Images(parse_images(text))
+    images = Images(parse_images(text, blocks := Blocks()))
+    if (doubt := blocks.doubt(len(images))) and doubt.size != doubt.shape:
+        notify(
+            f"In a table's cell, {doubt.shape.rows} rows of {doubt.shape.columns} cells are read "
+            f"as images of {doubt.size}. If they are one image, join its rows with /."
+        )
+    return images
 
 
 def _are_images(texts: Sequence[str]) -> bool:

@@ -5,12 +5,14 @@ from typing import Any
 from gridmcmc.errors import InputError
 from gridmcmc.files.frames import frame_records, with_named_index
 from gridmcmc.files.table import Table
+from gridmcmc.grid.images.reading.block import Lean
 from gridmcmc.grid.images.reading.columns import IMAGE
+from gridmcmc.grid.images.reading.layout import describes_images
 from gridmcmc.grid.images.reading.selection import IMAGE_HEADINGS, Selector, is_label_heading
 from gridmcmc.grid.images.reading.text import is_word
 
 
-def frame_contents(frame: Any, selector: Selector) -> Any:
+def frame_contents(frame: Any, selector: Selector) -> tuple[Any, Lean]:
     """The values of its columns of images, or else its cells without the columns of labels."""
     width, frame = frame.shape[1], with_named_index(frame)
     records = frame_records(frame)
@@ -30,7 +32,7 @@ def frame_contents(frame: Any, selector: Selector) -> Any:
     if is_named or IMAGE.holds(table.filled(*kept)):
         # Beside a longer column, the images end in missing values.
         is_gap = cells.isna().to_numpy() & (len(kept) > 1 or selector.unwanted in table.roles)
-        return [*cells.to_numpy()[~is_gap]]
+        return [*cells.to_numpy()[~is_gap]], Lean.LISTED if is_named else Lean.FLAT
     missing = cells.isna()
     # pandas also makes NaN of blanks that were left empty, and of the gaps between images.
     is_gap = missing.all(axis=0).any() or missing.all(axis=1).any()
@@ -39,4 +41,6 @@ def frame_contents(frame: Any, selector: Selector) -> Any:
             "its missing values may be blank or hidden cells. Give "
             "frame.fillna(0) if they are blank, or frame.to_numpy(float) if they are hidden."
         )
-    return cells.astype(object).where(~missing, None).to_numpy()
+    is_listed = any(describes_images(table.header[i], table.filled(i)) for i in labels)
+    lean = Lean.LISTED if is_listed else Lean.BY_SHAPE
+    return cells.astype(object).where(~missing, None).to_numpy(), lean

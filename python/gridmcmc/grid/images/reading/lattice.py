@@ -1,15 +1,17 @@
 """Whether a picture shows two-coloured cells on a given lattice."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridmcmc.grid.images.image import Grid
+from gridmcmc.grid.images.image import Grid, is_small
 
 Pixels = NDArray[np.uint8]
 
 FAINT = 10  # grey levels that differ by no more than this count as one colour
+NARROW = 0.8  # a margin of about a cell or more would pass for blank cells
 _MOST_SAMPLES = 200
 
 
@@ -28,6 +30,7 @@ class Axis(NamedTuple):
         """The pixels at these places, which are counted in cells."""
         return (self.margin + places * self.pitch).astype(np.intp).clip(0, self.pixels - 1)
 
+    @lru_cache(256)  # noqa: B019 (an axis is three numbers, and many lattices share it)
     def centres(self, shift: float = 0) -> NDArray[np.intp]:
         return self.at(np.arange(self.cells) + 0.5 + shift)
 
@@ -41,6 +44,7 @@ class Axis(NamedTuple):
         """How far a line may reach into a cell. It stays thinner than any picture's cell."""
         return min(0.12 * self.pitch + 1, self.pixels / 20, self.pitch / 3)
 
+    @lru_cache(256)  # noqa: B019
     def inner(self, is_loose: bool) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The pixels that are clear of the cells' edges, and the cell of each."""
         places = np.arange(self.pixels) + 0.5 - self.margin
@@ -58,10 +62,24 @@ class Fit(NamedTuple):
     is_lined: bool
     is_square: bool
     margin: float  # in cells
+    pitch: float
 
     @property
     def grid(self) -> Grid:
         return Grid(*self.is_dark.shape)
+
+    @property
+    def fills(self) -> bool:
+        """Whether its cells are square, and leave no margin."""
+        return self.is_square and not self.margin
+
+
+def are_square(down: Axis, across: Axis) -> bool:
+    return abs(down.pitch - across.pitch) <= 1 / down.cells + 0.02 * down.pitch
+
+
+def is_smoothed(picture: Pixels) -> bool:
+    return len(np.bincount(picture[:: 1 + len(picture) // 50].ravel()).nonzero()[0]) > 16
 
 
 def fit(picture: Pixels, down: Axis, across: Axis) -> Fit | None:
@@ -77,6 +95,9 @@ def fit(picture: Pixels, down: Axis, across: Axis) -> Fit | None:
         is_dark = np.full(levels.shape, low < 128)
         middle, reach = (high + FAINT if low < 128 else low - FAINT), 0
     views = [(picture, down, across, is_dark), (picture.T, across, down, is_dark.T)]
+    # Most lattices fail here, before the costlier tests.
+    if not all(_has_even_cells(*view, middle, is_loose=True) for view in views):
+        return None
     is_lined, is_crisp = False, _has_flat_cells(picture, down, across)
     # Smoothing tints the cells and ripples between them, which must not pass for colours or lines.
     if is_crisp:
@@ -89,21 +110,47 @@ def fit(picture: Pixels, down: Axis, across: Axis) -> Fit | None:
         is_lined = bool(is_line.any())
         if is_lined and min(down.pitch, across.pitch) < 3:
             return None
-    for pixels, rows, columns, dark in views:
-        # Smoothing rounds corners, but leaves the edges near their places along the cells' middles.
-        inner, cells = columns.inner(is_lined or (not is_crisp and columns.pitch >= 3))
-        if ((pixels[np.ix_(rows.centres(), inner)] < middle) != dark[:, cells]).any():
+    for view in views:
+        is_loose = is_lined or (not is_crisp and view[2].pitch >= 3)
+        if not is_loose and not _has_even_cells(*view, middle, is_loose):
             return None
-    (ys, rows_of), (xs, columns_of) = (_thinned(*axis.inner(is_lined)) for axis in (down, across))
+    # Among many smoothed cells, some corner is sure to be rounded off.
+    is_loose = is_lined or (not is_small(Grid(*is_dark.shape)) and is_smoothed(picture))
+    (ys, rows_of), (xs, columns_of) = (_thinned(*axis.inner(is_loose)) for axis in (down, across))
     darkness = middle - picture[np.ix_(ys, xs)].astype(np.int16)
     if (np.where(is_dark[np.ix_(rows_of, columns_of)], -darkness, darkness) > 0.8 * reach).any():
         return None
     if not all(_has_plain_margins(*view[:3]) for view in views):
         return None
+    if is_lined and any(_has_lines_beyond(*view[:3]) for view in views):
+        return None
     if _has_stray_ink(picture, down, across):
         return None
-    is_square = abs(down.pitch - across.pitch) <= 1 / down.cells + 0.02 * down.pitch
-    return Fit(is_dark, levels, is_lined, is_square, across.margin / across.pitch)
+    margin = across.margin / across.pitch
+    return Fit(is_dark, levels, is_lined, are_square(down, across), margin, across.pitch)
+
+
+def _has_even_cells(
+    picture: Pixels,
+    rows: Axis,
+    columns: Axis,
+    is_dark: NDArray[np.bool_],
+    middle: float,
+    is_loose: bool,
+) -> bool:
+    """Smoothing rounds corners, but leaves the edges near their places along the cells' middles."""
+    inner, cells = columns.inner(is_loose)
+    return bool(((picture[rows.centres()][:, inner] < middle) == is_dark[:, cells]).all())
+
+
+def _has_lines_beyond(picture: Pixels, rows: Axis, columns: Axis) -> bool:
+    """Whether the lines run on through the margin, which is then a rim of more cells."""
+    if columns.margin < NARROW * columns.pitch:
+        return False
+    beyond = columns.at(np.array([-0.7, columns.cells + 0.7]))
+    return bool(
+        np.ptp(picture[rows.centres()[0] : rows.centres()[-1], beyond], axis=0).min() > FAINT
+    )
 
 
 def _has_stray_ink(picture: Pixels, down: Axis, across: Axis) -> bool:
@@ -129,7 +176,8 @@ def _lines(
     scans = picture[rows.centres()].astype(np.int16)
     edges = np.arange(1.0, columns.cells)
     reach = columns.line_reach / columns.pitch
-    near = scans[:, columns.at(edges[:, np.newaxis] + np.linspace(-reach, reach, _MOST_SAMPLES))]
+    offsets = np.linspace(-reach, reach, min(int(4 * columns.line_reach) + 3, _MOST_SAMPLES))
+    near = scans[:, columns.at(edges[:, np.newaxis] + offsets)]
     aside = max(0.25, min(0.5, reach + 1 / columns.pitch))
     left, right = scans[:, columns.at(edges - aside)], scans[:, columns.at(edges + aside)]
     is_line = near.min(axis=2) < np.minimum(left, right) - FAINT

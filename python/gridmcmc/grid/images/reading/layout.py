@@ -11,12 +11,14 @@ from gridmcmc.files.cells import is_numbering, said
 from gridmcmc.files.names import column_name
 from gridmcmc.files.sheets import Record, heading_stem
 from gridmcmc.files.table import Table
-from gridmcmc.grid.images.image import MAX_IMAGES, SMALL_SIDE
+from gridmcmc.grid.images.image import MAX_IMAGES, MAX_SIDE
+from gridmcmc.grid.images.reading.block import Lean
 from gridmcmc.grid.images.reading.columns import IMAGE
 from gridmcmc.grid.images.reading.selection import IMAGE_HEADINGS, Selector, is_label_heading
 from gridmcmc.grid.images.reading.text import is_word, looks_like_image
 
-_MOST_CELLS = 4 * MAX_IMAGES * SMALL_SIDE**2
+_MOST_CELLS = 2 * MAX_IMAGES * MAX_SIDE**2
+_ROW_HEADINGS = ("", "row", "index", "unnamed: 0", "column 1", "row names")
 
 
 class Line(NamedTuple):
@@ -36,6 +38,7 @@ class Body(NamedTuple):
     saved_width: int  # that of the widest row, with its empty cells
     has_row_labels: bool
     unfilled: set[int]  # empty columns that are headed like the columns of cells
+    lean: Lean
 
     def blocks(self) -> list[list[Line]]:
         """The rows of each image. An empty row ends one, and so may the labels."""
@@ -96,7 +99,20 @@ def find_body(records: Iterable[Record], selector: Selector) -> Body:
             with stray.at(min(stray.cells)):
                 raise InputError("this cell has no heading. Give it one, or remove it.")
     width = len(headed) if len(headed) > 1 else 0
-    return Body(lines, top, left, width, saved_width - left, bool(leading), unfilled)
+    has_own_labels = len({line.label for line in lines}) == len(lines)
+    names_rows = bool(stems & {*IMAGE_HEADINGS}) or (
+        bool(labels)
+        and (has_own_labels or not leading)
+        and any(describes_images(names.get(index, ""), columns[index]) for index in labels)
+    )
+    lean = Lean.LISTED if names_rows else Lean.BY_SHAPE
+    return Body(lines, top, left, width, saved_width - left, bool(leading), unfilled, lean)
+
+
+def describes_images(name: str, texts: list[str]) -> bool:
+    """Whether a column of labels does more than count off the rows of one image."""
+    stems = {heading_stem(text) for text in texts}  # one for 1, 2, 3, for r1, r2 and for A, B
+    return len(stems) > 1 or (name not in _ROW_HEADINGS and len(set(texts)) > 1)
 
 
 def _split(records: Iterable[Record]) -> tuple[list[Record], list[str], int]:
@@ -130,6 +146,8 @@ def _is_heading(texts: list[str]) -> bool:
     others = [text for text, word in zip(texts, words, strict=True) if not word]
     if is_numbering(others):
         return True
+    stems = {text.rstrip("0123456789") for text, word in zip(texts, words, strict=True) if word}
+    others = [text for text in others if text.rstrip("0123456789") not in stems]  # such as x1000
     holds_image = any(len(text) > 4 and looks_like_image(text) for text in others)
     return 2 * sum(words) > len(texts) and not holds_image
 

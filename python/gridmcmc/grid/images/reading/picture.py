@@ -1,22 +1,37 @@
 """Images from pictures: find where the grid lies, and each number of cells that fits it."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridmcmc.errors import InputError, notify
-from gridmcmc.grid.images.image import SMALL_SIDE, Grid, Image
-from gridmcmc.grid.images.reading.lattice import FAINT, Axis, Fit, Pixels, fit
-from gridmcmc.grid.images.reading.size import Unsized, give_grid
+from gridmcmc.errors import InputError
+from gridmcmc.grid.images.image import (
+    MAX_SIDE,
+    SIZES,
+    SMALL_SIDE,
+    Grid,
+    Image,
+    is_image_size,
+    is_small,
+)
+from gridmcmc.grid.images.reading.lattice import FAINT, NARROW, Axis, Fit, Pixels, are_square, fit
+from gridmcmc.grid.images.reading.ranking import (
+    blocks,
+    exact_fits,
+    ranked,
+    with_all_ink,
+    with_margin,
+)
+from gridmcmc.grid.images.reading.size import Unsized
 
-_SIZES = list(product(range(2, SMALL_SIDE + 1), repeat=2))
-_NARROW = 0.8  # a margin of about a cell or more would pass for blank cells
-_MOST_BLOCKS = 32  # a picture of no more squares than this along each side is coarse
+_SIDES = range(2, MAX_SIDE + 1)
+_Suits = Callable[[Axis, Axis], bool]  # which lattices to try
 
 
-def read_picture(grey: Pixels, opacity: Pixels, ink: str, grid: Grid | None, name: str) -> Unsized:
+def read_picture(grey: Pixels, opacity: Pixels, ink: str, grid: Grid | None) -> Unsized:
     """`ink` is dark or light. What is transparent is blank."""
     # From here on ink is dark.
     darkness = 255 - grey if ink == "dark" else grey
@@ -26,19 +41,7 @@ def read_picture(grey: Pixels, opacity: Pixels, ink: str, grid: Grid | None, nam
             "the picture's colours can hardly be told apart. If they are the levels 0 and 1, save "
             "them as 0 and 255."
         )
-    fits, blocks = _fits(picture), _blocks(picture)
-    # In a coarse picture, what passes for lines or margins may be the cells of a larger image.
-    is_coarse = np.ptp(picture) > 0 and SMALL_SIDE < max(blocks) <= _MOST_BLOCKS
-    if is_coarse and len(np.unique(picture)) == 2:
-        shape = _shape_of_ink(picture == picture.min())
-        fits = [
-            found
-            for found in fits
-            if found.is_lined
-            or _shape_of_ink(found.is_dark) == shape
-            # A frame is thin beside the cells, unless the user has given their number.
-            or (picture[0, 0] < 128 and (grid or 3 * found.grid.rows <= blocks.rows))
-        ]
+    fits = with_all_ink(_fits_of_any_size(picture, grid), picture)
     readings = frozenset(Image.from_rows(found.is_dark.tolist()) for found in fits)
     is_hidden = (opacity == 0).any() and ((opacity == 255) & (darkness <= FAINT)).any()
     if is_hidden and not any(image.bits for image in readings):
@@ -49,18 +52,18 @@ def read_picture(grey: Pixels, opacity: Pixels, ink: str, grid: Grid | None, nam
         )
     if not readings:
         raise InputError(_why_unread(picture))
-    if is_coarse and grid is None:
-        first = min(image.grid for image in readings)
-        is_wide = any(found.margin >= _NARROW for found in fits)
-        if (is_wide and picture[0, 0] < 128) or not any(image.bits for image in readings):
-            raise InputError(_too_large(blocks))
-        if is_wide:
-            notify(
-                f"{name} may be an image of {blocks} whose rim was cut off. If it is {first} with "
-                f"a margin, {give_grid(first)}."
-            )
-    is_bare = max(picture.shape) > SMALL_SIDE and not any(f.is_lined or f.margin for f in fits)
-    return Unsized(readings, "the picture has no grid lines", may_have_margin=is_bare)
+    likely, rivals = ranked(fits, picture)
+    if grid is None and not any(is_image_size(*with_margin(found)) for found in likely):
+        is_tiled = _has_too_many_squares(picture)
+        raise InputError(_too_large(blocks(picture) if is_tiled else with_margin(likely[0])))
+    is_bare = not any(found.is_lined or found.margin for found in likely)
+    return Unsized(
+        readings,
+        "its lines leave the size open" if likely[0].is_lined else "the picture has no grid lines",
+        frozenset(found.grid for found in likely),
+        frozenset(found.grid for found in rivals),
+        may_have_margin=is_bare and max(picture.shape) > SMALL_SIDE and likely[0].pitch > 1,
+    )
 
 
 def _why_unread(picture: Pixels) -> str:
@@ -69,8 +72,8 @@ def _why_unread(picture: Pixels) -> str:
     lines = [inside.mean(axis=axis) > 0.97 for axis in (1, 0)]
     ruled = Grid(*(int((np.diff(is_line, prepend=True) & ~is_line).sum()) for is_line in lines))
     is_ruled = min(ruled) > 1 and max(is_line.mean() for is_line in lines) < 0.3
-    size = ruled if is_ruled else _blocks(picture)
-    if size[0] > 1 and SMALL_SIDE < max(size) <= 2 * _MOST_BLOCKS:
+    size = ruled if is_ruled else blocks(picture)
+    if size[0] > 1 and MAX_SIDE < max(size) <= 4 * MAX_SIDE:
         return _too_large(size)
     if is_ruled:
         return (
@@ -78,7 +81,7 @@ def _why_unread(picture: Pixels) -> str:
             "two colours. Dots, crosses and other marks are not read, so fill their cells."
         )
     return (
-        f"no grid of 2x2 to 8x8 equal cells in two colours was found in these "
+        f"no grid of 2x2 to {MAX_SIDE}x{MAX_SIDE} equal cells in two colours was found in these "
         f"{picture.shape[1]:,} by {picture.shape[0]:,} pixels. Crop the picture to one "
         "image, or draw a frame around its grid."
     )
@@ -86,42 +89,68 @@ def _why_unread(picture: Pixels) -> str:
 
 def _too_large(size: Grid) -> str:
     return (
-        f"the picture seems to have {size} cells, but images go up to 8x8. If it has fewer, with "
-        "thick lines or a frame, give their number, as in --grid 5x5."
+        f"the picture seems to have {size} cells, but {SIZES}. If it has fewer, with "
+        "thick lines, a frame or a margin, give their number, as in --grid 5x5."
     )
 
 
-def _blocks(picture: Pixels) -> Grid:
-    """How many of the largest squares of one colour tile the picture."""
-    edges = [np.flatnonzero((p[1:] != p[:-1]).any(axis=1)) + 1 for p in (picture, picture.T)]
-    side = int(np.gcd.reduce(np.concatenate([*edges, picture.shape])))
-    return Grid(picture.shape[0] // side, picture.shape[1] // side)
-
-
-def _shape_of_ink(is_dark: NDArray[np.bool_]) -> list[list[bool]]:
-    """What enlarging and margins leave unchanged: the pattern without repeated rows and columns."""
-    pattern = np.pad(is_dark, 1)
-    for _ in range(2):
-        pattern = pattern[np.r_[True, (pattern[1:] != pattern[:-1]).any(axis=1)]].T
-    return [row.tolist() for row in pattern]
-
-
-def _fits(picture: Pixels) -> list[Fit]:
+def _fits_of_any_size(picture: Pixels, grid: Grid | None) -> list[Fit]:
+    """Small and large sizes are sought apart, since `ranked` has to see the best of each."""
     if min(picture.shape) < 2:
         return []
     if max(picture.shape) <= SMALL_SIDE:  # too few pixels for lines, margins or smoothing
         factors = [k for k in (1, 2, 3, 4) if all(n % k == 0 and n > k for n in picture.shape)]
-        fits = (fit(picture, *(Axis(n, n // k, k) for n in picture.shape)) for k in factors)
-        return [found for found in fits if found]
-    whole = _all_fits(picture)
-    if any(found.is_lined or (found.is_square and not found.margin) for found in whole):
+        tilings = (fit(picture, *(Axis(n, n // k, k) for n in picture.shape)) for k in factors)
+        return [found for found in tilings if found]
+    fits = _fits(picture, _is_small)
+    fits += _fits(picture, lambda *axes: _is_large(*axes) and are_square(*axes))
+    if grid is None and _has_too_many_squares(picture):
+        fits = [f for f in fits if is_small(f.grid) or f.is_lined or not f.fills]
+    if grid and not is_small(grid) and all(found.grid != grid for found in fits):
+        fits += _fits(
+            picture,
+            lambda down, across: (
+                (down.cells, across.cells) == grid and _least_pitch(down, across) >= 1.5
+            ),
+        )
+    if not fits:  # stretched cells come in so many sizes that only a sure one counts
+        stretched = _fits(picture, _is_large)
+        fits = [found for found in stretched if found.is_lined] or exact_fits(stretched, picture)
+    return fits
+
+
+def _has_too_many_squares(picture: Pixels) -> bool:
+    """Squares of several pixels are no accident, as a large size that nearly fits them is."""
+    size = blocks(picture)
+    return max(size) > MAX_SIDE and 3 * size.rows <= len(picture)
+
+
+def _least_pitch(down: Axis, across: Axis) -> float:
+    return min(down.pitch, across.pitch)
+
+
+def _is_small(down: Axis, across: Axis) -> bool:
+    return max(down.cells, across.cells) <= SMALL_SIDE and _least_pitch(down, across) >= 1.5
+
+
+def _is_large(down: Axis, across: Axis) -> bool:
+    """Cells of one pixel fill the picture. Below two, some of so many sizes would fit by chance."""
+    is_pixels = (down.cells, across.cells) == (down.pixels, across.pixels)
+    return max(down.cells, across.cells) > SMALL_SIDE and (
+        is_pixels or _least_pitch(down, across) >= 2
+    )
+
+
+def _fits(picture: Pixels, suits: _Suits) -> list[Fit]:
+    whole = _all_fits(picture, suits)
+    if any(found.is_lined or found.fills for found in whole):
         return _best(whole)
-    return _framed_fits(picture) or [found for found in whole if found.is_square] or whole
+    return _framed_fits(picture, suits) or [found for found in whole if found.is_square] or whole
 
 
 def _best(fits: list[Fit]) -> list[Fit]:
     """Prefer fits with grid lines, and then those with square cells."""
-    narrow = [found for found in fits if found.margin < _NARROW]
+    narrow = [found for found in fits if found.margin < NARROW]
     return (
         [found for found in fits if found.is_lined]
         or [found for found in narrow if found.is_square]
@@ -129,16 +158,15 @@ def _best(fits: list[Fit]) -> list[Fit]:
     )
 
 
-def _all_fits(picture: Pixels) -> list[Fit]:
-    lattices = (axes for axes in _lattices(picture) if min(axes[0].pitch, axes[1].pitch) >= 1.5)
+def _all_fits(picture: Pixels, suits: _Suits) -> list[Fit]:
+    lattices = dict.fromkeys(axes for axes in _lattices(picture) if suits(*axes))
     return [found for axes in lattices if (found := fit(picture, *axes))]
 
 
 def _lattices(picture: Pixels) -> Iterator[tuple[Axis, Axis]]:
     """Those that fill the picture, and square ones within a margin that is even all round."""
     height, width = picture.shape
-    for rows, columns in _SIZES:
-        yield Axis(height, rows, height / rows), Axis(width, columns, width / columns)
+    yield from product(*([Axis(n, cells, n / cells) for cells in _SIDES] for n in picture.shape))
     contrast = _contrast(picture)
     for threshold in (FAINT, contrast.max() // 2):
         marked = contrast > threshold
@@ -148,11 +176,14 @@ def _lattices(picture: Pixels) -> Iterator[tuple[Axis, Axis]]:
         gaps = [_gap(marked), _gap(marked.T)]
         side = int(gaps[1] < gaps[0])
         span = picture.shape[side] - 2 * gaps[side]
-        for size in _SIZES if gaps[side] else ():
-            for cells in range(size[side], 0, -2):
-                down, across = (Axis(picture.shape[i], size[i], span / cells) for i in (0, 1))
-                if across.margin >= 0.5 and abs(down.margin - across.margin) <= 1.5:
-                    yield down, across
+        for count in _SIDES if gaps[side] else ():
+            for pitch in (span / cells for cells in range(count, 0, -2)):
+                other = count + (picture.shape[1 - side] - picture.shape[side]) / pitch
+                for rounded in {math.floor(other), math.ceil(other)}.intersection(_SIDES):
+                    rows, columns = (rounded, count) if side else (count, rounded)
+                    down, across = Axis(height, rows, pitch), Axis(width, columns, pitch)
+                    if across.margin >= 0.5 and abs(down.margin - across.margin) <= 1.5:
+                        yield down, across
 
 
 def _contrast(picture: Pixels) -> Pixels:
@@ -167,7 +198,7 @@ def _gap(marked: NDArray[np.bool_]) -> int:
     return int(min(rows.start, len(marked) - rows.stop))
 
 
-def _framed_fits(picture: Pixels) -> list[Fit]:
+def _framed_fits(picture: Pixels, suits: _Suits) -> list[Fit]:
     """Those within a rectangle that stands out anywhere on the page, as a plot's axes do."""
     marked = _contrast(picture) > FAINT
     if not marked.any():
@@ -179,12 +210,18 @@ def _framed_fits(picture: Pixels) -> list[Fit]:
     depth = min(inside.shape) // 10
     is_closed = min(inside[[0, -1]].mean(), inside[:, [0, -1]].mean()) > 0.97
     # Ticks and labels are short. Anything longer may be part of the image.
-    if not depth or not is_closed or max(map(_longest_run, (outside, outside.T))) > depth:
+    short = max(depth, max(inside.shape) // 25)
+    if not depth or not is_closed or max(map(_longest_run, (outside, outside.T))) > short:
         box = _span(per_row > 0), _span(per_column > 0)
-        return [found for found in _all_fits(picture[box]) if found.is_lined]
+        return [found for found in _all_fits(picture[box], suits) if found.is_lined]
     core = inside[depth:-depth, depth:-depth]
     is_thin = (~inside).sum() - (~core).sum() > depth
-    fits = _best(_all_fits(picture[box]))
+    # A plot's frame is centred on the grid's edge, which matters where the cells are many.
+    width = min(int((side.mean(axis=1) > 0.97).argmin()) for side in (inside, inside.T))
+    inset = min(max(width // 2, 1), depth)
+    within = picture[box][inset:-inset, inset:-inset]
+    fits = _all_fits(within, lambda *axes: suits(*axes) and _is_large(*axes))
+    fits = _best(fits + _all_fits(picture[box], suits))
     if is_thin or outside.any():
         return fits
     # A solid rim may be a square of ink, unless the page has a colour that no cell has.

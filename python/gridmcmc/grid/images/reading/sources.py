@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -19,6 +19,7 @@ from gridmcmc.files.storage import PathLike
 from gridmcmc.files.text import parse_json, read_bytes
 from gridmcmc.grid.images.image import (
     MAX_IMAGES,
+    MAX_SIDE,
     Image,
     Images,
     check_image_count,
@@ -26,6 +27,7 @@ from gridmcmc.grid.images.image import (
     checked_grid,
     checked_image,
 )
+from gridmcmc.grid.images.reading.block import Blocks, Lean
 from gridmcmc.grid.images.reading.size import Unsized, on_one_grid
 from gridmcmc.grid.images.reading.text import (
     cell_value,
@@ -34,14 +36,20 @@ from gridmcmc.grid.images.reading.text import (
     is_word,
     looks_like_image,
     parse_images,
+    parse_rows,
 )
 from gridmcmc.options import one_of
 
 ImageSource: TypeAlias = Image | PathLike | NDArray[Any] | Iterable[Any]
 
 INKS = ("dark", "light")
-_MAX_FILE_BYTES = 16 * 2**20
-_MAX_TEXT_BYTES = 2 * 2**20
+_MAX_FILE_BYTES = 32 * 2**20  # numpy.savetxt takes 25 MB for the most images of the largest size
+_MAX_ITEMS = MAX_IMAGES * MAX_SIDE  # the rows of stacked images
+_KEYS = {
+    "example": ("examples", "train"),
+    "query": ("queries", "test"),
+    "non-member": ("non_members", "not"),
+}
 _MAX_NESTING = 6
 
 _Found: TypeAlias = list[Image | Unsized]
@@ -121,14 +129,15 @@ class _Reader:
         self.examples: list[Images] | None = None  # of each image, if they are asked for
         self.saw_picture = False
         self.file = ""  # the file being read; text inside a file is never taken for a file's name
-        roles = {"query": ("queries", "test"), "non-member": ("non_members", "not")}
-        self.keys = (*roles.get(noun, ("examples", "train")), "images", "image")
+        self.keys = (*_KEYS.get(noun, _KEYS["example"]), "images", "image")
+        self.blocks = Blocks(self.grid)
 
     def read_all(self, source: ImageSource) -> Images:
         found = self.read(source, 0)
         if not found:
             raise InputError(f"there is no {self.noun}. Give at least one, such as 010/111/010.")
         images = on_one_grid(found, self.grid, self.noun)
+        self.blocks.tell(len(images))
         if self.is_ink_assumed and self.saw_picture and np.nanmean(np.array(images)) > 0.5:
             notify(
                 f"Dark is read as ink, and so most cells of the {self.noun} pictures are ink. If "
@@ -136,7 +145,8 @@ class _Reader:
             )
         return images
 
-    def read(self, source: Any, depth: int) -> _Found:
+    def read(self, source: Any, depth: int, lean: Lean | None = None) -> _Found:
+        """`lean` is given where the source's place shows that it is likely one image."""
         if depth > _MAX_NESTING:
             raise InputError("lists are nested too deeply. Give a list of images.")
         if isinstance(source, Image):
@@ -144,7 +154,7 @@ class _Reader:
         if self._names_file(source):
             return self._read_file(source)
         if isinstance(source, str):
-            return [*parse_images(source, self.grid)]
+            return [*parse_images(source, self.blocks)]
         if isinstance(source, Mapping):
             return self._read_mapping(source, depth)
         if is_frame(source):
@@ -153,9 +163,9 @@ class _Reader:
         if hasattr(source, "__array__"):
             source = np.asanyarray(source)
             if source.dtype.kind not in "OU" or not source.ndim:
-                return self._read_array(source)
+                return self._read_array(source, lean)
         if isinstance(source, Iterable) and not isinstance(source, bytes):
-            return self._read_items(list(islice(source, MAX_IMAGES + 1)), depth)
+            return self._read_items(list(islice(source, _MAX_ITEMS + 1)), depth, lean)
         raise InputError(
             f"{brief(source)} is not an image. Give text such as 010/111/010, a file or an array."
         )
@@ -167,14 +177,14 @@ class _Reader:
         return os.path.isfile(source) or not looks_like_image(source)  # noqa: PTH113
 
     def _read_file(self, path: PathLike) -> _Found:
-        self.file = name = os.fsdecode(path)
+        self.file = self.blocks.place = name = os.fsdecode(path)
         with located(name):
             found = self._read_content(read_bytes(name, _MAX_FILE_BYTES))
             if not found:
                 raise InputError("the file holds no image. Write one a line, such as 010/111/010.")
             if all(isinstance(item, Image) for item in found):
                 on_one_grid(found, self.grid, self.noun)  # so that a wrong size names the file
-        self.file = ""
+        self.file = self.blocks.place = ""
         return [replace(item, place=name) if isinstance(item, Unsized) else item for item in found]
 
     def _read_content(self, content: bytes) -> _Found:
@@ -190,16 +200,14 @@ class _Reader:
             pixels = read_pixels(content)
             if pixels and pixels[0].size > 1:  # or else a title P1 above a row such as 1 1 0
                 self.saw_picture = True
-                return [read_picture(*pixels, self.ink, self.grid, self.file)]
+                return [read_picture(*pixels, self.ink, self.grid)]
         text = text_or_workbook(content)
         if isinstance(text, str):
-            if len(content) > _MAX_TEXT_BYTES:
-                raise InputError("the file is larger than the limit of 2 MB for text. Split it.")
             if text.lstrip().startswith(("[", "{")) or self.file.lower().endswith(".json"):
                 return self.read(parse_json(text), 0)
             first_words = re.findall(r"[^\W_]{2,}", text.lstrip().partition("\n")[0])
             if not (any(map(is_word, first_words)) or self.file.lower().endswith((".csv", ".tsv"))):
-                return [*parse_images(text, self.grid)]
+                return [*parse_images(text, self.blocks)]
         return self._read_table(text, self.file, 0)
 
     def _read_table(self, content: Any, name: str, depth: int) -> _Found:
@@ -212,18 +220,19 @@ class _Reader:
             self.examples += [examples for _, examples in prompts]
             return [image for image, _ in prompts]
         if is_frame(content):
-            return self.read(frame_contents(content, selector), depth + 1)
-        return read_image_table(content, selector, self.grid)
+            cells, lean = frame_contents(content, selector)
+            return self.read(cells, depth + 1, lean)
+        return read_image_table(content, selector, self.blocks)
 
-    def _read_array(self, array: NDArray[Any]) -> _Found:
+    def _read_array(self, array: NDArray[Any], lean: Lean | None) -> _Found:
         from gridmcmc.grid.images.reading.array import images_first
 
-        return self._read_stack(images_first(array, self.grid))
+        return self._read_stack(images_first(array, self.grid), lean)
 
-    def _read_stack(self, array: NDArray[Any]) -> _Found:
+    def _read_stack(self, array: NDArray[Any], lean: Lean | None = None) -> _Found:
         from gridmcmc.grid.images.reading.array import images_in_array
 
-        images, is_picture = images_in_array(array, self.grid, self.ink)
+        images, is_picture = images_in_array(array, self.blocks, self.ink, lean or Lean.BY_SHAPE)
         self.saw_picture |= is_picture
         return [*images]
 
@@ -241,31 +250,55 @@ class _Reader:
                     return self.read(items, depth + 1)
                 with located(key):
                     return [*images_in_pairs(items, f"{self.file} {key}".strip(), self.noun)]
+        has_roles = outside or is_pair(source) or fields.keys() & chain(*_KEYS.values())
+        if not has_roles and (named := self._read_named(source, depth)):
+            return named
         raise InputError(
-            f'the object has no "{self.keys[0]}" or "{self.keys[1]}" key. Put the images under one.'
+            f'the object has no "{self.keys[0]}" or "{self.keys[1]}" key. Put the images under '
+            "one, or give each image a key of its own."
         )
 
-    def _read_items(self, items: list[Any], depth: int) -> _Found:
-        check_image_count(len(items))
+    def _read_named(self, source: Mapping[Any, Any], depth: int) -> _Found:
+        """An image under each key, or else nothing."""
+        check_image_count(len(source))
+        found: _Found = []
+        for key, value in source.items():
+            is_text = isinstance(value, str) and looks_like_image(value)
+            if not (is_text or isinstance(value, list | np.ndarray | Image)):
+                return []
+            with located(brief(key)):
+                if len(images := self.read(value, depth + 1, Lean.WHOLE)) != 1:
+                    return []
+            found += images
+        return found
+
+    def _read_items(self, items: list[Any], depth: int, lean: Lean | None) -> _Found:
+        if len(items) > _MAX_ITEMS:
+            check_image_count(len(items))
         if items and all(isinstance(item, Mapping) and len(item) > 1 for item in items):
+            check_image_count(len(items))
             keys = list(dict.fromkeys(key for item in items for key in item))
             if "image" in keys:  # a table, with an object for each row
                 frame = make_frame(keys, ([item.get(key) for key in keys] for item in items))
                 return self._read_table(frame, self.file or "the rows", depth)
         if len(items) > 1 and (row := _numbers(items)):
-            return self._read_array(np.array(row))
+            return self._read_array(np.array(row), lean)
         if items and all(rows := [_numbers(item) for item in items]):
             check_rectangle(rows)
-            return self._read_array(np.array(rows))
+            return self._read_array(np.array(rows), lean)
         if len(items) > 1 and all(self._is_row_text(item) for item in items):
-            return [*parse_images("/".join(items))]
+            return [*parse_rows(items, self.blocks, lean or Lean.FLAT)]
+        check_image_count(len(items))
+        # Several lists of as many rows as cells are no coincidence.
+        lengths = {len(item) if isinstance(item, list | tuple) else 0 for item in items}
+        inner = Lean.BY_SHAPE if len(items) > 1 and len(lengths) == 1 else None
         found: _Found = []
         for item in items:
             if self._names_file(item):
                 found += self._read_file(item)
             else:
                 with located(f"{self.noun} {len(found) + 1}"):
-                    if not (images := self.read(item, depth + 1)):
+                    if not (images := self.read(item, depth + 1, inner)):
                         raise InputError("it is empty. Give its cells, or leave it out.")
                     found += images
             check_image_count(len(found))
@@ -279,12 +312,15 @@ def _numbers(item: Any) -> list[Any]:
     """The values of a row of single cells, with NaN for hidden ones. Anything else gives []."""
     if not (isinstance(item, list | tuple) or (isinstance(item, np.ndarray) and item.ndim == 1)):
         return []
+    cells = item.tolist() if isinstance(item, np.ndarray) else item  # masked becomes None
+    if {*map(type, cells)} <= {int, float, bool}:
+        return list(cells)
     row = []
-    for cell in item.tolist() if isinstance(item, np.ndarray) else item:  # masked becomes None
+    for cell in cells:
         value = cell_value(cell) if isinstance(cell, str) and is_cell(cell) else cell
         if value is None or (isinstance(value, np.ndarray) and value is np.ma.masked):
             value = np.nan
-        if not isinstance(value, numbers.Number | np.bool_):
+        if not isinstance(value, float | int | numbers.Number | np.bool_):
             return []
         row.append(value)
     return row

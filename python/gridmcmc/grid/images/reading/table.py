@@ -1,6 +1,7 @@
 """Images from a sheet: a cell a cell, a row an image, or an image a cell."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import nullcontext
 from itertools import groupby
@@ -9,8 +10,18 @@ from gridmcmc.errors import InputError, brief, located, notify
 from gridmcmc.files.damage import DigitRuns, name_damage
 from gridmcmc.files.names import column_name
 from gridmcmc.files.sheets import likeliest_sheets
-from gridmcmc.grid.images.image import SMALL_SIDE, Cell, Grid, Image, check_image_count, check_size
-from gridmcmc.grid.images.reading.block import images_in_block
+from gridmcmc.grid.images.image import (
+    MAX_SIDE,
+    SIZES,
+    SMALL_SIDE,
+    Cell,
+    Grid,
+    Image,
+    check_image_count,
+    check_size,
+    is_small,
+)
+from gridmcmc.grid.images.reading.block import FLAT_GRIDS, Blocks, Lean, is_listed, why_unread
 from gridmcmc.grid.images.reading.layout import Body, Line, find_body
 from gridmcmc.grid.images.reading.selection import Selector
 from gridmcmc.grid.images.reading.size import Unsized
@@ -24,54 +35,56 @@ from gridmcmc.grid.images.reading.text import (
     row_cells,
 )
 
-_SIDES = range(2, SMALL_SIDE + 1)
+_SIDES = range(2, MAX_SIDE + 1)
 _LEFT_EMPTY = "blank cells are left empty"
 
 
 def read_image_table(
-    content: str | bytes, selector: Selector, grid: Grid | None
+    content: str | bytes, selector: Selector, blocks: Blocks
 ) -> list[Image | Unsized]:
     """A sheet named examples or queries serves only as those."""
     found: list[Image | Unsized] = []
     for name, records in likeliest_sheets(content):
         if column_name(name) != selector.unwanted:
             with located(f"sheet {brief(name)}") if name else nullcontext():
-                found += _images(find_body(records, selector), grid)
+                found += _images(find_body(records, selector), blocks)
             check_image_count(len(found))
     return found
 
 
-def _images(body: Body, grid: Grid | None) -> list[Image] | list[Unsized]:
+def _images(body: Body, blocks: Blocks) -> list[Image] | list[Unsized]:
     texts = [text for line in body.lines for text in line.cells.values()]
     if not texts:
         return []
     # The majority decides the layout, so that a message can point at the odd cell.
-    is_long = [len(text) > 1 and not is_cell(text) for text in texts]
+    counts = Counter(texts)
+    long = sum(count for text, count in counts.items() if len(text) > 1 and not is_cell(text))
     is_column = all(len(line.cells) <= 1 for line in body.lines)
-    if 2 * sum(is_long) > len(texts) or (is_column and any(is_long)):
-        return list(_from_texts(body, DigitRuns(texts, RETYPE), grid))
-    if not all(map(is_cell, texts)):
+    if 2 * long > len(texts) or (is_column and long):
+        return list(_from_texts(body, DigitRuns(texts, RETYPE), blocks))
+    if not all(map(is_cell, counts)):
         _explain_odd_cell(body)
-    if {0, -1}.isdisjoint(map(cell_value, texts)):
-        if "na" in map(str.lower, texts):
+    values = {text: cell_value(text) for text in counts}
+    if {0, -1}.isdisjoint(values.values()):
+        if "na" in map(str.lower, values):
             raise InputError(
                 "NA may mean blank or hidden here. Write 0 for blank, or ? for hidden."
             )
-        return _from_ink_alone(body, grid)
+        return _from_ink_alone(body, blocks)
     images = []
     for block in body.blocks():
         for columns in _side_by_side(block, body.unfilled):
-            if (
-                len(block) ** 2 == len(columns) > SMALL_SIDE
-                and not body.width
-                and not block[0].label
-            ):
+            # A grid of that size leaves both readings, and any other settles the matter.
+            is_square = blocks.grid in (None, (len(block), len(block)))
+            is_bare = not body.width and not block[0].label
+            if is_square and is_bare and len(block) ** 2 == len(columns) > SMALL_SIDE:
                 notify(
                     f"Each of the {len(block)} rows from row {block[0].number} is read as one "
                     "image. To confirm that, give the columns headings. If the images stand side "
                     "by side, put an empty column between them."
                 )
-            images += _in_block(block, [_values(line, columns) for line in block], grid)
+            rows = [[values[text] for text in _filled(line, columns)] for line in block]
+            images += _in_block(block, rows, blocks, body.lean)
     return images
 
 
@@ -94,22 +107,22 @@ def _side_by_side(block: list[Line], unfilled: set[int]) -> Iterator[list[int]]:
         yield [column for _, column in run]
 
 
-def _values(line: Line, columns: list[int]) -> list[Cell]:
+def _filled(line: Line, columns: list[int]) -> list[str]:
     for column in columns:
         if column not in line.cells:
             with line.at(column):
                 raise InputError(
                     "this cell is empty, but others hold 0. Write 0 for blank, or ? for hidden."
                 )
-    return [cell_value(line.cells[column]) for column in columns]
+    return [line.cells[column] for column in columns]
 
 
-def _in_block(block: list[Line], rows: list[list[Cell]], grid: Grid | None) -> list[Image]:
+def _in_block(block: list[Line], rows: list[list[Cell]], blocks: Blocks, lean: Lean) -> list[Image]:
     with located(f"the cells from row {block[0].number}"):
-        return images_in_block(rows, grid)
+        return blocks.images(rows, lean)
 
 
-def _from_texts(body: Body, runs: DigitRuns, grid: Grid | None) -> Iterator[Image]:
+def _from_texts(body: Body, runs: DigitRuns, blocks: Blocks) -> Iterator[Image]:
     """Each cell holds whole images, or one row of an image."""
 
     def row(line: Line, column: int, height: int) -> list[Cell]:
@@ -125,44 +138,51 @@ def _from_texts(body: Body, runs: DigitRuns, grid: Grid | None) -> Iterator[Imag
             for column, text in line.cells.items():
                 with line.at(column):
                     runs.check(text)
-                    yield from parse_images(text, grid)
-    elif all(len(line.cells) == 1 for line in body.lines):
-        for block in body.blocks():
-            height = grid.rows if grid else len(block)
-            yield from _in_block(
-                block, [row(line, min(line.cells), height) for line in block], grid
-            )
-    else:
-        for line in body.lines:
-            yield from _in_block([line], [row(line, c, len(line.cells)) for c in line.cells], None)
+                    yield from parse_images(text, blocks)
+        return
+    is_column = all(len(line.cells) == 1 for line in body.lines)
+    groups = body.blocks() if is_column else [[line] for line in body.lines]
+    heights = [sum(len(line.cells) for line in group) for group in groups]
+    # Several groups of as many rows as cells are no coincidence.
+    is_even = len(groups) > 1 and len(set(heights)) == 1
+    lean = body.lean if is_even or body.lean == Lean.LISTED else Lean.FLAT
+    for group, height in zip(groups, heights, strict=True):
+        least = blocks.grid.rows if blocks.grid and is_column else height
+        rows = [row(line, column, least) for line in group for column in line.cells]
+        is_across = not is_column and is_small(Grid(height, len(rows[0])))  # never cut
+        yield from _in_block(group, rows, Blocks() if is_across else blocks, lean)
 
 
-def _from_ink_alone(body: Body, grid: Grid | None) -> list[Unsized]:
+def _from_ink_alone(body: Body, blocks: Blocks) -> list[Unsized]:
     """Empty cells do not show where an image ends, so its size comes from headings or the grid."""
     inked = [
         {c - body.left: cell_value(text) for c, text in line.cells.items()} for line in body.lines
     ]
     width = max(body.width, *(column + 1 for columns in inked for column in columns))
-    if width > SMALL_SIDE or body.saved_width in (16, 25, 36, 49, 64):
-        sizes = {Grid(side, side) for side in _SIDES} | ({grid} if grid else set())
-        flat = [s for s in sizes if math.prod(s) >= width and body.width in (0, math.prod(s))]
-        if not flat:
-            images_in_block([[0] * width], None)  # raises, and says what is wrong with this width
+    height = body.lines[-1].number - body.top + 1
+    if flat := _flat_sizes(body, Grid(height, width), blocks):
+        check_image_count(len(inked))
         return [
             _unsized([(s, {divmod(c, s.columns): x for c, x in columns.items()}) for s in flat])
             for columns in inked
         ]
+    if width > MAX_SIDE:
+        raise InputError(why_unread(Grid(height, width)))
+    # Beyond a small image's height, an empty row may be the gap between two.
+    has_gap = height > max(len(body.lines), SMALL_SIDE) and not body.has_row_labels
+    if height > (blocks.grid.rows if blocks.grid and height > SMALL_SIDE else MAX_SIDE) or (
+        has_gap and not blocks.grid
+    ):
+        raise InputError(
+            f"{_LEFT_EMPTY}, so it is not clear where an image ends. Write each blank as 0, or "
+            "give each image a sheet of its own and begin it at the top left. If this is one "
+            f"image, give its size with --grid; {SIZES}."
+        )
     cells = {
         (line.number - body.top, column): value
         for line, columns in zip(body.lines, inked, strict=True)
         for column, value in columns.items()
     }
-    height = body.lines[-1].number - body.top + 1
-    if height > SMALL_SIDE:
-        raise InputError(
-            f"{_LEFT_EMPTY}, so it is not clear where an image ends. Write each blank as 0, or "
-            "give each image a sheet of its own and begin it at the top left."
-        )
     grids = [
         Grid(rows, columns)
         for rows in ([height] if body.has_row_labels else _SIDES)
@@ -174,9 +194,36 @@ def _from_ink_alone(body: Body, grid: Grid | None) -> list[Unsized]:
     return [_unsized([(grid, cells) for grid in grids])]
 
 
+def _flat_sizes(body: Body, inked: Grid, blocks: Blocks) -> list[Grid]:
+    """Those that the images may have if each row holds one. None means that the sheet is one."""
+    grid, saved = blocks.grid, FLAT_GRIDS.get(body.saved_width)
+    if inked.columns <= SMALL_SIDE and (not saved or saved.rows == 3):
+        return []
+    if grid and not is_small(grid) and inked.columns <= grid.columns and saved != grid:
+        return []
+    if body.width:
+        shape = Grid(len(body.lines), body.width)
+        lean = body.lean if body.lean == Lean.LISTED else Lean.FLAT
+        size = grid if grid and math.prod(grid) == body.width else blocks.size_in(shape, lean)
+        if size is None and is_listed(shape, lean):
+            raise InputError(why_unread(shape))
+        return [size] if size and size != shape else []
+    if saved and not is_small(saved) and not grid:
+        return [saved]
+    sizes = [size for size in FLAT_GRIDS.values() if math.prod(size) >= inked.columns]
+    given = [grid] if grid and math.prod(grid) >= inked.columns else []
+    return given or [*filter(is_small, sizes)] or sizes
+
+
 def _unsized(options: list[tuple[Grid, dict[tuple[int, int], Cell]]]) -> Unsized:
-    images = (
-        Image.from_rows([[cells.get((r, c), 0) for c in range(columns)] for r in range(rows)])
-        for (rows, columns), cells in options
-    )
-    return Unsized(frozenset(images), _LEFT_EMPTY)
+    images = frozenset(_image(grid, cells) for grid, cells in options)
+    grids = frozenset(image.grid for image in images)
+    large = grids - {*filter(is_small, grids)}
+    return Unsized(images, _LEFT_EMPTY, grids - large or grids, large)
+
+
+def _image(grid: Grid, cells: dict[tuple[int, int], Cell]) -> Image:
+    stride = grid.stride
+    places = {1 << stride * row + column: cell for (row, column), cell in cells.items()}
+    bits = sum(place for place, cell in places.items() if cell)
+    return Image(grid, bits, sum(places) - bits)

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 
 from gridmcmc.errors import InputError, located, with_caret
@@ -9,14 +10,15 @@ from gridmcmc.files.damage import is_damaged, name_damage
 from gridmcmc.files.text import parse_json
 from gridmcmc.grid.images.image import (
     MAX_IMAGES,
+    MAX_SIDE,
     SMALL_SIDE,
     Cell,
     Grid,
     Image,
     check_image_count,
-    check_size,
+    is_small,
 )
-from gridmcmc.grid.images.reading.block import images_in_block
+from gridmcmc.grid.images.reading.block import Blocks, Lean, whole_image
 
 RETYPE = "as . and # with / between the rows"
 CELL_HELP = "Use 1, # or X for ink, 0 or . for blank, and ? for a hidden cell."
@@ -28,6 +30,10 @@ _PADDING = " \t,;|\"'“”‘’"
 _WORD = re.compile(f"[^{_PADDING}]+")
 _EMPTY_CELL = re.compile(r"[^,;\t ] *[,;\t] *([,;\t])[,;\t ]*+.")
 _WHOLE_IMAGE = re.compile(r"[^/]{2,}(/[^/]*)+[^/]{2}/?|[^/]{9,}")
+_LOST_ZEROS = " A spreadsheet may have dropped leading zeros."
+_MOST_ROWS = 4 * MAX_IMAGES * MAX_SIDE
+_MOST_CELLS = 2 * MAX_IMAGES * MAX_SIDE**2
+_TOO_LONG = f"the text is too long for {MAX_IMAGES:,} images, the limit. Give fewer."
 
 
 def is_cell(text: str) -> bool:
@@ -59,11 +65,15 @@ def is_word(text: str) -> bool:
     )
 
 
-def parse_images(text: str, grid: Grid | None = None) -> list[Image]:
+def parse_images(text: str, blocks: Blocks | None = None) -> list[Image]:
     """Each line holds whole images or one row of cells. An empty line ends a block of rows."""
     lines = (_from_list(text) if text.startswith("[") else text).splitlines()
-    if len(lines) + len(_WORD.findall(text)) > 2 * MAX_IMAGES * SMALL_SIDE**2:
-        raise InputError(f"the text is too long for {MAX_IMAGES:,} images, the limit. Give fewer.")
+    if len(lines) + text.count("/") > _MOST_ROWS or (
+        len(text) > 2 * _MOST_CELLS
+        and any(itertools.islice(_WORD.finditer(text), _MOST_CELLS, None))
+    ):
+        raise InputError(_TOO_LONG)
+    blocks = blocks or Blocks()
 
     def at(number: int) -> AbstractContextManager[None]:
         return located(f"line {number}") if len(lines) > 1 else nullcontext()
@@ -73,7 +83,7 @@ def parse_images(text: str, grid: Grid | None = None) -> list[Image]:
         if kind == "images":
             for number, line in group:
                 with at(number):
-                    images += _images_in_line(line, grid)
+                    images += _images_in_line(line, blocks)
                 check_image_count(len(images))
         elif kind != "empty":
             block, rows = list(group), []
@@ -82,9 +92,26 @@ def parse_images(text: str, grid: Grid | None = None) -> list[Image]:
                     rows.append(row_cells(line))
             _check_lines(block, rows)
             with at(block[0][0]):
-                images += images_in_block(rows, grid)
+                images += blocks.images(rows, advice=_about_zeros([line for _, line in block]))
             check_image_count(len(images))
     return images
+
+
+def parse_rows(texts: Sequence[str], blocks: Blocks, lean: Lean) -> list[Image]:
+    """Each text is a row of an image, or all the cells of one."""
+    line = "/".join(texts)
+    return _listed(_rows(line, _between_slashes(line, 0, len(line))), blocks, lean)
+
+
+def _listed(rows: list[list[Cell]], blocks: Blocks, lean: Lean, advice: str = "") -> list[Image]:
+    """Rows that are listed side by side, and make a small image, are never cut to suit a grid."""
+    is_one = len(rows) > 1 and is_small(Grid(len(rows), len(rows[0])))
+    return [whole_image(rows)] if is_one else blocks.images(rows, lean, advice)
+
+
+def _about_zeros(runs: Sequence[str]) -> str:
+    """Only a run of digits that is not a row among others can have lost zeros unseen."""
+    return _LOST_ZEROS * (len(runs) == 1 and bool(re.fullmatch("1[01]{8,}", runs[0].strip())))
 
 
 def _from_list(text: str) -> str:
@@ -101,14 +128,16 @@ def _unnested(value: object, depth: int) -> str:
     parts = [_unnested(item, depth + 1) for item in value]
     if all(map(is_cell, parts)):
         return " ".join(parts)
-    return ("/" if all(map(is_row, parts)) else "\n").join(parts)
+    if all(is_row(part, SMALL_SIDE) for part in parts):
+        return "/".join(parts)
+    return ("\n\n" if any("\n" in part for part in parts) else "\n").join(parts)
 
 
 def _kind(line: str) -> str:
     words = _WORD.findall(line)
     if not words:
         return "empty"
-    are_cells = len(words) > 1 and all(map(is_cell, words))
+    are_cells = len(words) > 1 and all(map(is_cell, set(words)))
     if (len(words) if are_cells else sum(map(len, words))) <= SMALL_SIDE and "/" not in line:
         return "row"
     return "long row" if are_cells or (len(words) == 1 and "/" not in line) else "images"
@@ -118,9 +147,12 @@ def row_cells(text: str) -> list[Cell]:
     return _cells(text, 0, len(text))
 
 
-def is_row(text: str) -> bool:
-    """Whether the text is too little for an image, and so one row of it."""
-    return "\n" not in text and _kind(text) == "row"
+def is_row(text: str, most: int = MAX_SIDE) -> bool:
+    """Whether the text can be one row of an image, of at most so many cells."""
+    if "\n" in text or (kind := _kind(text)) not in ("row", "long row"):
+        return False
+    words = _WORD.findall(text)
+    return kind == "row" or len(words if len(words) > 1 else words[0]) <= most
 
 
 def _cells(line: str, start: int, end: int) -> list[Cell]:
@@ -130,15 +162,15 @@ def _cells(line: str, start: int, end: int) -> list[Cell]:
                 "this cell is empty. Write 0 for blank, or ? for hidden.", line, gap.start(1)
             )
         )
-    words = list(_WORD.finditer(line, start, end))
-    if len(words) > 1 and all(is_cell(word[0]) and word[0] != "." for word in words):
-        return [cell_value(word[0]) for word in words]
-    cells = []
-    for word in words:
-        for place, character in enumerate(word[0], word.start()):
-            if character not in _CELLS:
-                raise _bad_character(line, place)
-            cells.append(_CELLS[character])
+    words = _WORD.findall(line, start, end)
+    if len(words) > 1 and "." not in words and all(map(is_cell, kinds := set(words))):
+        values = {word: cell_value(word) for word in kinds}
+        return [values[word] for word in words]
+    characters = "".join(words)
+    if odd := set(characters) - _CELLS.keys():
+        raise _bad_character(line, min(line.index(character, start) for character in odd))
+    if len(characters) > _MOST_CELLS:
+        raise InputError(_TOO_LONG)
     if "0" in line[start:end] and "." in line[start:end]:
         name_damage(line, RETYPE)
         raise InputError(
@@ -149,7 +181,7 @@ def _cells(line: str, start: int, end: int) -> list[Cell]:
                 line.index(".", start),
             )
         )
-    return cells
+    return [_CELLS[character] for character in characters]
 
 
 def _bad_character(line: str, place: int) -> InputError:
@@ -161,7 +193,9 @@ def _bad_character(line: str, place: int) -> InputError:
 def _check_lines(lines: list[tuple[int, str]], rows: list[list[Cell]]) -> None:
     if (odd := _odd_row(rows)) is not None:
         number, line = lines[odd]
-        raise InputError(with_caret(f"line {number}: {_ragged(rows, odd)}", line, 0, len(line)))
+        raise InputError(
+            with_caret(f"line {number}: {_ragged(rows, odd, line)}", line, 0, len(line))
+        )
     has_blanks = any(0 in row or -1 in row for row in rows)
     if not has_blanks and len({_WORD.sub("#", line).rstrip() for _, line in lines}) > 1:
         raise InputError(
@@ -170,30 +204,42 @@ def _check_lines(lines: list[tuple[int, str]], rows: list[list[Cell]]) -> None:
         )
 
 
-def _images_in_line(line: str, grid: Grid | None) -> list[Image]:
+def _images_in_line(line: str, blocks: Blocks) -> list[Image]:
     words = list(_WORD.finditer(line))
     spans = [(0, len(line))]
-    if all(_WHOLE_IMAGE.fullmatch(word[0]) and not is_cell(word[0]) for word in words):
+    if "/" in line and all(_WHOLE_IMAGE.fullmatch(w[0]) and not is_cell(w[0]) for w in words):
         check_image_count(len(words))
         spans = [word.span() for word in words]
-    return [image for span in spans for image in _images_in_span(line, *span, grid)]
+    return [image for span in spans for image in _images_in_span(line, *span, blocks)]
 
 
-def _images_in_span(line: str, start: int, end: int, grid: Grid | None) -> list[Image]:
+def _images_in_span(line: str, start: int, end: int, blocks: Blocks) -> list[Image]:
     end = start + len(line[start:end].rstrip(_PADDING).removesuffix("/"))
-    cuts = [start - 1, *(i for i in range(start, end) if line[i] == "/"), end]
-    spans = [(before + 1, after) for before, after in itertools.pairwise(cuts)]
-    if len(spans) == 1:
-        words = list(_WORD.finditer(line, start, end))
-        if not all(len(word[0]) == 1 or is_cell(word[0]) for word in words):
-            spans = [word.span() for word in words]
+    spans = _between_slashes(line, start, end)
+    if len(spans) > 1:
+        return [whole_image(_rows(line, spans))]
+    words = list(_WORD.finditer(line, start, end))
+    if not all(len(word[0]) == 1 or is_cell(word[0]) for word in words):
+        spans = [word.span() for word in words]
+    return _listed(_rows(line, spans), blocks, Lean.FLAT, _about_zeros([w[0] for w in words]))
+
+
+def _between_slashes(line: str, start: int, end: int) -> list[tuple[int, int]]:
+    cuts = [
+        start - 1,
+        *(slash.start() for slash in re.compile("/").finditer(line, start, end)),
+        end,
+    ]
+    return [(before + 1, after) for before, after in itertools.pairwise(cuts)]
+
+
+def _rows(line: str, spans: list[tuple[int, int]]) -> list[list[Cell]]:
     rows = [_cells(line, *span) for span in spans]
     if (odd := _odd_row(rows)) is not None:
         first, last = spans[odd]
-        raise InputError(with_caret(_ragged(rows, odd), line, first, last - first))
-    if len(rows) > 1:
-        check_size(len(rows), len(rows[0]))  # rows that are joined in one line are one image
-    return images_in_block(rows, grid if len(rows) == 1 else None)
+        message = _ragged(rows, odd, line[first:last])
+        raise InputError(with_caret(message, line, first, last - first))
+    return rows
 
 
 def _odd_row(rows: list[list[Cell]]) -> int | None:
@@ -206,8 +252,8 @@ def _usual_width(rows: list[list[Cell]]) -> int:
     return max(widths, key=widths.count)
 
 
-def _ragged(rows: list[list[Cell]], odd: int) -> str:
+def _ragged(rows: list[list[Cell]], odd: int, text: str) -> str:
     return (
         f"row {odd + 1} has {len(rows[odd])} cells, but other rows have {_usual_width(rows)}. "
-        "Make all rows equally long. A spreadsheet may have dropped leading zeros."
+        f"Make all rows equally long.{_LOST_ZEROS * text.strip().isdecimal()}"
     )
