@@ -14,6 +14,17 @@ find_package(pybind11 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/*.cpp)
+# The scene model is generic over the board, and is compiled once for each width.
+file(GLOB scene_sources CONFIGURE_DEPENDS cpp/scene/*.cpp cpp/bindings/scene.cpp)
+list(REMOVE_ITEM sources ${scene_sources})
+list(TRANSFORM scene_sources REPLACE "(.+)" "#include \"\\1\"")
+list(JOIN scene_sources "\n" scene_includes)
+foreach(side 8 16 32)
+  set(unit ${CMAKE_CURRENT_BINARY_DIR}/scene${side}/scene.cpp)
+  file(CONFIGURE OUTPUT ${unit} CONTENT
+       "#define SCENE scene${side}\n#define SCENE_SIDE ${side}\n${scene_includes}\n")
+  list(PREPEND sources ${unit})
+endforeach()
 pybind11_add_module(_core NO_EXTRAS ${sources})
 target_include_directories(_core PRIVATE cpp)
 target_link_libraries(_core PRIVATE Threads::Threads)

@@ -24,6 +24,7 @@ CPP_LAYERS = [
     "bitmap",
     "program",
     "models",
+    "shapes",
     "figure",
     "rules",
     "scene",

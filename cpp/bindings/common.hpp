@@ -6,6 +6,7 @@
 #include <pybind11/stl.h>
 
 #include "bindings/gil.hpp"
+#include "bitmap/geometry.hpp"
 #include "program/concept.hpp"
 #include "support/crew.hpp"
 #include "support/log_math.hpp"
@@ -30,13 +31,31 @@ struct type_caster<gridmcmc::Program> {
   }
 };
 
+// A wide board is an int too, with the same bit for each cell.
+template <int side>
+struct type_caster<gridmcmc::WideBoard<side>> {
+  PYBIND11_TYPE_CASTER(gridmcmc::WideBoard<side>, const_name("int"));
+  static_assert(std::endian::native == std::endian::little);
+
+  bool load(handle source, bool) {
+    if (!isinstance<int_>(source)) return false;
+    const std::string packed = bytes(source.attr("to_bytes")(sizeof value, "little"));
+    std::memcpy(&value, packed.data(), sizeof value);
+    return true;
+  }
+  static handle cast(const gridmcmc::WideBoard<side>& board, return_value_policy, handle) {
+    const bytes packed(reinterpret_cast<const char*>(&board), sizeof board);
+    return int_(0).attr("from_bytes")(packed, "little").release();
+  }
+};
+
 // An observed image comes from Python as its ink, or as a tuple of its ink and its hidden cells.
-template <>
-struct type_caster<gridmcmc::Observed> {
-  PYBIND11_TYPE_CASTER(gridmcmc::Observed, const_name("int | tuple[int, int]"));
+template <class Board>
+struct type_caster<gridmcmc::ObservedOn<Board>> {
+  PYBIND11_TYPE_CASTER(gridmcmc::ObservedOn<Board>, const_name("int | tuple[int, int]"));
 
   bool load(handle source, bool convert) {
-    using Pair = std::pair<std::uint64_t, std::uint64_t>;
+    using Pair = std::pair<Board, Board>;
     make_caster<Pair> pair;
     const object cells = isinstance<tuple>(source) ? reinterpret_borrow<object>(source)
                                                    : object(pybind11::make_tuple(source, 0));
@@ -93,6 +112,13 @@ void bind_exact(py::module_& module);
 void bind_models(py::module_& module);
 void bind_figure(py::module_& module);
 void bind_rules(py::module_& module);
+template <int side>
 void bind_scene(py::module_& module);
+template <>
+void bind_scene<8>(py::module_& module);
+template <>
+void bind_scene<16>(py::module_& module);
+template <>
+void bind_scene<32>(py::module_& module);
 
 }  // namespace gridmcmc

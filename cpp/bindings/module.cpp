@@ -12,5 +12,8 @@ PYBIND11_MODULE(_core, module) {
   gridmcmc::bind_models(module);
   gridmcmc::bind_figure(module);
   gridmcmc::bind_rules(module);
-  gridmcmc::bind_scene(module);
+  module.attr("scene_models") = py::dict();
+  gridmcmc::bind_scene<8>(module);
+  gridmcmc::bind_scene<16>(module);
+  gridmcmc::bind_scene<32>(module);
 }

@@ -2,9 +2,12 @@
 #include "bindings/languages.hpp"
 #include "scene/posterior.hpp"
 
-namespace gridmcmc::scene {
+namespace gridmcmc::SCENE {
 namespace {
 
+using Images = std::vector<Board>;
+using Examples = std::vector<Observed>;
+using FamilyRow = std::pair<double, Images>;
 using PrimitiveRow = std::tuple<int, std::string, std::string, Value, py::object>;
 using VocabularyRow = std::tuple<int, LanguageRows, std::vector<PrimitiveRow>>;
 using NodeRow = std::tuple<int, int, std::vector<int>>;
@@ -24,8 +27,8 @@ std::unique_ptr<SceneModel> make_scene_model(int rows, int columns,
                                              const std::vector<VocabularyRow>& vocabulary_rows,
                                              const std::vector<NodeRow>& node_rows,
                                              const std::vector<KindRow>& kind_rows,
-                                             const Images& familiar, py::handle weight, int threads,
-                                             const Tick& tick) {
+                                             const std::vector<FamilyRow>& family_rows,
+                                             py::handle weight, int threads, const Tick& tick) {
   std::vector<Vocabulary> vocabularies;
   for (const auto& [view, language, primitives] : vocabulary_rows) {
     vocabularies.push_back({static_cast<View>(view), make_language(language), {}});
@@ -39,13 +42,15 @@ std::unique_ptr<SceneModel> make_scene_model(int rows, int columns,
     nodes.push_back({vocabulary, production, children});
   std::vector<Kind> kinds;
   for (const auto& [head, odds] : kind_rows) kinds.push_back({head, odds});
-  const Background::Weight weigh = calling<double, Bitboard>(weight);
+  std::vector<Family> families;
+  for (const auto& [share, shapes] : family_rows) families.push_back({share, shapes});
+  const Background::Weight weigh = calling<double, Board>(weight);
   return interruptibly(
       [&](const StopFlag& stop) {
         Crew crew(threads, stop);
         return std::make_unique<SceneModel>(
             Questions(Grid(rows, columns), std::move(vocabularies), std::move(nodes)),
-            std::move(kinds), familiar, weigh, crew, stop);
+            std::move(kinds), families, weigh, crew, stop);
       },
       tick);
 }
@@ -93,7 +98,7 @@ py::array_t<double> evidences_of(const SceneModel& model, std::size_t count, int
 // values behind that.
 using Description =
     std::pair<std::size_t,
-              std::vector<std::tuple<int, Value, std::vector<std::pair<Value, Bitboard>>>>>;
+              std::vector<std::tuple<int, Value, std::vector<std::pair<Value, Board>>>>>;
 
 Description describe(const SceneModel& model, const Instance& instance, Answers& answers) {
   Description found{instance.kind, {}};
@@ -111,14 +116,22 @@ Lesson make_lesson(const SceneModel& model, Examples examples, const Images& non
       !(noise >= 0 && noise <= 0.5))
     throw std::invalid_argument("give examples, a weight for each kind, and a noise from 0 to 0.5");
   for (const Observed& example : examples) model.background().grid().check(example);
-  for (Bitboard image : non_members) model.background().grid().check(image);
+  for (Board image : non_members) model.background().grid().check(image);
   return {std::move(examples), non_members, noise, kind_weights, effort, seed};
 }
 
 void bind_model(py::module_& module) {
   py::class_<SceneModel>(module, "SceneModel")
       .def(py::init(&make_scene_model), "rows"_a, "columns"_a, "vocabularies"_a, "nodes"_a,
-           "kinds"_a, "familiar"_a, "weight"_a, "threads"_a, "tick"_a)
+           "kinds"_a, "families"_a, "weight"_a, "threads"_a, "tick"_a)
+      .def_static(
+          "objects_of",
+          [](const Board& image) {
+            Images objects;
+            for_each_piece(image, [&](const Board& object) { objects.push_back(object); });
+            return objects;
+          },
+          "image"_a)
       .def_property_readonly("background_error",
                              [](const SceneModel& model) { return model.background().error(); })
       .def(
@@ -191,7 +204,7 @@ void bind_posterior(py::module_& module) {
       .def(
           "memberships",
           [](Posterior posterior, const Images& images, int threads, const Tick& tick) {
-            for (Bitboard image : images) posterior.model().background().grid().check(image);
+            for (Board image : images) posterior.model().background().grid().check(image);
             return as_table(with_staff(posterior.model(), threads, tick, [&](Staff& staff) {
               return posterior.memberships(images, staff);
             }));
@@ -201,7 +214,7 @@ void bind_posterior(py::module_& module) {
           "readings",
           [](Posterior posterior, std::size_t example) {
             const Readings found = posterior.readings(example);
-            return py::make_tuple(to_array(found.images), as_table(found.weights));
+            return py::make_tuple(found.images, as_table(found.weights));
           },
           "example"_a)
       .def(
@@ -233,17 +246,14 @@ void bind_posterior(py::module_& module) {
 }
 
 }  // namespace
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE
 
-void gridmcmc::bind_scene(py::module_& module) {
-  module.def(
-      "objects_of",
-      [](Bitboard image) {
-        Images objects;
-        scene::for_each_piece(image, [&](Bitboard object) { objects.push_back(object); });
-        return objects;
-      },
-      "image"_a);
-  scene::bind_model(module);
-  scene::bind_posterior(module);
+// The classes for wide boards have the same names and methods, each in a module of their own.
+template <>
+void gridmcmc::bind_scene<SCENE_SIDE>(py::module_& module) {
+  py::module_ home =
+      SCENE::kIsWide ? module.def_submodule(("side" + std::to_string(SCENE_SIDE)).c_str()) : module;
+  SCENE::bind_model(home);
+  SCENE::bind_posterior(home);
+  module.attr("scene_models")[py::int_(SCENE_SIDE)] = home.attr("SceneModel");
 }

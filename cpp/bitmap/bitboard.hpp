@@ -1,10 +1,11 @@
-// Images and shapes of up to 8x8 cells, one bit a cell.
+// Images and shapes of up to 8x8 cells, one bit a cell. What takes a `Board` also takes a wide one.
 #pragma once
 
 #include <bit>
 #include <compare>
 #include <cstdint>
 #include <stdexcept>
+#include <string>
 
 #include "support/compiler.hpp"
 
@@ -15,10 +16,23 @@ using Bitboard = std::uint64_t;
 
 inline constexpr int kMaxSide = 8;
 
-constexpr int cell_index(int row, int column) { return kMaxSide * row + column; }
+template <class Board>
+inline constexpr int kSideOf = Board::kSide;
+template <>
+inline constexpr int kSideOf<Bitboard> = kMaxSide;
 
-// The top-left rows x columns cells; both are in 1..8.
-constexpr Bitboard box(int rows, int columns) {
+template <class Board = Bitboard>
+constexpr int cell_index(int row, int column) {
+  return kSideOf<Board> * row + column;
+}
+
+// The top-left rows x columns cells, at least one of each.
+template <class Board = Bitboard>
+constexpr Board box(int rows, int columns) {
+  return Board::box(rows, columns);
+}
+template <>
+constexpr Bitboard box<Bitboard>(int rows, int columns) {
   return (0x0101010101010101 * (Bitboard{0xff} >> (kMaxSide - columns))) >>
          (kMaxSide * (kMaxSide - rows));
 }
@@ -30,6 +44,15 @@ constexpr int ink_count(Bitboard board) {
   return static_cast<int>((((board + (board >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101) >>
                           56);
 }
+
+constexpr int first_cell(Bitboard ink) { return std::countr_zero(ink); }
+constexpr int last_inked_row(Bitboard ink) { return (63 - std::countl_zero(ink)) / kMaxSide; }
+constexpr unsigned row_of(Bitboard ink, int row) { return ink >> kMaxSide * row & 0xff; }
+constexpr void flip_in_row(Bitboard& ink, int row, unsigned cells) {
+  ink ^= Bitboard{cells} << kMaxSide * row;
+}
+// The same number for the same ink.
+constexpr std::uint64_t key_of(Bitboard ink) { return ink; }
 
 template <class Visit>
 constexpr void for_each_cell(Bitboard board, const Visit& visit) {
@@ -51,40 +74,47 @@ constexpr Bitboard pushed_into_corner(Bitboard board) {
 }
 
 // An image as it was seen. Its likelihood is the sum over all values of its hidden cells.
-struct Observed {
-  Bitboard ink = 0;
-  Bitboard hidden = 0;  // never overlaps `ink`
+template <class Board>
+struct ObservedOn {
+  Board ink{};
+  Board hidden{};  // never overlaps `ink`
 
   // The cells that a clean image may ink without any noise.
-  Bitboard inkable() const { return ink | hidden; }
+  Board inkable() const { return ink | hidden; }
   // How a clean image differs from what was seen: ink too many, ink too few, and both together.
-  int strays(Bitboard image) const { return ink_count(image & ~inkable()); }
-  int uncovered(Bitboard image) const { return ink_count(ink & ~image); }
-  int flips(Bitboard image) const { return ink_count((image ^ ink) & ~hidden); }
+  int strays(Board image) const { return ink_count(image & ~inkable()); }
+  int uncovered(Board image) const { return ink_count(ink & ~image); }
+  int flips(Board image) const { return ink_count((image ^ ink) & ~hidden); }
 
-  auto operator<=>(const Observed&) const = default;
+  auto operator<=>(const ObservedOn&) const = default;
 };
 
 // Ink pushed into the top-left corner, with the size of its bounding box.
-struct Shape {
-  Bitboard ink = 0;
+template <class Board>
+struct ShapeOn {
+  Board ink{};
   int rows = 0;
   int columns = 0;
 };
 
-struct Grid {
+template <class Board>
+struct GridOn {
+  using Observed = ObservedOn<Board>;
+  using Shape = ShapeOn<Board>;
+
   int rows;
   int columns;
 
-  Grid(int rows, int columns) : rows(rows), columns(columns) {
-    if (rows < 2 || columns < 2 || rows > kMaxSide || columns > kMaxSide) {
-      throw std::invalid_argument("a grid has 2 to 8 rows and 2 to 8 columns");
+  GridOn(int rows, int columns) : rows(rows), columns(columns) {
+    if (rows < 2 || columns < 2 || rows > kSideOf<Board> || columns > kSideOf<Board>) {
+      const std::string range = "2 to " + std::to_string(kSideOf<Board>);
+      throw std::invalid_argument("a grid has " + range + " rows and " + range + " columns");
     }
   }
 
   int cell_count() const { return rows * columns; }
-  Bitboard cells() const { return box(rows, columns); }
-  Bitboard blank(const Observed& image) const { return cells() & ~image.inkable(); }
+  Board cells() const { return box<Board>(rows, columns); }
+  Board blank(const Observed& image) const { return cells() & ~image.inkable(); }
   Observed exchanged(const Observed& image) const { return {blank(image), image.hidden}; }
   bool holds(const Shape& shape) const { return shape.rows <= rows && shape.columns <= columns; }
 
@@ -117,7 +147,7 @@ struct Grid {
     return strays == 1 ? one : two;
   }
 
-  void check(Bitboard image) const {
+  void check(Board image) const {
     if (image & ~cells()) throw std::invalid_argument("an image has ink outside the grid");
   }
   void check(Observed image) const {
@@ -125,5 +155,9 @@ struct Grid {
     if (image.ink & image.hidden) throw std::invalid_argument("a hidden cell cannot show ink");
   }
 };
+
+using Observed = ObservedOn<Bitboard>;
+using Shape = ShapeOn<Bitboard>;
+using Grid = GridOn<Bitboard>;
 
 }  // namespace gridmcmc

@@ -1,34 +1,36 @@
 // Cropping and turning ink.
 #pragma once
 
-#include "bitmap/bitboard.hpp"
+#include "bitmap/wide_board.hpp"
 
 namespace gridmcmc {
 
 inline constexpr int kOrientations = 8;
+inline constexpr int kLeftRight = 1, kUpDown = 2, kHalfTurn = 3, kTransposed = 4;  // orientations
 
 // The ink, with its copies at every multiple of a step.
-template <int down, int right>
-constexpr Bitboard smeared(Bitboard board) {
-  board |= shifted(board, down, right);
-  board |= shifted(board, 2 * down, 2 * right);
-  return board | shifted(board, 4 * down, 4 * right);
+template <int down, int right, class Board>
+constexpr Board smeared(Board board) {
+  for (int steps = 1; steps < kSideOf<Board>; steps *= 2)
+    board |= shifted(board, steps * down, steps * right);
+  return board;
 }
 
 // A bit for each column that has ink.
 constexpr unsigned inked_columns(Bitboard ink) { return smeared<-1, 0>(ink) & 0xff; }
 
 // The top left cell of the bounding box of some ink.
-constexpr int corner_of(Bitboard ink) {
-  return std::countr_zero(ink) / kMaxSide * kMaxSide + std::countr_zero(inked_columns(ink));
+template <class Board>
+constexpr int corner_of(const Board& ink) {
+  return cell_index<Board>(first_cell(ink) / kSideOf<Board>, std::countr_zero(inked_columns(ink)));
 }
 
 // The ink is pushed into the corner.
-constexpr Shape shape_of(Bitboard ink) {
+template <class Board>
+constexpr ShapeOn<Board> shape_of(Board ink) {
   if (!ink) return {};
-  ink >>= corner_of(ink);
-  return {ink, static_cast<int>(std::bit_width(ink) + kMaxSide - 1) / kMaxSide,
-          static_cast<int>(std::bit_width(inked_columns(ink)))};
+  ink = ink >> corner_of(ink);
+  return {ink, last_inked_row(ink) + 1, static_cast<int>(std::bit_width(inked_columns(ink)))};
 }
 
 // Bit 0 of `orientation` mirrors left and right, bit 1 top and bottom, and bit 2 then transposes.
@@ -58,17 +60,31 @@ constexpr Bitboard turned_board(Bitboard board, int orientation) {
 }
 
 // Turned within its own box, which may have a blank rim.
-constexpr Shape turned(const Shape& shape, int orientation) {
-  const int rows = orientation & 2 ? kMaxSide - shape.rows : 0;
-  const int columns = orientation & 1 ? kMaxSide - shape.columns : 0;
-  const int shift = cell_index(rows, columns) % 64;  // a shape without ink has no rows
-  const Bitboard ink = turned_board(shape.ink << shift, orientation);
-  return orientation & 4 ? Shape{ink, shape.columns, shape.rows}
-                         : Shape{ink, shape.rows, shape.columns};
+template <class Board>
+constexpr ShapeOn<Board> turned(const ShapeOn<Board>& shape, int orientation) {
+  constexpr int kSide = kSideOf<Board>;
+  const int rows = orientation & kUpDown ? kSide - shape.rows : 0;
+  const int columns = orientation & kLeftRight ? kSide - shape.columns : 0;
+  // A shape without ink has no rows.
+  const int shift = cell_index<Board>(rows, columns) % (kSide * kSide);
+  const Board ink = turned_board(shape.ink << shift, orientation);
+  if (orientation & kTransposed) return {ink, shape.columns, shape.rows};
+  return {ink, shape.rows, shape.columns};
 }
 
-constexpr Shape oriented(Bitboard ink, int orientation) {
+template <class Board>
+constexpr ShapeOn<Board> oriented(const Board& ink, int orientation) {
   return shape_of(turned_board(ink, orientation));
+}
+
+// The top left corner of one board, on another.
+template <class Other, class Board>
+constexpr Other copied_to(const Board& ink) {
+  constexpr int kShared = std::min(kSideOf<Other>, kSideOf<Board>);
+  Other copy{};
+  for (int row = 0; row < kShared; ++row)
+    flip_in_row(copy, row, row_of(ink, row) & ~0u >> (32 - kShared));
+  return copy;
 }
 
 }  // namespace gridmcmc

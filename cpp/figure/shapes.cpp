@@ -1,5 +1,7 @@
 #include "figure/shapes.hpp"
 
+#include "bitmap/pieces.hpp"
+
 namespace gridmcmc::figure {
 
 std::vector<Bitboard> placements(const Grid& grid, const Shape& shape) {
@@ -10,10 +12,7 @@ std::vector<Bitboard> placements(const Grid& grid, const Shape& shape) {
 }
 
 Surroundings::Surroundings(Bitboard ink)
-    : ink_(ink),
-      beside_(shifted(ink, 1, 0) | shifted(ink, -1, 0) | shifted(ink, 0, 1) | shifted(ink, 0, -1)),
-      inside_(~ink & ((smeared<0, 1>(ink) & smeared<0, -1>(ink)) |
-                      (smeared<1, 0>(ink) & smeared<-1, 0>(ink)))) {}
+    : ink_(ink), beside_(beside(ink)), inside_(gaps<kRight>(ink) | gaps<kUp>(ink)) {}
 
 void Surroundings::count(const Grid& grid, const Shape& other, int* counts) const {
   const Bitboard corners = grid.corners(other);

@@ -32,7 +32,7 @@ class Surroundings {
 
  private:
   Bitboard ink_;
-  Bitboard beside_;  // the cells that share a side with the ink
+  Bitboard beside_;  // the ink, and the cells that share a side with it
   Bitboard inside_;  // the blank cells between ink, along their row or their column
 };
 

@@ -3,18 +3,20 @@
 #include <cmath>
 #include <numeric>
 
-#include "support/flat_map.hpp"
-
-namespace gridmcmc::scene {
+namespace gridmcmc::SCENE {
 namespace {
 
-enum Part { kObjects, kPattern, kCells };
-constexpr std::array kParts{0.82, 0.16, 0.02};
+enum Part { kObjects, kCrowd, kPattern, kCells };
+constexpr std::array kParts =
+    kIsWide ? std::array{0.48, 0.42, 0.08, 0.02} : std::array{0.82, 0.0, 0.16, 0.02};
 constexpr std::array kObjectCounts{0.0, 0.4, 0.27, 0.17, 0.09, 0.045, 0.025};
 constexpr double kLeastKept = 0.02;  // a number of objects that fit more seldom is left out
 constexpr double kWithin = 0.5;      // of the objects that could lie within the first
 constexpr double kWholeGrid = 0.3;   // of patterns
-constexpr std::size_t kDrawsForCommonest = 64'000, kCommonest = 4096;
+constexpr double kStrokes = kIsWide ? 0.4 : 0;                          // of lone objects
+constexpr double kSuccesses = kIsWide ? kPilotDraws / 4 : kPilotDraws;  // in a pilot of scenes
+constexpr std::size_t kDrawsForCommonest = kIsWide ? 4096 : 64'000,
+                      kCommonest = kIsWide ? 1024 : 4096;
 constexpr std::size_t kWeighedDraws = 20'000;
 
 // A scene picks one row, and each object after the first picks its shape by that row.
@@ -23,60 +25,55 @@ constexpr std::array<std::array<double, 4>, 4> kReuses{
     {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0.5, 0.2, 0.1, 0.2}}};
 constexpr std::array kReuseRows{0.7, 0.1, 0.05, 0.15};
 
-// The corners at which a shape lies within the box of an object, with room for a wall and a gap.
-Bitboard corners_within(Bitboard object, const Shape& shape) {
-  const Shape outer = shape_of(object);
-  const int rows = outer.rows - 3 - shape.rows, columns = outer.columns - 3 - shape.columns;
-  return rows > 0 && columns > 0 ? box(rows, columns) << (corner_of(object) + cell_index(2, 2)) : 0;
+// The more objects, the smaller they are. One alone is seldom tiny. With none, it is a pattern.
+Boxes boxes_for(const Grid& grid, std::size_t objects) {
+  const double decay = objects < 2 ? -0.5 : 2.6 * std::pow(static_cast<double>(objects - 1), 0.7);
+  const Boxes plain(grid, [&](int rows, int columns) {
+    return std::exp(-decay * (1.0 * rows / grid.rows + 1.0 * columns / grid.columns)) *
+           (rows == columns ? 2 : 1);
+  });
+  if (objects) return plain;
+  return Boxes(grid, [&](int rows, int columns) {
+    return std::lerp(plain.chance({{}, rows, columns}), rows * columns == grid.cell_count(),
+                     kWholeGrid);
+  });
 }
 
 }  // namespace
 
-std::vector<Bitboard> all_images(const Grid& grid) {
-  std::vector<Bitboard> images{0};
+std::vector<Board> all_images(const Grid& grid) {
+  std::vector<Board> images(1);
   for_each_cell(grid.cells(), [&](int cell) {
     for (std::size_t i = 0, end = images.size(); i < end; ++i)
-      images.push_back(images[i] | Bitboard{1} << cell);
+      images.push_back(images[i] | one_cell(cell));
   });
   return images;
 }
 
-// The more objects, the smaller they are. One alone is seldom tiny.
-Background::Boxes::Boxes(const Grid& grid, std::size_t objects) {
-  const double decay = objects < 2 ? -0.5 : 2.6 * std::pow(static_cast<double>(objects - 1), 0.7);
-  std::vector<double> weights(64);
-  for_each_cell(grid.cells(), [&](int cell) {
-    const int down = cell / kMaxSide, right = cell % kMaxSide;
-    weights[cell] = std::exp(-decay * (1.0 * down / grid.rows + 1.0 * right / grid.columns)) *
-                    (down == right ? 2 : 1);
-  });
-  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-  for (double& weight : weights) weight *= (objects ? 1 : 1 - kWholeGrid) / total;
-  if (!objects) weights[cell_index(grid.rows - 1, grid.columns - 1)] += kWholeGrid;
-  for (int cell = 0; cell < 64; ++cell)
-    chances[cell / kMaxSide + 1][cell % kMaxSide + 1] = weights[cell];
-  picks = Discrete(weights);
-}
-
-std::pair<int, int> Background::Boxes::draw(Random& random) const {
-  const auto cell = static_cast<int>(picks.draw(random));
-  return {cell / kMaxSide + 1, cell % kMaxSide + 1};
-}
-
-Background::Background(const Grid& grid, std::span<const Bitboard> familiar, Weight weight,
+Background::Background(const Grid& grid, std::span<const Family> families, Weight weight,
                        Crew& crew)
-    : grid_(grid), weight_(std::move(weight)), shapes_(grid, familiar, crew) {
+    : grid_(grid),
+      weight_(std::move(weight)),
+      shapes_(grid, families, crew),
+      crowds_(grid, shapes_),
+      of_cells_{kWhole / (grid.cell_count() + 1)} {
+  for (int inked = 0; inked < grid.cell_count(); ++inked)
+    of_cells_.push_back(of_cells_.back() * (inked + 1) / (grid.cell_count() - inked));
   for (std::size_t count = 0; count < kObjectCounts.size(); ++count)
-    boxes_.emplace_back(grid, count);
+    boxes_.push_back(boxes_for(grid, count));
+  // The first pilot is of crowds, and the others are by the number of objects.
   std::vector<double> kept(kObjectCounts.size());
-  crew.run(kept.size() - 1, [&](std::size_t task, std::size_t) {
-    Random random(1, task);
+  crew.run(kept.size(), [&](std::size_t count, std::size_t) {
+    if (!count && !kIsWide) return;
+    Random random(1, count);
     double attempts = 0, successes = 0;
-    while (successes < kPilotDraws &&
-           (attempts < kPilotDraws || successes >= kLeastKept * attempts))
-      ++attempts, successes += attempt_objects(task + 1, random) != 0;
-    kept[task + 1] = successes < kPilotDraws ? 0 : successes / attempts;
+    while (successes < kSuccesses &&
+           (!count || attempts < kSuccesses || successes >= kLeastKept * attempts))
+      ++attempts,
+          successes += bool(count ? attempt_objects(count, random) : crowds_.attempt(random));
+    kept[count] = successes < kSuccesses ? 0 : successes / attempts;
   });
+  kept_crowds_ = kept[0];
   for (std::size_t count = 1; count < kept.size() && kept[count] > 0; ++count)
     counts_.push_back(kObjectCounts[count]), kept_.push_back(kept[count]);
   const double total = std::accumulate(counts_.begin(), counts_.end(), 0.0);
@@ -87,11 +84,11 @@ Background::Background(const Grid& grid, std::span<const Bitboard> familiar, Wei
 
 void Background::find_commonest(Crew& crew) {
   constexpr std::size_t kTasks = 8;
-  std::array<std::vector<std::pair<double, Bitboard>>, kTasks> found;
+  std::array<std::vector<std::pair<double, Board>>, kTasks> found;
   crew.run(kTasks, [&](std::size_t task, std::size_t) {
     Random random(3, task);
     for (std::size_t i = 0; i < kDrawsForCommonest / kTasks; ++i) {
-      const Bitboard image = draw_plain(random);
+      const Board image = draw_plain(random);
       found[task].emplace_back(-plain_chance(image) * grid_.placement_count(shape_of(image)),
                                image);
     }
@@ -99,7 +96,7 @@ void Background::find_commonest(Crew& crew) {
   for (const auto& more : std::span(found).subspan(1))
     found[0].insert(found[0].end(), more.begin(), more.end());
   std::ranges::stable_sort(found[0], {}, [](const auto& entry) { return entry.first; });
-  FlatMap<Bitboard, bool> has_shape;
+  FlatMap<Board, bool> has_shape;
   for (const auto& [mass, image] : found[0]) {
     if (commonest_.size() < kCommonest && !std::exchange(has_shape[shape_of(image).ink], true))
       commonest_.push_back(image);
@@ -110,11 +107,11 @@ void Background::normalise() {
   std::vector<double> weights;
   if (grid_.cell_count() <= kMostTableCells) {
     listed_ = all_images(grid_);
-    for (Bitboard image : listed_) weights.push_back(chance(image));
+    for (Board image : listed_) weights.push_back(chance(image));
     total_ = std::accumulate(weights.begin(), weights.end(), 0.0);
   } else {
     // A chance rests on the pilot draws of its objects' shapes, and on that of their number.
-    error_ = std::sqrt(3.0 / kPilotDraws);
+    error_ = std::sqrt((kIsWide ? 6.0 : 2.0) / kPilotDraws + 1 / kSuccesses);
     if (!weight_) return;
     Random random(2);
     while (listed_.size() < kWeighedDraws)
@@ -131,27 +128,30 @@ void Background::normalise() {
   picks_ = Discrete(weights);
 }
 
-Bitboard Background::draw(Random& random) const {
+Board Background::draw(Random& random) const {
   return listed_.empty() ? draw_plain(random) : listed_[picks_.draw(random)];
 }
 
 Shape Background::draw_object(std::size_t count, Random& random) const {
-  const auto [rows, columns] = boxes_[std::min(count, boxes_.size() - 1)].draw(random);
+  if (kIsWide && random.uniform() * static_cast<double>(count) < kStrokes)
+    return shapes_.draw_strokes(random);
+  const auto [rows, columns] = boxes(count).draw(random);
   return shapes_.draw(rows, columns, true, random);
 }
 
-Bitboard Background::place(const Shape& shape, Random& random) const {
-  if (!shape.ink || !grid_.holds(shape)) return 0;
-  const auto row = static_cast<int>(random.below(grid_.rows - shape.rows + 1));
-  return shape.ink << cell_index(row,
-                                 static_cast<int>(random.below(grid_.columns - shape.columns + 1)));
+double Background::object_chance(const Shape& shape, const ShapePrior::Traits& traits,
+                                 std::size_t count) const {
+  const double of_strokes = kStrokes / static_cast<double>(count);
+  return (1 - of_strokes) * boxes(count).chance(shape) * traits.in_box +
+         of_strokes * traits.as_strokes;
 }
 
-Bitboard Background::attempt_objects(std::size_t count, Random& random) const {
+Board Background::attempt_objects(std::size_t count, Random& random) const {
   const auto& reuses = kReuses[random.weighted(kReuseRows, 1)];
   const Shape first = draw_object(count, random);
-  Bitboard image = place(first, random);
-  const Bitboard outer = image;
+  Board image = place(first, grid_, random);
+  if (!image) return {};
+  const Thing outer(image, grid_);
   for (std::size_t i = 1; i < count; ++i) {
     const std::size_t reuse = random.weighted(reuses, 1);
     const Shape shape = reuse == kNew    ? draw_object(count, random)
@@ -159,26 +159,29 @@ Bitboard Background::attempt_objects(std::size_t count, Random& random) const {
                         : reuse == kTurned
                             ? turned(first, static_cast<int>(random.below(kOrientations)))
                             : enlarged(first, 2);
-    Bitboard placed = place(shape, random);
-    if (const Bitboard inner = corners_within(outer, shape); inner && random.uniform() < kWithin)
-      placed = shape.ink << std::countr_zero(pick_cell(inner, random));
-    if (!placed || placed & around(image)) return 0;
+    Board placed = place(shape, grid_, random);
+    if (const Room room(outer, shape); room && random.uniform() < kWithin)
+      placed = shape.ink << room.draw(random);
+    if (!placed || placed & around(image)) return {};
     image |= placed;
   }
   return image;
 }
 
-Bitboard Background::draw_plain(Random& random) const {
+Board Background::draw_plain(Random& random) const {
   const std::size_t part = random.weighted(kParts, 1);
-  Bitboard image = 0;
+  Board image{};
   if (part == kPattern) {
     const auto [rows, columns] = boxes_[0].draw(random);
-    image = place(shapes_.draw(rows, columns, false, random), random);
+    image = place(shapes_.draw(rows, columns, false, random), grid_, random);
   } else if (part == kCells) {
-    const int cells = grid_.cell_count();
-    for_each_cell(
-        draw_subset(cells, static_cast<int>(random.below(cells + 1)), random),
-        [&](int i) { image |= Bitboard{1} << cell_index(i / grid_.columns, i % grid_.columns); });
+    std::size_t left = grid_.cell_count(), wanted = random.below(left + 1);
+    for_each_cell(grid_.cells(), [&](int cell) {
+      if (random.below(left--) < wanted)
+        --wanted, flip_in_row(image, cell / kSide, 1u << cell % kSide);
+    });
+  } else if (part == kCrowd) {
+    while (!image) image = crowds_.attempt(random);
   } else {
     for (const std::size_t count = random.weighted(counts_, 1); !image;)
       image = attempt_objects(count, random);
@@ -186,56 +189,62 @@ Bitboard Background::draw_plain(Random& random) const {
   return image;
 }
 
-double Background::objects_chance(Bitboard image) const {
-  std::array<Bitboard, kMostObjects> objects;
-  std::size_t count = 0;
-  for_each_piece(image, [&](Bitboard object) { objects[count++] = object; });
+double Background::objects_chance(std::span<const Seen> objects) const {
+  const std::size_t count = objects.size();
   if (count >= counts_.size()) return 0;
-  std::array<Shape, kObjectCounts.size()> shapes;
   std::array<double, kObjectCounts.size()> anew;
   std::array<int, kObjectCounts.size()> sizes;
-  double factor = counts_[count] / kept_[count];
+  double factor = kWhole * counts_[count] / kept_[count];
   for (std::size_t i = 0; i < count; ++i) {
-    shapes[i] = shape_of(objects[i]), sizes[i] = ink_count(objects[i]);
-    anew[i] = object_chance(shapes[i], count);
+    sizes[i] = ink_count(objects[i].ink);
+    anew[i] = object_chance(objects[i].shape, objects[i].traits, count);
     // The objects after the first may come in any order.
-    factor *= static_cast<double>(std::max<std::size_t>(i, 1)) / grid_.placement_count(shapes[i]);
+    factor *=
+        static_cast<double>(std::max<std::size_t>(i, 1)) / grid_.placement_count(objects[i].shape);
   }
   double total = 0;
   for (std::size_t first = 0; first < count; ++first) {
+    const Shape& model = objects[first].shape;
     std::array by_row = kReuseRows;
     for (std::size_t i = 0; i < count; ++i) {
       if (i == first) continue;
-      std::array<double, 4> by_reuse{anew[i],
-                                     static_cast<double>(shapes[i].ink == shapes[first].ink), 0, 0};
-      for (int way = 0; way < kOrientations && sizes[i] == sizes[first]; ++way)
-        by_reuse[kTurned] +=
-            (turned(shapes[first], way).ink == shapes[i].ink) / double{kOrientations};
-      by_reuse[kEnlarged] =
-          sizes[i] == 4 * sizes[first] && enlarged(shapes[first], 2).ink == shapes[i].ink;
-      if (const Bitboard inner = corners_within(objects[first], shapes[i])) {
-        const double if_within = inner >> corner_of(objects[i]) & 1
-                                     ? 1.0 * grid_.placement_count(shapes[i]) / ink_count(inner)
-                                     : 0;
+      const Shape& shape = objects[i].shape;
+      std::array<double, 4> by_reuse{anew[i], 0, 0, 0};
+      if (sizes[i] == sizes[first]) {
+        by_reuse[kSame] = shape.ink == model.ink;
+        for (int way = 0; way < kOrientations; ++way) {
+          if ((way & kTransposed ? model.columns : model.rows) == shape.rows)
+            by_reuse[kTurned] += (turned(model, way).ink == shape.ink) / double{kOrientations};
+        }
+      }
+      by_reuse[kEnlarged] = sizes[i] == 4 * sizes[first] && enlarged(model, 2).ink == shape.ink;
+      if (const Room room(objects[first], shape); room) {
+        const double if_within = room.chance(objects[i]) * grid_.placement_count(shape);
         for (double& chance : by_reuse) chance *= 1 - kWithin + kWithin * if_within;
       }
       for (std::size_t row = 0; row < by_row.size(); ++row)
         by_row[row] *=
             std::inner_product(by_reuse.begin(), by_reuse.end(), kReuses[row].begin(), 0.0);
     }
-    total += anew[first] * std::accumulate(by_row.begin(), by_row.end(), 0.0);
+    total += factor * anew[first] * std::accumulate(by_row.begin(), by_row.end(), 0.0);
   }
-  return factor * total;
+  return total;
 }
 
-double Background::plain_chance(Bitboard image) const {
-  const int cells = grid_.cell_count();
-  const double of_cells = kParts[kCells] / (cells + 1) / subset_count(cells, ink_count(image));
-  if (!image) return of_cells;
+double Background::plain_chance(const Board& image) const {
+  double chance = kParts[kCells] * of_cells_[ink_count(image)];
+  if (!image) return chance;
+  thread_local std::vector<Seen> objects;
+  objects.clear();
+  for_each_piece(image, [&](const Board& object) { objects.push_back({{object, grid_}, {}}); });
+  if (kIsWide || objects.size() < counts_.size()) {
+    for (Seen& object : objects) object.traits = shapes_.traits(object.shape);
+  }
+  if (kIsWide) chance += kParts[kCrowd] * crowds_.chance(objects, kWhole) / kept_crowds_;
   const Shape shape = shape_of(image);
-  return of_cells + kParts[kObjects] * objects_chance(image) +
-         kParts[kPattern] * box_chance(shape, 0) * shapes_.chance(shape, false) /
+  return chance + kParts[kObjects] * objects_chance(objects) +
+         kParts[kPattern] * kWhole * boxes_[0].chance(shape) * shapes_.chance(shape, false) /
              grid_.placement_count(shape);
 }
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE

@@ -3,14 +3,14 @@
 #include <cmath>
 #include <numeric>
 
-namespace gridmcmc::scene {
+namespace gridmcmc::SCENE {
 namespace {
 
-constexpr std::size_t kWalkers = 32 * kGroups, kImagesAtOnce = 384;
+constexpr std::size_t kWalkers = 32 * kGroups, kImagesAtOnce = kIsWide ? 128 : 384;
 constexpr double kHeavy = 6;  // expected draws
 
 // Gives `visit` the images in runs of whole words, with the place of the first and a worker.
-void for_each_run(std::span<const Bitboard> images, Staff& staff, const auto& visit) {
+void for_each_run(std::span<const Board> images, Staff& staff, const auto& visit) {
   const std::size_t length =
       std::min(kImagesAtOnce, 64 * rules::words_for(images.size() / staff.crew.size()));
   staff.crew.run((images.size() + length - 1) / length, [&](std::size_t task, std::size_t worker) {
@@ -64,7 +64,7 @@ std::vector<double> Bank::weights_within(const Word* meaning) const {
   return found;
 }
 
-void Bank::add(std::span<const Bitboard> images, bool are_listed, Staff& staff) {
+void Bank::add(std::span<const Board> images, bool are_listed, Staff& staff) {
   const std::size_t first = images_.size(), end = first + (images.size() + 63) / 64 * 64;
   images_.insert(images_.end(), images.begin(), images.end());
   images_.resize(end);
@@ -81,14 +81,16 @@ void Bank::add(std::span<const Bitboard> images, bool are_listed, Staff& staff) 
       const double plain = background_.plain_chance(images_[i]),
                    chance = background_.weighed(images_[i], plain);
       const double expected =
-          are_listed ? 0 : first_draws_ * (plain + variants_->chance(images_[i])) / chance;
+          are_listed
+              ? 0
+              : first_draws_ * (plain / chance / kWhole + variants_->chance(images_[i]) / chance);
       entries_[i] = {chance == 0 ? kVoid : are_listed ? kListed : i % kGroups, chance, expected};
     }
   });
   for (Target& target : targets_) update_favours(target);
 }
 
-std::size_t Bank::add_listed(std::span<const Bitboard> images, Staff& staff) {
+std::size_t Bank::add_listed(std::span<const Board> images, Staff& staff) {
   const std::size_t first = images_.size();
   add(images, true, staff);
   for (std::size_t i = first; i < first + images.size(); ++i) {
@@ -105,7 +107,7 @@ std::size_t Bank::add_listed(std::span<const Bitboard> images, Staff& staff) {
 void Bank::add_draws(const Variants& variants, std::size_t count, Random& random, Staff& staff) {
   variants_ = std::make_shared<Variants>(variants), first_draws_ = static_cast<double>(count);
   const std::size_t first = images_.size();
-  std::vector<Bitboard> images(2 * count);
+  std::vector<Board> images(2 * count);
   const std::uint64_t seed = random.bits();
   staff.crew.run(kGroups, [&](std::size_t group, std::size_t) {
     Random own(seed, group);
@@ -141,7 +143,7 @@ void Bank::add_commonest(const Target& target, std::span<const Rule> judged, Sta
     Panel(questions_, judged)
         .favours(some, target.round.weights, staff.answers(worker), &shares[first]);
   });
-  std::vector<Bitboard> found;
+  std::vector<Board> found;
   for (std::size_t i = 0; i < commonest.size() && found.size() < 64; ++i) {
     if (shares[i] > 0 && !listed_.find(commonest[i]) &&
         shares[i] * background_.chance(commonest[i]) > 0.002 * target.size[kAll])
@@ -167,7 +169,7 @@ double Bank::add_round(Round round, std::size_t looks, std::size_t stride, Rando
 
   // A group's chains start from its own images, and from the listed ones.
   std::array<std::vector<double>, kGroups> shares;
-  std::array<std::vector<Bitboard>, kGroups> starts;
+  std::array<std::vector<Board>, kGroups> starts;
   for (std::size_t i = 0; i < images_.size(); ++i) {
     const double share = weights_[i][kAll] * target.favours[i];
     for (std::size_t group = 0; group < kGroups && share > 0; ++group) {
@@ -177,7 +179,7 @@ double Bank::add_round(Round round, std::size_t looks, std::size_t stride, Rando
     }
   }
   const std::uint64_t seed = random.bits();
-  std::vector<Bitboard> images(kWalkers * looks);
+  std::vector<Board> images(kWalkers * looks);
   // Every chain has its own stream, so it does not matter which thread takes it.
   const std::size_t tasks = std::min(std::bit_floor(staff.crew.size()), kGroups);
   staff.crew.run(tasks, [&](std::size_t task, std::size_t worker) {
@@ -187,7 +189,7 @@ double Bank::add_round(Round round, std::size_t looks, std::size_t stride, Rando
       const Discrete picks(shares[group]);
       for (std::size_t number = group; number < kWalkers; number += kGroups) {
         Random own(seed, number);
-        const Bitboard start = starts[group][picks.draw(own)];
+        const Board start = starts[group][picks.draw(own)];
         walkers.push_back({start, own}), numbers.push_back(number);
       }
     }
@@ -270,4 +272,4 @@ void Bank::weigh(bool has_errors, Staff& staff) {
   staff.crew.run(kGroups, [&](std::size_t group, std::size_t) { solve_sizes(group); });
 }
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE

@@ -12,7 +12,7 @@
 #include "scene/variants.hpp"
 #include "scene/walk.hpp"
 
-namespace gridmcmc::scene {
+namespace gridmcmc::SCENE {
 
 // The threads, with what each needs to ask questions.
 struct Staff {
@@ -45,7 +45,7 @@ class Bank {
   Bank(const Questions& questions, const Background& background, std::vector<Fact> facts);
 
   // Gives the place of the first, which is a multiple of 64.
-  std::size_t add_listed(std::span<const Bitboard> images, Staff& staff);
+  std::size_t add_listed(std::span<const Board> images, Staff& staff);
   void add_draws(const Variants& variants, std::size_t count, Random& random, Staff& staff);
   // Each chain gives `looks` images, which lie `stride` steps apart.
   // Gives the logarithm of the factor by which the size of their target has changed.
@@ -60,10 +60,10 @@ class Bank {
   const Word* meaning(std::size_t fact) const { return meanings_[fact].data(); }
   Words meaning(const rules::Conjunction& rule) const;
   Rule rule(const rules::Conjunction& numbers) const;
-  const std::vector<Bitboard>& images() const { return images_; }
+  const std::vector<Board>& images() const { return images_; }
   const std::vector<Estimate>& weights() const { return weights_; }
   std::vector<double> weights_within(const Word* meaning = nullptr) const;
-  std::size_t place_of_listed(Bitboard image) const { return *listed_.find(image) - 1; }
+  std::size_t place_of_listed(Board image) const { return *listed_.find(image) - 1; }
 
  private:
   static constexpr std::size_t kListed = kGroups, kVoid = kGroups + 1;  // in place of a group
@@ -78,7 +78,7 @@ class Bank {
     Estimate size{};
   };
 
-  void add(std::span<const Bitboard> images, bool are_listed, Staff& staff);
+  void add(std::span<const Board> images, bool are_listed, Staff& staff);
   void add_commonest(const Target& target, std::span<const Rule> judged, Staff& staff);
   void update_favours(Target& target) const;
   void solve_sizes(std::size_t left_out);
@@ -89,13 +89,13 @@ class Bank {
   std::vector<Fact> facts_;
   std::vector<int> plan_;
   std::vector<Words> meanings_;
-  std::vector<Bitboard> images_;
+  std::vector<Board> images_;
   std::vector<Entry> entries_;
   std::vector<Estimate> weights_;
-  FlatMap<Bitboard, std::size_t> listed_;  // one more than the place
+  FlatMap<Board, std::size_t> listed_;  // one more than the place
   std::vector<Target> targets_;
   std::shared_ptr<const Variants> variants_;
   double first_draws_ = 0;  // from the background, and as many variants
 };
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE

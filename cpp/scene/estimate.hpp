@@ -5,7 +5,7 @@
 #include <array>
 #include <cmath>
 
-namespace gridmcmc::scene {
+namespace gridmcmc::SCENE {
 
 inline constexpr std::size_t kGroups = 8;
 inline constexpr std::size_t kAll = kGroups;  // the place of the estimate that leaves none out
@@ -51,4 +51,4 @@ struct Estimate : std::array<double, kGroups + 1> {
   }
 };
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE

@@ -5,7 +5,7 @@
 #include "scene/sums.hpp"
 #include "support/thinning.hpp"
 
-namespace gridmcmc::scene {
+namespace gridmcmc::SCENE {
 namespace {
 
 // The work at an effort of 1.
@@ -21,7 +21,7 @@ constexpr double kSettled = 0.3, kLeastDrift = 0.15;
 
 // Of each example's likeliest readings.
 Variants variants_of(const Study& study) {
-  std::vector<Bitboard> originals;
+  std::vector<Board> originals;
   for (const Shown& one : study.shown) {
     const std::span images = one.readings.images;
     std::ranges::copy(images.first(std::min<std::size_t>(images.size(), 3)),
@@ -31,11 +31,11 @@ Variants variants_of(const Study& study) {
 }
 
 // An example may be read as a variant of another, even where the background finds that unlikely.
-std::vector<std::vector<Bitboard>> shorten_readings(Study& study, const Variants& variants,
-                                                    Random& random, const StopFlag& stop) {
+std::vector<std::vector<Board>> shorten_readings(Study& study, const Variants& variants,
+                                                 Random& random, const StopFlag& stop) {
   const std::size_t most = std::clamp<std::size_t>(kReadings / study.shown.size() / 64, 1, 8) * 64;
-  std::vector<Bitboard> hints;
-  std::vector<std::vector<Bitboard>> lists;
+  std::vector<Board> hints;
+  std::vector<std::vector<Board>> lists;
   for (Shown& one : study.shown) {
     stop.check();
     while (hints.size() < kHints && !one.is_certain()) hints.push_back(variants.draw(random));
@@ -48,8 +48,8 @@ std::vector<std::vector<Bitboard>> shorten_readings(Study& study, const Variants
 }
 
 // Several readings of one example begin a word.
-std::vector<Bitboard> place_readings(Study& study) {
-  std::vector<Bitboard> listed;
+std::vector<Board> place_readings(Study& study) {
+  std::vector<Board> listed;
   for (bool is_certain : {false, true}) {
     for (Shown& one : study.shown) {
       if (one.is_certain() != is_certain) continue;
@@ -133,4 +133,4 @@ std::vector<Term> gather(Study& study, Random& random, Staff& staff) {
   return terms;
 }
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE

@@ -4,18 +4,19 @@
 #include "scene/model.hpp"
 #include "scene/readings.hpp"
 
-namespace gridmcmc::scene {
+namespace gridmcmc::SCENE {
 
 struct Lesson {
   // Other examples get other streams, so that their errors are independent.
   Random stream(std::uint64_t number) const {
     std::uint64_t key = seed;
-    for (const Observed& example : examples) key = mix(mix(key + example.ink) + example.hidden);
+    for (const Observed& example : examples)
+      key = mix(mix(key + key_of(example.ink)) + key_of(example.hidden));
     return Random(key, number);
   }
 
   std::vector<Observed> examples;
-  std::vector<Bitboard> non_members;
+  std::vector<Board> non_members;
   double noise;  // also the chance that a non-member is a slip
   std::vector<double> kind_weights;
   std::size_t effort;
@@ -51,4 +52,4 @@ struct Study {
 // rounds' own sums, whose rules have been tried.
 std::vector<Term> gather(Study& study, Random& random, Staff& staff);
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace gridmcmc::scene {
+namespace gridmcmc::SCENE {
 namespace {
 
 constexpr int kMostCellsOfWholeBank = 12;
@@ -17,11 +17,11 @@ void sort_distinct(auto& values) {
 }  // namespace
 
 SceneModel::SceneModel(Questions questions, std::vector<Kind> kinds,
-                       std::span<const Bitboard> familiar, Background::Weight weight, Crew& crew,
+                       std::span<const Family> families, Background::Weight weight, Crew& crew,
                        const StopFlag& stop)
     : questions_(std::move(questions)),
       kinds_(std::move(kinds)),
-      background_(questions_.grid(), familiar, std::move(weight), crew) {
+      background_(questions_.grid(), families, std::move(weight), crew) {
   for (const Kind& kind : kinds_) {
     Lottery& lottery = lotteries_.emplace_back();
     for (int node = 0; node < std::ssize(kind.odds); ++node) {
@@ -33,16 +33,16 @@ SceneModel::SceneModel(Questions questions, std::vector<Kind> kinds,
   plan_ = questions_.plan(asked_);
   if (questions_.grid().cell_count() > kMostCellsOfWholeBank) return;
   Staff staff(questions_, static_cast<int>(crew.size()), stop);
-  const std::vector<Bitboard> images = all_images(questions_.grid());
+  const std::vector<Board> images = all_images(questions_.grid());
   auto bank = std::make_shared<Bank>(questions_, background_, shared_facts({&images, 1}, staff));
   bank->add_listed(images, staff);
   bank->weigh(true, staff);
   whole_bank_ = std::move(bank);
 }
 
-std::vector<Fact> SceneModel::shared_facts(std::span<const std::vector<Bitboard>> lists,
+std::vector<Fact> SceneModel::shared_facts(std::span<const std::vector<Board>> lists,
                                            Staff& staff) const {
-  std::vector<Bitboard> images;
+  std::vector<Board> images;
   std::vector<std::size_t> owners;
   for (std::size_t list = 0; list < lists.size(); ++list) {
     images.insert(images.end(), lists[list].begin(), lists[list].end());
@@ -108,10 +108,10 @@ std::vector<Instance> SceneModel::draw_rules(std::span<const double> kind_weight
   return drawn;
 }
 
-std::vector<Bitboard> SceneModel::wander(std::span<const Instance> instances, std::size_t steps,
-                                         Random& random, Staff& staff) const {
+std::vector<Board> SceneModel::wander(std::span<const Instance> instances, std::size_t steps,
+                                      Random& random, Staff& staff) const {
   constexpr std::size_t kTogether = 32;
-  std::vector<Bitboard> images(instances.size());
+  std::vector<Board> images(instances.size());
   const std::uint64_t seed = random.bits();
   staff.crew.run(
       (instances.size() + kTogether - 1) / kTogether, [&](std::size_t task, std::size_t worker) {
@@ -128,4 +128,4 @@ std::vector<Bitboard> SceneModel::wander(std::span<const Instance> instances, st
   return images;
 }
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE

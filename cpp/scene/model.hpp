@@ -9,7 +9,7 @@
 
 #include "scene/bank.hpp"
 
-namespace gridmcmc::scene {
+namespace gridmcmc::SCENE {
 
 // A prior over questions. One may be asked always, and each of the others by its odds.
 struct Kind {
@@ -21,12 +21,12 @@ struct Kind {
 struct Instance {
   std::size_t kind;
   Rule rule;
-  Bitboard image;
+  Board image;
 };
 
 class SceneModel {
  public:
-  SceneModel(Questions questions, std::vector<Kind> kinds, std::span<const Bitboard> familiar,
+  SceneModel(Questions questions, std::vector<Kind> kinds, std::span<const Family> families,
              Background::Weight weight, Crew& crew, const StopFlag& stop);
   SceneModel(const SceneModel&) = delete;
 
@@ -39,12 +39,12 @@ class SceneModel {
   const std::shared_ptr<const Bank>& whole_bank() const { return whole_bank_; }
 
   // Those that hold of some image in each list.
-  std::vector<Fact> shared_facts(std::span<const std::vector<Bitboard>> lists, Staff& staff) const;
+  std::vector<Fact> shared_facts(std::span<const std::vector<Board>> lists, Staff& staff) const;
   std::vector<Instance> draw_rules(std::span<const double> kind_weights, std::size_t count,
                                    Random& random, Staff& staff) const;
   // For each, the image that a chain reaches from its own in so many steps.
-  std::vector<Bitboard> wander(std::span<const Instance> instances, std::size_t steps,
-                               Random& random, Staff& staff) const;
+  std::vector<Board> wander(std::span<const Instance> instances, std::size_t steps, Random& random,
+                            Staff& staff) const;
 
  private:
   Questions questions_;
@@ -55,4 +55,4 @@ class SceneModel {
   std::shared_ptr<const Bank> whole_bank_;
 };
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE

@@ -3,13 +3,13 @@
 
 #include "scene/background.hpp"
 
-namespace gridmcmc::scene {
+namespace gridmcmc::SCENE {
 
 struct Proposal {
-  Bitboard image;    // the old one, if the move fails
+  Board image{};     // the old one, if the move fails
   double ratio = 1;  // the chance of proposing the way back, over that of this way
 };
 
-Proposal propose(Bitboard image, const Background& background, Random& random);
+Proposal propose(const Board& image, const Background& background, Random& random);
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE

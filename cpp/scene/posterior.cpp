@@ -7,7 +7,7 @@
 #include "scene/wording.hpp"
 #include "support/log_math.hpp"
 
-namespace gridmcmc::scene {
+namespace gridmcmc::SCENE {
 namespace {
 
 // How many meanings each group's sum keeps. With a whole bank, that is the only source of error.
@@ -117,7 +117,7 @@ double ScenePosterior::log_unit() const {
   auto kept = static_cast<double>(study_.lesson.non_members.size());
   for (const Observed& example : study_.lesson.examples)
     kept += model().background().grid().cell_count() - ink_count(example.hidden);
-  return kept * std::log1p(-study_.lesson.noise);
+  return kept * std::log1p(-study_.lesson.noise) - std::log(kWhole);
 }
 
 Estimate ScenePosterior::log_likelihood(const Words& meaning, const rules::Drawn& drawn) const {
@@ -179,7 +179,7 @@ void ScenePosterior::conclude(std::vector<Term> terms, const Sums& sums, Staff& 
   std::erase_if(terms_, [](const Weighed& term) { return std::ranges::max(term.mass) == 0; });
 }
 
-std::vector<Estimate> ScenePosterior::memberships(std::span<const Bitboard> images,
+std::vector<Estimate> ScenePosterior::memberships(std::span<const Board> images,
                                                   Staff& staff) const {
   std::vector<Rule> facts;
   for (const Weighed& term : terms_) {
@@ -305,7 +305,7 @@ std::vector<ScenePosterior::Listed> ScenePosterior::best_rules(std::size_t count
   return best;
 }
 
-std::vector<Bitboard> ScenePosterior::draw(std::size_t count, Random& random, Staff& staff) const {
+std::vector<Board> ScenePosterior::draw(std::size_t count, Random& random, Staff& staff) const {
   if (!count) return {};
   if (terms_.empty()) throw std::invalid_argument("no concept draws the examples");
   std::vector<double> masses;
@@ -316,8 +316,8 @@ std::vector<Bitboard> ScenePosterior::draw(std::size_t count, Random& random, St
   return draw_from(picked, random, staff);
 }
 
-std::vector<Bitboard> ScenePosterior::draw_from(std::span<const std::size_t> terms, Random& random,
-                                                Staff& staff) const {
+std::vector<Board> ScenePosterior::draw_from(std::span<const std::size_t> terms, Random& random,
+                                             Staff& staff) const {
   // Chains with one rule step together.
   std::vector<std::size_t> order(terms.size());
   std::iota(order.begin(), order.end(), 0);
@@ -334,11 +334,11 @@ std::vector<Bitboard> ScenePosterior::draw_from(std::span<const std::size_t> ter
     starts.push_back(
         {term.kind, term.rule, study_.bank->images()[rules::pick_by_sums(sums, random)]});
   }
-  const std::vector<Bitboard> ends =
+  const std::vector<Board> ends =
       model().wander(starts, model().whole_bank() ? 0 : kStepsOfDraw, random, staff);
-  std::vector<Bitboard> images(terms.size());
+  std::vector<Board> images(terms.size());
   for (std::size_t i = 0; i < order.size(); ++i) images[order[i]] = ends[i];
   return images;
 }
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE

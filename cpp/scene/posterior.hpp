@@ -3,7 +3,7 @@
 
 #include "scene/sums.hpp"
 
-namespace gridmcmc::scene {
+namespace gridmcmc::SCENE {
 
 class ScenePosterior {
  public:
@@ -21,16 +21,16 @@ class ScenePosterior {
   const SceneModel& model() const { return *study_.model; }
   // By kind, without its weight.
   const std::vector<Estimate>& log_evidences() const { return log_evidences_; }
-  std::vector<Estimate> memberships(std::span<const Bitboard> images, Staff& staff) const;
+  std::vector<Estimate> memberships(std::span<const Board> images, Staff& staff) const;
   // The posterior over the clean images behind one example.
   Readings readings(std::size_t example) const;
 
   // About so many, and at least one of each kind that has mass. Each stands also for the rules that
   // add facts which the examples do not support.
   std::vector<Listed> best_rules(std::size_t count, Crew& crew) const;
-  std::vector<Bitboard> draw(std::size_t count, Random& random, Staff& staff) const;
-  std::vector<Bitboard> draw_from(std::span<const std::size_t> terms, Random& random,
-                                  Staff& staff) const;
+  std::vector<Board> draw(std::size_t count, Random& random, Staff& staff) const;
+  std::vector<Board> draw_from(std::span<const std::size_t> terms, Random& random,
+                               Staff& staff) const;
 
  private:
   struct Weighed : Term {
@@ -61,4 +61,4 @@ class ScenePosterior {
   std::vector<Estimate> log_evidences_;
 };
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE

@@ -3,27 +3,25 @@
 #include <array>
 #include <cstdlib>
 
-#include "scene/skeleton.hpp"
-
-namespace gridmcmc::scene {
+namespace gridmcmc::SCENE {
 namespace {
 
 constexpr int kMirrors[] = {kLeftRight, kUpDown, kTransposed, kTransposed | kHalfTurn};
 
 // The cells that are in at least one, two and three of the boards that were added.
 struct Counts {
-  void add(Bitboard cells) { three |= two & cells, two |= one & cells, one |= cells; }
-  Bitboard one = 0, two = 0, three = 0;
+  void add(Board cells) { three |= two & cells, two |= one & cells, one |= cells; }
+  Board one{}, two{}, three{};
 };
 
 // How many separate runs of ink lie around each cell.
-Counts arms(Bitboard ink) {
+Counts arms(Board ink) {
   Counts counts;
   for (int way = 0; way < 8; ++way) counts.add(ink & toward(ink, way) & ~toward(ink, way + 1));
   return counts;
 }
 
-Bitboard ends(Bitboard ink) {
+Board ends(Board ink) {
   Counts sides;
   for (int way = 0; way < 8; way += 2) sides.add(toward(ink, way));
   const Counts found = arms(ink);
@@ -33,9 +31,9 @@ Bitboard ends(Bitboard ink) {
 // The cells whose neighbours all lie behind them.
 template <int direction>
 Value tips(const Thing& x) {
-  Bitboard found = x.ink, behind = 0;
+  Board found = x.ink, behind{};
   for (int way = 0; way < 8; ++way) {
-    const Bitboard next = toward(x.ink, direction + way);
+    const Board next = toward(x.ink, direction + way);
     way >= 3 && way <= 5 ? behind |= next : found &= ~next;
   }
   return ink_count(found & behind);
@@ -49,20 +47,18 @@ Value corners(const Thing& x) {
 }
 
 // The cells from which the ink goes on by a corner alone.
-Bitboard slants(Bitboard ink, int direction) {
+Board slants(Board ink, int direction) {
   return ink & toward(ink, direction) & ~toward(ink, direction + 1) & ~toward(ink, direction + 7);
 }
 
 // It has a gap from which nothing bars the way out in this direction, but something does opposite.
 template <int direction>
 Value is_open(const Thing& x) {
-  return (gaps<direction + 2>(x.ink) & ~facing<direction>(x.ink) & facing<direction + 4>(x.ink)) !=
-         0;
+  return bool(gaps<direction + 2>(x.ink) & ~facing<direction>(x.ink) &
+              facing<direction + 4>(x.ink));
 }
 
-Bitboard side_of(const Thing& x, int direction) {
-  return x.frame() & ~toward(x.frame(), direction);
-}
+Board side_of(const Thing& x, int direction) { return x.frame() & ~toward(x.frame(), direction); }
 
 template <int direction>
 Value is_flat(const Thing& x) {
@@ -71,7 +67,7 @@ Value is_flat(const Thing& x) {
 
 template <int direction>
 Value has_corner(const Thing& x) {
-  return (x.ink & side_of(x, direction) & side_of(x, direction + 2)) != 0;
+  return bool(x.ink & side_of(x, direction) & side_of(x, direction + 2));
 }
 
 template <int orientation>
@@ -79,27 +75,33 @@ Value is_kept(const Thing& x) {
   return turned(x.shape, orientation).ink == x.shape.ink;
 }
 
+template <int orientation>
+Value turned_key(const Thing& x) {
+  return key_of(turned(x.shape, orientation).ink);
+}
+
 Value full_rows(const Shape& shape) {
   Value count = 0;
   for (int row = 0; row < shape.rows; ++row)
-    count += row_of(shape.ink, row) == box(1, shape.columns);
+    count += row_of(shape.ink, row) == ~0u >> (32 - shape.columns);
   return count;
 }
 
 // The directions of the straight stretches on a walk around an object, without their lengths.
 // Without `is_upright`, only the turns between them count, in either order.
-Value outline(Bitboard object, bool is_upright) {
-  const int first = std::countr_zero(object);
-  std::array<int, 4 * kMaxSide * kMaxSide> ways;
+Value outline(Board object, bool is_upright) {
+  const int first = first_cell(object);
+  std::array<int, 4 * kSide * kSide> ways;
   std::size_t count = 0;
-  std::array<Bitboard, 8> open;
+  const bool has_several = object != one_cell(first);
+  std::array<Board, 8> open;
   for (int way = 0; way < 8; ++way) open[way] = toward(object, way);
-  for (int cell = first, way = kRight; object & (object - 1);) {
+  for (int cell = first, way = kRight; has_several;) {
     // The search begins just past the last cell that is known to be blank.
-    for (way = (way + 7 - way % 2) % 8; !(open[way] >> cell & 1);) way = (way + 1) % 8;
+    for (way = (way + 7 - way % 2) % 8; !has_cell(open[way], cell);) way = (way + 1) % 8;
     if (count && cell == first && way == ways[0]) break;
     if (!count || ways[count - 1] != way) ways[count++] = way;
-    cell += cell_index(kDirections[way][0], kDirections[way][1]);
+    cell += cell_index(kCompass[way][0], kCompass[way][1]);
   }
   Value sum = 0;
   for (std::size_t i = 0; i < count; ++i) {
@@ -118,22 +120,23 @@ Value outline(Bitboard object, bool is_upright) {
 // Where the objects lie does not count, but for which of them are in a hole.
 template <bool is_upright>
 Value outlines(const Thing& x) {
-  const Bitboard holes = holes_of(x.ink);
+  const Board holes = holes_of(x.ink);
   Value sum = 0;
-  for_each_piece(x.ink, [&](Bitboard object) {
-    const bool is_inside = object & (0 - object) & toward(holes, kUp);
+  for_each_piece(x.ink, [&](const Board& object) {
+    const int above = first_cell(object) - kSide;
+    const bool is_inside = above >= 0 && has_cell(holes, above);
     sum += mix(outline(object, is_upright) + is_inside);
   });
-  return sum + piece_count<beside>(holes);
+  return sum + piece_count<kBySides>(holes);
 }
 
 // Twice the centres of its objects' boxes, in reading order.
 struct Centres {
-  explicit Centres(Bitboard ink) {
-    for_each_piece(ink, [&](Bitboard object) {
+  explicit Centres(Board ink) {
+    for_each_piece(ink, [&](Board object) {
       const Shape shape = shape_of(object);
-      at[count++] = {2 * (corner_of(object) / kMaxSide) + shape.rows,
-                     2 * (corner_of(object) % kMaxSide) + shape.columns};
+      at[count++] = {2 * (corner_of(object) / kSide) + shape.rows,
+                     2 * (corner_of(object) % kSide) + shape.columns};
     });
     std::sort(at.begin(), at.begin() + count);
   }
@@ -153,17 +156,24 @@ struct Centres {
 };
 
 // Of one band of equal lines, or 0 past the last.
-Value thickness(unsigned cuts, int band) {
+Value thickness(CutBits cuts, int band) {
   for (; band && cuts; --band) cuts &= cuts - 1;
   return cuts & (cuts - 1) ? std::countr_zero(cuts & (cuts - 1)) - std::countr_zero(cuts) : 0;
 }
 
 // Of a straight line, from 1 to 4. Anything else has 0.
 int direction_of(const Thing& x) {
-  for (int way = 1; way <= 4 && x.shape.ink > 1; ++way) {
-    if (const Bitboard last = x.ink & ~toward(x.ink, way); !(last & (last - 1))) return way;
-  }
-  return 0;
+  const auto& [ink, rows, columns] = x.shape;
+  if (rows * columns < 2) return 0;
+  if (rows == 1) return row_of(ink, 0) == ~0u >> (32 - columns) ? 2 : 0;
+  const auto each_row_has = [&](int first, int step) {
+    for (int row = 0; row < x.shape.rows; ++row) {
+      if (row_of(x.shape.ink, row) != 1u << (first + step * row)) return false;
+    }
+    return true;
+  };
+  if (columns == 1) return each_row_has(0, 0) ? 4 : 0;
+  return rows != columns ? 0 : each_row_has(0, 1) ? 3 : each_row_has(columns - 1, -1);
 }
 
 int runs(unsigned cells) { return ink_count(cells & ~(cells << 1)); }
@@ -175,22 +185,47 @@ bool share_rows(const Thing& x, const Thing& y) {
 bool share_columns(const Thing& x, const Thing& y) {
   return x.left < last_column(y) && y.left < last_column(x);
 }
-bool turns_into(const Thing& x, const Thing& y, int way) {
-  return turned(x.shape, way).ink == y.shape.ink;
+bool is_within(const Thing& x, const Thing& y) {
+  return x.top >= y.top && x.left >= y.left && x.bottom >= y.bottom && x.right >= y.right;
+}
+bool is_inside(const Thing& x, const Thing& y) {
+  return is_within(x, y) && x.ink & holes_of(y.ink);
+}
+
+// Whether so many steps, also by corners, lead from one to the other.
+bool reaches(const Thing& x, const Thing& y, int steps) {
+  if (std::max({x.top - last_row(y), y.top - last_row(x), x.left - last_column(y),
+                y.left - last_column(x)}) >= steps)
+    return false;
+  Board near = x.ink;
+  for (; steps; --steps) near = around(near);
+  return bool(near & y.ink);
 }
 
 }  // namespace
 
-const std::map<std::string, std::function<Value(const Thing&)>>& thing_measures() {
+const std::map<std::string, Board (*)(const Thing&)>& forms() {
+  using X = const Thing&;
+  static const std::map<std::string, Board (*)(X)> table{
+      {"shape", [](X x) { return x.shape.ink; }},
+      {"turned shape", [](X x) { return in_any_orientation(x.shape); }},
+      {"skeleton", [](X x) { return skeleton_of(x.ink).ink; }},
+      {"turned skeleton", [](X x) { return in_any_orientation(skeleton_of(x.ink)); }},
+  };
+  return table;
+}
+
+const std::map<std::string, Measure>& thing_measures() {
   using X = const Thing&;
   static const auto measures = [] {
-    std::map<std::string, std::function<Value(X)>> table{
+    using Table = std::map<std::string, std::function<Value(X)>>;
+    Table of_shape{
         {"size", [](X x) { return ink_count(x.ink); }},
         {"height", [](X x) { return x.shape.rows; }},
         {"width", [](X x) { return x.shape.columns; }},
         {"length", [](X x) { return std::max(x.shape.rows, x.shape.columns); }},
         {"breadth", [](X x) { return std::min(x.shape.rows, x.shape.columns); }},
-        {"holes", [](X x) { return piece_count<beside>(holes_of(x.ink)); }},
+        {"holes", [](X x) { return piece_count<kBySides>(holes_of(x.ink)); }},
         {"hole cells", [](X x) { return ink_count(holes_of(x.ink)); }},
         {"ends", [](X x) { return ink_count(ends(x.ink)); }},
         {"junctions", [](X x) { return ink_count(arms(x.ink).three); }},
@@ -199,10 +234,10 @@ const std::map<std::string, std::function<Value(const Thing&)>>& thing_measures(
         {"objects", [](X x) { return piece_count(x.ink); }},
         {"different shapes",
          [](X x) {
-           std::array<Bitboard, kMostObjects> shapes;
+           std::array<Value, kMostObjects> shapes;
            auto end = shapes.begin();
-           for_each_piece(x.ink, [&](Bitboard object) {
-             *end = shape_of(object).ink;
+           for_each_piece(x.ink, [&](Board object) {
+             *end = key_of(shape_of(object).ink);
              end += std::find(shapes.begin(), end, *end) == end;
            });
            return end - shapes.begin();
@@ -213,15 +248,12 @@ const std::map<std::string, std::function<Value(const Thing&)>>& thing_measures(
         {"tips right", tips<kRight>},
         {"tips down", tips<kDown>},
         {"tips left", tips<kLeft>},
-        {"top", [](X x) { return x.top; }},
-        {"bottom", [](X x) { return x.bottom; }},
-        {"left", [](X x) { return x.left; }},
-        {"right", [](X x) { return x.right; }},
-        {"edges", [](X x) { return !x.top + !x.bottom + !x.left + !x.right; }},
-        {"shape", [](X x) { return x.shape.ink; }},
-        {"turned shape", [](X x) { return in_any_orientation(x.shape); }},
-        {"skeleton", [](X x) { return skeleton_of(x.ink).ink; }},
-        {"turned skeleton", [](X x) { return in_any_orientation(skeleton_of(x.ink)); }},
+        {"left-right image", turned_key<kLeftRight>},
+        {"up-down image", turned_key<kUpDown>},
+        {"half turn image", turned_key<kHalfTurn>},
+        {"quarter turn images", [](X x) { return std::min(turned_key<5>(x), turned_key<6>(x)); }},
+        {"half turn images",
+         [](X x) { return std::min(turned_key<0>(x), turned_key<kHalfTurn>(x)); }},
         {"outline", outlines<true>},
         {"turned outline", outlines<false>},
 
@@ -241,8 +273,8 @@ const std::map<std::string, std::function<Value(const Thing&)>>& thing_measures(
         {"as tall as wide", [](X x) { return x.shape.rows == x.shape.columns; }},
         {"thick",
          [](X x) {
-           const Bitboard pairs = blocks(x.ink) | blocks(x.ink) << 1;
-           return x.ink == (pairs | pairs << kMaxSide);
+           const Board pairs = blocks(x.ink) | blocks(x.ink) << 1;
+           return x.ink == (pairs | pairs << kSide);
          }},
         {"path",
          [](X x) {
@@ -252,21 +284,22 @@ const std::map<std::string, std::function<Value(const Thing&)>>& thing_measures(
         {"loop",
          [](X x) { return is_one_object(holes_of(x.ink)) && !(x.ink & ~around(holes_of(x.ink))); }},
         {"convex", [](X x) { return !(gaps<kUp>(x.ink) | gaps<kRight>(x.ink)); }},
-        {"joined by sides", [](X x) { return piece_count<beside>(x.ink) == piece_count(x.ink); }},
+        {"joined by sides", [](X x) { return piece_count<kBySides>(x.ink) == piece_count(x.ink); }},
         {"only corners",
          [](X x) { return !(x.ink & (toward(x.ink, kUp) | toward(x.ink, kLeft))); }},
-        {"rising", [](X x) { return slants(x.ink, 1) != 0; }},
-        {"falling", [](X x) { return slants(x.ink, 3) != 0; }},
+        {"rising", [](X x) { return bool(slants(x.ink, 1)); }},
+        {"falling", [](X x) { return bool(slants(x.ink, 3)); }},
         {"on its rim",
          [](X x) {
-           Bitboard inner = x.ink;
+           Board inner = x.ink;
            for (int way = 0; way < 8; way += 2) inner &= toward(x.frame(), way);
            return !inner;
          }},
         {"inked centre",
          [](X x) {
-           const Bitboard centre = x.ink ? box(2 - x.shape.rows % 2, 2 - x.shape.columns % 2) : 1;
-           return !(centre << cell_index((x.shape.rows - 1) / 2, (x.shape.columns - 1) / 2) &
+           const Board centre = box(2 - x.shape.rows % 2, 2 - x.shape.columns % 2);
+           return x.shape.rows &&
+                  !(centre << cell_index((x.shape.rows - 1) / 2, (x.shape.columns - 1) / 2) &
                     ~x.shape.ink);
          }},
         {"open up", is_open<kUp>},
@@ -289,16 +322,9 @@ const std::map<std::string, std::function<Value(const Thing&)>>& thing_measures(
         {"quarter turn", is_kept<kTransposed | kLeftRight>},
         {"mirrors",
          [](X x) {
-           return std::ranges::count_if(kMirrors, [&](int way) { return turns_into(x, x, way); });
+           return std::ranges::count_if(
+               kMirrors, [&](int way) { return turned(x.shape, way).ink == x.shape.ink; });
          }},
-        {"in a corner", [](X x) { return (!x.top || !x.bottom) && (!x.left || !x.right); }},
-        {"level with the centre", [](X x) { return x.top == x.bottom; }},
-        {"in line with the centre", [](X x) { return x.left == x.right; }},
-        {"centred", [](X x) { return x.top == x.bottom && x.left == x.right; }},
-        {"top half", [](X x) { return last_row(x) <= x.bottom; }},
-        {"bottom half", [](X x) { return x.bottom + x.shape.rows <= x.top; }},
-        {"left half", [](X x) { return last_column(x) <= x.right; }},
-        {"right half", [](X x) { return x.right + x.shape.columns <= x.left; }},
         {"even count", [](X x) { return piece_count(x.ink) % 2 == 0; }},
         {"in a line",
          [](X x) {
@@ -311,14 +337,34 @@ const std::map<std::string, std::function<Value(const Thing&)>>& thing_measures(
                [](int a, int b, int c, int d) { return a == c && b == d; });
          }},
     };
-    for (int band = 0; band < kMaxSide; ++band) {
-      table["rows " + std::to_string(band + 1)] = [=](X x) {
+    for (int band = 0; band < kSide; ++band) {
+      of_shape["rows " + std::to_string(band + 1)] = [=](X x) {
         return thickness(cuts_of(x.ink).rows, band);
       };
-      table["columns " + std::to_string(band + 1)] = [=](X x) {
-        return thickness(cuts_of(x.ink).columns, band);
+      of_shape["columns " + std::to_string(band + 1)] = [=](X x) {
+        return thickness(column_cuts(x.ink), band);
       };
     }
+    for (const auto& [name, form] : forms())
+      of_shape[name] = [form = form](X x) { return key_of(form(x)); };
+    const Table of_place{
+        {"top", [](X x) { return x.top; }},
+        {"bottom", [](X x) { return x.bottom; }},
+        {"left", [](X x) { return x.left; }},
+        {"right", [](X x) { return x.right; }},
+        {"edges", [](X x) { return !x.top + !x.bottom + !x.left + !x.right; }},
+        {"in a corner", [](X x) { return (!x.top || !x.bottom) && (!x.left || !x.right); }},
+        {"level with the centre", [](X x) { return x.top == x.bottom; }},
+        {"in line with the centre", [](X x) { return x.left == x.right; }},
+        {"centred", [](X x) { return x.top == x.bottom && x.left == x.right; }},
+        {"top half", [](X x) { return last_row(x) <= x.bottom; }},
+        {"bottom half", [](X x) { return x.bottom + x.shape.rows <= x.top; }},
+        {"left half", [](X x) { return last_column(x) <= x.right; }},
+        {"right half", [](X x) { return x.right + x.shape.columns <= x.left; }},
+    };
+    std::map<std::string, Measure> table;
+    for (const auto& [name, of] : of_shape) table[name] = {of};
+    for (const auto& [name, of] : of_place) table[name] = {of, true};
     return table;
   }();
   return measures;
@@ -361,14 +407,11 @@ const std::map<std::string, Value (*)(const Line&)>& line_measures() {
 const std::map<std::string, bool (*)(const Thing&, const Thing&)>& relations() {
   using X = const Thing&;
   static const std::map<std::string, bool (*)(X, X)> table{
-      {"left-right", [](X x, X y) { return turns_into(x, y, kLeftRight); }},
-      {"up-down", [](X x, X y) { return turns_into(x, y, kUpDown); }},
-      {"half turn", [](X x, X y) { return turns_into(x, y, kHalfTurn); }},
-      {"quarter turn", [](X x, X y) { return turns_into(x, y, 5) || turns_into(x, y, 6); }},
       {"enlarged",
        [](X x, X y) {
          const int times = x.shape.rows / y.shape.rows;
-         return times > 1 && enlarged(y.shape, times).ink == x.shape.ink;
+         return times > 1 && x.shape.columns == times * y.shape.columns &&
+                enlarged(y.shape, times).ink == x.shape.ink;
        }},
       {"above", [](X x, X y) { return last_row(x) <= y.top; }},
       {"below", [](X x, X y) { return last_row(y) <= x.top; }},
@@ -383,13 +426,11 @@ const std::map<std::string, bool (*)(const Thing&, const Thing&)>& relations() {
          return std::abs(x.top - x.bottom - y.top + y.bottom) ==
                 std::abs(x.left - x.right - y.left + y.right);
        }},
-      {"inside",
-       [](X x, X y) { return !(x.frame() & ~y.frame()) && (x.ink & holes_of(y.ink)) != 0; }},
-      {"around",
-       [](X x, X y) { return !(y.frame() & ~x.frame()) && (y.ink & holes_of(x.ink)) != 0; }},
-      {"within", [](X x, X y) { return !(x.frame() & ~y.frame()); }},
-      {"near", [](X x, X y) { return (around(x.ink) & around(y.ink)) != 0; }},
-      {"far", [](X x, X y) { return !(around(around(x.ink)) & around(around(y.ink))); }},
+      {"inside", is_inside},
+      {"around", [](X x, X y) { return is_inside(y, x); }},
+      {"within", is_within},
+      {"near", [](X x, X y) { return reaches(x, y, 2); }},
+      {"far", [](X x, X y) { return !reaches(x, y, 4); }},
       {"parallel", [](X x, X y) { return direction_of(x) && direction_of(x) == direction_of(y); }},
       {"crosswise",
        [](X x, X y) {
@@ -399,4 +440,4 @@ const std::map<std::string, bool (*)(const Thing&, const Thing&)>& relations() {
   return table;
 }
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE

@@ -10,12 +10,19 @@
 
 #include "scene/things.hpp"
 
-namespace gridmcmc::scene {
+namespace gridmcmc::SCENE {
 
 using Value = std::uint64_t;
 
-const std::map<std::string, std::function<Value(const Thing&)>>& thing_measures();
+struct Measure {
+  std::function<Value(const Thing&)> of;
+  bool heeds_place = false;  // otherwise it is the same wherever the thing lies
+};
+
+const std::map<std::string, Measure>& thing_measures();
+// The ink behind those measures that are a shape.
+const std::map<std::string, Board (*)(const Thing&)>& forms();
 const std::map<std::string, Value (*)(const Line&)>& line_measures();
 const std::map<std::string, bool (*)(const Thing&, const Thing&)>& relations();
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE

@@ -1,18 +1,24 @@
 #include "scene/questions.hpp"
 
-#include "scene/skeleton.hpp"
+#include <optional>
 
-namespace gridmcmc::scene {
+#include "support/flat_map.hpp"
+
+namespace gridmcmc::SCENE {
+
+constexpr std::size_t kMostShapes = 4096;  // whose measures are remembered
 
 Questions::Questions(const Grid& grid, std::vector<Vocabulary> vocabularies,
                      std::vector<Node> nodes)
     : grid_(grid), vocabularies_(std::move(vocabularies)), nodes_(std::move(nodes)) {
   for (Vocabulary& vocabulary : vocabularies_) {
     for (Primitive& primitive : vocabulary.primitives) {
+      if (primitive.other.empty()) primitive.other = primitive.name;
       if (primitive.use != Use::kLike) continue;
       primitive.use = Use::kEquals;
-      primitive.number =
-          thing_measures().at(primitive.name)({primitive.number, {kMaxSide, kMaxSide}});
+      primitive.number = thing_measures()
+                             .at(primitive.name)
+                             .of({copied_to<Board>(primitive.number), {kSide, kSide}});
     }
     std::map<std::string, std::size_t> numbers;
     const auto number = [&](const std::string& name) {
@@ -54,9 +60,10 @@ class Answers::Viewed {
                                 (arguments[0] + 2 * arguments.back() * (arguments.size() - 1)) &
                             1;
                    }),
-        measured_(2 * numbers.size()) {}
+        measured_(2 * numbers.size()),
+        remembered_(measured_.size()) {}
 
-  void show(std::span<const Bitboard> images, const Grid& grid) {
+  void show(std::span<const Board> images, const Grid& grid) {
     things_.clear(), lines_.clear(), points_.clear();
     for (std::vector<Value>& values : measured_) values.clear();
     items_.resize(images.size(), {0, 0, {}, rules::kAbsent});
@@ -67,6 +74,7 @@ class Answers::Viewed {
       items_[i].objects.resize(starts_[i + 1] - starts_[i]);
     }
     evaluator_.show(items_);
+    if (kIsWide) number_shapes();
     for (std::size_t i = 0; i < images.size(); ++i) {
       for (std::size_t thing = 0; thing < items_[i].objects.size(); ++thing)
         points_.push_back(evaluator_.point(i, thing));
@@ -92,18 +100,15 @@ class Answers::Viewed {
           return values[x] == others[x];
         });
       case Use::kSame:
-        return test_pairs(meaning,
-                          [&](std::size_t x, std::size_t y) { return values[x] == values[y]; });
+        return test_pairs(
+            meaning, [&, others = measure(production, 1).data()](std::size_t x, std::size_t y) {
+              return values[x] == others[y];
+            });
       case Use::kGreater:
         return test_pairs(meaning,
                           [&](std::size_t x, std::size_t y) { return values[x] > values[y]; });
       case Use::kExtremes:
-        return for_each_pair([&](std::size_t x, std::size_t y, std::size_t point,
-                                 std::size_t image) {
-          const auto [least, most] =
-              std::ranges::minmax(std::span(values + starts_[image], values + starts_[image + 1]));
-          set_if(values[x] == least && values[y] == most, meaning, point);
-        });
+        return pair_extremes(values, meaning);
       case Use::kValues:
         for (std::size_t i = 0; i < items_.size(); ++i)
           for_each_value(values, children[0], i,
@@ -114,37 +119,41 @@ class Answers::Viewed {
     }
   }
 
-  std::vector<std::pair<Value, Bitboard>> values(int production, const Word* passing,
-                                                 std::size_t image) {
+  std::vector<std::pair<Value, Board>> values(int production, const Word* passing,
+                                              std::size_t image) {
     const Value* values = measure(production, 0).data();
-    std::vector<std::pair<Value, Bitboard>> found;
+    std::vector<std::pair<Value, Board>> found;
     for_each_value(values, passing, image, [&](std::size_t x) {
-      found.emplace_back(values[x], things_.empty() ? 0 : things_[x].ink);
+      const auto form = forms().find(vocabulary_.primitives[production].name);
+      found.emplace_back(values[x], things_.empty()         ? Board{}
+                                    : form == forms().end() ? things_[x].ink
+                                                            : form->second(things_[x]));
     });
     return found;
   }
 
  private:
-  void add_things(Bitboard image, const Grid& grid) {
+  void add_things(const Board& image, const Grid& grid) {
     const View view = vocabulary_.view;
     if (view == View::kObjects)
-      return for_each_piece(image, [&](Bitboard object) { things_.emplace_back(object, grid); });
+      return for_each_piece(image,
+                            [&](const Board& object) { things_.emplace_back(object, grid); });
     if (view == View::kFigure) return void(things_.emplace_back(image, grid));
     if (view == View::kTurnedFigure) {
       const int way = standard_orientation(shape_of(image));
-      const Shape whole = turned({image, grid.rows, grid.columns}, way);
+      const Shape whole = turned(Shape{image, grid.rows, grid.columns}, way);
       return void(things_.emplace_back(whole.ink, Grid(whole.rows, whole.columns)));
     }
     const bool is_row = view == View::kRows;
     const Thing all(turned_board(image, is_row ? 0 : kTransposed),
                     is_row ? grid : Grid(grid.columns, grid.rows));
-    const auto across = static_cast<unsigned>(box(1, is_row ? grid.columns : grid.rows));
+    const auto across = ~0u >> (32 - (is_row ? grid.columns : grid.rows)),
+               in_box = row_of(all.frame(), all.top);
     for (int i = 0; i < all.shape.rows; ++i) {
       const auto back = [&](int lines) {
         return row_of(all.ink, all.top + i - (i >= lines ? lines : 0));
       };
-      lines_.push_back(
-          {back(0), back(1), back(2), row_of(all.frame(), all.top), across, i, all.shape.rows});
+      lines_.push_back({back(0), back(1), back(2), in_box, across, i, all.shape.rows});
     }
   }
 
@@ -154,7 +163,7 @@ class Answers::Viewed {
     const Primitive& primitive = vocabulary_.primitives[production];
     const std::string& name = which ? primitive.other : primitive.name;
     if (primitive.own) {
-      std::vector<Bitboard> inks;
+      std::vector<Board> inks;
       for (const Thing& thing : things_) inks.push_back(thing.ink);
       values = primitive.own(inks);
     } else if (!lines_.empty()) {
@@ -162,9 +171,33 @@ class Answers::Viewed {
       std::ranges::transform(lines_, values.begin(), line_measures().at(name));
     } else if (!things_.empty()) {
       values.resize(things_.size());
-      std::ranges::transform(things_, values.begin(), std::cref(thing_measures().at(name)));
+      const Measure& measure = thing_measures().at(name);
+      auto& remembered = remembered_[numbers_[production][which]];
+      remembered.resize(shape_numbers_.size());
+      for (std::size_t x = 0; x < things_.size(); ++x) {
+        if (!kIsWide || measure.heeds_place) {
+          values[x] = measure.of(things_[x]);
+        } else {
+          std::optional<Value>& known = remembered[shapes_[x]];
+          values[x] = known ? *known : known.emplace(measure.of(things_[x]));
+        }
+      }
     }
     return values;
+  }
+
+  // A step of a chain leaves most shapes as they were, and on a wide board a measure is costly.
+  void number_shapes() {
+    if (shape_numbers_.size() > kMostShapes) {
+      shape_numbers_.clear(kMostShapes);
+      for (auto& values : remembered_) values.clear();
+    }
+    shapes_.clear();
+    for (const Thing& thing : things_) {
+      std::size_t& number = shape_numbers_[key_of(thing.shape.ink)];
+      if (!number) number = shape_numbers_.size();
+      shapes_.push_back(number - 1);
+    }
   }
 
   static void set_if(bool holds, Word* meaning, std::size_t point) {
@@ -200,13 +233,25 @@ class Answers::Viewed {
       return test_pairs(
           meaning, [&](std::size_t x, std::size_t y) { return holds(things_[x], things_[y]); });
     }
-    std::vector<Bitboard> inks;
+    std::vector<Board> inks;
     for_each_pair([&](std::size_t x, std::size_t y, std::size_t, std::size_t) {
       inks.insert(inks.end(), {things_[x].ink, things_[y].ink});
     });
     const std::vector<Value> answers = primitive.own(inks);
     auto next = answers.begin();
     test_pairs(meaning, [&](std::size_t, std::size_t) { return *next++ != 0; });
+  }
+
+  void pair_extremes(const Value* values, Word* meaning) const {
+    for (std::size_t i = 0; i < items_.size(); ++i) {
+      const std::span own(values + starts_[i], values + starts_[i + 1]);
+      if (own.empty()) continue;
+      const auto [least, most] = std::ranges::minmax(own);
+      for (std::size_t x = 0; x < own.size(); ++x) {
+        for (std::size_t y = 0; y < own.size() && own[x] == least; ++y)
+          set_if(x != y && own[y] == most, meaning, evaluator_.point(i, y, x));
+      }
+    }
   }
 
   // `flip` reverses the order of the values.
@@ -241,6 +286,9 @@ class Answers::Viewed {
   std::vector<Line> lines_;
   std::vector<std::size_t> starts_, points_;  // by image, of its things; and by thing, in a meaning
   std::vector<std::vector<Value>> measured_;  // empty until it is needed
+  FlatMap<Value, std::size_t> shape_numbers_;                  // by a shape's key, from 1
+  std::vector<std::size_t> shapes_;                            // by thing, that number from 0
+  std::vector<std::vector<std::optional<Value>>> remembered_;  // by measure and shape
 };
 
 Answers::Answers(const Questions& questions)
@@ -251,7 +299,7 @@ Answers::Answers(const Questions& questions)
 
 Answers::~Answers() = default;
 
-void Answers::ask(std::span<const Bitboard> images, std::span<const int> plan) {
+void Answers::ask(std::span<const Board> images, std::span<const int> plan) {
   images_ = images.size();
   std::vector<bool> is_shown(viewed_.size());
   std::size_t end = 0;
@@ -303,11 +351,11 @@ void Answers::write_meaning(const Fact& fact, Word* out) const {
   }
 }
 
-std::vector<std::pair<Value, Bitboard>> Answers::values(int number, std::size_t image) {
+std::vector<std::pair<Value, Board>> Answers::values(int number, std::size_t image) {
   const Node& node = questions_.nodes_[number];
   if (questions_.vocabularies_[node.vocabulary].primitives[node.production].use != Use::kValues)
     return {};
   return viewed_[node.vocabulary]->values(node.production, meaning(node.children[0]), image);
 }
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE

@@ -10,7 +10,7 @@
 #include "rules/evaluator.hpp"
 #include "scene/primitives.hpp"
 
-namespace gridmcmc::scene {
+namespace gridmcmc::SCENE {
 
 using rules::Word;
 using rules::Words;
@@ -22,11 +22,11 @@ enum class Use {
   kEngine,   // a connective, whose `number` is its truth table, or a quantifier
   kAtLeast,  // the measure is `number` or more
   kEquals,
-  kLike,  // it equals that of the ink `number`
+  kLike,  // it equals that of the ink `number`, which is a Bitboard
   kMost,  // no thing of the image has more
   kLeast,
   kTied,      // it equals the `other` measure
-  kSame,      // two things have the same
+  kSame,      // that of the outer thing equals that, or the `other`, of the inner
   kGreater,   // the outer one has more
   kExtremes,  // the outer one has the least of the image, and the inner the most
   kRelation,  // of the outer thing to the inner
@@ -34,7 +34,7 @@ enum class Use {
 };
 
 // A user's function of objects' ink. For a relation, each two in turn are a pair.
-using OwnFunction = std::function<std::vector<Value>(const std::vector<Bitboard>&)>;
+using OwnFunction = std::function<std::vector<Value>(const std::vector<Board>&)>;
 
 struct Primitive {
   Use use;
@@ -89,15 +89,15 @@ class Answers {
   explicit Answers(const Questions& questions);
   ~Answers();
 
-  void ask(std::span<const Bitboard> images, std::span<const int> plan);
+  void ask(std::span<const Board> images, std::span<const int> plan);
 
   // These read the last images.
   void write_meaning(const Fact& fact, Word* meaning) const;
   // Calls `visit` with the answers of the images from `first` to `end`, each at least once.
   void for_each_answer(int node, std::size_t first, std::size_t end,
                        const std::function<void(Value)>& visit) const;
-  // For a question about values, each of them, with the ink of a thing that has it.
-  std::vector<std::pair<Value, Bitboard>> values(int node, std::size_t image);
+  // For a question about values, each of them, with the ink that shows it.
+  std::vector<std::pair<Value, Board>> values(int node, std::size_t image);
 
  private:
   class Viewed;
@@ -111,4 +111,4 @@ class Answers {
   Words meanings_;
 };
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE

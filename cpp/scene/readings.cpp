@@ -6,7 +6,7 @@
 #include "scene/moves.hpp"
 #include "support/flat_map.hpp"
 
-namespace gridmcmc::scene {
+namespace gridmcmc::SCENE {
 namespace {
 
 constexpr int kMostListedCells = 13;
@@ -14,7 +14,7 @@ constexpr std::size_t kStepsOfChain = 3000;
 
 }  // namespace
 
-double Readings::weight(Bitboard image, const Background& background) const {
+double Readings::weight(Board image, const Background& background) const {
   const int flips = seen.flips(image);
   return flips && odds == 0 ? 0 : std::pow(odds, flips) * background.chance(image);
 }
@@ -22,30 +22,30 @@ double Readings::weight(Bitboard image, const Background& background) const {
 Readings::Readings(const Observed& example, double noise, const Background& background,
                    std::size_t effort, Random& random, const StopFlag& stop)
     : seen(example), odds(noise / (1 - noise)) {
-  const Bitboard free = noise > 0 ? background.grid().cells() : seen.hidden;
+  const Board free = noise > 0 ? background.grid().cells() : seen.hidden;
   if (ink_count(free) > kMostListedCells && background.grid().cell_count() > kMostTableCells) {
     explore(background, effort * kStepsOfChain, random, stop);
     return;
   }
-  Bitboard cells = 0;
-  do {
-    const Bitboard image = (seen.ink & ~free) | cells;
-    images.push_back(image);
-    weights.push_back(Estimate::exact(weight(image, background)));
-  } while ((cells = (cells - free) & free));
+  images.push_back(seen.ink & ~free);
+  for_each_cell(free, [&](int cell) {
+    for (std::size_t i = 0, end = images.size(); i < end; ++i)
+      images.push_back(images[i] | one_cell(cell));
+  });
+  for (const Board& image : images) weights.push_back(Estimate::exact(weight(image, background)));
 }
 
 void Readings::explore(const Background& background, std::size_t steps, Random& random,
                        const StopFlag& stop) {
-  const Bitboard free = odds > 0 ? background.grid().cells() : seen.hidden;
-  FlatMap<Bitboard, double> known;
+  const Board free = odds > 0 ? background.grid().cells() : seen.hidden;
+  FlatMap<Board, double> known;
   struct Chain {
-    Bitboard image;
+    Board image;
     double weight;
   };
   const auto step = [&](Chain& chain, bool collects) {
     const std::size_t how = random.below(8);
-    const Proposal next = how < 4 ? Proposal{chain.image ^ pick_cell(free, random)}
+    const Proposal next = how < 4 ? Proposal{chain.image ^ one_cell(pick_cell(free, random))}
                                   : propose(chain.image, background, random);
     if (next.image == chain.image || (odds == 0 && seen.flips(next.image))) return;
     const double* listed = known.find(next.image);
@@ -59,7 +59,7 @@ void Readings::explore(const Background& background, std::size_t steps, Random& 
   for (Chain& chain : chains) {
     chain = {seen.ink, known[seen.ink] = weight(seen.ink, background)};
     for (std::size_t guess = 0; guess < steps / 30; ++guess) {
-      const Bitboard image = seen.ink | (background.draw(random) & seen.hidden);
+      const Board image = seen.ink | (background.draw(random) & seen.hidden);
       const double guessed = known[image] = weight(image, background);
       if (random.uniform() * (chain.weight + guessed) < guessed) chain = {image, guessed};
     }
@@ -104,15 +104,15 @@ double Readings::drawn_share() const {
   return drawn / total()[kAll];
 }
 
-std::vector<Bitboard> Readings::closest(std::vector<Bitboard> candidates, std::size_t count) const {
+std::vector<Board> Readings::closest(std::vector<Board> candidates, std::size_t count) const {
   std::ranges::sort(candidates, {},
-                    [&](Bitboard image) { return std::pair(seen.flips(image), image); });
+                    [&](Board image) { return std::pair(seen.flips(image), image); });
   candidates.erase(std::unique(candidates.begin(), candidates.end()), candidates.end());
   candidates.resize(std::min(candidates.size(), count));
   return candidates;
 }
 
-void Readings::shorten(std::size_t most, std::span<const Bitboard> favourites,
+void Readings::shorten(std::size_t most, std::span<const Board> favourites,
                        const Background& background, Random& random) {
   if (images.size() == 1) return;
   const std::size_t draws = std::max<std::size_t>(most / 4 / kGroups, 1);
@@ -126,9 +126,9 @@ void Readings::shorten(std::size_t most, std::span<const Bitboard> favourites,
   const auto top =
       std::span(order).first(std::min(order.size(), order.size() <= most ? most : room));
   std::ranges::partial_sort(order, order.begin() + std::ssize(top));
-  FlatMap<Bitboard, double> kept;
+  FlatMap<Board, double> kept;
   for (const auto& [value, i] : top) kept[images[i]] = -value;
-  for (Bitboard image : favourites) {
+  for (Board image : favourites) {
     if (const double value = weight(image, background); value > 0) kept[image] = value;
   }
 
@@ -152,4 +152,4 @@ void Readings::shorten(std::size_t most, std::span<const Bitboard> favourites,
   if (!shorter.images.empty()) *this = std::move(shorter);
 }
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE

@@ -8,7 +8,7 @@
 #include "scene/background.hpp"
 #include "scene/estimate.hpp"
 
-namespace gridmcmc::scene {
+namespace gridmcmc::SCENE {
 
 struct Readings {
   Readings() = default;
@@ -20,21 +20,21 @@ struct Readings {
   // Of that, the share of the readings that were drawn and not listed.
   double drawn_share() const;
   // Those of the images that need the fewest flips.
-  std::vector<Bitboard> closest(std::vector<Bitboard> candidates, std::size_t count) const;
+  std::vector<Board> closest(std::vector<Board> candidates, std::size_t count) const;
   // Keeps the `favourites` and the likeliest, and draws from the rest, to have about `most` in all.
   // The likeliest come first.
-  void shorten(std::size_t most, std::span<const Bitboard> favourites, const Background& background,
+  void shorten(std::size_t most, std::span<const Board> favourites, const Background& background,
                Random& random);
 
   Observed seen;
   double odds = 0;  // of a flip
-  std::vector<Bitboard> images;
+  std::vector<Board> images;
   std::vector<Estimate> weights;
 
  private:
-  double weight(Bitboard image, const Background& background) const;
+  double weight(Board image, const Background& background) const;
   void explore(const Background& background, std::size_t steps, Random& random,
                const StopFlag& stop);
 };
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE

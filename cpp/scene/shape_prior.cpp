@@ -1,159 +1,197 @@
 #include "scene/shape_prior.hpp"
 
+#include <atomic>
 #include <cmath>
+#include <numeric>
 
-#include "scene/sketches.hpp"
+#include "shapes/strokes.hpp"
 
-namespace gridmcmc::scene {
+namespace gridmcmc::SCENE {
 namespace {
 
-// No mirror, left and right, top and bottom, and both. The numbers are those of orientations.
-constexpr std::array kMirrorShares{0.64, 0.15, 0.11, 0.1};
-constexpr double kFamiliar = 0.15;  // of the attempts
-constexpr std::array kDensities{0.3, 0.5, 0.7};
+constexpr double kFamiliarIfLarge = 0.3;
+// Of a skeleton, by its number of rows or columns less one.
+constexpr std::array kBandWeights{1.0, 0.8, 0.8, 0.6, 0.6, 0.4, 0.4, 0.3};
+// A further line joins a band by this, plus the lines that have joined it. With the first, all
+// thicknesses are equally likely. With the second, most bands stay thin.
+constexpr std::array kEvenness{1.0, 0.15};
 
-enum Style { kSingleCells, kSketch, kBlocks };
-
-// Single cells are for small shapes, since a large one made of them looks like static.
-std::array<double, 3> styles_for(int rows, int columns) {
-  const double cells = std::min(8.0 / (6 + rows * columns), 1.0);
-  const double sketch = std::min(rows, columns) > 1 && rows * columns > 9 ? 0.6 * (1 - cells) : 0;
-  return {cells, sketch, 1 - cells - sketch};
-}
-
-// The chance of one way to ink so many blocks.
-double fill_chance(int blocks, int inked) {
-  static const auto table = [] {
-    std::array<std::array<double, 65>, 65> chances{};
-    for (int all = 0; all <= 64; ++all) {
-      for (int ink = 0; ink <= all; ++ink) {
-        for (double density : kDensities) {
-          chances[all][ink] +=
-              std::pow(density, ink) * std::pow(1 - density, all - ink) / kDensities.size();
-        }
-      }
-    }
-    return chances;
-  }();
-  return table[blocks][inked];
-}
-
-Bitboard draw_fill(int rows, int columns, Random& random) {
-  const double density = random.pick(kDensities);
-  Bitboard ink = 0;
-  for_each_cell(box(rows, columns),
-                [&](int cell) { ink |= Bitboard{random.uniform() < density} << cell; });
-  return ink;
-}
-
-int free_lines(int lines, bool is_mirrored) { return is_mirrored ? (lines + 1) / 2 : lines; }
-
-// Those of a box, which has a cut at each side even where its rim is blank.
-Cuts cuts_within(Bitboard ink, int rows, int columns) {
-  const Cuts cuts = cuts_of(ink);
-  return {cuts.rows | 1 | 1u << rows, cuts.columns | 1 | 1u << columns};
-}
-
-// No ink if the attempt fails.
-Bitboard attempt_new(int rows, int columns, Random& random) {
-  const auto mirror = static_cast<int>(random.weighted(kMirrorShares, 1));
-  const int height = free_lines(rows, mirror & kUpDown);
-  const int width = free_lines(columns, mirror & kLeftRight);
-  Shape shape{0, rows, columns};
-  const std::size_t style = random.weighted(styles_for(rows, columns), 1);
-  if (style != kBlocks) {
-    shape.ink = (style == kSketch ? draw_sketch : draw_fill)(height, width, random);
+template <class Other, class Ink>
+ShapeOn<Other> on_board(const ShapeOn<Ink>& shape) {
+  if constexpr (std::is_same_v<Other, Ink>) {
+    return shape;
   } else {
-    const auto draw_cuts = [&](int lines) {
-      const Bitboard inner = draw_subset(lines - 1, static_cast<int>(random.below(lines)), random);
-      return static_cast<unsigned>(inner) << 1 | 1 | 1u << lines;
-    };
-    const Cuts cuts{draw_cuts(height), draw_cuts(width)};
-    shape.ink =
-        stretched(draw_fill(ink_count(cuts.rows) - 1, ink_count(cuts.columns) - 1, random), cuts);
-    // Every cut must show, so that a shape arises from one set of them.
-    if (cuts_within(shape.ink, height, width) != cuts) return 0;
+    return {copied_to<Other>(shape.ink), shape.rows, shape.columns};
   }
-  for (int way : {kLeftRight, kUpDown}) shape.ink |= turned(shape, mirror & way).ink;
-  if (style == kSketch && !is_one_object(shape.ink)) return 0;
-  const Shape cropped = shape_of(shape.ink);
-  return cropped.rows == rows && cropped.columns == columns ? shape.ink : 0;
 }
 
-double chance_if_new(const Shape& shape) {
-  const int mirrors = (turned(shape, kLeftRight).ink == shape.ink ? kLeftRight : 0) |
-                      (turned(shape, kUpDown).ink == shape.ink ? kUpDown : 0);
-  const auto styles = styles_for(shape.rows, shape.columns);
-  const bool may_be_sketch = styles[kSketch] > 0 && is_one_object(shape.ink);
-  const Cuts cuts = cuts_of(shape.ink);
-  const auto starts = [](unsigned lines) { return Bitboard{lines} & 0xff; };
-  // The first cell of each block.
-  const Bitboard firsts = turned_board(starts(cuts.rows), kTransposed) * starts(cuts.columns);
-  double total = 0;
-  for (int mirror = 0; mirror < 4; ++mirror) {
-    if (mirror & ~mirrors) continue;
-    const int height = free_lines(shape.rows, mirror & kUpDown);
-    const int width = free_lines(shape.columns, mirror & kLeftRight);
-    const Bitboard ink = shape.ink & box(height, width);
-    const int rows = ink_count(cuts.rows & ((1u << height) - 1));
-    const int columns = ink_count(cuts.columns & ((1u << width) - 1));
-    const double of_cuts =
-        height * subset_count(height - 1, rows - 1) * width * subset_count(width - 1, columns - 1);
-    total += kMirrorShares[mirror] *
-             (styles[kSingleCells] * fill_chance(height * width, ink_count(ink)) +
-              (may_be_sketch ? styles[kSketch] * sketch_chance({ink, height, width}) : 0) +
-              styles[kBlocks] * fill_chance(rows * columns, ink_count(ink & firsts)) / of_cuts);
+bool is_small(int rows, int columns) { return !kIsWide || std::max(rows, columns) <= kMaxSide; }
+
+std::vector<Bitboard> small_shapes_of(std::span<const Family> families) {
+  std::vector<Bitboard> inks;
+  for (const Family& family : families) {
+    for (const Board& ink : family.shapes) {
+      if (const Shape shape = shape_of(ink); is_small(shape.rows, shape.columns))
+        inks.push_back(on_board<Bitboard>(shape).ink);
+    }
   }
-  return total;
+  return inks;
+}
+
+CutBits draw_cuts(int bands, int lines, double evenness, Random& random) {
+  std::array<double, kMaxSide> pulls;
+  std::array<int, kMaxSide> joined{};
+  pulls.fill(evenness);
+  for (int line = 0; line < lines - bands; ++line) {
+    const std::size_t band =
+        random.weighted(std::span(pulls).first(bands), bands * evenness + line);
+    ++pulls[band], ++joined[band];
+  }
+  CutBits cuts = 1;
+  for (int band = 0, end = 0; band < bands; ++band) cuts |= CutBits{1} << (end += 1 + joined[band]);
+  return cuts;
+}
+
+double cuts_chance(CutBits cuts, double evenness) {
+  const double pull = (ink_count(cuts) - 1) * evenness;
+  double chance = 1;
+  for (int line = 1, all = 0, joined = 0; cuts >> line; ++line) {
+    if (cuts >> line & 1) {
+      joined = 0;
+    } else {
+      chance *= (evenness + joined) / (pull + all) * (all + 1) / (joined + 1), ++all, ++joined;
+    }
+  }
+  return chance;
 }
 
 }  // namespace
 
-ShapePrior::ShapePrior(const Grid& grid, std::span<const Bitboard> familiar, Crew& crew) {
-  for (Bitboard ink : familiar) {
-    for (int way = 0; way < kOrientations; ++way) {
-      const Shape shape = oriented(ink, way);
-      std::vector<Bitboard>& known = familiar_[shape.rows][shape.columns];
-      known.insert(std::ranges::lower_bound(known, shape.ink), shape.ink);
-    }
-  }
-  crew.run(static_cast<std::size_t>(grid.cell_count()), [&](std::size_t task, std::size_t) {
-    const int rows = static_cast<int>(task) / grid.columns + 1;
-    const int columns = static_cast<int>(task) % grid.columns + 1;
-    Random random(0, static_cast<std::uint64_t>(cell_index(rows, columns)));
-    double attempts = 0, tight = 0, objects = 0;
-    for (; objects < kPilotDraws; ++attempts) {
-      const Bitboard ink = attempt(rows, columns, random);
-      tight += ink != 0, objects += is_one_object(ink);
-    }
-    kept_[false][rows][columns] = tight / attempts;
-    kept_[true][rows][columns] = objects / attempts;
-  });
+Boxes::Boxes(const Grid& grid, const std::function<double(int, int)>& weight)
+    : chances_(kSide * kSide) {
+  for_each_cell(grid.cells(),
+                [&](int cell) { chances_[cell] = weight(cell / kSide + 1, cell % kSide + 1); });
+  const double total = std::accumulate(chances_.begin(), chances_.end(), 0.0);
+  for (double& chance : chances_) chance /= total;
+  picks_ = Discrete(chances_);
 }
 
-Bitboard ShapePrior::attempt(int rows, int columns, Random& random) const {
-  const std::vector<Bitboard>& known = familiar_[rows][columns];
-  return !known.empty() && random.uniform() < kFamiliar ? random.pick(known)
-                                                        : attempt_new(rows, columns, random);
+ShapePrior::ShapePrior(const Grid& grid, std::span<const Family> families, Crew& crew)
+    : grid_(grid),
+      small_({std::min(grid.rows, kMaxSide), std::min(grid.columns, kMaxSide)},
+             small_shapes_of(families), crew) {
+  static std::atomic<std::uint64_t> made;
+  number_ = ++made;
+  if (!kIsWide) return;
+  for (const Family& family : families) add_family(family);
+  for (int is_object = 0; is_object < 2; ++is_object) {
+    ByBox<double>& sums = of_skeletons_[is_object];
+    for (int r = 1; r <= kMaxSide; ++r) {
+      for (int c = 1; c <= kMaxSide; ++c) {
+        sums[r][c] =
+            sums[r - 1][c] + sums[r][c - 1] - sums[r - 1][c - 1] +
+            kBandWeights[r - 1] * kBandWeights[c - 1] * small_.skeleton_share(r, c, is_object);
+      }
+    }
+  }
+}
+
+// A member's length is picked first, and short ones are likelier.
+void ShapePrior::add_family(const Family& family) {
+  const Families own = Families{1} << members_.size();
+  Members members;
+  std::vector<int> lengths;
+  for (const Board& ink : family.shapes) {
+    const bool is_object = is_one_object(ink);
+    for (int way = 0; way < kOrientations; ++way) {
+      const Shape shape = oriented(ink, way);
+      if (!grid_.holds(shape)) continue;
+      const bool is_new = !familiar_.find(shape.ink);
+      for (int i = 0; i <= is_object && is_new && !is_small(shape.rows, shape.columns); ++i)
+        large_[i][shape.rows][shape.columns].push_back(shape.ink);
+      Families& known = familiar_[shape.ink];
+      if (!is_object || known & own) continue;
+      known |= own, members.shapes.push_back(shape.ink);
+      ++members.by_length[lengths.emplace_back(std::max(shape.rows, shape.columns))];
+    }
+  }
+  if (lengths.empty()) return;
+  double total = 0;
+  for (int length = 1; length <= kSide; ++length) {
+    if (double& count = members.by_length[length]; count > 0)
+      total += 1.0 / length, count = 1.0 / length / count;
+  }
+  for (double& chance : members.by_length) chance /= total;
+  std::vector<double> chances;
+  for (int length : lengths) chances.push_back(members.by_length[length]);
+  members.picks = Discrete(chances);
+  members_.push_back(std::move(members)), family_weights_.push_back(family.weight);
 }
 
 Shape ShapePrior::draw(int rows, int columns, bool is_object, Random& random) const {
-  while (true) {
-    const Bitboard ink = attempt(rows, columns, random);
-    if (is_object ? is_one_object(ink) : ink != 0) return {ink, rows, columns};
-  }
+  if (is_small(rows, columns))
+    return on_board<Board>(small_.draw(rows, columns, is_object, random));
+  const std::vector<Board>& known = large_[is_object][rows][columns];
+  if (!known.empty() && random.uniform() < kFamiliarIfLarge)
+    return {random.pick(known), rows, columns};
+  return draw_stretched(rows, columns, is_object, random);
 }
 
 double ShapePrior::chance(const Shape& shape, bool is_object) const {
-  // Chains meet the same shapes again and again.
-  thread_local std::vector<std::pair<Bitboard, double>> recent(1 << 14);
-  auto& [ink, raw] = recent[mix(shape.ink) % (1 << 14)];
-  if (ink != shape.ink) ink = shape.ink, raw = chance_if_new(shape);
-  const std::vector<Bitboard>& known = familiar_[shape.rows][shape.columns];
-  const double share = static_cast<double>(std::ranges::equal_range(known, shape.ink).size()) /
-                       static_cast<double>(known.size());
-  return (known.empty() ? raw : kFamiliar * share + (1 - kFamiliar) * raw) /
-         kept_[is_object][shape.rows][shape.columns];
+  if (is_small(shape.rows, shape.columns))
+    return small_.chance(on_board<Bitboard>(shape), is_object);
+  const auto known = static_cast<double>(large_[is_object][shape.rows][shape.columns].size());
+  return (familiar_.find(shape.ink) ? kFamiliarIfLarge / known : 0) +
+         (known > 0 ? 1 - kFamiliarIfLarge : 1) * stretched_chance(shape, is_object);
 }
 
-}  // namespace gridmcmc::scene
+Shape ShapePrior::draw_stretched(int rows, int columns, bool is_object, Random& random) const {
+  const auto draw_bands = [&](int lines) {
+    const auto weights = std::span(kBandWeights).first(std::min(lines, kMaxSide));
+    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+    return 1 + static_cast<int>(random.weighted(weights, total));
+  };
+  while (true) {
+    const int height = draw_bands(rows), width = draw_bands(columns);
+    const gridmcmc::Shape skeleton = small_.draw(height, width, is_object, random);
+    if (!is_skeleton(skeleton)) continue;
+    const double evenness = random.pick(kEvenness);
+    const Cuts cuts{draw_cuts(height, rows, evenness, random),
+                    draw_cuts(width, columns, evenness, random)};
+    return {stretched(on_board<Board>(skeleton).ink, cuts), rows, columns};
+  }
+}
+
+double ShapePrior::stretched_chance(const Shape& shape, bool is_object) const {
+  if (ink_count(column_cuts(shape.ink)) > kMaxSide + 1) return 0;
+  const Cuts cuts = cuts_of(shape.ink);
+  if (ink_count(cuts.rows) > kMaxSide + 1) return 0;
+  const gridmcmc::Shape skeleton = on_board<Bitboard>(skeleton_of(shape.ink, cuts));
+  double of_cuts = 0;
+  for (double evenness : kEvenness)
+    of_cuts += cuts_chance(cuts.rows, evenness) * cuts_chance(cuts.columns, evenness);
+  return of_cuts / kEvenness.size() * small_.chance(skeleton, is_object) *
+         kBandWeights[skeleton.rows - 1] * kBandWeights[skeleton.columns - 1] /
+         of_skeletons_[is_object][std::min(shape.rows, kMaxSide)]
+                      [std::min(shape.columns, kMaxSide)];
+}
+
+Shape ShapePrior::draw_strokes(Random& random) const {
+  return on_board<Board>(shapes::draw_strokes(grid_.rows, grid_.columns, random));
+}
+
+ShapePrior::Traits ShapePrior::traits(const Shape& object) const {
+  if (!kIsWide) return {chance(object, true), 0, 0};
+  // Chains meet the same shapes again and again.
+  thread_local std::vector<std::pair<std::uint64_t, Traits>> recent(1 << 14);
+  const std::uint64_t key = key_of(object.ink) + number_;
+  auto& [known, found] = recent[key % (1 << 14)];
+  if (known != key) {
+    const Families* families = familiar_.find(object.ink);
+    known = key, found = {chance(object, true), strokes_chance(on_board<WideBoard<32>>(object)),
+                          families ? *families : 0};
+  }
+  return found;
+}
+
+}  // namespace gridmcmc::SCENE

@@ -1,36 +1,86 @@
-// The background's shapes, given the size of their box.
+// The background's shapes.
 //
-// A shape is a familiar one, in any orientation, or else new. A new one may mirror itself, and the
-// part that is free is a sketch, or blocks or single cells that are inked at random.
-// That is repeated until the ink reaches all four sides of the box and,
-// for an object, is in one piece.
+// In a box of over 8x8 cells, a shape is a familiar one, or a small skeleton that is stretched to
+// fill the box. On such grids an object may also be grown from strokes, or come from one family.
 #pragma once
 
-#include <array>
+#include "scene/things.hpp"
+#include "shapes/small_shapes.hpp"
+#include "support/flat_map.hpp"
 
-#include "scene/skeleton.hpp"
-#include "support/crew.hpp"
+namespace gridmcmc::SCENE {
 
-namespace gridmcmc::scene {
+struct Family {
+  double weight;
+  std::vector<Board> shapes;
+};
 
-template <class Value>
-using ByBox = std::array<std::array<Value, kMaxSide + 1>, kMaxSide + 1>;
+using Families = std::uint64_t;  // a bit for each
 
-// How many successes go into an estimate of the chance that a draw is kept.
-inline constexpr int kPilotDraws = 4000;
+// Chances for the size of a shape's box.
+class Boxes {
+ public:
+  Boxes(const Grid& grid, const std::function<double(int rows, int columns)>& weight);
+
+  std::pair<int, int> draw(Random& random) const {
+    const auto cell = static_cast<int>(picks_.draw(random));
+    return {cell / kSide + 1, cell % kSide + 1};
+  }
+  double chance(const Shape& shape) const {
+    return chances_[cell_index(shape.rows - 1, shape.columns - 1)];
+  }
+
+ private:
+  std::vector<double> chances_;
+  Discrete picks_;
+};
 
 class ShapePrior {
  public:
-  ShapePrior(const Grid& grid, std::span<const Bitboard> familiar, Crew& crew);
+  // The chance of an object's shape given its box, that as strokes, and the families that have it.
+  struct Traits {
+    double in_box, as_strokes;
+    Families families;
+  };
 
+  ShapePrior(const Grid& grid, std::span<const Family> families, Crew& crew);
+
+  // Given the size of the box.
   Shape draw(int rows, int columns, bool is_object, Random& random) const;
   double chance(const Shape& shape, bool is_object) const;
 
- private:
-  Bitboard attempt(int rows, int columns, Random& random) const;
+  // No ink if they outgrow the grid.
+  Shape draw_strokes(Random& random) const;
+  Traits traits(const Shape& object) const;
 
-  ByBox<std::vector<Bitboard>> familiar_;  // sorted
-  std::array<ByBox<double>, 2> kept_{};
+  // Those that have objects on a wide grid.
+  std::span<const double> family_weights() const { return family_weights_; }
+  Shape draw_member(std::size_t family, Random& random) const {
+    return shape_of(members_[family].shapes[members_[family].picks.draw(random)]);
+  }
+  double member_chance(std::size_t family, const Shape& member) const {
+    return members_[family].by_length[std::max(member.rows, member.columns)];
+  }
+
+ private:
+  struct Members {
+    std::vector<Board> shapes;
+    std::array<double, kSide + 1> by_length{};  // the chance of each shape that is so long
+    Discrete picks;
+  };
+
+  void add_family(const Family& family);
+  Shape draw_stretched(int rows, int columns, bool is_object, Random& random) const;
+  double stretched_chance(const Shape& shape, bool is_object) const;
+
+  Grid grid_;
+  SmallShapes small_;
+  std::uint64_t number_;  // tells its traits from those of another prior
+  std::array<ByBox<std::vector<Board>, kSide>, 2> large_;  // familiar shapes, and familiar objects
+  FlatMap<Board, Families> familiar_;
+  std::vector<Members> members_;
+  std::vector<double> family_weights_;
+  std::array<ByBox<double>, 2> of_skeletons_{};  // the weight of those that fit a box
 };
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace gridmcmc::scene {
+namespace gridmcmc::SCENE {
 namespace {
 
 // The odds that a fact is a habit: at most, for an obscure question; and over the odds of a common
@@ -43,7 +43,7 @@ Sums::Sums(const Study& study)
     one.is_certain() ? certain.push_back(one.first)
                      : void(drawn_.examples.emplace_back(one.first, weights));
   }
-  for (Bitboard image : study.lesson.non_members) {
+  for (Board image : study.lesson.non_members) {
     drawn_.non_members.push_back(64 * bank.words() + refused.size());
     refused.push_back(bank.place_of_listed(image));
   }
@@ -147,4 +147,4 @@ rules::Conjunction Sums::pruned(rules::Conjunction clauses,
   return clauses;
 }
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE

@@ -7,7 +7,7 @@
 
 #include "scene/lesson.hpp"
 
-namespace gridmcmc::scene {
+namespace gridmcmc::SCENE {
 
 class Sums {
  public:
@@ -45,4 +45,4 @@ class Sums {
   std::vector<OfKind> by_kind_;
 };
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE

@@ -1,97 +1,55 @@
 // What a rule talks about: objects, which are cells joined by sides or corners, and lines.
 #pragma once
 
-#include <array>
+#include "scene/board.hpp"
 
-#include "bitmap/geometry.hpp"
+namespace gridmcmc::SCENE {
 
-namespace gridmcmc::scene {
-
-inline constexpr int kLeftRight = 1, kUpDown = 2, kHalfTurn = 3, kTransposed = 4;  // orientations
-inline constexpr std::size_t kMostObjects = 16;
-
-// Clockwise from up, as (down, right).
-inline constexpr std::array<std::array<int, 2>, 8> kDirections{
-    {{-1, 0}, {-1, 1}, {0, 1}, {1, 1}, {1, 0}, {1, -1}, {0, -1}, {-1, -1}}};
-enum Direction { kUp = 0, kRight = 2, kDown = 4, kLeft = 6 };
-
-// The cells that have ink next to them in this direction.
-constexpr Bitboard toward(Bitboard ink, int direction) {
-  return shifted(ink, -kDirections[direction % 8][0], -kDirections[direction % 8][1]);
-}
-
-// The top left cells of its squares of two by two.
-constexpr Bitboard blocks(Bitboard ink) {
-  return ink & toward(ink, 2) & toward(ink, 3) & toward(ink, 4);
-}
-
-// The cells from which some ink lies straight on in this direction.
-template <int direction>
-constexpr Bitboard facing(Bitboard ink) {
-  return smeared<-kDirections[direction % 8][0], -kDirections[direction % 8][1]>(ink);
-}
-
-// The blank cells with ink on both sides of them, along this direction.
-template <int direction>
-constexpr Bitboard gaps(Bitboard ink) {
-  return ~ink & facing<direction>(ink) & facing<direction + 4>(ink);
-}
-
-// The ink, with the cells that share a side with it; and with those that share a corner too.
-constexpr Bitboard beside(Bitboard ink) {
-  return ink | shifted(ink, 1, 0) | shifted(ink, -1, 0) | shifted(ink, 0, 1) | shifted(ink, 0, -1);
-}
-constexpr Bitboard around(Bitboard ink) {
-  ink |= shifted(ink, 0, 1) | shifted(ink, 0, -1);
-  return ink | shifted(ink, 1, 0) | shifted(ink, -1, 0);
-}
-
-// All of `ink` that can be reached from `start` by the steps of `grow`.
-template <auto grow>
-constexpr Bitboard reached(Bitboard start, Bitboard ink) {
-  for (Bitboard last = 0; start != last;) last = start, start = grow(start) & ink;
-  return start;
-}
-
-template <auto grow = around, class Visit>
-constexpr void for_each_piece(Bitboard ink, const Visit& visit) {
-  for (Bitboard piece; ink; ink ^= piece) visit(piece = reached<grow>(ink & (0 - ink), ink));
-}
-
-template <auto grow = around>
-constexpr int piece_count(Bitboard ink) {
-  int count = 0;
-  for_each_piece<grow>(ink, [&](Bitboard) { ++count; });
-  return count;
-}
-
-constexpr bool is_one_object(Bitboard ink) {
-  return ink && reached<around>(ink & (0 - ink), ink) == ink;
-}
-
-// The blank cells from which no way by sides leads to the edge.
-constexpr Bitboard holes_of(Bitboard ink) {
-  constexpr Bitboard kRim = ~(box(kMaxSide - 2, kMaxSide - 2) << cell_index(1, 1));
-  return ~ink & ~reached<beside>(kRim & ~ink, ~ink);
-}
-
-constexpr unsigned row_of(Bitboard ink, int row) { return ink >> kMaxSide * row & 0xff; }
+inline constexpr std::size_t kMostObjects = kSide * kSide / 4;
 
 // Some ink, with the blank rows and columns between its box and each edge of the grid.
 struct Thing {
-  Thing() = default;
-  Thing(Bitboard cells, const Grid& grid) : ink(cells), shape(shape_of(cells)) {
+  Thing(const Board& cells, const Grid& grid) : ink(cells), shape(shape_of(cells)) {
     const int corner = cells ? corner_of(cells) : 0;
-    top = corner / kMaxSide, bottom = grid.rows - top - shape.rows;
-    left = corner % kMaxSide, right = grid.columns - left - shape.columns;
+    top = corner / kSide, bottom = grid.rows - top - shape.rows;
+    left = corner % kSide, right = grid.columns - left - shape.columns;
   }
 
   int corner() const { return cell_index(top, left); }
-  Bitboard frame() const { return ink ? box(shape.rows, shape.columns) << corner() : 0; }
+  Board frame() const { return shape.rows ? box(shape.rows, shape.columns) << corner() : Board{}; }
 
-  Bitboard ink = 0;
+  Board ink;
   Shape shape;
-  int top = 0, left = 0, bottom = 0, right = 0;
+  int top, left, bottom, right;
+};
+
+// Anywhere on the grid. No ink if it has none, or does not fit.
+inline Board place(const Shape& shape, const Grid& grid, Random& random) {
+  if (!shape.rows || !grid.holds(shape)) return {};
+  const auto row = static_cast<int>(random.below(grid.rows - shape.rows + 1));
+  const auto column = static_cast<int>(random.below(grid.columns - shape.columns + 1));
+  return shape.ink << cell_index(row, column);
+}
+
+// The corners at which a shape lies within the box of an object, with room for a wall and a gap.
+struct Room {
+  Room(const Thing& outer, const Shape& shape)
+      : top(outer.top + 2),
+        left(outer.left + 2),
+        rows(outer.shape.rows - 3 - shape.rows),
+        columns(outer.shape.columns - 3 - shape.columns) {}
+
+  explicit operator bool() const { return rows > 0 && columns > 0; }
+  int draw(Random& random) const {
+    const int row = top + static_cast<int>(random.below(rows));
+    return cell_index(row, left + static_cast<int>(random.below(columns)));
+  }
+  double chance(const Thing& inner) const {
+    const int row = inner.top - top, column = inner.left - left;
+    return row >= 0 && row < rows && column >= 0 && column < columns ? 1.0 / (rows * columns) : 0;
+  }
+
+  int top, left, rows, columns;
 };
 
 // A row of the box around all ink, or a column, as a bit for each of its cells.
@@ -101,4 +59,4 @@ struct Line {
   int index, count;
 };
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE

@@ -1,16 +1,16 @@
 #include "scene/variants.hpp"
 
-namespace gridmcmc::scene {
+namespace gridmcmc::SCENE {
 namespace {
 
 constexpr double kUpright = 0.5, kStretched = 0.7;
 
 }  // namespace
 
-Variants::Variants(std::span<const Bitboard> originals, const Background& background)
+Variants::Variants(std::span<const Board> originals, const Background& background)
     : background_(background) {
   std::vector<double> chances;
-  for (Bitboard original : originals) {
+  for (Board original : originals) {
     for (int way = 0; way < kOrientations; ++way) {
       const Shape& shape = shapes_.emplace_back(oriented(original, way));
       chances.push_back((kUpright * (way == 0) + (1 - kUpright) / kOrientations) /
@@ -23,19 +23,17 @@ Variants::Variants(std::span<const Bitboard> originals, const Background& backgr
   picks_ = Discrete(chances);
 }
 
-Bitboard Variants::draw(Random& random) const {
+Board Variants::draw(Random& random) const {
   const Shape& shape = shapes_[picks_.draw(random)];
   const Grid& grid = background_.grid();
   if (!shape.ink || !grid.holds(shape) || random.uniform() > kStretched)
-    return background_.place(shape, random);
+    return place(shape, grid, random);
   const Shape skeleton = skeleton_of(shape.ink);
-  return stretched(
-      skeleton.ink,
-      {static_cast<unsigned>(draw_subset(grid.rows + 1, skeleton.rows + 1, random)),
-       static_cast<unsigned>(draw_subset(grid.columns + 1, skeleton.columns + 1, random))});
+  return stretched(skeleton.ink, {draw_subset(grid.rows + 1, skeleton.rows + 1, random),
+                                  draw_subset(grid.columns + 1, skeleton.columns + 1, random)});
 }
 
-double Variants::chance(Bitboard image) const {
+double Variants::chance(Board image) const {
   const Grid& grid = background_.grid();
   const Shape shape = shape_of(image), skeleton = skeleton_of(image);
   const double *moved = by_shape_.find(shape.ink), *stretches = by_skeleton_.find(skeleton.ink);
@@ -45,4 +43,4 @@ double Variants::chance(Bitboard image) const {
              subset_count(grid.columns + 1, skeleton.columns + 1);
 }
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE

@@ -6,21 +6,21 @@
 #include "scene/background.hpp"
 #include "support/flat_map.hpp"
 
-namespace gridmcmc::scene {
+namespace gridmcmc::SCENE {
 
 class Variants {
  public:
-  Variants(std::span<const Bitboard> originals, const Background& background);
+  Variants(std::span<const Board> originals, const Background& background);
 
   // No ink if a turned image does not fit the grid.
-  Bitboard draw(Random& random) const;
-  double chance(Bitboard image) const;
+  Board draw(Random& random) const;
+  double chance(Board image) const;
 
  private:
   const Background& background_;
   std::vector<Shape> shapes_;
   Discrete picks_;
-  FlatMap<Bitboard, double> by_shape_, by_skeleton_;
+  FlatMap<Board, double> by_shape_, by_skeleton_;
 };
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE

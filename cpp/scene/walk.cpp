@@ -2,7 +2,7 @@
 
 #include "scene/moves.hpp"
 
-namespace gridmcmc::scene {
+namespace gridmcmc::SCENE {
 
 Panel::Panel(const Questions& questions, std::span<const Rule> rules) {
   std::map<Fact, std::size_t> numbers;
@@ -18,7 +18,7 @@ Panel::Panel(const Questions& questions, std::span<const Rule> rules) {
   plan_ = questions.plan(nodes);
 }
 
-const Words& Panel::judge(std::span<const Bitboard> images, Answers& answers) {
+const Words& Panel::judge(std::span<const Board> images, Answers& answers) {
   const std::size_t words = rules::words_for(images.size());
   answers.ask(images, plan_);
   of_facts_.resize(facts_.size() * words);
@@ -34,7 +34,7 @@ const Words& Panel::judge(std::span<const Bitboard> images, Answers& answers) {
   return of_rules_;
 }
 
-void Panel::favours(std::span<const Bitboard> images, std::span<const double> weights,
+void Panel::favours(std::span<const Board> images, std::span<const double> weights,
                     Answers& answers, double* out) {
   const Word* accepted = judge(images, answers).data();
   std::fill_n(out, images.size(), 0);
@@ -50,7 +50,7 @@ void Panel::favours(std::span<const Bitboard> images, std::span<const double> we
 void walk(std::span<Walker> walkers, std::size_t steps, Panel& panel,
           std::span<const double> weights, const Background& background, Answers& answers,
           const StopFlag& stop) {
-  std::vector<Bitboard> images;
+  std::vector<Board> images;
   std::vector<double> favours;
   std::vector<std::pair<std::size_t, double>> asking;  // a walker, and its image's chance
   // Delayed acceptance: the rules see only the proposals that the background has accepted.
@@ -85,4 +85,4 @@ void walk(std::span<Walker> walkers, std::size_t steps, Panel& panel,
   }
 }
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE

@@ -5,7 +5,7 @@
 #include "scene/background.hpp"
 #include "scene/questions.hpp"
 
-namespace gridmcmc::scene {
+namespace gridmcmc::SCENE {
 
 using Rule = std::vector<Fact>;  // all of which must hold
 
@@ -15,9 +15,9 @@ class Panel {
   Panel(const Questions& questions, std::span<const Rule> rules);
 
   // For each rule in turn, a row of words with a bit for each image.
-  const Words& judge(std::span<const Bitboard> images, Answers& answers);
+  const Words& judge(std::span<const Board> images, Answers& answers);
   // For each image, the sum of the weights of the rules that accept it.
-  void favours(std::span<const Bitboard> images, std::span<const double> weights, Answers& answers,
+  void favours(std::span<const Board> images, std::span<const double> weights, Answers& answers,
                double* out);
 
  private:
@@ -28,7 +28,7 @@ class Panel {
 };
 
 struct Walker {
-  Bitboard image;
+  Board image;
   Random random;
   double chance = 0, favour = 0;  // of the image, once it has taken a step
 };
@@ -39,4 +39,4 @@ void walk(std::span<Walker> walkers, std::size_t steps, Panel& panel,
           std::span<const double> weights, const Background& background, Answers& answers,
           const StopFlag& stop);
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE

@@ -5,7 +5,7 @@
 
 #include "support/log_math.hpp"
 
-namespace gridmcmc::scene {
+namespace gridmcmc::SCENE {
 namespace {
 // The least share of a rule's images that have each fact that is said, and that have them all.
 constexpr double kShareOfEach = 0.87, kShareOfAll = 0.8;
@@ -27,10 +27,11 @@ rules::Conjunction worded(const rules::Conjunction& own, std::size_t kind,
   };
   const auto is_denial = [&](int clause) { return facts[clause / 2].value == 0; };
   const auto cost = [&](int clause) {
-    const double surprise = study.model->questions().is_yes_or_no(facts[clause / 2].node) ||
-                                    sums.odds(kind, clause) > kCommonOdds
-                                ? 0
-                                : -std::log(sums.drawn().size(study.bank->meaning(clause / 2)));
+    const double surprise =
+        study.model->questions().is_yes_or_no(facts[clause / 2].node) ||
+                sums.odds(kind, clause) > kCommonOdds
+            ? 0
+            : std::log(kWhole / sums.drawn().size(study.bank->meaning(clause / 2)));
     return kOfFact + kOfDenial * is_denial(clause) +
            kOfValue * std::max(surprise - kOfSmallNumber, 0.0) -
            std::log(std::min(sums.odds(kind, clause), 1.0));
@@ -78,4 +79,4 @@ rules::Conjunction worded(const rules::Conjunction& own, std::size_t kind,
   });
 }
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE

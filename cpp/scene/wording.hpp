@@ -6,10 +6,10 @@
 
 #include "scene/sums.hpp"
 
-namespace gridmcmc::scene {
+namespace gridmcmc::SCENE {
 
 // `own` are the rule's clauses, and `drawn` weighs the bank's images by its chance to draw them.
 rules::Conjunction worded(const rules::Conjunction& own, std::size_t kind,
                           std::span<const double> drawn, const Study& study, const Sums& sums);
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::SCENE

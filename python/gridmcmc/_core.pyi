@@ -257,10 +257,12 @@ class FigureModel:
 # A kind of rule, and its facts. In an array of estimates, the groups go along the last axis.
 _Rule = tuple[int, list[tuple[int, int, list[tuple[int, int]]]]]
 
-def objects_of(image: int) -> list[int]: ...
+scene_models: dict[int, type[SceneModel]]  # by the stride of their grids
 
 class SceneModel:
     background_error: float
+    @staticmethod
+    def objects_of(image: int) -> list[int]: ...
     def __init__(
         self,
         rows: int,
@@ -268,7 +270,7 @@ class SceneModel:
         vocabularies: Sequence[tuple[Any, ...]],
         nodes: Sequence[tuple[int, int, Sequence[int]]],
         kinds: Sequence[tuple[int, Sequence[float]]],
-        familiar: Sequence[int],
+        families: Sequence[tuple[float, Sequence[int]]],
         weight: Callable[[int], float] | None,
         threads: int,
         tick: _Tick,
@@ -308,7 +310,7 @@ class ScenePosterior:
     def memberships(
         self, images: Sequence[int], threads: int, tick: _Tick
     ) -> NDArray[np.float64]: ...
-    def readings(self, example: int) -> tuple[NDArray[np.uint64], NDArray[np.float64]]: ...
+    def readings(self, example: int) -> tuple[list[int], NDArray[np.float64]]: ...
     def best_rules(
         self, count: int, pictures: int, seed: int, threads: int, tick: _Tick
     ) -> tuple[list[tuple[_Rule, float]], list[int]]: ...

@@ -141,7 +141,7 @@ def test_a_primitive_that_mixes_kinds_of_answer_is_refused(odd):
 
 
 def test_every_question_has_a_sentence_for_each_answer():
-    questions = Questions(OwnWords([], [], []))
+    questions = Questions(OwnWords([], [], []), 8)
     asked = {node for _, odds in questions.kinds for node in np.flatnonzero(odds).tolist()}
     for node in asked:
         yes, no = (

@@ -75,7 +75,7 @@ ODDS = np.linspace(0.05, 0.8, len(TRUTHS))
 
 @cache
 def small_language(rows, columns):
-    questions = Questions(OwnWords([], [], []))
+    questions = Questions(OwnWords([], [], []), 8)
     odds = np.zeros(len(questions.nodes))
     for node in np.flatnonzero(questions.kinds[0][1]).tolist():
         if (name := rule_name(questions, [(node, 1, [(2, 2)])]).replace("#,", ".#,")) in TRUTHS:
@@ -193,7 +193,7 @@ def test_the_background_draws_images_as_often_as_it_says(side):
     drawn = core.draw_concepts([1], 80_000, 1, 0, 2)[1]
     picked, counts = sorted(set(drawn[::2])), Counter(drawn[1::2])
     chances = np.exp(core.log_evidences([[x] for x in picked], [], 0, [1], 1, 0, 2, None)[:, -1])
-    kinds = [min(len(_core.objects_of(x)), 3) + 4 * (x.bit_count() > side) for x in picked]
+    kinds = [min(len(core.objects_of(x)), 3) + 4 * (x.bit_count() > side) for x in picked]
     expected, seen = (
         np.bincount(kinds, x) for x in (40_000 * chances, [counts[x] for x in picked])
     )

@@ -36,10 +36,10 @@ def checked_stamps(stamps: Any) -> dict[str, str]:
     return dict(sorted(pictures.items()))
 
 
-def stamp_bits(picture: str) -> int:
+def stamp_bits(picture: str, stride: int = SMALL_SIDE) -> int:
     """A checked picture as the core's bitboard."""
     rows = enumerate(picture.split("/"))
-    return sum(1 << SMALL_SIDE * r + c for r, row in rows for c, x in enumerate(row) if x == "#")
+    return sum(1 << stride * r + c for r, row in rows for c, x in enumerate(row) if x == "#")
 
 
 def checked_picture(name: str, picture: Any) -> str:

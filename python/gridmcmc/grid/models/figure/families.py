@@ -1,11 +1,11 @@
-"""The built-in families of shapes. A shape is an integer whose bit 8 * row + column is the cell."""
+"""The built-in families of shapes. Bit 32 * row + column of a shape is the cell."""
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from gridmcmc.grid.images.image import SMALL_SIDE
+from gridmcmc.grid.images.image import MAX_SIDE, SMALL_SIDE
 from gridmcmc.grid.models.stamps import stamp_bits
 
 SIZE, CHOICE, DETAIL = range(3)  # the core's kinds of parameter
@@ -29,12 +29,19 @@ class Family:
 
 
 def at(row: int, column: int) -> int:
-    return 1 << SMALL_SIDE * row + column
+    return 1 << MAX_SIDE * row + column
+
+
+def with_stride(shape: int, stride: int) -> int:
+    """As the bits of an image, on a grid that has this stride and holds the shape."""
+    rows = memoryview(shape.to_bytes(MAX_SIDE**2 // 8, "little"))
+    narrowed = rows.cast({8: "B", 16: "H", 32: "I"}[stride])[:: MAX_SIDE // stride]
+    return int.from_bytes(narrowed.tobytes(), "little")
 
 
 @cache
 def block(height: int, width: int) -> int:
-    return sum(((1 << width) - 1) << SMALL_SIDE * row for row in range(height))
+    return ((1 << width) - 1) * (at(height, 0) // (at(1, 0) - 1))
 
 
 def frame(height: int, width: int) -> int:
@@ -121,15 +128,15 @@ _POLYOMINOES = """
 """
 
 
-def picture_of(shape: int) -> str:
-    cells = [divmod(bit, SMALL_SIDE) for bit in range(shape.bit_length()) if shape >> bit & 1]
+def picture_of(shape: int, stride: int = SMALL_SIDE) -> str:
+    cells = {divmod(bit, stride) for bit in range(shape.bit_length()) if shape >> bit & 1}
     rows, columns = (range(min(ends), max(ends) + 1) for ends in zip(*cells, strict=True))
     return "/".join("".join(".#"[(r, c) in cells] for c in columns) for r in rows)
 
 
 def _polyominoes(side: int) -> Iterator[tuple[tuple[int, int], int]]:
     for form, picture in enumerate(_POLYOMINOES.split()):
-        yield (picture.count("#"), form), stamp_bits(picture)
+        yield (picture.count("#"), form), stamp_bits(picture, MAX_SIDE)
 
 
 def _diamond(size: int, is_filled: bool) -> int:
@@ -145,6 +152,7 @@ def _pyramid(width: int) -> int:
     return sum(block(1, width - 2 * up) * at(height - 1 - up, up) for up in range(height))
 
 
+_CHECKS = where(MAX_SIDE, MAX_SIDE, lambda r, c: (r + c) % 2 == 0)
 _SIZE, _LENGTH, _WIDTH = {"size": SIZE}, {"length": SIZE}, {"width": SIZE}
 _BOX = {"height": SIZE, "width": SIZE}
 _LEVEL = ("horizontal", "vertical")
@@ -196,14 +204,12 @@ FAMILIES: dict[str, Family] = {
     "wide staircase": Family({"step": SIZE, "number of strokes": SIZE}, _all_stairs, weight=0.5),
     "zigzag": Family(_LENGTH, _by_size(3, lambda n: where(2, n, lambda r, c: (r + c) % 2 == 1))),
     "dotted line": Family(
-        _LENGTH, _by_size(3, lambda n: block(1, n) & 0x55, 2), False, 0.5, _LEVEL
+        _LENGTH, _by_size(3, lambda n: block(1, n) & _CHECKS, 2), False, 0.5, _LEVEL
     ),
     "pair of parallel lines": Family(_LENGTH | {"gap": SIZE}, _parallels, facing=_LEVEL),
     "set of four corners": Family(
         _BOX, _by_box(3, 3, lambda h, w: (1 + at(0, w - 1)) * (1 + at(h - 1, 0))), weight=0.5
     ),
-    "checkerboard": Family(
-        _BOX, _by_box(3, 3, lambda h, w: block(h, w) & 0xAA55AA55AA55AA55), weight=0.5
-    ),
+    "checkerboard": Family(_BOX, _by_box(3, 3, lambda h, w: block(h, w) & _CHECKS), weight=0.5),
     "small shape": Family({"area": SIZE, FORM: CHOICE}, _polyominoes, weight=4),
 }

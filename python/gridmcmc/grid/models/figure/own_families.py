@@ -12,7 +12,7 @@ import numpy as np
 
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.files.names import stored_text
-from gridmcmc.grid.images.image import SMALL_SIDE
+from gridmcmc.grid.images.image import MAX_SIDE, SMALL_SIDE
 from gridmcmc.grid.models.figure.families import CHOICE, FORM, SIZE, Family, at, picture_of
 from gridmcmc.grid.models.stamps import checked_picture, stamp_bits
 from gridmcmc.options import as_list, switch
@@ -78,7 +78,8 @@ class ShapeFamily:
         codes = [
             labels[name] if kinds[name] == SIZE else range(len(labels[name])) for name in kinds
         ]
-        rows = list(zip(itertools.product(*codes), map(stamp_bits, self.shapes), strict=True))
+        shapes = [stamp_bits(picture, MAX_SIDE) for picture in self.shapes]
+        rows = list(zip(itertools.product(*codes), shapes, strict=True))
         return Family(kinds, lambda _: rows, bool(self.simple), labels=labels)
 
 
@@ -136,4 +137,4 @@ def _picture(shape: Any, place: object) -> str:
     if not pairs or np.ptp(pairs, axis=0).max() >= SMALL_SIDE:
         return ""
     cornered = np.unique(pairs - np.min(pairs, axis=0), axis=0).tolist()
-    return picture_of(sum(at(row, column) for row, column in cornered))
+    return picture_of(sum(at(row, column) for row, column in cornered), MAX_SIDE)

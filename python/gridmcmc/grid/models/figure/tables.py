@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from gridmcmc import _core
 from gridmcmc.errors import InputError
-from gridmcmc.grid.images.image import Grid
+from gridmcmc.grid.images.image import SMALL_SIDE, Grid
 from gridmcmc.grid.models.core_calls import Kept, core_errors
 from gridmcmc.grid.models.figure.ensemble import Factors
-from gridmcmc.grid.models.figure.families import FAMILIES, Family
+from gridmcmc.grid.models.figure.families import FAMILIES, Family, with_stride
 from gridmcmc.grid.models.figure.free_shapes import FreeShapeTable
 from gridmcmc.grid.models.figure.own_families import ShapeFamily
 from gridmcmc.grid.models.figure.patterns import PatternTable
@@ -109,7 +109,8 @@ def tables_for(
 def _family_rows(family: Family, side: int) -> tuple[list[int], list[int], list[int], bool]:
     rows = list(family.rows(side))
     values = [value for row, _ in rows for value in row]
-    return list(family.parameters.values()), values, [shape for _, shape in rows], family.simple
+    shapes = [with_stride(shape, SMALL_SIDE) for _, shape in rows]
+    return list(family.parameters.values()), values, shapes, family.simple
 
 
 def _layout_factors(copies: int, relation: str, mirror: int) -> tuple[str, Factors]:

@@ -103,14 +103,14 @@ class OwnWords(NamedTuple):
     relations: list[Word]
 
 
-def of_objects(own: OwnWords) -> Grammar:
+def of_objects(own: OwnWords, side: int) -> Grammar:
     grammar = _of_things(View.OBJECTS, 12, "object", words.ROLES, [*words.MEASURES, *own.measures])
     grammar.add_claims("Noun", "Property", every=0.7, some=1)
     called = [test._replace(text=f"object that {test.text}") for test in own.tests]
     grammar.add_words("Noun", [*words.NOUNS, *called])
     grammar.add_words("Test", [*words.TESTS, *own.tests])
     grammar.add("Property", SAME, "Bound", weight=2)
-    grammar.add_words("Bound", words.BOUNDS)
+    grammar.add_words("Bound", words.bounds(side))
     grammar.add("Property", SOME, "Relation", weight=4, text="another", others=True)
     grammar.add("Property", EVERY, "Relation", weight=4, text="every other", others=True)
     grammar.add_words("Relation", [*words.RELATIONS, *own.relations])
@@ -140,10 +140,10 @@ def of_figure(
     return grammar
 
 
-def of_rules(own: OwnWords) -> list[Grammar]:
-    tests = [*words.TESTS, *words.BOUNDS, *words.ARRANGEMENTS]
+def of_rules(own: OwnWords, side: int) -> list[Grammar]:
+    tests = [*words.TESTS, *words.bounds(side), *words.arrangements(side)]
     return [
-        of_objects(own),
+        of_objects(own, side),
         of_figure(
             View.FIGURE, "the figure", 10, tests, [words.COUNT, words.VARIETY, *words.MEASURES]
         ),
@@ -152,8 +152,12 @@ def of_rules(own: OwnWords) -> list[Grammar]:
     ]
 
 
-def of_stretches(is_turned: bool) -> Grammar:
+def of_stretches(is_turned: bool, side: int) -> Grammar:
     view = View.TURNED_FIGURE if is_turned else View.FIGURE
     return of_figure(
-        view, "it", None, words.STRETCH_TESTS, [words.SKELETONS[is_turned], *words.STRETCH_MEASURES]
+        view,
+        "it",
+        None,
+        words.STRETCH_TESTS,
+        [words.SKELETONS[is_turned], *words.stretch_measures(side)],
     )

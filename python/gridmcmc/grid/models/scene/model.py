@@ -9,12 +9,12 @@ import numpy as np
 
 from gridmcmc import _core
 from gridmcmc.errors import InputError, brief
+from gridmcmc.grid.images.boards import cells_of
 from gridmcmc.grid.images.image import Grid, Image, Images
 from gridmcmc.grid.models import accuracy
 from gridmcmc.grid.models.core_calls import core_errors, observed
 from gridmcmc.grid.models.figure.model import FigureModel
 from gridmcmc.grid.models.findings import Concept, Findings, LogEstimate, ModelShare
-from gridmcmc.grid.models.hidden_cells import single_cells
 from gridmcmc.grid.models.mixture import Mixture
 from gridmcmc.grid.models.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, Model, child_seed
 from gridmcmc.grid.models.parameters import LinearForm
@@ -158,7 +158,7 @@ class SceneModel(Model):
         learnt, weighed = self._posterior(examples, findings, settings)
         rng, grid = np.random.default_rng(settings.seed), examples[0].grid
         is_figure = rng.random(count) < weighed.shares[0, -1]
-        bits, figures = np.zeros(count, np.uint64), int(is_figure.sum())
+        bits, figures = np.zeros(count, object), int(is_figure.sum())
         if figures:
             bits[is_figure] = self.figure.draw_from(
                 examples, None, figures, replace(settings, seed=child_seed(rng))
@@ -186,7 +186,8 @@ class SceneModel(Model):
         if weighed.log_total[-1] == -math.inf:
             return None
         clean, weights = learnt.readings(_in_order(shown).index(image))
-        is_ink = (clean & np.array(single_cells(image.hidden), np.uint64)[:, None]) > 0
+        is_hidden = cells_of([image.hidden], image.grid)[0] > 0
+        is_ink = cells_of(clean, image.grid)[:, is_hidden].T > 0
         chances = np.where(is_ink, 1 - settings.noise, settings.noise) @ weights
         return weighed.averaged(lambda: self.figure.ink_chances(image, examples, settings), chances)
 

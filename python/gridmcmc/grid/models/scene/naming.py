@@ -8,7 +8,7 @@ from gridmcmc.grid.models.figure.families import picture_of
 from gridmcmc.grid.models.scene.questions import Questions
 from gridmcmc.grid.models.scene.vocabulary import COUNT, SKELETONS, Use, Word
 
-# A question, its answer, and for a measure each value with the ink of a thing that has it.
+# A question, its answer, and for a measure each value with the ink that shows it.
 Fact = tuple[int, int, Sequence[tuple[int, int]]]
 
 _NUMBERS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
@@ -31,8 +31,11 @@ def _sentence(
     word, [child] = questions.word(node), questions.nodes[node].children
     if word.use == Use.VALUES:
         subject = questions.word(child).text
-        claim = word.text.format(" or ".join(_value(word, *pair) for pair in sorted(values)))
-        if "outline" in word.measure and any(len(_core.objects_of(ink)) > 1 for _, ink in values):
+        claim = word.text.format(
+            " or ".join(_value(word, *pair, questions.side) for pair in sorted(values))
+        )
+        objects_of = _core.scene_models[questions.side].objects_of
+        if "outline" in word.measure and any(len(objects_of(ink)) > 1 for _, ink in values):
             claim = claim.replace("outline", "outlines").replace("any size", "any size and place")
         if word == COUNT or word in SKELETONS:
             return claim
@@ -73,11 +76,11 @@ def _denied(claim: str) -> str:
     return re.sub("^has", "does not have", re.sub("^is", "is not", claim))
 
 
-def _value(word: Word, value: int, ink: int) -> str:
+def _value(word: Word, value: int, ink: int, stride: int) -> str:
     if word == COUNT:
         return _spelt(value)
     if word.measure.endswith(("shape", "skeleton", "outline")):
-        return picture_of(ink if word.measure.endswith("outline") else value) if ink else "nothing"
+        return picture_of(ink, stride) if ink else "nothing"
     return str(value)
 
 

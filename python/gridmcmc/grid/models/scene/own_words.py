@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from gridmcmc import _core
 from gridmcmc.errors import InputError, brief, located
 from gridmcmc.files.names import plain_name
-from gridmcmc.grid.images.image import SMALL_SIDE, Grid, Image
+from gridmcmc.grid.images.image import Grid, Image
 from gridmcmc.grid.models.scene.language import OwnWords
 from gridmcmc.grid.models.scene.vocabulary import Use, Word
 from gridmcmc.options import real_number, whole_number
@@ -48,8 +48,8 @@ class SceneObject:
     @cached_property
     def cells(self) -> tuple[tuple[int, int], ...]:
         """Its (row, column) pairs."""
-        bits = self.image.bits
-        return tuple(divmod(at, SMALL_SIDE) for at in range(bits.bit_length()) if bits >> at & 1)
+        bits, stride = self.image.bits, self.image.grid.stride
+        return tuple(divmod(at, stride) for at in range(bits.bit_length()) if bits >> at & 1)
 
     size = property(lambda self: self.image.bits.bit_count())
     top = property(lambda self: self.cells[0][0])
@@ -134,7 +134,8 @@ def own_weight(background: Callable[..., Any], grid: Grid) -> Callable[[int], fl
             "its weight", int(answer) if isinstance(answer, bool | np.bool_) else answer, 0, 1e100
         )
 
-    return lru_cache(_MOST_REMEMBERED)(lambda bits: ask(weight, *_core.objects_of(bits)))
+    objects_of = _core.scene_models[grid.stride].objects_of
+    return lru_cache(_MOST_REMEMBERED)(lambda bits: ask(weight, *objects_of(bits)))
 
 
 def _arity(function: Any) -> int | None:

@@ -24,14 +24,18 @@ class Node(NamedTuple):
 
 
 class Questions:
-    def __init__(self, own: OwnWords) -> None:
+    def __init__(self, own: OwnWords, side: int) -> None:
+        """`side` is the stride of the grids that they are asked on."""
+        self.side = side
         self.vocabularies: list[tuple[Any, ...]] = []
         self.words: list[list[Word]] = []  # by grammar and step
         self._numbers: dict[Node, int] = {}
         general: dict[int, float] = {}
-        for grammar in language.of_rules(own):
+        for grammar in language.of_rules(own, side):
             general |= self._add(grammar)
-        stretches = [self._add(language.of_stretches(is_turned)) for is_turned in (False, True)]
+        stretches = [
+            self._add(language.of_stretches(is_turned, side)) for is_turned in (False, True)
+        ]
         self.nodes = list(self._numbers)
         heads = [next(node for node in odds if self.word(node) in SKELETONS) for odds in stretches]
         tables = [general, *(odds | {head: 0} for odds, head in zip(stretches, heads, strict=True))]

@@ -1,13 +1,13 @@
 """Rules about objects on one grid, and the posteriors that were last asked for."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache
 from typing import Any
 
 from gridmcmc import _core
 from gridmcmc.grid.images.image import Grid
 from gridmcmc.grid.models.core_calls import Kept, core_errors
-from gridmcmc.grid.models.figure.families import DETAIL, FAMILIES
+from gridmcmc.grid.models.figure.families import DETAIL, FAMILIES, with_stride
 from gridmcmc.grid.models.scene.language import OwnWords
 from gridmcmc.grid.models.scene.own_words import Primitives, own_weight, own_words
 from gridmcmc.grid.models.scene.questions import Questions
@@ -25,7 +25,9 @@ class Tables:
         settings: Settings,
     ) -> None:
         self.questions = (
-            Questions(own_words(primitives, grid)) if primitives else _usual_questions()
+            Questions(own_words(primitives, grid), grid.stride)
+            if primitives
+            else _usual_questions(grid.stride)
         )
         # The core does not keep the user's functions alive, and their id must stay taken.
         self._primitives = primitives
@@ -33,7 +35,7 @@ class Tables:
         self.last: tuple[object, _core.ScenePosterior] | None = None  # with what it was learnt from
         asked = self.questions
         with core_errors():
-            self.core = _core.SceneModel(
+            self.core = _core.scene_models[grid.stride](
                 *grid,
                 asked.vocabularies,
                 asked.nodes,
@@ -49,10 +51,13 @@ class Tables:
         return 1 if self._weight else settings.threads
 
 
-def familiar_shapes(grid: Grid) -> list[int]:
-    """Those of the figure model's families, but for the many that differ only in a detail."""
-    families = (f for f in FAMILIES.values() if DETAIL not in f.parameters.values())
-    return [shape for family in families for _, shape in family.rows(max(grid))]
+def familiar_shapes(grid: Grid) -> list[tuple[float, list[int]]]:
+    """The figure families and their weights, but for those whose many shapes differ in a detail."""
+    return [
+        (family.weight, [with_stride(shape, grid.stride) for _, shape in family.rows(max(grid))])
+        for family in FAMILIES.values()
+        if DETAIL not in family.parameters.values()
+    ]
 
 
 def tables_for(
@@ -63,6 +68,6 @@ def tables_for(
     return _KEPT.get((grid, owner), lambda: Tables(grid, primitives, background, settings))
 
 
-@lru_cache(maxsize=1)
-def _usual_questions() -> Questions:
-    return Questions(OwnWords([], [], []))
+@cache
+def _usual_questions(side: int) -> Questions:
+    return Questions(OwnWords([], [], []), side)

@@ -24,8 +24,8 @@ def typicality(examples: Images, draws: Images, noise: float, seed: int) -> floa
     if (count := min(len(whole), _MOST_EXAMPLES)) < _FEWEST_EXAMPLES:
         return None
     rng = np.random.default_rng(seed)
-    picked = rng.choice(np.array(whole, np.uint64), count, replace=False)
-    cells = cells_of(np.append(picked, np.array(draws.bits, np.uint64)), examples[0].grid) > 0
+    picked = [whole[i] for i in rng.choice(len(whole), count, replace=False)]
+    cells = cells_of(picked + draws.bits, examples[0].grid) > 0
     cells[count:] ^= rng.random(cells[count:].shape) < noise
     windows = sliding_window_view(np.pad(cells, ((0, 0), (1, 1), (1, 1))), (3, 3), (1, 2))
     kinds = _window_kinds()[np.tensordot(windows, _PLACES)].reshape(len(cells), -1)

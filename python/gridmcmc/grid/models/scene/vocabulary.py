@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from enum import IntEnum
+from itertools import combinations
 from typing import NamedTuple
 
 from gridmcmc.grid.images.image import SMALL_SIDE
@@ -41,6 +42,7 @@ def _like(text: str, weight: float, picture: str, measure: str = "turned skeleto
 
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
+_ORDINALS += tuple(f"{n}th" for n in range(9, 17))
 _SIDES = ("top", "bottom", "left", "right")
 _WAYS = {"up": "upward", "down": "downward", "left": "to the left", "right": "to the right"}
 
@@ -125,16 +127,26 @@ TESTS = [
     *(Word(f"has {n} cells", 0.5, "size", Use.EQUALS, n) for n in range(2, 7)),
 ]
 
-BOUNDS = [
-    *_bounds("has {} cells", 1, "size", [3, 4, 5, 6, 7, 8, 10, 12, 15, 19, 24, 32]),
-    *_bounds("is {} cells high", 1, "height", range(2, SMALL_SIDE + 1)),
-    *_bounds("is {} cells wide", 1, "width", range(2, SMALL_SIDE + 1)),
-    *_bounds("is {} cells long", 1, "length", range(3, SMALL_SIDE)),
-    *_bounds("is {} cells each way", 1, "breadth", range(2, 7)),
-    *_bounds("has {} loose ends", 0.5, "ends", range(2, 6)),
-    *_bounds("has {} holes", 0.5, "holes", [2, 3]),
-    *_bounds("has {} corners", 0.5, "corners", [6, 7, 9, 12]),
-]
+
+def _steps(first: int, last: int) -> list[int]:
+    """Every number up to 8, and then ever fewer."""
+    numbers = (*range(SMALL_SIDE + 1), 10, 12, 14, 16, 20, 24, 28, 32)
+    return [n for n in numbers if first <= n <= last]
+
+
+def bounds(side: int) -> list[Word]:
+    sizes = [3, 4, 5, 6, 7, 8, 10, 12, 15, 19, 24, 32, 44, 60, 80, 110, 160, 240, 360]
+    return [
+        *_bounds("has {} cells", 1, "size", [n for n in sizes if n <= side**2 / 2]),
+        *_bounds("is {} cells high", 1, "height", _steps(2, side)),
+        *_bounds("is {} cells wide", 1, "width", _steps(2, side)),
+        *_bounds("is {} cells long", 1, "length", _steps(3, side - 1)),
+        *_bounds("is {} cells each way", 1, "breadth", _steps(2, side - 2)),
+        *_bounds("has {} loose ends", 0.5, "ends", range(2, 6)),
+        *_bounds("has {} holes", 0.5, "holes", [2, 3]),
+        *_bounds("has {} corners", 0.5, "corners", [6, 7, 9, 12]),
+    ]
+
 
 # A measure is seldom the same by chance, so it needs little weight to be learnt.
 MEASURES = _words(
@@ -164,12 +176,16 @@ MEASURES = _words(
 # Of the figure alone.
 COUNT = Word("{} object(s)", 25, "objects", Use.VALUES)
 VARIETY = Word("has objects of {} shape(s)", 3, "different shapes", Use.VALUES)
-ARRANGEMENTS = [
-    *_bounds("has {} objects", 4, "objects", range(2, 7)),
-    Word("has an even number of objects", 1, "even count"),
-    Word("has its objects in a line", 2, "in a line"),
-    Word("has its objects evenly spaced", 2, "evenly spaced"),
-]
+
+
+def arrangements(side: int) -> list[Word]:
+    return [
+        *_bounds("has {} objects", 4, "objects", _steps(2, 6 if side == SMALL_SIDE else 2 * side)),
+        Word("has an even number of objects", 1, "even count"),
+        Word("has its objects in a line", 2, "in a line"),
+        Word("has its objects evenly spaced", 2, "evenly spaced"),
+    ]
+
 
 # Which pairs a relation is said of: a subject, and after the bar its object.
 ORDERS = [
@@ -198,12 +214,12 @@ RELATIONS = [
         ("is taller than {}", 1, "height"),
         ("is wider than {}", 1, "width"),
     ),
+    Word("is the left-right mirror image of {}", 2, "left-right image", Use.SAME, other="shape"),
+    Word("is the upside-down image of {}", 1.5, "up-down image", Use.SAME, other="shape"),
+    Word("is a half turn of {}", 1, "half turn image", Use.SAME, other="shape"),
+    Word("is a quarter turn of {}", 1, "quarter turn images", Use.SAME, other="half turn images"),
     *_words(
         Use.RELATION,
-        ("is the left-right mirror image of {}", 2, "left-right"),
-        ("is the upside-down image of {}", 1.5, "up-down"),
-        ("is a half turn of {}", 1, "half turn"),
-        ("is a quarter turn of {}", 1, "quarter turn"),
         ("is an enlargement of {}", 2, "enlarged"),
         ("is above {}", 2, "above"),
         ("is below {}", 2, "below"),
@@ -263,20 +279,28 @@ def _band(measure: str) -> str:
     return f"its {_ORDINALS[int(number) - 1]} {lines[:-1]}"
 
 
+def _bands(count: int) -> list[str]:
+    return [f"{lines} {n}" for lines in ("rows", "columns") for n in range(1, count + 1)]
+
+
 # Of a stretched shape. A band is a run of equal rows or columns. Here a weight is the odds itself.
-_BANDS = [f"{lines} {n}" for lines in ("rows", "columns") for n in range(1, SMALL_SIDE + 1)]
-STRETCH_MEASURES = _words(
-    Use.VALUES,
-    *((f"has {_band(band)} {{}} cell(s) thick", 0.7, band) for band in _BANDS),
-    *((f"is {{}} cell(s) from the {side} edge", 0.05, side) for side in _SIDES),
-    ("is {} cell(s) high", 0.1, "height"),
-    ("is {} cell(s) wide", 0.1, "width"),
-)
+def stretch_measures(side: int) -> list[Word]:
+    return _words(
+        Use.VALUES,
+        *(
+            (f"has {_band(band)} {{}} cell(s) thick", 0.7, band)
+            for band in _bands(min(side, len(_ORDINALS)))
+        ),
+        *((f"is {{}} cell(s) from the {edge} edge", 0.05, edge) for edge in _SIDES),
+        ("is {} cell(s) high", 0.1, "height"),
+        ("is {} cell(s) wide", 0.1, "width"),
+    )
+
+
 STRETCH_TESTS = [
     *(
         Word(f"has {_band(a)} as thick as {_band(b)}", 0.02, a, Use.TIED, other=b)
-        for i, a in enumerate(_BANDS)
-        for b in _BANDS[i + 1 :]
+        for a, b in combinations(_bands(SMALL_SIDE), 2)
     ),
     *(
         test._replace(weight=0.5)

@@ -8,10 +8,10 @@
 #include "bitmap/geometry.hpp"
 #include "support/random.hpp"
 
-namespace gridmcmc::scene {
+namespace gridmcmc::shapes {
 
 // The ink need not reach the sides of its box.
 Bitboard draw_sketch(int rows, int columns, Random& random);
 double sketch_chance(const Shape& shape);
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::shapes

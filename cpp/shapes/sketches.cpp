@@ -1,10 +1,10 @@
-#include "scene/sketches.hpp"
+#include "shapes/sketches.hpp"
 
 #include <array>
 
-#include "scene/skeleton.hpp"
+#include "shapes/scribbles.hpp"
 
-namespace gridmcmc::scene {
+namespace gridmcmc::shapes {
 namespace {
 
 constexpr std::size_t kContexts = 1 << 16;
@@ -53,31 +53,15 @@ Bitboard scan(const Shape& shape, const Visit& visit) {
   return ink;
 }
 
-// Each stroke starts where the last ended, or branches off.
-Bitboard scribble(int manner, Random& random) {
+// Some of the strokes become the line around them.
+Hand hand_for(int manner, Random& random) {
   constexpr std::size_t kMostStrokes[] = {7, 20, 14, 4}, kLongest[] = {kMaxSide, 2, 3, kMaxSide};
-  const std::size_t spacing = random.below(2) + 1;  // of its directions: with 2, none is a diagonal
-  const bool branches = manner != kRepeating && random.below(2);
-  Bitboard pen = Bitboard{1} << random.below(64), ink = pen;
-  std::array<std::pair<std::size_t, std::size_t>, 2> strokes;
-  for (std::size_t i = 0, count = random.below(kMostStrokes[manner]) + 2; i < count; ++i) {
-    if (branches && random.below(3) == 0) pen = pick_cell(ink, random);
-    auto& [direction, length] = strokes[i % 2];
-    if (i < 2 || manner != kRepeating)
-      direction = spacing * random.below(8 / spacing), length = random.below(kLongest[manner]) + 1;
-    // It stops at the edge, and before it would run along other ink.
-    for (std::size_t step = 0; step < length; ++step) {
-      const Bitboard next = toward(pen, static_cast<int>(direction));
-      if (!next || blocks(ink | next)) break;
-      ink |= pen = next;
-    }
-  }
-  const Bitboard filled = ink | gaps<kRight>(ink) | gaps<kUp>(ink);
-  if (manner == kFilled) return filled;
-  // Some become the line around them.
-  return manner == kRepeating || random.below(5)
-             ? ink
-             : (spacing == 1 ? beside(filled) : around(filled)) ^ filled;
+  Hand hand{kMostStrokes[manner], kLongest[manner], random.below(2) == 0, false};
+  hand.repeats = manner == kRepeating;
+  hand.branches = !hand.repeats && random.below(2);
+  if (!hand.repeats && random.below(5) == 0) hand.finish = Hand::kOutlined;
+  if (manner == kFilled) hand.finish = Hand::kFilled;
+  return hand;
 }
 
 // By context, of a blank and of ink.
@@ -87,7 +71,7 @@ const std::vector<std::array<ByManner, 2>>& cell_chances() {
     Random random(0);
     for (int i = 0; i < kScribbles * kManners; ++i) {
       const int manner = i % kManners;
-      const Shape drawn = shape_of(scribble(manner, random));
+      const Shape drawn = shape_of(scribble<Bitboard>(hand_for(manner, random), random));
       for (int way = 0; way < kOrientations && drawn.ink; ++way) {
         scan(turned(drawn, way), [&](unsigned context, unsigned is_inked) {
           return ++counts[context][is_inked][manner],
@@ -120,7 +104,7 @@ Bitboard draw_sketch(int rows, int columns, Random& random) {
   const Bitboard ink = scan({0, rows, columns}, [&](unsigned context, unsigned) {
     return unsigned{random.uniform() < chances[context][1][manner]};
   });
-  return turned({ink, rows, columns}, way).ink;
+  return turned(Shape{ink, rows, columns}, way).ink;
 }
 
 double sketch_chance(const Shape& shape) {
@@ -138,4 +122,4 @@ double sketch_chance(const Shape& shape) {
   return total / kOrientations / int{kManners};
 }
 
-}  // namespace gridmcmc::scene
+}  // namespace gridmcmc::shapes
