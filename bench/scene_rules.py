@@ -82,11 +82,12 @@ def main():
             *(f"{name} {x.mean():.3f} +/- {x.sem():.3f}" for name, x in means.items()),
             sep="; ",
         )
+        side = runs.side.max()
         missed, learnt = runs[runs.follow < 0.1], runs[runs.follow > 0.8]
         print(
             f"  a notice in {missed.notice.sum()} of {len(missed)} runs under 10% right, and in "
             f"{learnt.notice.sum()} of {len(learnt)} over 80%; "
-            f"on 8x8 a median of {runs.seconds[runs.side == 8].median():.3f} s"
+            f"on {side}x{side} a median of {runs.seconds[runs.side == side].median():.3f} s"
         )
         if options.errors:
             print(

@@ -169,7 +169,8 @@ def test_the_stub_has_the_functions_and_arguments_of_the_core():
                 yield node.name, [argument.arg for argument in node.args.args]
 
     def bound(owner):
-        for name, value in vars(owner).items():
+        for name in vars(owner):
+            value = getattr(owner, name)
             if isinstance(value, type):
                 yield from bound(value)
             elif (value.__doc__ or "").startswith(f"{name}("):

@@ -35,7 +35,6 @@ struct type_caster<gridmcmc::Program> {
 template <int side>
 struct type_caster<gridmcmc::WideBoard<side>> {
   PYBIND11_TYPE_CASTER(gridmcmc::WideBoard<side>, const_name("int"));
-  static_assert(std::endian::native == std::endian::little);
 
   bool load(handle source, bool) {
     if (!isinstance<int_>(source)) return false;

@@ -10,9 +10,10 @@
 
 namespace gridmcmc {
 
-// Each row is one number, so that the compiler works on several at once.
+// Bit side * row + column is the cell. A row is one number, and a word holds two rows or four.
 template <int side>
 struct WideBoard {
+  static_assert(std::endian::native == std::endian::little);
   static constexpr int kSide = side;
   using Row = std::conditional_t<side == 16, std::uint16_t, std::uint32_t>;
   using Words = std::array<std::uint64_t, side * side / 64>;
@@ -21,6 +22,10 @@ struct WideBoard {
     WideBoard board{};
     std::fill_n(board.rows.begin(), rows, static_cast<Row>(~0u >> (32 - columns)));
     return board;
+  }
+
+  static constexpr std::uint64_t in_each_row(std::uint64_t cells) {
+    return cells * (~std::uint64_t{0} / ((std::uint64_t{1} << side) - 1));
   }
 
   constexpr Words words() const { return std::bit_cast<Words>(rows); }
@@ -64,18 +69,18 @@ using BoardOf = std::conditional_t<side == kMaxSide, Bitboard, WideBoard<side>>;
 
 template <int side>
 constexpr WideBoard<side> shifted(const WideBoard<side>& board, int down, int right) {
-  using Row = typename WideBoard<side>::Row;
-  WideBoard<side> moved{};
-  if (down <= -side || down >= side || right <= -side || right >= side) return moved;
-  std::array<Row, 2 * side> padded{};
-  std::ranges::copy(board.rows, padded.begin() + (down > 0 ? side : 0));
-  const Row* from = padded.data() + (down > 0 ? side : 0) - down;
-  if (right >= 0) {
-    for (int r = 0; r < side; ++r) moved.rows[r] = static_cast<Row>(from[r] << right);
-  } else {
-    for (int r = 0; r < side; ++r) moved.rows[r] = static_cast<Row>(from[r] >> -right);
+  using Board = WideBoard<side>;
+  if (down <= -side || down >= side || right <= -side || right >= side) return {};
+  const typename Board::Words from = board.words();
+  const auto word = [&](int i) { return i >= 0 && i < std::ssize(from) ? from[i] : 0; };
+  const std::uint64_t kept = Board::in_each_row(~0u >> (32 - side + (right < 0 ? -right : right)));
+  const int whole = down * side >> 6, rest = down * side & 63;
+  typename Board::Words to;
+  for (int i = 0; i < std::ssize(from); ++i) {
+    const std::uint64_t rows = word(i - whole) << rest | word(i - whole - 1) >> 1 >> (63 - rest);
+    to[i] = right >= 0 ? (rows & kept) << right : rows >> -right & kept;
   }
-  return moved;
+  return std::bit_cast<Board>(to);
 }
 
 template <int side>
@@ -135,34 +140,45 @@ std::uint64_t hash_of(const WideBoard<side>& ink) {
   return key_of(ink);
 }
 
-// Exchanges the blocks beside the diagonal of every square of twice this width, and of the smaller.
-template <int width, int side>
-constexpr void transpose(WideBoard<side>& board) {
-  constexpr unsigned kMask = ~0u / ((1u << width) + 1);
-  for (int first = 0; first < side; first += 2 * width) {
-    for (int r = first; r < first + width; ++r) {
-      const unsigned differing = (board.rows[r] >> width ^ board.rows[r + width]) & kMask;
-      flip_in_row(board, r, differing << width), flip_in_row(board, r + width, differing);
-    }
-  }
-  if constexpr (width > 1) transpose<width / 2>(board);
+// The first half of each run of twice this width.
+constexpr std::uint64_t first_halves(int width) {
+  return ~std::uint64_t{0} / ((std::uint64_t{1} << width) + 1);
 }
 
+// Exchanges the blocks beside the diagonal of every square of twice this width, and of the smaller.
 template <int width, int side>
-constexpr void mirror(WideBoard<side>& board) {
-  using Row = typename WideBoard<side>::Row;
-  constexpr auto kMask = static_cast<Row>(~0u / ((1u << width) + 1));
-  for (Row& row : board.rows)
-    row = static_cast<Row>((row >> width & kMask) | (row & kMask) << width);
-  if constexpr (width > 1) mirror<width / 2>(board);
+constexpr void transpose(typename WideBoard<side>::Words& words) {
+  constexpr std::size_t kApart = width * side / 64;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if constexpr (kApart == 0) {
+      constexpr int kShift = width * side - width;
+      constexpr std::uint64_t kMask = ~first_halves(width) & first_halves(width * side);
+      const std::uint64_t differing = (words[i] ^ words[i] >> kShift) & kMask;
+      words[i] ^= differing ^ differing << kShift;
+    } else if (!(i & kApart)) {
+      const std::uint64_t differing = (words[i] >> width ^ words[i + kApart]) & first_halves(width);
+      words[i] ^= differing << width, words[i + kApart] ^= differing;
+    }
+  }
+  if constexpr (width > 1) transpose<width / 2, side>(words);
 }
 
 template <int side>
-constexpr WideBoard<side> turned_board(WideBoard<side> board, int orientation) {
-  if (orientation & 1) mirror<side / 2>(board);
-  if (orientation & 2) std::ranges::reverse(board.rows);
-  if (orientation & 4) transpose<side / 2>(board);
-  return board;
+constexpr WideBoard<side> turned_board(const WideBoard<side>& board, int orientation) {
+  typename WideBoard<side>::Words words = board.words();
+  const auto exchange_halves = [&](int width) {
+    const std::uint64_t mask = first_halves(width);
+    for (std::uint64_t& word : words) word = (word >> width & mask) | (word & mask) << width;
+  };
+  if (orientation & 1) {
+    for (int width = 1; width < side; width *= 2) exchange_halves(width);
+  }
+  if (orientation & 2) {
+    for (int width = side; width < 64; width *= 2) exchange_halves(width);
+    std::ranges::reverse(words);
+  }
+  if (orientation & 4) transpose<side / 2, side>(words);
+  return std::bit_cast<WideBoard<side>>(words);
 }
 
 }  // namespace gridmcmc

@@ -21,6 +21,7 @@ constexpr int kMostPasses = 60;
 double log_score_of(const Drawn& drawn, const Word* meaning, double size, double log_slip) {
   if (size == 0) return kLogZero;
   double score = 0;
+  size += drawn.unseen_size(meaning);
   for (const Scale& example : drawn.examples) {
     const double accepted = example(meaning);
     score += std::log(accepted), size = std::max(size, accepted);
@@ -96,6 +97,15 @@ std::size_t Scale::pick(const Word* meaning, Random& random) const {
     if (weight > 0 && bit_at(meaning + first_word_, item)) left -= weight, picked = item;
   }
   return 64 * first_word_ + picked;
+}
+
+double Drawn::unseen_size(const Word* meaning) const {
+  double sum = unseen;
+  for (std::size_t i = 0; i < unseen_by_example.size(); ++i) {
+    if (const double part = unseen_by_example[i](meaning); part > 0)
+      sum += part / examples[i](meaning);
+  }
+  return sum;
 }
 
 double Drawn::log_likelihood(const Word* meaning) const {

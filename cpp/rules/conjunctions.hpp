@@ -33,7 +33,12 @@ struct Drawn {
   std::vector<Scale> examples;  // those that could be any of several items
   std::vector<std::size_t> non_members;
   double log_slip;  // for each non-member that a rule accepts
+  // What every rule is taken to hold beyond the items. More of that may come with each of
+  // `examples`: a mean over the items that the rule accepts, here times their weights.
+  double unseen = 0;
+  std::vector<Scale> unseen_by_example{};
 
+  double unseen_size(const Word* meaning) const;
   double log_likelihood(const Word* meaning) const;
   // Then clauses can contradict each other, since no one item is known to pass them all.
   bool is_all_uncertain() const { return static_cast<double>(examples.size()) > power; }

@@ -6,8 +6,14 @@
 namespace gridmcmc::SCENE {
 namespace {
 
-constexpr std::size_t kWalkers = 32 * kGroups, kImagesAtOnce = kIsWide ? 128 : 384;
-constexpr double kHeavy = 6;  // expected draws
+constexpr std::size_t kImagesAtOnce = kSide == 32 ? 64
+                                      : kIsWide   ? 128
+                                                  : 384;  // their pairs must fit the memory
+constexpr double kLeastCurving = 1e-4;  // of a draw's sources, the share that Newton's method heeds
+constexpr double kHeavy = 6;            // expected draws
+// The weight of other groups' images as starts. On a wide grid, a group that has none of its own
+// would start at the examples, which its chains are too short to leave.
+constexpr double kBorrowed = kIsWide ? 0.1 : 0;
 
 // Gives `visit` the images in runs of whole words, with the place of the first and a worker.
 void for_each_run(std::span<const Board> images, Staff& staff, const auto& visit) {
@@ -62,6 +68,16 @@ std::vector<double> Bank::weights_within(const Word* meaning) const {
   for (std::size_t i = 0; i < found.size(); ++i)
     found[i] = !meaning || rules::bit_at(meaning, i) ? weights_[i][kAll] : 0;
   return found;
+}
+
+double Bank::draws_per_weight(std::size_t place) const {
+  double expected = first_draws_ / kWhole;
+  for (const Target& target : targets_) {
+    // Where no draw led to a target, its chains began at the examples, and have seen little of it.
+    const double size = target.size[kAll], trust = std::min(size / target.round.unseen, 1.0);
+    expected += trust * trust * target.draws / size * target.favours[place];
+  }
+  return expected;
 }
 
 void Bank::add(std::span<const Board> images, bool are_listed, Staff& staff) {
@@ -154,9 +170,8 @@ void Bank::add_commonest(const Target& target, std::span<const Rule> judged, Sta
   weigh(false, staff);
 }
 
-double Bank::add_round(Round round, std::size_t looks, std::size_t stride, Random& random,
-                       Staff& staff) {
-  Target target{std::move(round), static_cast<double>(kWalkers * looks)};
+double Bank::add_round(Round round, Chains chains, Random& random, Staff& staff) {
+  Target target{std::move(round), static_cast<double>(chains.count * chains.looks)};
   std::vector<Rule> judged;
   for (const rules::Conjunction& numbers : target.round.rules) judged.push_back(rule(numbers));
   const auto measure = [&] {
@@ -173,13 +188,16 @@ double Bank::add_round(Round round, std::size_t looks, std::size_t stride, Rando
   for (std::size_t i = 0; i < images_.size(); ++i) {
     const double share = weights_[i][kAll] * target.favours[i];
     for (std::size_t group = 0; group < kGroups && share > 0; ++group) {
-      if (entries_[i].group != group && entries_[i].group != kListed) continue;
-      shares[group].push_back(entries_[i].group == group ? share * kGroups : share);
+      const double factor = entries_[i].group == group     ? kGroups
+                            : entries_[i].group == kListed ? 1
+                                                           : kBorrowed;
+      if (factor == 0) continue;
+      shares[group].push_back(share * factor);
       starts[group].push_back(images_[i]);
     }
   }
   const std::uint64_t seed = random.bits();
-  std::vector<Board> images(kWalkers * looks);
+  std::vector<Board> images(chains.count * chains.looks);
   // Every chain has its own stream, so it does not matter which thread takes it.
   const std::size_t tasks = std::min(std::bit_floor(staff.crew.size()), kGroups);
   staff.crew.run(tasks, [&](std::size_t task, std::size_t worker) {
@@ -187,18 +205,18 @@ double Bank::add_round(Round round, std::size_t looks, std::size_t stride, Rando
     std::vector<std::size_t> numbers;
     for (std::size_t group = task; group < kGroups; group += tasks) {
       const Discrete picks(shares[group]);
-      for (std::size_t number = group; number < kWalkers; number += kGroups) {
+      for (std::size_t number = group; number < chains.count; number += kGroups) {
         Random own(seed, number);
         const Board start = starts[group][picks.draw(own)];
         walkers.push_back({start, own}), numbers.push_back(number);
       }
     }
     Panel panel(questions_, judged);
-    for (std::size_t look = 0; look < looks; ++look) {
-      walk(walkers, stride, panel, target.round.weights, background_, staff.answers(worker),
+    for (std::size_t look = 0; look < chains.looks; ++look) {
+      walk(walkers, chains.stride, panel, target.round.weights, background_, staff.answers(worker),
            staff.stop);
       for (std::size_t i = 0; i < walkers.size(); ++i)
-        images[look * kWalkers + numbers[i]] = walkers[i].image;
+        images[look * chains.count + numbers[i]] = walkers[i].image;
     }
   });
   targets_.push_back(std::move(target));
@@ -230,7 +248,7 @@ void Bank::solve_sizes(std::size_t left_out) {
       weight = entry.group == kListed ? entry.chance : 1 / (kept * expected);
       for (std::size_t t : favouring) {
         slopes[t] += weight * shares[t];
-        if (entry.group == kListed) continue;
+        if (entry.group == kListed || shares[t] < kLeastCurving * expected) continue;
         const double factor = weight * shares[t] / expected;
         for (std::size_t other : favouring) curvature[t * count + other] -= factor * shares[other];
       }

@@ -38,7 +38,13 @@ class Bank {
   struct Round {
     std::vector<rules::Conjunction> rules;  // of the numbers of facts
     std::vector<double> weights;
+    double unseen = 0;        // the size that the bank could have missed, were it to show none
     bool seeks_gaps = false;  // its rules were picked for looking rare
+  };
+
+  // Each gives `looks` images, which lie `stride` steps apart. All groups have as many.
+  struct Chains {
+    std::size_t count, looks, stride;
   };
 
   // The facts are sorted.
@@ -47,10 +53,8 @@ class Bank {
   // Gives the place of the first, which is a multiple of 64.
   std::size_t add_listed(std::span<const Board> images, Staff& staff);
   void add_draws(const Variants& variants, std::size_t count, Random& random, Staff& staff);
-  // Each chain gives `looks` images, which lie `stride` steps apart.
   // Gives the logarithm of the factor by which the size of their target has changed.
-  double add_round(Round round, std::size_t looks, std::size_t stride, Random& random,
-                   Staff& staff);
+  double add_round(Round round, Chains chains, Random& random, Staff& staff);
   // After anything but a round, this brings the weights up to date; the jackknife's too, if
   // `has_errors`.
   void weigh(bool has_errors, Staff& staff);
@@ -63,6 +67,8 @@ class Bank {
   const std::vector<Board>& images() const { return images_; }
   const std::vector<Estimate>& weights() const { return weights_; }
   std::vector<double> weights_within(const Word* meaning = nullptr) const;
+  // One over the weight that the image in this place would have as a draw, but for the variants.
+  double draws_per_weight(std::size_t place) const;
   std::size_t place_of_listed(Board image) const { return *listed_.find(image) - 1; }
 
  private:

@@ -7,7 +7,7 @@ namespace gridmcmc::SCENE {
 namespace {
 
 constexpr int kMostCellsOfWholeBank = 12;
-constexpr std::size_t kAtOnce = 256;
+constexpr std::size_t kAtOnce = kIsWide ? 64 : 256;
 
 void sort_distinct(auto& values) {
   std::ranges::sort(values);

@@ -14,6 +14,7 @@ namespace {
 constexpr std::size_t kKept = 24, kKeptOfWhole = 256, kKeptOfWholeBriefly = 12;
 constexpr std::size_t kStepsOfDraw = 24, kReadingsOfAll = 16384, kFewestReadings = 512;
 constexpr double kMissedOfVague = 0.7;  // nats an example, about as on wholly hidden ones
+constexpr double kOwnShare = 0.7;  // of the error of sizes on a wide grid, by which rules differ
 constexpr std::size_t kFewestWorded = 10;
 constexpr double kLeastListed = 1e-4, kMostOfTail = 4, kEnoughMass = 0.05;
 
@@ -32,6 +33,19 @@ Estimate accepted_weight(const Words& meaning, std::size_t first,
   Estimate total = Estimate::exact(0);
   for_each_accepted(meaning, first, weights.size(), [&](std::size_t i) { total += weights[i]; });
   return total;
+}
+
+// Zero, with this standard error. Rules share it as far as they share their facts.
+Estimate own_error(const Rule& rule, double size) {
+  Estimate sum = Estimate::exact(0);
+  for (const Fact& fact : rule) {
+    Estimate part = Estimate::error(size / std::sqrt(static_cast<double>(rule.size())));
+    const std::uint64_t signs = mix(mix(fact.node) + fact.value);
+    for (std::size_t group = 0; group < kGroups; ++group)
+      part[group] *= signs >> group & 1 ? 1 : -1;
+    sum += part;
+  }
+  return sum;
 }
 
 }  // namespace
@@ -123,6 +137,7 @@ double ScenePosterior::log_unit() const {
 Estimate ScenePosterior::log_likelihood(const Words& meaning, const rules::Drawn& drawn) const {
   if (model().whole_bank()) return Estimate::exact(drawn.log_likelihood(meaning.data()));
   Estimate size = accepted_weight(meaning, 0, study_.bank->weights()), score = Estimate::exact(0);
+  size += Estimate::exact(drawn.unseen_size(meaning.data()));
   for (const Shown& one : study_.shown) {
     if (one.is_certain()) continue;
     const Estimate accepted = accepted_weight(meaning, one.first, one.readings.weights);
@@ -160,6 +175,7 @@ void ScenePosterior::conclude(std::vector<Term> terms, const Sums& sums, Staff& 
       term.mass = log_likelihood(term.meaning, sums.drawn());
       (term.mass += Estimate::of_group(term.group, term.odds).logarithm()) += log_shared;
       term.rule = study_.bank->rule(sums.facts_of(term.drawn));
+      if (kIsWide) term.mass += own_error(term.rule, kOwnShare * sums.drawn().power * study_.drift);
       for (int clause : term.drawn) term.leniencies.push_back(sums.leniency(term.kind, clause));
     }
   });

@@ -197,9 +197,15 @@ bool reaches(const Thing& x, const Thing& y, int steps) {
   if (std::max({x.top - last_row(y), y.top - last_row(x), x.left - last_column(y),
                 y.left - last_column(x)}) >= steps)
     return false;
-  Board near = x.ink;
-  for (; steps; --steps) near = around(near);
-  return bool(near & y.ink);
+  for (int row = x.top; row < last_row(x); ++row) {
+    unsigned near = row_of(x.ink, row);
+    for (int step = 0; step < steps; ++step) near |= near << 1 | near >> 1;
+    for (int other = std::max(row - steps, y.top); other <= row + steps && other < last_row(y);
+         ++other) {
+      if (near & row_of(y.ink, other)) return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace
@@ -268,6 +274,7 @@ const std::map<std::string, Measure>& thing_measures() {
         {"vertical", [](X x) { return x.shape.columns == 1 && x.shape.rows > 1; }},
         {"line", [](X x) { return (x.shape.rows == 1) != (x.shape.columns == 1); }},
         {"diagonal", [](X x) { return direction_of(x) % 2; }},
+        {"straight", [](X x) { return direction_of(x) != 0; }},
         {"tall", [](X x) { return x.shape.rows > x.shape.columns; }},
         {"wide", [](X x) { return x.shape.rows < x.shape.columns; }},
         {"as tall as wide", [](X x) { return x.shape.rows == x.shape.columns; }},
@@ -425,6 +432,11 @@ const std::map<std::string, bool (*)(const Thing&, const Thing&)>& relations() {
        [](X x, X y) {
          return std::abs(x.top - x.bottom - y.top + y.bottom) ==
                 std::abs(x.left - x.right - y.left + y.right);
+       }},
+      {"duplicate",
+       [](X x, X y) {
+         return x.shape.rows == y.shape.rows && x.shape.columns == y.shape.columns &&
+                x.shape.ink == y.shape.ink;
        }},
       {"inside", is_inside},
       {"around", [](X x, X y) { return is_inside(y, x); }},

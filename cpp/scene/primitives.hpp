@@ -1,5 +1,6 @@
 // The built-in measures of a thing or a line, and relations of two objects, by name.
 //
+// A relation is a measure too: the number of objects to which one has it.
 // A test is a measure that is 0 or 1. That of a shape only tells equal shapes from different ones.
 // The language that uses them, with its words and weights, is in Python.
 #pragma once

@@ -107,6 +107,9 @@ class Answers::Viewed {
       case Use::kGreater:
         return test_pairs(meaning,
                           [&](std::size_t x, std::size_t y) { return values[x] > values[y]; });
+      case Use::kLess:
+        return test_pairs(meaning,
+                          [&](std::size_t x, std::size_t y) { return values[x] < values[y]; });
       case Use::kExtremes:
         return pair_extremes(values, meaning);
       case Use::kValues:
@@ -169,6 +172,11 @@ class Answers::Viewed {
     } else if (!lines_.empty()) {
       values.resize(lines_.size());
       std::ranges::transform(lines_, values.begin(), line_measures().at(name));
+    } else if (!things_.empty() && !thing_measures().contains(name)) {
+      values.resize(things_.size());
+      for_each_pair([&, holds = relations().at(name)](std::size_t x, std::size_t y, std::size_t) {
+        values[x] += holds(things_[x], things_[y]);
+      });
     } else if (!things_.empty()) {
       values.resize(things_.size());
       const Measure& measure = thing_measures().at(name);
@@ -212,9 +220,11 @@ class Answers::Viewed {
   template <class Visit>
   void for_each_pair(const Visit& visit) const {
     for (std::size_t i = 0; i < items_.size(); ++i) {
-      for (std::size_t x = starts_[i]; x < starts_[i + 1]; ++x) {
-        for (std::size_t y = starts_[i]; y < starts_[i + 1]; ++y) {
-          if (x != y) visit(x, y, evaluator_.point(i, y - starts_[i], x - starts_[i]), i);
+      const std::size_t first = starts_[i], end = starts_[i + 1], step = evaluator_.point(0, 1);
+      for (std::size_t x = first; x < end; ++x) {
+        for (std::size_t y = first, point = evaluator_.point(i, 0, x - first); y < end;
+             ++y, point += step) {
+          if (x != y) visit(x, y, point);
         }
       }
     }
@@ -222,7 +232,7 @@ class Answers::Viewed {
 
   template <class Holds>
   void test_pairs(Word* meaning, const Holds& holds) const {
-    for_each_pair([&](std::size_t x, std::size_t y, std::size_t point, std::size_t) {
+    for_each_pair([&](std::size_t x, std::size_t y, std::size_t point) {
       set_if(holds(x, y), meaning, point);
     });
   }
@@ -234,7 +244,7 @@ class Answers::Viewed {
           meaning, [&](std::size_t x, std::size_t y) { return holds(things_[x], things_[y]); });
     }
     std::vector<Board> inks;
-    for_each_pair([&](std::size_t x, std::size_t y, std::size_t, std::size_t) {
+    for_each_pair([&](std::size_t x, std::size_t y, std::size_t) {
       inks.insert(inks.end(), {things_[x].ink, things_[y].ink});
     });
     const std::vector<Value> answers = primitive.own(inks);

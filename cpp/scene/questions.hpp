@@ -25,9 +25,10 @@ enum class Use {
   kLike,  // it equals that of the ink `number`, which is a Bitboard
   kMost,  // no thing of the image has more
   kLeast,
-  kTied,      // it equals the `other` measure
-  kSame,      // that of the outer thing equals that, or the `other`, of the inner
-  kGreater,   // the outer one has more
+  kTied,     // it equals the `other` measure
+  kSame,     // that of the outer thing equals that, or the `other`, of the inner
+  kGreater,  // the outer one has more
+  kLess,
   kExtremes,  // the outer one has the least of the image, and the inner the most
   kRelation,  // of the outer thing to the inner
   kValues,    // the set of the measures of the things that pass a test

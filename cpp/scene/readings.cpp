@@ -10,7 +10,32 @@ namespace gridmcmc::SCENE {
 namespace {
 
 constexpr int kMostListedCells = 13;
-constexpr std::size_t kStepsOfChain = 3000;
+constexpr std::size_t kStepsOfChain = 375 * kSide, kGuesses = 100;
+
+// Readings that a chain on a wide grid would be slow to reach: without the specks, and with the ink
+// carried on straight through the hidden cells, from one side or from both.
+std::vector<Board> plain_guesses(const Observed& seen, bool has_noise) {
+  Board ink = seen.ink;
+  for_each_piece(has_noise ? ink : Board{},
+                 [&](const Board& object) { ink ^= ink_count(object) == 1 ? object : Board{}; });
+  std::vector<Board> guesses(4, ink);
+  for (int way = 0; way < 4; ++way) {
+    for (int step = 0; step < kSide; ++step)
+      guesses[way] |= toward(guesses[way], 2 * way) & seen.hidden;
+  }
+  const Board upright = guesses[0] & guesses[2], level = guesses[1] & guesses[3];
+  guesses.insert(guesses.end(), {upright, level, upright | level});
+  return guesses;
+}
+
+Board stroke_within(const Board& cells, Random& random) {
+  Board stroke = one_cell(pick_cell(cells, random));
+  // Few are diagonal, and short ones are likelier.
+  const auto way = static_cast<int>(random.below(4) ? 2 * random.below(4) : random.below(8));
+  for (std::size_t more = 1 + random.below(1 + random.below(kSide)); more; --more)
+    stroke |= toward(stroke, way) & cells;
+  return stroke;
+}
 
 }  // namespace
 
@@ -38,15 +63,20 @@ Readings::Readings(const Observed& example, double noise, const Background& back
 void Readings::explore(const Background& background, std::size_t steps, Random& random,
                        const StopFlag& stop) {
   const Board free = odds > 0 ? background.grid().cells() : seen.hidden;
+  // On a wide grid, the slips that matter are lost among all its cells.
+  const Board inked = kIsWide && seen.ink & free ? seen.ink : free;
+  const std::array suspects{inked, kIsWide ? around(inked) & free : free, inked, free};
   FlatMap<Board, double> known;
   struct Chain {
     Board image;
     double weight;
   };
   const auto step = [&](Chain& chain, bool collects) {
-    const std::size_t how = random.below(8);
-    const Proposal next = how < 4 ? Proposal{chain.image ^ one_cell(pick_cell(free, random))}
-                                  : propose(chain.image, background, random);
+    const std::size_t how = random.below(kIsWide && seen.hidden ? 12 : 8);
+    const Proposal next = how < 4
+                              ? Proposal{chain.image ^ one_cell(pick_cell(suspects[how], random))}
+                          : how < 8 ? propose(chain.image, background, random)
+                                    : Proposal{chain.image ^ stroke_within(seen.hidden, random)};
     if (next.image == chain.image || (odds == 0 && seen.flips(next.image))) return;
     const double* listed = known.find(next.image);
     const double proposed = listed ? *listed : weight(next.image, background);
@@ -58,11 +88,14 @@ void Readings::explore(const Background& background, std::size_t steps, Random& 
   std::array<Chain, kGroups> chains;
   for (Chain& chain : chains) {
     chain = {seen.ink, known[seen.ink] = weight(seen.ink, background)};
-    for (std::size_t guess = 0; guess < steps / 30; ++guess) {
-      const Board image = seen.ink | (background.draw(random) & seen.hidden);
+    const auto guess = [&](const Board& image) {
       const double guessed = known[image] = weight(image, background);
       if (random.uniform() * (chain.weight + guessed) < guessed) chain = {image, guessed};
-    }
+    };
+    if (kIsWide) std::ranges::for_each(plain_guesses(seen, odds > 0), guess);
+    for (std::size_t i = 0; i < kGuesses * (steps / kStepsOfChain) && (!kIsWide || seen.hidden);
+         ++i)
+      guess(seen.ink | (background.draw(random) & seen.hidden));
     for (std::size_t i = 0; i < steps / 2; ++i) step(chain, true);
     stop.check();
   }

@@ -16,6 +16,9 @@ constexpr std::array kBandWeights{1.0, 0.8, 0.8, 0.6, 0.6, 0.4, 0.4, 0.3};
 // thicknesses are equally likely. With the second, most bands stay thin.
 constexpr std::array kEvenness{1.0, 0.15};
 
+// Of strokes: no mirror, left and right, top and bottom, and both, numbered as orientations are.
+constexpr std::array kMirrorsOfStrokes{0.76, 0.1, 0.07, 0.07};
+
 template <class Other, class Ink>
 ShapeOn<Other> on_board(const ShapeOn<Ink>& shape) {
   if constexpr (std::is_same_v<Other, Ink>) {
@@ -177,7 +180,32 @@ double ShapePrior::stretched_chance(const Shape& shape, bool is_object) const {
 }
 
 Shape ShapePrior::draw_strokes(Random& random) const {
-  return on_board<Board>(shapes::draw_strokes(grid_.rows, grid_.columns, random));
+  const auto mirror = static_cast<int>(random.weighted(kMirrorsOfStrokes, 1));
+  Shape shape = on_board<Board>(shapes::draw_strokes(grid_.rows, grid_.columns, random));
+  if (!shape.rows) return {};
+  // The two halves may share a line.
+  if (mirror & kUpDown) shape.rows += shape.rows - static_cast<int>(random.below(2));
+  if (mirror & kLeftRight) shape.columns += shape.columns - static_cast<int>(random.below(2));
+  if (!grid_.holds(shape)) return {};
+  for (int way : {kLeftRight, kUpDown}) shape.ink |= turned(shape, mirror & way).ink;
+  return shape;
+}
+
+double ShapePrior::strokes_chance(const Shape& object) const {
+  int mirrors = 0;
+  for (int way : {kLeftRight, kUpDown}) mirrors |= turned(object, way).ink == object.ink ? way : 0;
+  double total = 0;
+  for (int mirror = 0; mirror < 4; ++mirror) {
+    if (mirror & ~mirrors) continue;
+    Shape half{{},
+               free_lines(object.rows, mirror & kUpDown),
+               free_lines(object.columns, mirror & kLeftRight)};
+    half.ink = object.ink & box(half.rows, half.columns);
+    if (mirror && !is_one_object(half.ink)) continue;
+    total += kMirrorsOfStrokes[mirror] / (1 << ink_count(mirror)) *
+             shapes::strokes_chance(on_board<WideBoard<32>>(half));
+  }
+  return total;
 }
 
 ShapePrior::Traits ShapePrior::traits(const Shape& object) const {
@@ -188,8 +216,7 @@ ShapePrior::Traits ShapePrior::traits(const Shape& object) const {
   auto& [known, found] = recent[key % (1 << 14)];
   if (known != key) {
     const Families* families = familiar_.find(object.ink);
-    known = key, found = {chance(object, true), strokes_chance(on_board<WideBoard<32>>(object)),
-                          families ? *families : 0};
+    known = key, found = {chance(object, true), strokes_chance(object), families ? *families : 0};
   }
   return found;
 }

@@ -49,7 +49,7 @@ class ShapePrior {
   Shape draw(int rows, int columns, bool is_object, Random& random) const;
   double chance(const Shape& shape, bool is_object) const;
 
-  // No ink if they outgrow the grid.
+  // They may be mirrored. No ink if they outgrow the grid.
   Shape draw_strokes(Random& random) const;
   Traits traits(const Shape& object) const;
 
@@ -69,6 +69,7 @@ class ShapePrior {
     Discrete picks;
   };
 
+  double strokes_chance(const Shape& object) const;
   void add_family(const Family& family);
   Shape draw_stretched(int rows, int columns, bool is_object, Random& random) const;
   double stretched_chance(const Shape& shape, bool is_object) const;

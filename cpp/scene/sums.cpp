@@ -10,6 +10,10 @@ namespace {
 constexpr double kMostHabit = 20, kHabit = 0.3, kHabitLasts = 0.7;
 constexpr double kUnseenMoves = 8;
 
+// On a wide grid, an example weighs next to nothing beside a draw. A rule that happens to accept no
+// draw would then seem tiny, so the examples also count as this many draws.
+constexpr double kUnseenDraws = 2;
+
 // Among thousands of readings, some share a rule by chance, and nothing else in the bank follows
 // it yet. So in a search, a reading also stands for the same ink in other places.
 std::vector<double> weights_for_search(const Study& study) {
@@ -43,6 +47,7 @@ Sums::Sums(const Study& study)
     one.is_certain() ? certain.push_back(one.first)
                      : void(drawn_.examples.emplace_back(one.first, weights));
   }
+  if (kIsWide) add_unseen();
   for (Board image : study.lesson.non_members) {
     drawn_.non_members.push_back(64 * bank.words() + refused.size());
     refused.push_back(bank.place_of_listed(image));
@@ -71,6 +76,18 @@ Sums::Sums(const Study& study)
   for (const Kind& kind : study.model->kinds()) add_kind(kind, possible);
 }
 
+void Sums::add_unseen() {
+  const double draws = kUnseenDraws / static_cast<double>(study_.shown.size());
+  for (const Shown& one : study_.shown) {
+    std::vector<double> weights;
+    for (const Estimate& weight : one.readings.weights)
+      weights.push_back((one.is_certain() ? 1 : weight[kAll]) * draws /
+                        study_.bank->draws_per_weight(one.first + weights.size()));
+    one.is_certain() ? void(drawn_.unseen += weights[0])
+                     : void(drawn_.unseen_by_example.emplace_back(one.first, weights));
+  }
+}
+
 double Sums::habit_share(double odds) const {
   if (odds == 0) return 0;
   const double lasting = std::pow(kHabitLasts, static_cast<double>(study_.taught) - 4);
@@ -85,12 +102,13 @@ void Sums::add_kind(const Kind& kind, std::span<const int> possible) {
     const double odds = kind.odds[node];
     if (node == kind.head) clauses[clause] = {meanings_[clause], 1}, heads.push_back(clause);
     if (odds == 0) continue;
-    // Having either clause has the odds of the question.
+    // Having either clause has the odds of the question, and having only the habit its share of
+    // them.
     const double of_habit = meanings_[clause + 1] ? odds * habit_share(odds) : 0;
-    clauses[clause] = {meanings_[clause], odds - of_habit}, optional.push_back(clause);
+    clauses[clause] = {meanings_[clause], (odds - of_habit) / (1 + of_habit)};
+    optional.push_back(clause);
     if (of_habit > 0)
-      clauses[clause + 1] = {meanings_[clause + 1], of_habit / (1 + odds - of_habit)},
-                       optional.push_back(clause + 1);
+      clauses[clause + 1] = {meanings_[clause + 1], of_habit}, optional.push_back(clause + 1);
   }
 }
 

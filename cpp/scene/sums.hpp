@@ -18,6 +18,7 @@ class Sums {
   // A sum for each group, whose odds include the chance that no other question is asked.
   std::vector<Term> run(std::size_t keep, Random& random, Staff& staff) const;
 
+  const std::vector<int>& heads(std::size_t kind) const { return by_kind_[kind].heads; }
   rules::Conjunction facts_of(rules::Conjunction clauses) const;
   double odds(std::size_t kind, int clause) const { return by_kind_[kind].clauses[clause].odds; }
   // The chance that an image may fail this clause and still belong.
@@ -35,6 +36,7 @@ class Sums {
   };
 
   void add_kind(const Kind& kind, std::span<const int> possible);
+  void add_unseen();
   double habit_share(double odds) const;
 
   const Study& study_;

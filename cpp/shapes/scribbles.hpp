@@ -12,6 +12,7 @@ struct Hand {
   bool slants, branches;
   bool repeats = false;  // its first two strokes
   Finish finish = kAsDrawn;
+  bool keeps_clear = false;  // of all but the ink that it has just drawn
 };
 
 // Each stroke starts where the last ended, or branches off.
@@ -30,6 +31,7 @@ Board scribble(const Hand& hand, Random& random) {
     for (std::size_t step = 0; step < length; ++step) {
       const Board next = toward(pen, static_cast<int>(direction));
       if (!next || blocks(ink | next)) break;
+      if (hand.keeps_clear && (next & ink || around(next) & ink & ~beside(pen))) break;
       ink |= pen = next;
     }
   }

@@ -47,8 +47,6 @@ Bitboard draw_fill(int rows, int columns, Random& random) {
   return ink;
 }
 
-int free_lines(int lines, bool is_mirrored) { return is_mirrored ? (lines + 1) / 2 : lines; }
-
 // Those of a box, which has a cut at each side even where its rim is blank.
 Cuts cuts_within(Bitboard ink, int rows, int columns) {
   const Cuts cuts = cuts_of(ink);

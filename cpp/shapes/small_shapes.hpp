@@ -16,6 +16,8 @@ namespace gridmcmc::shapes {
 template <class Value, int side = kMaxSide>
 using ByBox = std::array<std::array<Value, side + 1>, side + 1>;
 
+inline int free_lines(int lines, bool is_mirrored) { return is_mirrored ? (lines + 1) / 2 : lines; }
+
 // Whether no two neighbouring rows or columns are equal.
 bool is_skeleton(const Shape& shape);
 

@@ -6,15 +6,23 @@
 namespace gridmcmc::shapes {
 namespace {
 
-constexpr std::array kHands{Hand{7, 12, false, false},
-                            Hand{7, 12, true, false},
-                            Hand{12, 12, false, true},
-                            Hand{24, 4, false, false},
-                            Hand{24, 3, true, true},
-                            Hand{16, 4, true, false, true},
-                            Hand{12, 4, true, true, false, Hand::kFilled},
-                            Hand{8, 6, true, true, false, Hand::kOutlined}};
-constexpr int kDrawingsOfHand = 600;
+constexpr Hand winding(std::size_t most_strokes, std::size_t longest, bool slants, bool branches) {
+  return {most_strokes, longest, slants, branches, false, Hand::kAsDrawn, true};
+}
+
+constexpr std::array kHands{Hand{10, 14, false, false},
+                            Hand{8, 12, true, false},
+                            Hand{20, 12, false, true},
+                            winding(80, 6, false, false),
+                            winding(120, 3, false, false),
+                            winding(100, 4, true, false),
+                            winding(80, 6, false, true),
+                            winding(100, 4, true, true),
+                            Hand{24, 4, true, false, true},
+                            Hand{16, 5, true, true, false, Hand::kFilled},
+                            Hand{60, 2, true, true, false, Hand::kFilled},
+                            Hand{12, 6, true, true, false, Hand::kOutlined}};
+constexpr int kDrawingsOfHand = 300;
 using ByHand = std::array<float, kHands.size()>;
 
 // Rows of cells that wrap around, with room above and below.

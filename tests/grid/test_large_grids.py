@@ -383,3 +383,11 @@ def test_json_holds_large_images(capsys):
     printed = run_json(capsys, "sample", "--model", "pixel", "--examples", *examples.texts())
     assert printed["examples"] == examples.texts()
     assert np.array(printed["cell_probabilities"]) == pytest.approx(means(examples))
+
+
+@pytest.mark.parametrize("sides", [(12, 9), (16, 16), (3, 25)])
+def test_a_stimulus_of_nested_lists_is_one_image(sides, tmp_path):
+    images = [np.eye(*sides, k, dtype=int).tolist() for k in range(4)]
+    (tmp_path / "stimuli.json").write_text(json.dumps({"diagonals": images}))
+    concept = gridmcmc.Stimuli.load(tmp_path / "stimuli.json")["diagonals"]
+    assert np.asarray([*concept.learn, *concept.test]).tolist() == images

@@ -12,6 +12,7 @@ from scipy.special import logsumexp
 
 import gridmcmc
 from gridmcmc import _core
+from gridmcmc.grid.images.boards import bits_of
 from gridmcmc.grid.images.image import Grid, Images
 from gridmcmc.grid.models.scene.language import OwnWords
 from gridmcmc.grid.models.scene.naming import rule_name
@@ -21,6 +22,7 @@ from gridmcmc.grid.models.scene.weighed import standard_error
 from support import goodness_of_fit
 
 RULES_ALONE = gridmcmc.SceneModel(shares={"figure": 0})
+CLOSER = gridmcmc.SceneModel(shares={"figure": 0}, effort=4)
 
 
 def objects(image):
@@ -73,25 +75,30 @@ TRUTHS = {
 ODDS = np.linspace(0.05, 0.8, len(TRUTHS))
 
 
+def asked_nodes(side):
+    """The questions of a board, and the node of each truth."""
+    questions = Questions(OwnWords([], [], []), side)
+    names = {
+        rule_name(questions, [(node, 1, [(2, 2)])]).replace("#,", ".#,"): node
+        for node in np.flatnonzero(questions.kinds[0][1]).tolist()
+    }
+    return questions, [names[name] for name in TRUTHS]
+
+
 @cache
 def small_language(rows, columns):
-    questions = Questions(OwnWords([], [], []), 8)
+    grid = Grid(rows, columns)
+    questions, nodes = asked_nodes(grid.stride)
     odds = np.zeros(len(questions.nodes))
-    for node in np.flatnonzero(questions.kinds[0][1]).tolist():
-        if (name := rule_name(questions, [(node, 1, [(2, 2)])]).replace("#,", ".#,")) in TRUTHS:
-            odds[node] = ODDS[list(TRUTHS).index(name)]
-    assert np.count_nonzero(odds) == len(TRUTHS)
-    rest = familiar_shapes(Grid(rows, columns)), None, 2, None
-    return _core.SceneModel(
-        rows, columns, questions.vocabularies, questions.nodes, [(-1, odds)], *rest
-    )
+    odds[nodes] = ODDS
+    rest = [(-1, odds)], familiar_shapes(grid), None, 2, None
+    return _core.scene_models[grid.stride](*grid, questions.vocabularies, questions.nodes, *rest)
 
 
 @cache
 def all_images(rows, columns):
     cells = np.reshape([*itertools.product((0, 1), repeat=rows * columns)], (-1, rows, columns))
-    places = 1 << 8 * np.arange(rows)[:, None] + np.arange(columns)
-    return cells, Images.from_bits(Grid(rows, columns), (cells * places).sum((1, 2)))
+    return cells, Images.from_bits(Grid(rows, columns), bits_of(cells > 0))
 
 
 @cache
@@ -136,15 +143,19 @@ ON_4X4 = [
     ["1000/0000/0111/0010", "0001/0000/1100/1100", "0100/0001/0001/0011"],
     ["1???/0?0?/??1?/????", "1010/1010/0000/0000", "??0?/0000/1??1/?00?"],
 ]
+ON_2X9 = [
+    ["110000110/000000000", "000100000/000000010", "100010000/100010000", "000000111/111000000"],
+    ["111101111/100101001", "010000010/111000111", "001111100/001000100"],
+]
 
 
 @pytest.mark.parametrize("noise", [0, 0.05])
 @pytest.mark.parametrize(
-    "examples", [*ON_3X4, *(pytest.param(x, marks=pytest.mark.long) for x in ON_4X4)]
+    "examples", [*ON_3X4, *(pytest.param(x, marks=pytest.mark.long) for x in ON_4X4 + ON_2X9)]
 )
 @pytest.mark.slow
 def test_the_evidence_is_the_sum_over_all_rules_within_its_error(examples, noise):
-    """On 3x4 all images are listed. On 4x4 the sizes of rules are estimated, as on any grid."""
+    """On 3x4 all images are listed. On 4x4, and on a wide board, sizes are estimated."""
     shown, truth = gridmcmc.read_images(examples), true_log_evidence(examples, noise)
     core, lesson = small_language(*shown[0].grid), [(image.bits, image.hidden) for image in shown]
     runs = [
@@ -209,7 +220,7 @@ def test_many_hidden_cells_are_summed_within_the_error():
     whole = RULES_ALONE.log_evidence(image, 0)
     halves = [RULES_ALONE.log_evidence(image.replace("?", cell, 1), 0) for cell in "01"]
     assert image.count("?") == 13
-    wider = RULES_ALONE.log_evidence(image.replace("0", "?", 2), 0)
+    wider = CLOSER.log_evidence(image.replace("0", "?", 2), 0)
     parts = [f"{a}{image[1:12]}{b}{image[13:]}" for a in "01" for b in "01"]
     assert whole == pytest.approx(logsumexp(halves))
     assert abs(wider - logsumexp([RULES_ALONE.log_evidence(x, 0) for x in parts])) < 0.05
@@ -229,9 +240,9 @@ def test_the_chances_of_the_next_image_sum_to_one_and_match_its_draws():
 @pytest.mark.slow
 def test_a_non_member_takes_away_the_mass_that_accepts_it():
     examples = ["101/000/000", "000/100/001", "010/000/010"]
-    before = gridmcmc.infer(examples, model=RULES_ALONE)
+    before = gridmcmc.infer(examples, model=CLOSER)
     for image in ("110/000/001", "100/000/000", "100/000/100"):
-        after = gridmcmc.infer(examples, model=RULES_ALONE, non_members=image)
+        after = gridmcmc.infer(examples, model=CLOSER, non_members=image)
         assert math.exp(after.log_evidence - before.log_evidence) == pytest.approx(
             1 - before.membership(image)[0], abs=0.05
         )

@@ -283,6 +283,10 @@ class Model:
     def _inner_models(self) -> Sequence["Model"]:
         return ()
 
+    def _notices(self, grid: Grid) -> list[str]:
+        """What a user should know of the model on this grid."""
+        return [*{text: 0 for inner in self._inner_models() for text in inner._notices(grid)}]
+
     def _parts_for_small_grids(self) -> Sequence["Model"]:
         """Those that take no grid over 8x8: the model itself, or some that it is made of."""
         return [part for inner in self._inner_models() for part in inner._parts_for_small_grids()]

@@ -216,6 +216,7 @@ def complete(
     found: list[list[float] | None] = []
     methods: set[str] = set()
     notices = [] if any(asked.hidden) else [notify("No cell is hidden. Mark such cells with ?.")]
+    notices += map(notify, chosen._notices(asked[0].grid))
 
     def solve(image: Image, shown: Images, used: Settings) -> list[float] | None:
         chances = chosen.ink_chances(image, shown, used)

@@ -29,7 +29,7 @@ from gridmcmc.options import Progress
 
 WORSE_THAN_CELLS = "worse than independent cells"
 _LEAST_TYPICAL = 0.32
-_MOST_ERROR = 1.0  # for each example
+_MOST_ERROR = 1 / 64  # for each example, and each cell of the board that holds it
 
 
 def infer(
@@ -102,7 +102,7 @@ def infer(
     )
     settings = replace(settings, non_members=read_non_members(non_members, images[0].grid, model))
     started = time.perf_counter()
-    notices = []
+    notices = [*map(notify, model._notices(images[0].grid))]
 
     def find(used: Settings) -> Findings:
         return checked_findings(model, model.findings(images, used), images, used)
@@ -123,7 +123,7 @@ def infer(
         notices.append(notify(warning))
     if (gap := findings.diagnostics.log_evidence_gap or 0.0) >= accuracy.NEGLIGIBLE:
         notices.append(notify(_unfinished(model.name, gap)))
-    notices += map(notify, _doubts_of_rule(findings.diagnostics, len(images)))
+    notices += map(notify, _doubts_of_rule(findings.diagnostics, images))
     if not findings.models and (shortfall := _shortfall(findings, model, images, settings)):
         notices.append(shortfall)
     posterior = Posterior(
@@ -141,7 +141,7 @@ def infer(
     return posterior
 
 
-def _doubts_of_rule(facts: Diagnostics, examples: int) -> list[str]:
+def _doubts_of_rule(facts: Diagnostics, examples: Images) -> list[str]:
     doubts = []
     if facts.typicality is not None and facts.typicality < _LEAST_TYPICAL:
         doubts.append(
@@ -150,7 +150,8 @@ def _doubts_of_rule(facts: Diagnostics, examples: int) -> list[str]:
             "The masses only compare the concepts that the model has. Give more examples, some "
             "non-members with --not, or a primitive of your own."
         )
-    if facts.chains is None and (facts.log_evidence_error or 0) > _MOST_ERROR * examples:
+    most_error = _MOST_ERROR * len(examples) * examples[0].grid.stride ** 2
+    if facts.chains is None and (facts.log_evidence_error or 0) > most_error:
         doubts.append(
             f"The log evidence has an error of {facts.log_evidence_error:.1f}, so the concepts' "
             "masses are rough. Under the scene model, a higher `effort` lowers it."

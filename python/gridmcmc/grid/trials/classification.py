@@ -220,7 +220,7 @@ def classify(
         raise InputError("a network takes no non-members. Use --method exact or mcmc.")
     read_out = replace(read_out, settings=replace(read_out.settings, non_members=refused))
     started = time.perf_counter()
-    notices = []
+    notices = [*map(notify, read_out.model._notices(shown[0].grid))]
     answer = read_out.answer(shown, offered)
     if answer.probabilities is None:
         zero = f"Under the {read_out.model.name} model, every query has zero probability."

@@ -17,7 +17,7 @@ from gridmcmc.files.names import plain_name
 from gridmcmc.files.schema import Schema
 from gridmcmc.files.storage import checked_path, opened
 from gridmcmc.files.text import parse_json, read_bytes
-from gridmcmc.grid.images.image import Image, Images, refuse_hidden
+from gridmcmc.grid.images.image import MAX_SIDE, Image, Images, refuse_hidden
 from gridmcmc.grid.images.reading.columns import IMAGE, NO_NON_MEMBERS
 from gridmcmc.grid.images.reading.sources import read_images, stored_images
 from gridmcmc.grid.images.reading.text import RETYPE, parse_images
@@ -191,7 +191,10 @@ def _image(value: object) -> Image:
     elif kinds == {str}:  # read_images could take these for the names of files
         images = parse_images("/".join(map("".join, rows)))
     elif isinstance(value, list) and kinds and kinds <= {int, float, bool, type(None)}:
-        images = read_images(value)
+        sides = len(rows), len(rows[0])  # it is one image, even if its rows could be flat ones
+        images = read_images(
+            value, grid=sides if 2 <= min(sides) <= max(sides) <= MAX_SIDE else None
+        )
     if len(images) != 1:
         raise InputError(f"{brief(value)} is not one image. Write one, such as 010/111/010.")
     return images[0]

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
+import numpy as np
+
 from gridmcmc.grid.images.image import MAX_SIDE, SMALL_SIDE
 from gridmcmc.grid.models.stamps import stamp_bits
 
@@ -34,9 +36,8 @@ def at(row: int, column: int) -> int:
 
 def with_stride(shape: int, stride: int) -> int:
     """As the bits of an image, on a grid that has this stride and holds the shape."""
-    rows = memoryview(shape.to_bytes(MAX_SIDE**2 // 8, "little"))
-    narrowed = rows.cast({8: "B", 16: "H", 32: "I"}[stride])[:: MAX_SIDE // stride]
-    return int.from_bytes(narrowed.tobytes(), "little")
+    rows = np.frombuffer(shape.to_bytes(MAX_SIDE**2 // 8, "little"), f"u{stride // 8}")
+    return int.from_bytes(rows[:: MAX_SIDE // stride].tobytes(), "little")
 
 
 @cache

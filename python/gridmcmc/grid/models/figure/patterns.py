@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from gridmcmc.grid.images.image import MAX_SIDE, SMALL_SIDE, Grid
 from gridmcmc.grid.models.figure.ensemble import Ensemble
-from gridmcmc.grid.models.figure.families import at, block
+from gridmcmc.grid.models.figure.families import at, block, with_stride
 
 INDEPENDENT = "independent cells"
 
@@ -23,7 +23,7 @@ DENSITIES = {
     "dense": (0, 0, 0, 2, 1),
 }
 _DENSITY_WORDS = {"any": "", "sparse": "sparse ", "half": "", "dense": "dense "}
-_BITS = {MAX_SIDE * r + c: at(r, c) for r in range(SMALL_SIDE) for c in range(SMALL_SIDE)}
+_BITS = {MAX_SIDE * r + c: 1 << bit for bit in range(64) for r, c in [divmod(bit, SMALL_SIDE)]}
 
 
 @dataclass(frozen=True)
@@ -72,8 +72,12 @@ class Crossings:
         return [picked for count in counts for picked in itertools.combinations(lines, count)]
 
     def boards(self) -> list[Boards]:
-        rows = [block(1, self.width) * at(row, 0) for row in range(self.height)]
-        columns = [block(self.height, 1) << column for column in range(self.width)]
+        rows = [
+            with_stride(block(1, self.width) * at(row, 0), SMALL_SIDE) for row in range(self.height)
+        ]
+        columns = [
+            with_stride(block(self.height, 1), SMALL_SIDE) << column for column in range(self.width)
+        ]
         return [
             ([line & ~ink for line in others], ink)
             for lines, others in ((rows, columns), (columns, rows))

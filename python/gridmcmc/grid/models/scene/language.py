@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
+from gridmcmc.grid.images.image import SMALL_SIDE
 from gridmcmc.grid.models.scene import vocabulary as words
 from gridmcmc.grid.models.scene.vocabulary import Use, Word
 from gridmcmc.rules.language import Language
@@ -104,16 +105,22 @@ class OwnWords(NamedTuple):
 
 
 def of_objects(own: OwnWords, side: int) -> Grammar:
-    grammar = _of_things(View.OBJECTS, 12, "object", words.ROLES, [*words.MEASURES, *own.measures])
+    is_wide = side > SMALL_SIDE
+    measures = [*words.MEASURES, *words.WIDE_MEASURES * is_wide, *own.measures]
+    grammar = _of_things(View.OBJECTS, 12, "object", words.ROLES, measures)
     grammar.add_claims("Noun", "Property", every=0.7, some=1)
     called = [test._replace(text=f"object that {test.text}") for test in own.tests]
-    grammar.add_words("Noun", [*words.NOUNS, *called])
-    grammar.add_words("Test", [*words.TESTS, *own.tests])
+    grammar.add_words("Noun", [*words.NOUNS, *words.WIDE_NOUNS * is_wide, *called])
+    grammar.add_words(
+        "Test", [*words.TESTS, *words.as_tests(words.WIDE_NOUNS * is_wide), *own.tests]
+    )
     grammar.add("Property", SAME, "Bound", weight=2)
     grammar.add_words("Bound", words.bounds(side))
     grammar.add("Property", SOME, "Relation", weight=4, text="another", others=True)
     grammar.add("Property", EVERY, "Relation", weight=4, text="every other", others=True)
-    grammar.add_words("Relation", [*words.RELATIONS, *own.relations])
+    grammar.add_words(
+        "Relation", [*words.RELATIONS, *words.WIDE_RELATIONS * is_wide, *own.relations]
+    )
     grammar.add(WHETHER, EVERY, "Ordered", weight=3)
     grammar.add("Ordered", EVERY, "If order", others=True)
     grammar.add("If order", implies, "Order", "Relation")

@@ -10,10 +10,11 @@ import numpy as np
 from gridmcmc import _core
 from gridmcmc.errors import InputError, brief
 from gridmcmc.grid.images.boards import cells_of
-from gridmcmc.grid.images.image import Grid, Image, Images
+from gridmcmc.grid.images.image import Grid, Image, Images, is_small
 from gridmcmc.grid.models import accuracy
 from gridmcmc.grid.models.core_calls import core_errors, observed
 from gridmcmc.grid.models.figure.model import FigureModel
+from gridmcmc.grid.models.figure.patterns_alone import LEFT_OUT, PatternsAlone
 from gridmcmc.grid.models.findings import Concept, Findings, LogEstimate, ModelShare
 from gridmcmc.grid.models.mixture import Mixture
 from gridmcmc.grid.models.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, Model, child_seed
@@ -23,7 +24,7 @@ from gridmcmc.grid.models.scene.naming import rule_name
 from gridmcmc.grid.models.scene.own_words import checked_background, checked_primitives
 from gridmcmc.grid.models.scene.tables import Tables, tables_for
 from gridmcmc.grid.models.scene.typicality import DRAWS, typicality
-from gridmcmc.grid.models.scene.weighed import Weighed, standard_error
+from gridmcmc.grid.models.scene.weighed import Weighed, mean_of_runs, standard_error
 from gridmcmc.grid.models.settings import Settings
 from gridmcmc.options import one_of, real_number, require, whole_number
 from gridmcmc.stats.arrays import Floats
@@ -34,6 +35,8 @@ SHARES = {"figure": 1.0, "stretched": 10.0, "rules": 10.0}
 # Each of the core's kinds of rule is this much of a part. The third is a shape in any orientation.
 _KINDS = {"rules": [1.0, 0.0, 0.0], "stretched": [0.0, 0.6, 0.4]}
 _MOST_CONCEPTS = 1000
+# On a grid over 8x8, one run can settle on one way to fill the cells, and be sure of it.
+_RUNS_OF_COMPLETION = 4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +50,7 @@ class SceneModel(Model):
             or by name. One of a single object may also give a whole number.
         background: A function that takes the list of an image's objects, and returns a weight. It
             multiplies the image's chance before any rule.
-        figure: The `FigureModel` that is the first part.
+        figure: The `FigureModel` that is the first part. Over 8x8, only its patterns count.
         shares: Changes to the prior weights of "figure", "stretched" and "rules".
         effort: Multiplies the work of estimating sizes. More of it lowers the errors.
 
@@ -111,7 +114,7 @@ class SceneModel(Model):
         grid, tables = examples[0].grid, self._tables(examples[0].grid, settings)
         learnt = self._learn(examples, settings)
         figure = (
-            self.figure.findings(examples, settings)
+            self._figure_on(grid).findings(examples, settings)
             if self.shares["figure"]
             else accuracy.findings_of(LogEstimate(-math.inf))
         )
@@ -160,9 +163,11 @@ class SceneModel(Model):
         is_figure = rng.random(count) < weighed.shares[0, -1]
         bits, figures = np.zeros(count, object), int(is_figure.sum())
         if figures:
-            bits[is_figure] = self.figure.draw_from(
-                examples, None, figures, replace(settings, seed=child_seed(rng))
-            ).bits
+            bits[is_figure] = (
+                self._figure_on(grid)
+                .draw_from(examples, None, figures, replace(settings, seed=child_seed(rng)))
+                .bits
+            )
         with core_errors():
             work = self._tables(grid, settings).threads(settings), settings.report_solving
             bits[~is_figure] = learnt.draw(count - figures, child_seed(rng), *work)
@@ -174,11 +179,22 @@ class SceneModel(Model):
         learnt, weighed = self._posterior(examples, findings, settings)
         work = self._tables(examples[0].grid, settings).threads(settings), settings.report_solving
         return weighed.averaged(
-            lambda: self.figure.memberships(images, examples, None, settings),
+            lambda: self._figure_on(images[0].grid).memberships(images, examples, None, settings),
             learnt.memberships(images.bits, *work),
         )
 
     def ink_chances(self, image: Image, examples: Images, settings: Settings) -> list[float] | None:
+        if is_small(image.grid) or not examples:
+            return self._ink_chances(image, examples, settings)
+        rng = np.random.default_rng(settings.seed)
+        seeds = (replace(settings, seed=child_seed(rng)) for _ in range(_RUNS_OF_COMPLETION))
+        runs = [self._ink_chances(image, examples, one) for one in seeds]
+        found = [run for run in runs if run is not None]
+        return [*map(mean_of_runs, zip(*found, strict=True))] if found else None
+
+    def _ink_chances(
+        self, image: Image, examples: Images, settings: Settings
+    ) -> list[float] | None:
         shown = Images((*examples, image))
         learnt = self._learn(shown, settings, is_brief=not examples)
         [figure] = self._of_figure([shown], settings)
@@ -189,25 +205,27 @@ class SceneModel(Model):
         is_hidden = cells_of([image.hidden], image.grid)[0] > 0
         is_ink = cells_of(clean, image.grid)[:, is_hidden].T > 0
         chances = np.where(is_ink, 1 - settings.noise, settings.noise) @ weights
-        return weighed.averaged(lambda: self.figure.ink_chances(image, examples, settings), chances)
+        return weighed.averaged(
+            lambda: self._figure_on(image.grid).ink_chances(image, examples, settings), chances
+        )
 
     def draw_concepts(
         self, grid: Grid, count: int, images_each: int, seed: int
     ) -> list[tuple[str, Images]]:
-        drawn = self._mixture.draw_concepts(grid, count, images_each, seed)
+        drawn = self._mixture(self._figure_on(grid)).draw_concepts(grid, count, images_each, seed)
         return [(name.partition(": ")[2], images) for name, images in drawn]
 
     def parameters(self, grid: Grid) -> Mapping[str, Parameter]:
-        return self._mixture.parameters(grid)
+        return self._mixture(self._figure_on(grid)).parameters(grid)
 
     def with_parameters(self, values: Values) -> "SceneModel":
-        changed = self._mixture.with_parameters(values)
+        changed = self._mixture(self.figure).with_parameters(values)
         return replace(self, figure=changed.models["figure"], shares=changed.weights)
 
     def linear_form(
         self, sets: Sequence[Images], free: Sequence[str], settings: Settings
     ) -> LinearForm | None:
-        return self._mixture.linear_form(sets, free, settings)
+        return self._mixture(self._figure_on(sets[0][0].grid)).linear_form(sets, free, settings)
 
     def _log_predictives(
         self, examples: Images, queries: Images, findings: Findings | None, settings: Settings
@@ -225,11 +243,22 @@ class SceneModel(Model):
             for pair in zip(figures, np.split(rules, len(queries)), strict=True)
         ]
 
-    @property
-    def _mixture(self) -> Mixture:
+    def _notices(self, grid: Grid) -> list[str]:
+        if is_small(grid) or not self.shares["figure"]:
+            return []
+        return [
+            "On a grid over 8x8, the scene model has its rules, its stretched shapes and the "
+            f"figure model's patterns. These kinds of figure are left out: {', '.join(LEFT_OUT)}."
+        ]
+
+    def _figure_on(self, grid: Grid) -> Model:
+        figure: FigureModel = self.figure
+        return figure if is_small(grid) else PatternsAlone(figure)
+
+    def _mixture(self, figure: Model) -> Mixture:
         """The same model, but that its parts' errors would seem independent."""
         return Mixture(
-            {"figure": self.figure, **{part: _Part(self, part) for part in _KINDS}}, self.shares
+            {"figure": figure, **{part: _Part(self, part) for part in _KINDS}}, self.shares
         )
 
     @property
@@ -246,7 +275,7 @@ class SceneModel(Model):
 
     def _of_figure(self, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
         return (
-            self.figure.log_evidences(sets, settings)
+            self._figure_on(sets[0][0].grid).log_evidences(sets, settings)
             if self.shares["figure"]
             else [LogEstimate(-math.inf)] * len(sets)
         )

@@ -12,9 +12,8 @@ from gridmcmc.grid.models.stamps import stamp_bits
 class Use(IntEnum):
     """What a primitive does with its measure, as in the core."""
 
-    ENGINE, AT_LEAST, EQUALS, LIKE, MOST, LEAST, TIED, SAME, GREATER, EXTREMES, RELATION, VALUES = (
-        range(12)
-    )
+    ENGINE, AT_LEAST, EQUALS, LIKE, MOST, LEAST, TIED = range(7)
+    SAME, GREATER, LESS, EXTREMES, RELATION, VALUES = range(7, 13)
 
 
 class Word(NamedTuple):
@@ -41,8 +40,8 @@ def _like(text: str, weight: float, picture: str, measure: str = "turned skeleto
     return Word(text, weight, measure, Use.LIKE, stamp_bits(picture))
 
 
-_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
-_ORDINALS += tuple(f"{n}th" for n in range(9, 17))
+_ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]
+_ORDINALS += [f"{n}th" for n in range(9, 17)]
 _SIDES = ("top", "bottom", "left", "right")
 _WAYS = {"up": "upward", "down": "downward", "left": "to the left", "right": "to the right"}
 
@@ -68,9 +67,14 @@ ROLES = [
     Word("rightmost", 1, "right", Use.LEAST),
 ]
 
+
+def as_tests(nouns: Iterable[Word]) -> list[Word]:
+    return [noun._replace(text=f"is a {noun.text}", weight=2 * noun.weight) for noun in nouns]
+
+
 # Of an object, or of all ink as one figure.
 TESTS = [
-    *(noun._replace(text=f"is a {noun.text}", weight=2 * noun.weight) for noun in NOUNS),
+    *as_tests(NOUNS),
     _like("is a small plus", 2, ".#./###/.#.", "shape"),
     _like("is a triangle", 1, "#../##./###", "turned outline"),
     _like("is a pyramid", 1, "..#../.###./#####", "turned outline"),
@@ -142,9 +146,14 @@ def bounds(side: int) -> list[Word]:
         *_bounds("is {} cells wide", 1, "width", _steps(2, side)),
         *_bounds("is {} cells long", 1, "length", _steps(3, side - 1)),
         *_bounds("is {} cells each way", 1, "breadth", _steps(2, side - 2)),
-        *_bounds("has {} loose ends", 0.5, "ends", range(2, 6)),
-        *_bounds("has {} holes", 0.5, "holes", [2, 3]),
-        *_bounds("has {} corners", 0.5, "corners", [6, 7, 9, 12]),
+        *_bounds("has {} loose ends", 0.5, "ends", _steps(2, side * 2 // 3)),
+        *_bounds("has {} holes", 0.5, "holes", _steps(2, side // 2 - 1)),
+        *_bounds(
+            "has {} corners",
+            0.5,
+            "corners",
+            [n for n in (6, 7, 9, 12, 16, 22, 30, 40) if n <= 1.5 * side],
+        ),
     ]
 
 
@@ -239,6 +248,29 @@ RELATIONS = [
         ("is crosswise to {}", 1, "crosswise"),
     ),
 ]
+
+# Of objects on a grid of over 8x8, which has room for groups. Most count the objects in a relation.
+WIDE_NOUNS = [
+    Word("straight stroke", 1, "straight"),
+    Word("unique shape", 2, "duplicate", Use.EQUALS, 0),
+    Word("container", 2, "around"),
+    Word("contained object", 2, "inside"),
+]
+WIDE_MEASURES = _words(
+    Use.VALUES,
+    ("has {} duplicate(s)", 3, "duplicate"),
+    ("has {} object(s) inside it", 3, "around"),
+    ("has {} object(s) around it", 1, "inside"),
+    ("has {} neighbour(s)", 1, "near"),
+    ("has {} object(s) level with it", 0.5, "level"),
+    ("has {} object(s) centred above or below it", 0.5, "in line"),
+)
+WIDE_RELATIONS = _words(
+    Use.LESS,
+    ("is smaller than {}", 2, "size"),
+    ("is shorter than {}", 1, "height"),
+    ("is narrower than {}", 1, "width"),
+)
 
 LINE_ROLES = _words(
     Use.AT_LEAST, ("first", 2, "first"), ("last", 2, "last"), ("middle", 1, "middle")

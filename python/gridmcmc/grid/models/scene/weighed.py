@@ -4,7 +4,8 @@ Along its last axis, an array from the core has an estimate without each group, 
 """
 
 import math
-from collections.abc import Callable
+import statistics
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -28,6 +29,14 @@ def _chance(estimates: Floats, bound: float = 0.0) -> Approximate:
     return Approximate(
         value, [max(value - bound, 0), min(value + bound, 1)], standard_error(estimates)
     )
+
+
+def mean_of_runs(chances: Sequence[float]) -> Approximate:
+    """Of independent estimates. Its error is from their spread, and from their own errors."""
+    known = [*map(accuracy.approximate, chances)]
+    value, low, high, squares = np.mean([(x, x.low, x.high, x.standard_error**2) for x in known], 0)
+    spread = statistics.variance(map(float, known))
+    return Approximate(value, [low, high], math.sqrt(max(spread, squares) / len(known)))
 
 
 class Weighed:
