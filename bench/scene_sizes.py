@@ -24,14 +24,12 @@ SCENES = [rule for rule in RULES if rule.size == 8]
 
 
 def image(rule, side, rng):
-    """A scene of 8x8 in each square of 10x10 that fits, so that objects grow with the cells."""
+    """A scene of 8x8 in each square of 16x16, so that the objects grow with the cells."""
     if side == 8:
         return rule.draw(rng)
-    cells, tiles = np.zeros((side, side), int), side // 10
-    for row, column in np.ndindex(tiles, tiles):
-        top, left = np.multiply((row, column), side // tiles) + rng.integers(
-            side // tiles - 8, size=2
-        )
+    cells = np.zeros((side, side), int)
+    for square in np.ndindex(side // 16, side // 16):
+        top, left = 16 * np.array(square) + rng.integers(8, size=2)
         cells[top : top + 8, left : left + 8] = rule.draw(rng)
     return cells
 

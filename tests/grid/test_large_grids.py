@@ -389,5 +389,5 @@ def test_json_holds_large_images(capsys):
 def test_a_stimulus_of_nested_lists_is_one_image(sides, tmp_path):
     images = [np.eye(*sides, k, dtype=int).tolist() for k in range(4)]
     (tmp_path / "stimuli.json").write_text(json.dumps({"diagonals": images}))
-    concept = gridmcmc.Stimuli.load(tmp_path / "stimuli.json")["diagonals"]
+    concept = g.Stimuli.load(tmp_path / "stimuli.json")["diagonals"]
     assert np.asarray([*concept.learn, *concept.test]).tolist() == images

@@ -22,7 +22,7 @@ from gridmcmc.grid.models.scene.weighed import standard_error
 from support import goodness_of_fit
 
 RULES_ALONE = gridmcmc.SceneModel(shares={"figure": 0})
-CLOSER = gridmcmc.SceneModel(shares={"figure": 0}, effort=4)
+CLOSER = gridmcmc.SceneModel(shares={"figure": 0}, effort=8)
 
 
 def objects(image):
