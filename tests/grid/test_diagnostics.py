@@ -1,11 +1,18 @@
 import math
 
-import arviz
 import numpy as np
 import pytest
 
 from gridmcmc import InputError, _core, infer
 from support import TWO_DIAGONALS
+
+
+@pytest.fixture
+def arviz():
+    """Its first import of a day writes a file, for which the workers would race as they start."""
+    import arviz
+
+    return arviz
 
 
 def autoregressive(correlation, offsets, length=999):
@@ -17,7 +24,7 @@ def autoregressive(correlation, offsets, length=999):
 
 @pytest.mark.parametrize("correlation", [-0.3, 0, 0.5, 0.95])
 @pytest.mark.parametrize("offsets", [[0, 0], [0, 0, 0, 0], [0, 0, 0, 2]])
-def test_rhat_and_ess_match_arviz(correlation, offsets):
+def test_rhat_and_ess_match_arviz(arviz, correlation, offsets):
     chains = autoregressive(correlation, offsets)
     assert _core.split_rhat(chains) == pytest.approx(float(arviz.rhat(chains, method="split")))
     assert _core.effective_sample_size(chains) == pytest.approx(
@@ -31,7 +38,7 @@ def test_constant_chains_are_not_called_mixed():
     assert _core.split_rhat([[1.0] * 100, [2.0] * 100]) == math.inf
 
 
-def test_exported_chains_give_the_reported_diagnostics():
+def test_exported_chains_give_the_reported_diagnostics(arviz):
     posterior = infer(TWO_DIAGONALS)
     exported = posterior.to_arviz().posterior
     indicators = exported["in_template"]
