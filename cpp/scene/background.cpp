@@ -55,10 +55,9 @@ Background::Background(const Grid& grid, std::span<const Family> families, Weigh
     : grid_(grid),
       weight_(std::move(weight)),
       shapes_(grid, families, crew),
-      crowds_(grid, shapes_),
-      of_cells_{kWhole / (grid.cell_count() + 1)} {
+      crowds_(grid, shapes_) {
   for (int inked = 0; inked < grid.cell_count(); ++inked)
-    of_cells_.push_back(of_cells_.back() * (inked + 1) / (grid.cell_count() - inked));
+    of_static_.push_back(of_static_.back() * (inked + 1) / (grid.cell_count() - inked));
   for (std::size_t count = 0; count < kObjectCounts.size(); ++count)
     boxes_.push_back(boxes_for(grid, count));
   // The first pilot is of crowds, and the others are by the number of objects.
@@ -168,6 +167,19 @@ Board Background::attempt_objects(std::size_t count, Random& random) const {
   return image;
 }
 
+Board Background::draw_static(std::size_t inked, Random& random) const {
+  Board image{};
+  std::size_t left = grid_.cell_count();
+  for_each_cell(grid_.cells(), [&](int cell) {
+    if (random.below(left--) < inked) --inked, flip_in_row(image, cell / kSide, 1u << cell % kSide);
+  });
+  return image;
+}
+
+bool Background::looks_like_static(const Board& image) const {
+  return plain_chance(image) < static_chance(ink_count(image));
+}
+
 Board Background::draw_plain(Random& random) const {
   const std::size_t part = random.weighted(kParts, 1);
   Board image{};
@@ -175,11 +187,7 @@ Board Background::draw_plain(Random& random) const {
     const auto [rows, columns] = boxes_[0].draw(random);
     image = place(shapes_.draw(rows, columns, false, random), grid_, random);
   } else if (part == kCells) {
-    std::size_t left = grid_.cell_count(), wanted = random.below(left + 1);
-    for_each_cell(grid_.cells(), [&](int cell) {
-      if (random.below(left--) < wanted)
-        --wanted, flip_in_row(image, cell / kSide, 1u << cell % kSide);
-    });
+    image = draw_static(random.below(grid_.cell_count() + 1), random);
   } else if (part == kCrowd) {
     while (!image) image = crowds_.attempt(random);
   } else {
@@ -232,7 +240,7 @@ double Background::objects_chance(std::span<const Seen> objects) const {
 }
 
 double Background::plain_chance(const Board& image) const {
-  double chance = kParts[kCells] * of_cells_[ink_count(image)];
+  double chance = kParts[kCells] / (grid_.cell_count() + 1) * static_chance(ink_count(image));
   if (!image) return chance;
   thread_local std::vector<Seen> objects;
   objects.clear();

@@ -44,6 +44,12 @@ class Background {
     return plain * (weight_ ? weight_(image) : 1) / total_;
   }
 
+  // Any image with so many inked cells, and the chance of each.
+  Board draw_static(std::size_t inked, Random& random) const;
+  double static_chance(int inked) const { return of_static_[inked]; }
+  // Whether it is likelier among those than under the whole background.
+  bool looks_like_static(const Board& image) const;
+
   // Of an object in a scene of so many. It has no ink if it outgrows the grid.
   const ShapePrior& shapes() const { return shapes_; }
   Shape draw_object(std::size_t count, Random& random) const;
@@ -65,7 +71,7 @@ class Background {
   // By the number of objects: its chance, and that of an attempt in which none touch.
   std::vector<double> counts_{0}, kept_{0};
   double kept_crowds_ = 1;
-  std::vector<double> of_cells_;  // by the number of inked cells, the chance of one such image
+  std::vector<double> of_static_{kWhole};
   double total_ = 1, error_ = 0;
   std::vector<Board> commonest_;
   std::vector<Board> listed_;  // what `draw` picks from, where it is not `draw_plain`

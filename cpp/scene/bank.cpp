@@ -97,9 +97,8 @@ void Bank::add(std::span<const Board> images, bool are_listed, Staff& staff) {
       const double plain = background_.plain_chance(images_[i]),
                    chance = background_.weighed(images_[i], plain);
       const double expected =
-          are_listed
-              ? 0
-              : first_draws_ * (plain / chance / kWhole + variants_->chance(images_[i]) / chance);
+          are_listed ? 0
+                     : first_draws_ * ((plain + variants_->chance(images_[i])) / chance / kWhole);
       entries_[i] = {chance == 0 ? kVoid : are_listed ? kListed : i % kGroups, chance, expected};
     }
   });

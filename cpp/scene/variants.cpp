@@ -3,7 +3,7 @@
 namespace gridmcmc::SCENE {
 namespace {
 
-constexpr double kUpright = 0.5, kStretched = 0.7;
+constexpr double kUpright = 0.5, kStretched = 0.7, kOfStatic = 0.5;
 
 }  // namespace
 
@@ -11,6 +11,10 @@ Variants::Variants(std::span<const Board> originals, const Background& backgroun
     : background_(background) {
   std::vector<double> chances;
   for (Board original : originals) {
+    if (kIsWide && original && background.looks_like_static(original)) {
+      static_inks_.push_back(ink_count(original));
+      static_share_ += kOfStatic / static_cast<double>(originals.size());
+    }
     for (int way = 0; way < kOrientations; ++way) {
       const Shape& shape = shapes_.emplace_back(oriented(original, way));
       chances.push_back((kUpright * (way == 0) + (1 - kUpright) / kOrientations) /
@@ -24,6 +28,8 @@ Variants::Variants(std::span<const Board> originals, const Background& backgroun
 }
 
 Board Variants::draw(Random& random) const {
+  if (kIsWide && random.uniform() < static_share_)
+    return background_.draw_static(random.pick(static_inks_), random);
   const Shape& shape = shapes_[picks_.draw(random)];
   const Grid& grid = background_.grid();
   if (!shape.ink || !grid.holds(shape) || random.uniform() > kStretched)
@@ -33,14 +39,20 @@ Board Variants::draw(Random& random) const {
                                   draw_subset(grid.columns + 1, skeleton.columns + 1, random)});
 }
 
-double Variants::chance(Board image) const {
+double Variants::chance(const Board& image) const {
   const Grid& grid = background_.grid();
+  const int inked = ink_count(image);
+  double of_static = 0;
+  for (int ink : static_inks_)
+    of_static += (ink == inked) * static_share_ / static_cast<double>(static_inks_.size());
+  of_static *= background_.static_chance(inked);
   const Shape shape = shape_of(image), skeleton = skeleton_of(image);
   const double *moved = by_shape_.find(shape.ink), *stretches = by_skeleton_.find(skeleton.ink);
-  if (!image || !stretches) return 0;
-  return (moved ? *moved / grid.placement_count(shape) : 0) +
-         *stretches / subset_count(grid.rows + 1, skeleton.rows + 1) /
-             subset_count(grid.columns + 1, skeleton.columns + 1);
+  if (!image || !stretches) return of_static;
+  return of_static + kWhole * (1 - static_share_) *
+                         ((moved ? *moved / grid.placement_count(shape) : 0) +
+                          *stretches / subset_count(grid.rows + 1, skeleton.rows + 1) /
+                              subset_count(grid.columns + 1, skeleton.columns + 1));
 }
 
 }  // namespace gridmcmc::SCENE

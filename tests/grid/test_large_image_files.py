@@ -260,3 +260,10 @@ def test_the_most_images_of_the_largest_size(name):
     np.testing.assert_array_equal(read_images(FORMS[name](cells[1:]), grid=32), cells[1:])
     with pytest.raises(InputError, match="1,000 images"):
         read_images(FORMS[name](cells), grid=32)
+
+
+def test_equal_blocks_of_a_few_wide_rows_get_the_notice_too(tmp_path):
+    (tmp_path / "wide.txt").write_text("\n\n".join(["\n".join(["0110" * 4] * 5)] * 3))
+    with pytest.warns(Notice, match="one image of 5x16"):
+        assert len(read_images(tmp_path / "wide.txt")) == 15
+    assert len(read_images(tmp_path / "wide.txt", grid=(5, 16))) == 3

@@ -300,14 +300,14 @@ def test_it_has_the_patterns_and_says_what_it_leaves_out():
 
 @quietly
 @pytest.mark.slow
-def test_no_rule_explains_static_far_better_than_its_true_source():
+@pytest.mark.parametrize(("density", "seed"), [(0.15, 0), (0.5, 0), (0.5, 1), (0.5, 2), (0.5, 3)])
+def test_no_rule_explains_static_far_better_than_its_true_source(density, seed):
     """Many rules accept the examples and no draw, and could seem smaller by hundreds of nats."""
-    static = np.random.default_rng(0).random((4, 32, 32)) < 0.15
+    static = np.random.default_rng(seed).random((4, 32, 32)) < density
     truth = stats.bernoulli.logpmf(static, static.mean()).sum()
     posterior = gridmcmc.infer(static, model="scene")
-    assert (
-        posterior.log_evidence < truth + 3 * posterior.diagnostics.log_evidence_error < truth + 100
-    )
+    error = posterior.diagnostics.log_evidence_error or 0
+    assert posterior.log_evidence < truth + 3 * error < truth + 100
 
 
 @quietly
@@ -323,6 +323,7 @@ def test_noise_hidden_cells_and_non_members_are_heeded():
     shown[6:9] = np.nan
     filled = gridmcmc.complete([shown], frames[:4], model="scene")
     assert (np.round(filled.probabilities[0]) == frames[4]).all()
+    assert np.mean([np.array_equal(x, frames[4]) for x in filled.draw(20)[0]]) > 0.5
     solid = ndimage.binary_fill_holes(frames[5])
     taught = gridmcmc.infer(frames[:4], model="scene", non_members=[solid])
     member, refused = taught.membership(np.array([frames[5], solid]))

@@ -226,6 +226,16 @@ def test_many_hidden_cells_are_summed_within_the_error():
     assert abs(wider - logsumexp([RULES_ALONE.log_evidence(x, 0) for x in parts])) < 0.05
 
 
+@pytest.mark.parametrize("noise", [0, 0.1])
+def test_completions_are_drawn_by_their_joint_chance(noise):
+    image, model = "1?0/0??/?00", gridmcmc.SceneModel(shares={"figure": 20})
+    fillings = [image.replace("?", "{}").format(*x) for x in itertools.product("01", repeat=4)]
+    logs = np.array([model.log_evidence(x, noise) for x in fillings])
+    chances = dict(zip(gridmcmc.read_images(fillings), np.exp(logs - logsumexp(logs)), strict=True))
+    [drawn] = gridmcmc.complete(image, model=model, noise=noise).draw(3000)
+    assert goodness_of_fit(Counter(drawn), chances) > 1e-4
+
+
 @pytest.mark.long
 def test_the_chances_of_the_next_image_sum_to_one_and_match_its_draws():
     images = all_images(3, 3)[1]

@@ -28,6 +28,7 @@ SAMPLE_COUNT = 6
 PICTURES_PER_CONCEPT = 3
 _IMAGES_OF_CONCEPT, _DISTRACTORS = 4, 8
 _SHORTCUTS = "log_evidences findings ink_chances linear_form memberships _log_predictives"
+_SHORTCUTS += " _draw_fillings"
 
 _Result = TypeVar("_Result")
 
@@ -279,6 +280,12 @@ class Model:
         else:
             chances = self.ink_chances(image, examples, settings)
         return chances[0] if chances else None
+
+    def _draw_fillings(
+        self, image: Image, examples: Images, count: int, settings: Settings, seed: int
+    ) -> Sequence["Image | Model"]:
+        """For each draw, the image with its cells filled, or a model to fill them one by one."""
+        return [self] * count
 
     def _inner_models(self) -> Sequence["Model"]:
         return ()

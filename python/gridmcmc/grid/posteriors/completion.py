@@ -20,7 +20,7 @@ from gridmcmc.grid.images.reading.sources import ImageSource, Prompts, read_imag
 from gridmcmc.grid.models import accuracy, answers
 from gridmcmc.grid.models.catalogue import FittedModel, ModelSource, as_model
 from gridmcmc.grid.models.hidden_cells import single_cells, with_cell
-from gridmcmc.grid.models.model import Model, by_method, check_grid, models_in
+from gridmcmc.grid.models.model import Model, by_method, check_grid, child_seed, models_in
 from gridmcmc.grid.models.pixel import PixelModel
 from gridmcmc.grid.models.program.grammar import Grammar
 from gridmcmc.grid.models.settings import (
@@ -85,15 +85,19 @@ class Completion(AsDict):
         method = "mcmc" if self._settings.method == "mcmc" else AUTO
         are_independent = {*map(type, models_in(self.model))} <= {PixelModel, FittedModel}
 
+        models: list[Model] = []  # they need not be hashable
+
         @cache
-        def first_chance(image: Image, examples: Images) -> float:
-            solve = partial(self.model._first_ink_chance, image, examples)
-            chance = by_method(self.model, method, self._settings, solve)
+        def first_chance(image: Image, examples: Images, number: int) -> float:
+            solve = partial(models[number]._first_ink_chance, image, examples)
+            chance = by_method(models[number], method, self._settings, solve)
             if chance is None:
                 raise InputError("MCMC lost a completion. Raise --max-steps, or add some noise.")
             return chance
 
-        def one(image: Image, examples: Images, chances: Chances) -> Image:
+        def one(image: Image, examples: Images, chances: Chances, model: Model) -> Image:
+            if not models or model is not models[-1]:
+                models.append(model)
             # A cell that is certain at the start stays so, and costs nothing.
             for cell, chance in _hidden_chances(image, chances):
                 if chance in (0, 1):
@@ -101,12 +105,22 @@ class Completion(AsDict):
                 elif are_independent:
                     image = with_cell(image, cell, rng.random() < chance)
             for cell in single_cells(image.hidden):
-                image = with_cell(image, cell, rng.random() < first_chance(image, examples))
+                image = with_cell(
+                    image, cell, rng.random() < first_chance(image, examples, len(models) - 1)
+                )
             return image
+
+        def some(image: Image, examples: Images, chances: Chances) -> Images:
+            drawn = self.model._draw_fillings(
+                image, examples, count, self._settings, child_seed(rng)
+            )
+            return Images(
+                x if isinstance(x, Image) else one(image, examples, chances, x) for x in drawn
+            )
 
         each = self.examples_each or [self.examples] * len(self.images)
         return tuple(
-            Images(one(image, examples, chances) for _ in range(count) if chances)
+            some(image, examples, chances) if chances else Images()
             for image, examples, chances in zip(self.images, each, self.probabilities, strict=True)
         )
 

@@ -1,6 +1,7 @@
 """A posterior as a figure: examples, concepts, programs and samples side by side."""
 
 import math
+import textwrap
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -17,11 +18,16 @@ _INCHES_PER_CHARACTER = 0.066
 _LINE = 0.2
 
 
+def _wrapped(name: str) -> list[str]:
+    return textwrap.wrap(name, 110, max_lines=3, placeholder=" ...", break_on_hyphens=False)
+
+
 def posterior_figure(
     examples: Images, findings: Findings, path: PathLike | None, ax: Axes | None
 ) -> Figure:
     concepts, programs = findings.concepts[:_MOST_ROWS], findings.programs[:_MOST_ROWS]
-    names = [entry.program for entry in concepts] + [entry.program for entry in programs]
+    wrapped = [_wrapped(concept.program) for concept in concepts]
+    names = [line for lines in wrapped for line in lines] + [entry.program for entry in programs]
     middle = 0.2 + 3 * IMAGE_PITCH + 0.2
     text_left = middle + 0.55
     pictures_left = text_left + _INCHES_PER_CHARACTER * max([30, *map(len, names)])
@@ -54,7 +60,7 @@ def posterior_figure(
             middle,
             top + IMAGE_SIZE / 2,
         )
-        sheet.text(concept.program.replace("->", "→"), text_left, top + IMAGE_SIZE / 2)
+        sheet.text("\n".join(wrapped[index]).replace("->", "→"), text_left, top + IMAGE_SIZE / 2)
         sheet.images(concept.pictures, pictures_left, top)
     if programs:
         sheet.text("log P", middle, programs_top, fontweight="bold")

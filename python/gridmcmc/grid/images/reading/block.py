@@ -73,10 +73,12 @@ class Blocks:
     def size_in(self, shape: Grid, lean: Lean) -> Grid | None:
         """That of the images in a rectangle, if no grid says it."""
         flat, is_square = FLAT_GRIDS.get(shape.columns), shape.rows == shape.columns
-        is_whole = lean == Lean.WHOLE or (lean == Lean.BY_SHAPE and is_square)
+        is_whole = (lean == Lean.WHOLE and (not flat or may_be_flat_or_whole(shape))) or (
+            lean == Lean.BY_SHAPE and is_square
+        )
         if not is_image_size(*shape):
             return None if is_whole and is_square else flat
-        if is_listed(shape, lean) or (flat and not may_be_flat_or_whole(shape)):
+        if is_listed(shape, lean) or (flat and shape.rows < 3):
             return flat
         size, other = (flat, shape) if flat and not is_whole else (shape, flat or _piece(shape))
         if other and not self.grid:
@@ -90,7 +92,8 @@ class Blocks:
         first, places = self._doubts[0], {doubt.place for doubt in self._doubts}
         if first.size != first.shape:
             alike = sum(doubt.shape == first.shape for doubt in self._doubts)
-            return first if alike * first.shape.rows == count else None
+            is_likely = alike > 1 or may_be_flat_or_whole(first.shape)
+            return first if is_likely and alike * first.shape.rows == count else None
         # Whoever sets several rectangles apart does not also run images together.
         is_oblong = first.shape.rows != first.shape.columns
         return first if count == 1 or (is_oblong and count == len(places)) else None

@@ -1,15 +1,16 @@
 """The scene model: a mixture of figures, stretched shapes and rules about objects."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from gridmcmc import _core
 from gridmcmc.errors import InputError, brief
-from gridmcmc.grid.images.boards import cells_of
+from gridmcmc.grid.images.boards import bits_of, cells_of
 from gridmcmc.grid.images.image import Grid, Image, Images, is_small
 from gridmcmc.grid.models import accuracy
 from gridmcmc.grid.models.core_calls import core_errors, observed
@@ -184,30 +185,15 @@ class SceneModel(Model):
         )
 
     def ink_chances(self, image: Image, examples: Images, settings: Settings) -> list[float] | None:
-        if is_small(image.grid) or not examples:
-            return self._ink_chances(image, examples, settings)
-        rng = np.random.default_rng(settings.seed)
-        seeds = (replace(settings, seed=child_seed(rng)) for _ in range(_RUNS_OF_COMPLETION))
-        runs = [self._ink_chances(image, examples, one) for one in seeds]
-        found = [run for run in runs if run is not None]
-        return [*map(mean_of_runs, zip(*found, strict=True))] if found else None
-
-    def _ink_chances(
-        self, image: Image, examples: Images, settings: Settings
-    ) -> list[float] | None:
-        shown = Images((*examples, image))
-        learnt = self._learn(shown, settings, is_brief=not examples)
-        [figure] = self._of_figure([shown], settings)
-        weighed = Weighed(figure, learnt.log_evidences(), self._priors)
-        if weighed.log_total[-1] == -math.inf:
-            return None
-        clean, weights = learnt.readings(_in_order(shown).index(image))
-        is_hidden = cells_of([image.hidden], image.grid)[0] > 0
-        is_ink = cells_of(clean, image.grid)[:, is_hidden].T > 0
-        chances = np.where(is_ink, 1 - settings.noise, settings.noise) @ weights
-        return weighed.averaged(
-            lambda: self._figure_on(image.grid).ink_chances(image, examples, settings), chances
+        of_figure = cache(
+            lambda: self._figure_on(image.grid).ink_chances(image, examples, settings)
         )
+        is_hidden, runs = cells_of([image.hidden], image.grid)[0] > 0, []
+        for weighed, clean, weights in self._readings(image, examples, settings):
+            is_ink = cells_of(clean, image.grid)[:, is_hidden].T > 0
+            chances = np.where(is_ink, 1 - settings.noise, settings.noise) @ weights
+            runs.append(weighed.averaged(of_figure, chances))
+        return [*map(mean_of_runs, zip(*runs, strict=True))] if runs else None
 
     def draw_concepts(
         self, grid: Grid, count: int, images_each: int, seed: int
@@ -242,6 +228,37 @@ class SceneModel(Model):
             Weighed(*pair, self._priors).evidence(tables.core.background_error, given)
             for pair in zip(figures, np.split(rules, len(queries)), strict=True)
         ]
+
+    def _draw_fillings(
+        self, image: Image, examples: Images, count: int, settings: Settings, seed: int
+    ) -> Sequence[Image | Model]:
+        rng, figure = np.random.default_rng(seed), self._figure_on(image.grid)
+        runs = [*self._readings(image, examples, settings)]
+
+        def draw() -> Image | Model:
+            weighed, clean, weights = runs[rng.integers(len(runs))]
+            if rng.random() < weighed.shares[0, -1]:
+                return figure
+            ink = clean[rng.choice(len(clean), p=weights[:, -1] / weights[:, -1].sum())]
+            [flips] = bits_of(rng.random((1, *image.grid)) < settings.noise)
+            return Image(image.grid, image.bits | (ink ^ flips) & image.hidden)
+
+        return [draw() for _ in range(count)]
+
+    def _readings(
+        self, image: Image, examples: Images, settings: Settings
+    ) -> Iterator[tuple[Weighed, list[int], Floats]]:
+        """For each run: the parts, and the clean images behind this one with their weights."""
+        shown, seeds = Images((*examples, image)), [settings.seed]
+        if examples and not is_small(image.grid):
+            rng = np.random.default_rng(settings.seed)
+            seeds = [child_seed(rng) for _ in range(_RUNS_OF_COMPLETION)]
+        [figure] = self._of_figure([shown], settings)
+        for seed in seeds:
+            learnt = self._learn(shown, replace(settings, seed=seed), is_brief=not examples)
+            weighed = Weighed(figure, learnt.log_evidences(), self._priors)
+            if weighed.log_total[-1] > -math.inf:
+                yield weighed, *learnt.readings(_in_order(shown).index(image))
 
     def _notices(self, grid: Grid) -> list[str]:
         if is_small(grid) or not self.shares["figure"]:

@@ -35,7 +35,7 @@ def mean_of_runs(chances: Sequence[float]) -> Approximate:
     """Of independent estimates. Its error is from their spread, and from their own errors."""
     known = [*map(accuracy.approximate, chances)]
     value, low, high, squares = np.mean([(x, x.low, x.high, x.standard_error**2) for x in known], 0)
-    spread = statistics.variance(map(float, known))
+    spread = statistics.variance(map(float, known)) if known[1:] else 0
     return Approximate(value, [low, high], math.sqrt(max(spread, squares) / len(known)))
 
 
