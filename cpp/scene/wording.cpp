@@ -14,8 +14,9 @@ constexpr double kLeastOddsSaid = 1e-3;
 constexpr double kOfFact = 1, kOfDenial = 2, kOfRefusal = 10;
 // A value must be spelt out, which costs a multiple of its surprise beyond that of a small number.
 constexpr double kOfValue = 1.4, kOfSmallNumber = 3;
-constexpr double kCommonOdds = 0.5;   // of a question whose values all come easily
-constexpr double kLeastReturn = 0.2;  // on its cost, for a fact to be tried
+constexpr double kMostSurprise = kIsWide ? 15 : 100;  // or a large shape would never be shown
+constexpr double kCommonOdds = 0.5;                   // of a question whose values all come easily
+constexpr double kLeastReturn = 0.2;                  // on its cost, for a fact to be tried
 
 }  // namespace
 
@@ -33,7 +34,7 @@ rules::Conjunction worded(const rules::Conjunction& own, std::size_t kind,
             ? 0
             : std::log(kWhole / sums.drawn().size(study.bank->meaning(clause / 2)));
     return kOfFact + kOfDenial * is_denial(clause) +
-           kOfValue * std::max(surprise - kOfSmallNumber, 0.0) -
+           kOfValue * std::clamp(surprise - kOfSmallNumber, 0.0, kMostSurprise) -
            std::log(std::min(sums.odds(kind, clause), 1.0));
   };
   const auto worth = [&](const Word* meaning) {

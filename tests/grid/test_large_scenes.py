@@ -288,6 +288,15 @@ def test_what_large_images_hold_is_learnt(grid, draw_parts, follows):
     assert len({x.tobytes() for x in drawn} - {x.tobytes() for x in examples}) > 50
 
 
+@quietly
+@pytest.mark.slow
+def test_a_large_shape_that_only_moves_is_shown_in_its_name():
+    letter = ".######./##....##/##....../.#####../....####/......##/#.....##/##...##./.#####.."
+    cells = np.asarray(gridmcmc.read_images(letter)[0])
+    posterior = gridmcmc.infer(scenes((18, 18), lambda rng: [cells]), model="scene")
+    assert sum(concept.mass for concept in posterior.concepts if "#/#" in concept.program) > 0.8
+
+
 def test_it_has_the_patterns_and_says_what_it_leaves_out():
     halves = np.random.default_rng(0).random((3, 13, 7)) < 0.5
     with pytest.warns(Notice, match="left out: one part, copies, two parts, own shape, free shape"):

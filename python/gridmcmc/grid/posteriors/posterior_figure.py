@@ -28,9 +28,10 @@ def posterior_figure(
     concepts, programs = findings.concepts[:_MOST_ROWS], findings.programs[:_MOST_ROWS]
     wrapped = [_wrapped(concept.program) for concept in concepts]
     names = [line for lines in wrapped for line in lines] + [entry.program for entry in programs]
+    widths = [len(name) + 0.45 * name.count("#") for name in names]  # that sign is wide
     middle = 0.2 + 3 * IMAGE_PITCH + 0.2
     text_left = middle + 0.55
-    pictures_left = text_left + _INCHES_PER_CHARACTER * max([30, *map(len, names)])
+    pictures_left = text_left + _INCHES_PER_CHARACTER * max([30, *widths])
     right = pictures_left + 3 * IMAGE_PITCH + 0.3
     programs_top = 0.5 + max(len(concepts), 1) * IMAGE_PITCH + 0.15
     example_rows = math.ceil(min(len(examples), _MOST_EXAMPLES) / 3)
