@@ -133,9 +133,9 @@ def huge_archive(file):
         (huge_array, "damaged"),
         (huge_archive, "limit of 256 MB"),
         (lambda file: Pillow.new("1", (9000, 9000)).save(file, "png"), "limit of 20,000,000"),
-        (lambda file: file.truncate(2**32), "limit of 16 MB"),
+        (lambda file: file.truncate(2**32), "limit of 32 MB"),
         (lambda file: file.write(b"10/01\n" * 300_000), "1,000 images"),
-        (lambda file: file.write(b"image\n" + b"10/01\n" * 300_000), "limit of 256,000 cells"),
+        (lambda file: file.write(b"image\n" + b"10/01\n" * 300_000), "limit of 128,000 rows"),
         (lambda file: file.write(b"[" * 10**6), "nested too deeply"),
     ],
 )

@@ -18,6 +18,7 @@ from gridmcmc.grid.images.reading.selection import IMAGE_HEADINGS, Selector, is_
 from gridmcmc.grid.images.reading.text import is_word, looks_like_image
 
 _MOST_CELLS = 2 * MAX_IMAGES * MAX_SIDE**2
+_MOST_ROWS = 4 * MAX_IMAGES * MAX_SIDE  # a row takes far more memory than a cell
 _ROW_HEADINGS = ("", "row", "index", "unnamed: 0", "column 1", "row names")
 
 
@@ -122,10 +123,11 @@ def _split(records: Iterable[Record]) -> tuple[list[Record], list[str], int]:
     top, size, headings = 1, 0, set()
     for number, cells in records:
         size += 1 + len(cells)
-        if size > _MOST_CELLS:
+        if size > _MOST_CELLS or len(rows) > _MOST_ROWS:
+            limit = f"{_MOST_CELLS:,} cells" if size > _MOST_CELLS else f"{_MOST_ROWS:,} rows"
             raise InputError(
-                f"the sheet has more than the limit of {_MOST_CELLS:,} cells. Copy up to "
-                f"{MAX_IMAGES:,} images to a new one."
+                f"the sheet has more than the limit of {limit}. Copy up to {MAX_IMAGES:,} images "
+                "to a new one."
             )
         if not (texts := [text for text in cells if text]):
             continue
