@@ -4,6 +4,7 @@ import importlib
 import json
 import math
 import shutil
+import subprocess
 from functools import cache
 
 import numpy as np
@@ -122,6 +123,47 @@ def answers(tmp_path_factory, posterior_draws):
     path = tmp_path_factory.mktemp("webppl") / "job.json"
     path.write_text(json.dumps(job))
     return json.loads(peer.run_webppl(BENCH / "check.wppl", seed=1, job=path))
+
+
+def peer_in(folder, monkeypatch, midway):
+    """Its npm writes WebPPL, calls `midway`, and only then writes what WebPPL needs."""
+
+    def npm(command, cwd, **_):
+        (cwd / "node_modules" / "webppl").mkdir(parents=True, exist_ok=True)
+        (cwd / "node_modules" / "webppl" / "webppl").touch()
+        midway()
+        (cwd / "node_modules" / "lodash").mkdir(exist_ok=True)
+
+    peer = bench_module("peer")
+    shutil.copy(BENCH / "package.json", folder)
+    monkeypatch.setattr(peer, "HERE", folder)
+    monkeypatch.setattr(peer, "WEBPPL", folder / peer.WEBPPL.relative_to(BENCH))
+    monkeypatch.setattr(shutil, "which", str)
+    monkeypatch.setattr(subprocess, "run", npm)
+    return peer
+
+
+def test_an_install_that_another_is_busy_with_is_not_taken_for_done(tmp_path, monkeypatch):
+    rivals = [1]
+
+    def rival():
+        if rivals and rivals.pop():
+            peer.install()
+            assert (tmp_path / "node_modules" / "lodash").exists()
+
+    peer = peer_in(tmp_path, monkeypatch, rival)
+    peer.install()
+    assert not rivals
+    assert {path.name for path in tmp_path.iterdir()} == {"node_modules", "package.json"}
+
+
+def test_an_interrupted_install_leaves_nothing(tmp_path, monkeypatch):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        peer_in(tmp_path, monkeypatch, interrupt).install()
+    assert [path.name for path in tmp_path.iterdir()] == ["package.json"]
 
 
 def test_the_templates_have_their_prior(answers):

@@ -24,12 +24,21 @@ class Chain:
 
 
 def install() -> None:
+    """It appears whole or not at all, since another process may be installing it too."""
     if WEBPPL.exists():
         return
     if not shutil.which("npm"):
         raise SystemExit("WebPPL is installed with npm, which is missing. Install Node.js and npm.")
     command = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]
-    subprocess.run(command, cwd=HERE, check=True, stdout=subprocess.DEVNULL)
+    with tempfile.TemporaryDirectory(dir=HERE) as name:
+        folder = Path(name)
+        shutil.copy(HERE / "package.json", folder)
+        subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+        try:
+            (folder / "node_modules").rename(HERE / "node_modules")
+        except OSError:
+            if not WEBPPL.exists():
+                raise
 
 
 def run_webppl(program: Path, seed: int, **arguments: object) -> str:
