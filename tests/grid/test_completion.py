@@ -12,6 +12,21 @@ EXAMPLES = ["110/000/000", "000/000/011"]
 IMAGE = "0?0/??0/000"
 
 
+class Contrary(Density):
+    def ink_chances(self, image, examples, settings):
+        return [0.25] * image.hidden.bit_count()
+
+
+class Reweighed(g.Mixture):
+    def log_evidences(self, sets, settings):
+        return Density().log_evidences(sets, settings)
+
+
+BIASED = g.FittedModel(base="figure", noise=0.05, sharpness=2, bias=1, lapse=0.1)
+# A mixture goes by its parts' evidence, and not by their ways of answering.
+MIXED = g.Mixture([BIASED, Contrary(), "pixel", "patch"], [1, 3, 2, 1])
+
+
 def whole_images():
     return [IMAGE.replace("?", "{}").format(*cells) for cells in itertools.product("01", repeat=3)]
 
@@ -27,7 +42,17 @@ def joint(model, examples, noise):
 @pytest.mark.parametrize("examples", [[], EXAMPLES])
 @pytest.mark.parametrize(
     ("model", "noise"),
-    [("program", 0), ("chunk", 0), ("patch", 0.1), ("pixel", 0), ("figure", 0.1), (Density(), 0.1)],
+    [
+        ("program", 0),
+        ("chunk", 0),
+        ("patch", 0.1),
+        ("pixel", 0),
+        ("figure", 0.1),
+        (Density(), 0.1),
+        (MIXED, 0),
+        (MIXED, 0.1),
+        (Reweighed(["pixel"]), 0),
+    ],
 )
 def test_the_chances_are_means_over_all_completions(model, noise, examples):
     expected = np.tensordot(
@@ -37,10 +62,52 @@ def test_the_chances_are_means_over_all_completions(model, noise, examples):
     assert np.array(found) == pytest.approx(expected, abs=1e-9)
 
 
-def test_draws_follow_the_joint_posterior():
-    [drawn] = g.complete(IMAGE, model="figure").draw(3000)
-    expected = dict(zip(g.read_images(whole_images()), joint("figure", [], 0), strict=True))
+@pytest.mark.parametrize(
+    ("model", "examples", "noise"),
+    [
+        ("figure", [], 0),
+        ("pixel", EXAMPLES, 0.1),
+        (MIXED, [], 0),
+        (MIXED, EXAMPLES[:1], 0.1),
+        (g.FittedModel(base=MIXED, noise=0.2), [], 0),
+        (Reweighed(["pixel"]), EXAMPLES, 0),
+    ],
+)
+def test_draws_follow_the_joint_posterior(model, examples, noise):
+    [drawn] = g.complete(IMAGE, examples, model=model, noise=noise).draw(3000)
+    expected = dict(zip(g.read_images(whole_images()), joint(model, examples, noise), strict=True))
     assert goodness_of_fit(Counter(drawn), expected) > 1e-4
+
+
+@pytest.mark.parametrize(
+    "model",
+    [BIASED, Contrary(), g.FittedModel(base=Contrary()), g.FittedModel(base=MIXED, bias=2)],
+)
+def test_a_models_own_answers_are_drawn_one_after_another(model):
+    def chance_of(cells):
+        image, chance = IMAGE, 1
+        for cell in cells:
+            found = g.complete(image, model=model).to_frame().probability[0]
+            image, chance = image.replace("?", cell, 1), chance * abs(found - (cell == "0"))
+        return chance
+
+    chances = map(chance_of, itertools.product("01", repeat=3))
+    expected = dict(zip(g.read_images(whole_images()), chances, strict=True))
+    assert goodness_of_fit(Counter(g.complete(IMAGE, model=model).draw(3000)[0]), expected) > 1e-4
+
+
+def test_drawing_shows_progress_and_ctrl_c_keeps_the_chances(capsys, monkeypatch):
+    calls = []
+    g.complete([IMAGE] * 2, model="chunk").draw(progress=lambda *call: calls.append(call))
+    assert set(calls) == {("drawing completions", 0, 2), ("drawing completions", 1, 2)}
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(g.ChunkModel, "_draw_fillings", interrupt)
+    status, printed, _ = run(capsys, "complete", IMAGE, "--model", "chunk", "--draws", 2)
+    assert status == 130
+    assert "The chance of ink" in printed
 
 
 def test_mcmc_comes_near_the_exact_chances():

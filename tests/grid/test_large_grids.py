@@ -217,7 +217,6 @@ def test_pixel_completions_ask_for_no_evidence(monkeypatch):
     cells = np.asarray(asked)
     expected = np.where(np.isnan(cells), means(examples), cells)
     assert np.array(found.probabilities[0]) == pytest.approx(expected)
-    monkeypatch.setattr(g.PixelModel, "ink_chances", None)
     [drawn] = found.draw(60)
     for chance in np.unique(expected):
         assert np.asarray(drawn)[:, expected == chance].mean() == pytest.approx(chance, abs=0.03)
@@ -225,9 +224,13 @@ def test_pixel_completions_ask_for_no_evidence(monkeypatch):
 
 def test_pixel_completions_with_noise_are_those_of_its_evidence():
     examples, [asked] = noisy((17, 9), 3, hidden=0.1), noisy((17, 9), 1, hidden=0.5)
+
+    class ByEvidence(g.PixelModel):
+        log_evidences = g.PixelModel.log_evidences
+
     own, by_evidence = (
         np.array(g.complete(asked, examples, model=model, noise=0.1).probabilities)
-        for model in ("pixel", g.Mixture(["pixel"]))
+        for model in ("pixel", ByEvidence())
     )
     assert own == pytest.approx(by_evidence)
 

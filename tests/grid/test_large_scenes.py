@@ -384,6 +384,33 @@ def test_extreme_examples_have_a_posterior(image):
 
 @quietly
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    "model", [gridmcmc.Mixture(["scene", "pixel"]), gridmcmc.FittedModel(base="scene")]
+)
+def test_a_model_that_holds_it_does_not_solve_it_for_each_cell_or_query(model, monkeypatch):
+    def counting(self, sets, settings):
+        solved.extend(sets)
+        return of_rules(self, sets, settings)
+
+    solved, of_rules = [], SceneModel._of_rules
+    monkeypatch.setattr(SceneModel, "_of_rules", counting)
+    frames = scenes((12, 12), lambda rng: [frame(*rng.integers(5, 9, 2))], 7)
+    shown = frames[4].astype(float)
+    shown[4:7] = np.nan
+    alone, within = (gridmcmc.complete([shown], frames[:4], model=m) for m in ("scene", model))
+    assert np.array(within.probabilities) == pytest.approx(np.array(alone.probabilities), abs=1e-6)
+    assert np.mean([np.array_equal(x, frames[4]) for x in within.draw(20)[0]]) > 0.5
+    alone, within = (
+        gridmcmc.classify(frames[:4], frames[4:], model=m, rule="predictive")
+        for m in ("scene", model)
+    )
+    assert within.probabilities == pytest.approx(alone.probabilities, abs=1e-6)
+    assert within.standard_errors == pytest.approx(alone.standard_errors, abs=1e-6)
+    assert not solved
+
+
+@quietly
+@pytest.mark.slow
 def test_it_works_wherever_a_model_does(capsys, tmp_path):
     grid = Grid(10, 12)
     pluses, squares = (scenes(grid, lambda rng, x=x: [x] * 3, 5) for x in (PLUS, SQUARE))

@@ -8,11 +8,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from gridmcmc import FigureModel, InputError
+from gridmcmc import FigureModel, InputError, read_images
 from gridmcmc.grid.images.image import Grid, Image, Images
 from gridmcmc.grid.models.figure.patterns import PATTERNS
 from gridmcmc.grid.models.figure.patterns_alone import LEFT_OUT, PatternsAlone
 from gridmcmc.grid.models.settings import Settings
+from support import goodness_of_fit
 
 MODEL = PatternsAlone(FigureModel())
 UNUSUAL = {
@@ -262,6 +263,39 @@ def test_ink_chances_are_ratios_of_evidences(pattern, grid, noise):
         inked = Image(image.grid, image.bits | cells[at], image.hidden & ~cells[at])
         ratio = evidence(MODEL, inked, noise=noise) - evidence(MODEL, image, noise=noise)
         assert chances[at] == pytest.approx(math.exp(ratio), abs=1e-9)
+
+
+@pytest.mark.parametrize("noise", [0, 0.02])
+@pytest.mark.parametrize(
+    ("model", "text"),
+    [
+        (MODEL, "1?01/0??0/1?0?"),
+        (only("mirror", exchanged=1), "0000/0??0/??0?"),
+        (only("mirror", "window", exchanged=1), "1111/1??1/1???"),
+        (only("rows and columns", exchanged=1), "0?10/??1?/0?10"),
+        (only("tile twice"), "1?000/?00??/0000?"),
+    ],
+)
+def test_fillings_are_as_likely_as_their_evidence(model, text, noise):
+    [image] = read_images(text)
+    texts = [text.replace("?", "{}").format(*x) for x in itertools.product("01", repeat=5)]
+    whole = evidence(model, image, noise=noise)
+    chances = {x: math.exp(evidence(model, x, noise=noise) - whole) for x in read_images(texts)}
+    drawn = model._draw_fillings(image, Images(), 2000, settings_of(noise), 0)
+    assert goodness_of_fit(Counter(drawn), chances) > 1e-4
+
+
+def test_a_large_pattern_is_filled_whole_even_if_it_is_nearly_ruled_out():
+    cells = planted("whose left mirrors its right", np.random.default_rng(0), 32, 32)
+    image = image_of(cells, (np.arange(32) > 15) | (np.arange(32) > 27)[:, None])
+    drawn = np.asarray(Images(only("mirror")._draw_fillings(image, Images(), 9, settings_of(), 0)))
+    is_mirrored = [(x == x[:, ::-1]).all() or (x == x[::-1]).all() for x in drawn]
+    assert all(is_mirrored) and len(np.unique(drawn, axis=0)) == 9
+
+    # A pattern is never plain, so the one hidden pair has to differ from all the rest.
+    blank = image_of(np.zeros((32, 32)), np.isin(np.arange(1024), [0, 31]).reshape(32, 32))
+    drawn = only("mirror")._draw_fillings(blank, Images(), 9, settings_of(1e-4), 0)
+    assert {image.bits for image in drawn} == {blank.hidden}
 
 
 def test_progress_can_stop_it():

@@ -14,6 +14,7 @@ import gridmcmc
 from gridmcmc import _core
 from gridmcmc.grid.images.boards import bits_of
 from gridmcmc.grid.images.image import Grid, Images
+from gridmcmc.grid.models import accuracy
 from gridmcmc.grid.models.scene.language import OwnWords
 from gridmcmc.grid.models.scene.naming import rule_name
 from gridmcmc.grid.models.scene.questions import Questions
@@ -234,6 +235,21 @@ def test_completions_are_drawn_by_their_joint_chance(noise):
     chances = dict(zip(gridmcmc.read_images(fillings), np.exp(logs - logsumexp(logs)), strict=True))
     [drawn] = gridmcmc.complete(image, model=model, noise=noise).draw(3000)
     assert goodness_of_fit(Counter(drawn), chances) > 1e-4
+
+
+@pytest.mark.parametrize("noise", [0, 0.1])
+def test_a_mixture_with_scenes_predicts_by_its_evidence(noise):
+    model = gridmcmc.Mixture(["scene", "pixel", "patch"], [1, 5, 5])
+    examples, queries = ["110/000/000", "000/011/000"], ["110/000/000", "101/010/101"]
+    given, *joints = (
+        model.log_evidence([*examples, *more], noise) for more in ([], queries[:1], queries[1:])
+    )
+    posterior = gridmcmc.infer(examples, model=model, noise=noise, method="exact")
+    assert sorted(part.probability for part in posterior.models.values())[1] > 0.05
+    found = posterior.log_predictive(queries)
+    for own, joint in zip(found, joints, strict=True):
+        errors = (accuracy.approximate(x).standard_error for x in (own, joint, given))
+        assert own == pytest.approx(joint - given, abs=4 * math.hypot(*errors) + 1e-9)
 
 
 @pytest.mark.long

@@ -55,7 +55,12 @@ def run(arguments: Namespace) -> None:
     except Interrupted as interruption:
         _report(interruption.partial, interruption.partial.draw(0), arguments.json)
         raise
-    _report(result, result.draw(arguments.draws, seed=arguments.seed), arguments.json)
+    draws = result.draw(0)
+    try:
+        with show_progress() as progress:
+            draws = result.draw(arguments.draws, seed=arguments.seed, progress=progress)
+    finally:
+        _report(result, draws, arguments.json)
     if arguments.plot is not None:
         result.plot(arguments.plot)
 

@@ -5,8 +5,7 @@ import math
 from gridmcmc.cli.pictures import cell_table, side_by_side
 from gridmcmc.grid.models.accuracy import BOUNDED, NEGLIGIBLE
 from gridmcmc.grid.models.findings import Diagnostics
-from gridmcmc.grid.models.model import models_in
-from gridmcmc.grid.models.scene.model import SceneModel
+from gridmcmc.grid.models.scene.model import has_scenes
 from gridmcmc.grid.posteriors.posterior import Posterior
 
 _PICTURED_CONCEPTS = 3
@@ -57,13 +56,9 @@ def _models(posterior: Posterior) -> str:
     return "\n".join(lines)
 
 
-def _has_scenes(posterior: Posterior) -> bool:
-    return any(isinstance(model, SceneModel) for model in models_in(posterior.model))
-
-
 def _concepts(posterior: Posterior) -> str:
     merged = "draw the same images equally often"
-    if _has_scenes(posterior):
+    if has_scenes(posterior.model):
         merged = "differ only in what the examples do not support"
     lines = [f"Concepts (those that {merged} are listed as one)"]
     for rank, concept in enumerate(posterior.concepts):
@@ -92,7 +87,7 @@ def _trust(posterior: Posterior) -> str:
     verdict = "converged" if facts.converged or facts.stopped == BOUNDED else "did NOT converge"
     error = f"+/- {facts.log_evidence_error:.3f}{higher}"
     evidence = f"Log evidence {posterior.log_evidence:.3f} {error}."
-    if _has_scenes(posterior) and facts.converged and facts.chains is None:
+    if has_scenes(posterior.model) and facts.converged and facts.chains is None:
         return f"The sizes of rules are estimated by MCMC.\n{evidence} {common}"
     if facts.chains is None:
         return f"The models that took MCMC {verdict}.\n{evidence} {common}"

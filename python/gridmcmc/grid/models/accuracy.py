@@ -101,7 +101,35 @@ def mean(
         for chance, part in zip(known, parts, strict=True)
     ]
     ends = max(value - bound, 0.0), min(value + bound, 1.0)
-    return Approximate(value, ends, float(np.linalg.norm(weights * errors)), total.capped)
+    capped = total.capped + int((weights > NEGLIGIBLE_SHARE) @ [x.capped for x in known])
+    return Approximate(value, ends, float(np.linalg.norm(weights * errors)), capped)
+
+
+def log_predictive(
+    more: Sequence[LogEstimate],
+    is_ratio: Sequence[bool],
+    given: Sequence[LogEstimate],
+    log_weights: NDArray[np.float64],
+) -> LogEstimate:
+    """Under some models, by their weights and their evidences for what is `given`.
+
+    Each has its evidence with one `more` image, or its own log predictive if `is_ratio`. Then the
+    error of its evidence matters only as far as the image changes its share.
+    """
+    joints = [
+        own._replace(value=own.value + part.value, gap=own.gap + part.gap) if adds else own
+        for own, adds, part in zip(more, is_ratio, given, strict=True)
+    ]
+    (joint, after), (total, before) = log_sum(joints, log_weights), log_sum(given, log_weights)
+    if joint.value == -math.inf or total.value == -math.inf:
+        return joint._replace(value=-math.inf)
+    shifts = (after * is_ratio - before) * [part.standard_error for part in given]
+    return LogEstimate(
+        min(joint.value - total.value - total.gap, 0.0),
+        math.hypot(joint.standard_error, *shifts),
+        joint.capped + total.capped,
+        joint.gap + total.gap,
+    )
 
 
 def mapped(number: float, rising: Callable[[float], float]) -> Approximate:

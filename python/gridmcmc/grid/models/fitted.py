@@ -129,6 +129,25 @@ class FittedModel(Model):
         base: Model = self.base
         return base._log_predictives(examples, queries, None, self._noisy(settings))
 
+    def _chances_by_evidence(
+        self, image: Image, examples: Images, settings: Settings, most: int | None = None
+    ) -> list[float] | None:
+        base: Model = self.base
+        return base._chances_by_evidence(image, examples, self._noisy(settings), most)
+
+    def _draw_fillings(
+        self, image: Image, examples: Images, count: int, settings: Settings, seed: int
+    ) -> list[Image]:
+        base: Model = self.base
+        return base._draw_fillings(image, examples, count, self._noisy(settings), seed)
+
+    def _has_own_answers(self) -> bool:
+        return (
+            (self.sharpness, self.bias, self.lapse) != (1, 0, 0)
+            or type(self).ink_chances is not FittedModel.ink_chances
+            or self.base._has_own_answers()
+        )
+
     def _first_ink_chance(self, image: Image, examples: Images, settings: Settings) -> float | None:
         if type(self).ink_chances is not FittedModel.ink_chances:
             return super()._first_ink_chance(image, examples, settings)

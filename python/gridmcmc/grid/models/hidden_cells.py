@@ -4,13 +4,17 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 
+import numpy as np
+
 from gridmcmc.errors import InputError
+from gridmcmc.grid.images.boards import bits_of
 from gridmcmc.grid.images.image import Image, Images
 from gridmcmc.grid.models import accuracy
 from gridmcmc.grid.models.findings import LogEstimate
 from gridmcmc.grid.models.settings import Settings
 
 MOST_LISTED_CELLS = 16
+LOST_COMPLETION = "MCMC lost a completion. Raise --max-steps, or add some noise."
 
 Evidences = Callable[[Sequence[Images], Settings], list[LogEstimate]]
 
@@ -23,6 +27,12 @@ def single_cells(bits: int, most: int | None = None) -> list[int]:
 
 def with_cell(image: Image, cell: int, is_ink: bool) -> Image:
     return Image(image.grid, image.bits | cell * is_ink, image.hidden & ~cell)
+
+
+def filled_from(image: Image, clean: int, noise: float, rng: np.random.Generator) -> Image:
+    """Its hidden cells are those of the `clean` bits, with new noise."""
+    [flips] = bits_of(rng.random((1, *image.grid)) < noise)
+    return Image(image.grid, image.bits | (clean ^ flips) & image.hidden)
 
 
 def completions(images: Images, model: str) -> Iterator[Images]:
@@ -73,3 +83,23 @@ def ink_chances(
             return None
         chances.append(found[0])
     return chances
+
+
+def draw_cell_by_cell(
+    first_chance: Callable[[Image], float | None],
+    image: Image,
+    count: int,
+    settings: Settings,
+    seed: int,
+) -> list[Image]:
+    """`first_chance` is that of ink in an image's first hidden cell."""
+    rng, drawn = np.random.default_rng(seed), [image] * count
+    for cell in single_cells(image.hidden):
+        chances = {}
+        for some in dict.fromkeys(drawn):
+            settings.report_solving()
+            if (chance := first_chance(some)) is None:
+                raise InputError(LOST_COMPLETION)
+            chances[some] = chance
+        drawn = [with_cell(some, cell, rng.random() < chances[some]) for some in drawn]
+    return drawn

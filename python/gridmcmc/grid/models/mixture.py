@@ -1,8 +1,8 @@
 """A model whose concept comes from one of several others."""
 
+import itertools
 import math
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -11,16 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridmcmc.errors import InputError, brief, notify
-from gridmcmc.grid.images.image import Grid, Images
+from gridmcmc.grid.images.image import Grid, Image, Images
 from gridmcmc.grid.models import accuracy, answers
+from gridmcmc.grid.models.drawing import draw_by_shares
 from gridmcmc.grid.models.findings import Concept, Findings, LogEstimate, ModelShare
+from gridmcmc.grid.models.hidden_cells import LOST_COMPLETION
 from gridmcmc.grid.models.model import (
     SAMPLE_COUNT,
     MissingMethod,
     Model,
+    at_best,
     by_method,
     check_grid,
-    child_seed,
     evidences,
     find,
 )
@@ -113,33 +115,23 @@ class Mixture(Model):
     def memberships(
         self, images: Images, examples: Images, findings: Findings | None, settings: Settings
     ) -> list[float]:
-        parts = [*self._parts_on(examples[0].grid).values()]
-        found = [_evidences(model, [examples], settings)[0] for model in parts]
-        columns = [
-            by_method(
-                model, settings.method, settings, partial(model.memberships, images, examples, None)
-            )
-            if evidence.value > -math.inf
-            else [0.0] * len(images)
-            for model, evidence in zip(parts, found, strict=True)
-        ]
-        return [
-            accuracy.mean(row, found, np.log(self._prior())) for row in zip(*columns, strict=True)
-        ]
+        def ask(model: Model, used: Settings) -> list[float]:
+            return model.memberships(images, examples, None, used)
+
+        return self._averaged(ask, examples, settings) or [0.0] * len(images)
 
     def draw_concepts(
         self, grid: Grid, count: int, images_each: int, seed: int
     ) -> list[tuple[str, Images]]:
-        rng, parts = np.random.default_rng(seed), self._parts_on(grid)
         settings = Settings.checked(method="exact", noise=0, seed=seed)
         kept = self._kept(grid, Images(), {}, self._prior(), images_each, settings)
-        picks = [list(parts)[i] for i in rng.choice(len(parts), count, p=kept / kept.sum())]
-        drawn = {}
-        for label, times in Counter(picks).items():
-            found = parts[label].draw_concepts(grid, times, images_each, child_seed(rng))
-            drawn[label] = iter(answers.concepts(label, found, grid, times, images_each))
-        named = [(label, *next(drawn[label])) for label in picks]
-        return [(f"{label}: {name}", images) for label, name, images in named]
+
+        def draw(label: str, times: int, stream: int) -> list[tuple[str, Images]]:
+            found = self.models[label].draw_concepts(grid, times, images_each, stream)
+            named = answers.concepts(label, found, grid, times, images_each)
+            return [(f"{label}: {name}", images) for name, images in named]
+
+        return draw_by_shares(zip(self._parts(), kept, strict=True), count, seed, draw)
 
     def success_rate(
         self,
@@ -213,6 +205,64 @@ class Mixture(Model):
             max(form.error for form in forms.values()),
         )
 
+    def _chances_by_evidence(
+        self, image: Image, examples: Images, settings: Settings, most: int | None = None
+    ) -> list[float] | None:
+        def ask(model: Model, used: Settings) -> list[float] | None:
+            chances = model._chances_by_evidence(image, examples, used, most)
+            return chances and chances[:most]
+
+        return self._averaged(ask, Images((*examples, image)), settings)
+
+    def _draw_fillings(
+        self, image: Image, examples: Images, count: int, settings: Settings, seed: int
+    ) -> list[Image]:
+        def draw(model: Model, times: int, stream: int) -> list[Image]:
+            return model._draw_fillings(image, examples, times, settings, stream)
+
+        shares = at_best(self, settings, partial(self._posterior, Images((*examples, image)), None))
+        if not shares.any():
+            raise InputError(LOST_COMPLETION)
+        return draw_by_shares(zip(self._parts().values(), shares, strict=True), count, seed, draw)
+
+    def _log_predictives(
+        self, examples: Images, queries: Images, findings: Findings | None, settings: Settings
+    ) -> list[LogEstimate] | None:
+        parts = [*self._parts_on(examples[0].grid).values()]
+        known = [model._log_predictives(examples, queries, None, settings) for model in parts]
+        if not any(known):
+            return None
+        given = [_evidences(model, [examples], settings)[0] for model in parts]
+        sets = [Images((*examples, query)) for query in queries]
+        columns = [
+            own or _evidences(model, sets, settings)
+            for model, own in zip(parts, known, strict=True)
+        ]
+        is_ratio, log_weights = [*map(bool, known)], np.log(self._prior())
+        rows = zip(*columns, strict=True)
+        return [accuracy.log_predictive(row, is_ratio, given, log_weights) for row in rows]
+
+    def _averaged(
+        self,
+        ask: Callable[[Model, Settings], list[float] | None],
+        shown: Images,
+        settings: Settings,
+    ) -> list[float] | None:
+        """The parts' chances, by their shares after these images. None if no part can draw them."""
+        found, columns = [], []
+        for model in self._parts_on(shown[0].grid).values():
+            [evidence], chances = _evidences(model, [shown], settings), None
+            if evidence.value > -math.inf:
+                chances = by_method(model, settings.method, settings, partial(ask, model))
+                if chances is None:  # one run of MCMC found what the next did not
+                    evidence = LogEstimate(-math.inf, capped=1)
+            found.append(evidence)
+            columns.append(chances or [])
+        if all(evidence.value == -math.inf for evidence in found):
+            return None
+        rows = itertools.zip_longest(*columns, fillvalue=0.0)
+        return [accuracy.mean(row, found, np.log(self._prior())) for row in rows]
+
     def _inner_models(self) -> Sequence[Model]:
         return list(self.models.values())
 
@@ -283,15 +333,16 @@ class Mixture(Model):
     ) -> Images:
         if not count:
             return Images()
-        rng, parts = np.random.default_rng(settings.seed), self._parts()
         kept = self._kept(examples[0].grid, examples, found, shares, 1, settings)
-        picks = [list(parts)[i] for i in rng.choice(len(parts), count, p=kept / kept.sum())]
-        drawn = {}
-        for label, times in Counter(picks).items():
-            draw = partial(parts[label].draw_from, examples, found.get(label), times)
-            seeded = replace(settings, seed=child_seed(rng))
-            drawn[label] = iter(by_method(parts[label], AUTO, seeded, draw))
-        return Images(next(drawn[label]) for label in picks)
+
+        def draw(label: str, times: int, seed: int) -> Images:
+            model: Model = self.models[label]
+            solve = partial(model.draw_from, examples, found.get(label), times)
+            return by_method(model, AUTO, replace(settings, seed=seed), solve)
+
+        return Images(
+            draw_by_shares(zip(self._parts(), kept, strict=True), count, settings.seed, draw)
+        )
 
 
 def _under(label: str, values: Values) -> dict[str, float]:

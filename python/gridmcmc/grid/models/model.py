@@ -2,7 +2,6 @@
 
 import copy
 import math
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -16,6 +15,7 @@ from gridmcmc.errors import InputError, notify
 from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.image import Grid, Image, Images, is_small
 from gridmcmc.grid.models import accuracy, answers, hidden_cells
+from gridmcmc.grid.models.drawing import draw_by_shares, trials_of
 from gridmcmc.grid.models.findings import Concept, Findings, LogEstimate
 from gridmcmc.grid.models.large_grids import refuse_large, refuse_large_for_networks
 from gridmcmc.grid.models.model_file import write_model
@@ -26,9 +26,11 @@ from gridmcmc.stats.parameters import FreeParameters, Parameter, declared_by
 
 SAMPLE_COUNT = 6
 PICTURES_PER_CONCEPT = 3
-_IMAGES_OF_CONCEPT, _DISTRACTORS = 4, 8
-_SHORTCUTS = "log_evidences findings ink_chances linear_form memberships _log_predictives"
-_SHORTCUTS += " _draw_fillings"
+# By method, those that a built-in model finds without calling it.
+_SHORTCUTS = {
+    "log_evidence": "log_evidences findings ink_chances linear_form memberships",
+    "log_evidences": "_chances_by_evidence _draw_fillings _log_predictives",
+}
 
 _Result = TypeVar("_Result")
 
@@ -82,13 +84,13 @@ class Model:
 
     def __init_subclass__(cls) -> None:
         # A subclass that changes a built-in model's evidence must not inherit its shortcuts.
-        if "log_evidence" in vars(cls):
-            for name in _SHORTCUTS.split():
-                if name not in vars(cls):
+        for changed, shortcuts in _SHORTCUTS.items():
+            for name in shortcuts.split():
+                if changed in vars(cls) and name not in vars(cls):
                     setattr(cls, name, vars(Model)[name])
-            if "takes_non_members" not in vars(cls):
-                # As a descriptor, it does not count among the settings that results record.
-                cls.takes_non_members = staticmethod(False)  # type: ignore[arg-type, assignment]
+        if "log_evidence" in vars(cls) and "takes_non_members" not in vars(cls):
+            # As a descriptor, it does not count among the settings that results record.
+            cls.takes_non_members = staticmethod(False)  # type: ignore[arg-type, assignment]
 
     def log_evidence(self, images: Images, noise: float) -> float:
         """log P(images), with the concept summed out.
@@ -189,14 +191,13 @@ class Model:
     ) -> Images:
         """`draw_images`, given any `findings` that are at hand for these examples."""
         shares = self._shares(examples, settings)[1]
-        rng = np.random.default_rng(settings.seed)
-        picks = rng.choice(len(shares), count, p=[share for _, share in shares]).tolist()
-        drawn = {}
-        for pick, times in Counter(picks).items():
+
+        def draw(whole: Images, times: int, seed: int) -> Images:
             settings.report_solving()
-            found = self.draw_images(shares[pick][0], times, settings.noise, child_seed(rng))
-            drawn[pick] = iter(answers.images(self.name, found, examples[0].grid, times))
-        return Images(next(drawn[pick]) for pick in picks)
+            found = self.draw_images(whole, times, settings.noise, seed)
+            return answers.images(self.name, found, examples[0].grid, times)
+
+        return Images(draw_by_shares(shares, count, settings.seed, draw))
 
     def draw_trials(self, grid: Grid, count: int, seed: int) -> NDArray[np.uint64]:
         """A row of bits for each trial: three examples, the target, and eight distractors.
@@ -242,8 +243,7 @@ class Model:
 
     def ink_chances(self, image: Any, examples: Images, settings: Settings) -> list[float] | None:
         """Each hidden cell's chance of ink, row by row; None if the seen cells are impossible."""
-        solve = partial(evidences, self)
-        return hidden_cells.ink_chances(self.name, solve, image, examples, settings)
+        return self._chances_by_evidence(image, examples, settings)
 
     def memberships(
         self, images: Images, examples: Images, findings: Findings | None, settings: Settings
@@ -272,20 +272,34 @@ class Model:
         """log P(query | examples), if that has less error than a ratio of two evidences."""
         return None
 
+    def _chances_by_evidence(
+        self, image: Image, examples: Images, settings: Settings, most: int | None = None
+    ) -> list[float] | None:
+        """`ink_chances`, whatever the way of answering. Only the first `most` need be there."""
+        solve = partial(evidences, self)
+        return hidden_cells.ink_chances(self.name, solve, image, examples, settings, most)
+
+    def _has_own_answers(self) -> bool:
+        """Whether `ink_chances` may differ from those that follow from the evidence."""
+        return type(self).ink_chances is not Model.ink_chances
+
     def _first_ink_chance(self, image: Image, examples: Images, settings: Settings) -> float | None:
         """The first of `ink_chances`, without the work for the others where that can be saved."""
-        if type(self).ink_chances is Model.ink_chances:
-            solve = partial(evidences, self)
-            chances = hidden_cells.ink_chances(self.name, solve, image, examples, settings, 1)
-        else:
-            chances = self.ink_chances(image, examples, settings)
-        return chances[0] if chances else None
+        if self._has_own_answers():
+            return _first(self.ink_chances(image, examples, settings))
+        return _first(self._chances_by_evidence(image, examples, settings, 1))
 
     def _draw_fillings(
         self, image: Image, examples: Images, count: int, settings: Settings, seed: int
-    ) -> Sequence["Image | Model"]:
-        """For each draw, the image with its cells filled, or a model to fill them one by one."""
-        return [self] * count
+    ) -> list[Image]:
+        """The image with its hidden cells filled, each time as likely as its evidence."""
+
+        def ask(some: Image, used: Settings) -> float | None:
+            return _first(self._chances_by_evidence(some, examples, used, 1))
+
+        return hidden_cells.draw_cell_by_cell(
+            lambda some: at_best(self, settings, partial(ask, some)), image, count, settings, seed
+        )
 
     def _inner_models(self) -> Sequence["Model"]:
         return ()
@@ -367,6 +381,11 @@ def by_method(
     return solve(replace(settings, method="mcmc"))
 
 
+def at_best(model: Model, settings: Settings, solve: Callable[[Settings], _Result]) -> _Result:
+    """Solve by "auto", unless the settings ask for MCMC."""
+    return by_method(model, "mcmc" if settings.method == "mcmc" else AUTO, settings, solve)
+
+
 def evidences(model: Model, sets: Sequence[Images], settings: Settings) -> list[LogEstimate]:
     """The model's `log_evidences`, checked. Every task asks through this."""
     found = model.log_evidences(sets, settings)
@@ -412,17 +431,8 @@ def own_models_in(model: Model) -> list[Model]:
     return [part for part in models_in(model) if not description.is_built_in(part)]
 
 
-def trials_of(draw: Callable[[int, int, int], Any], count: int, seed: int) -> NDArray[np.uint64]:
-    """`draw(concepts, images_each, seed)` gives the bits of images, concept by concept."""
-    rng = np.random.default_rng(seed)
-    sizes = (count, _IMAGES_OF_CONCEPT), (count * _DISTRACTORS, 1)
-    drawn = [np.asarray(draw(*size, child_seed(rng)), np.uint64) for size in sizes]
-    return np.hstack([boards.reshape(count, -1) for boards in drawn])
-
-
-def child_seed(rng: np.random.Generator) -> int:
-    """Small enough for any generator that a user's model may hand it to."""
-    return int(rng.integers(2**32))
+def _first(chances: Sequence[float] | None) -> float | None:
+    return chances[0] if chances else None
 
 
 def _plain(noise: float, seed: int = 0) -> Settings:

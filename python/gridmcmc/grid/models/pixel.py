@@ -11,6 +11,7 @@ from gridmcmc import _core
 from gridmcmc.grid.images.boards import cells_of, from_bytes, to_bytes
 from gridmcmc.grid.images.image import Grid, Image, Images
 from gridmcmc.grid.models.findings import Concept, Diagnostics, Findings, LogEstimate
+from gridmcmc.grid.models.hidden_cells import single_cells
 from gridmcmc.grid.models.large_grids import refuse_large_for_networks
 from gridmcmc.grid.models.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, Model
 from gridmcmc.grid.models.settings import Settings
@@ -78,13 +79,21 @@ class PixelModel(Model):
         means = core.posterior_mean(_packed(examples), settings.noise)
         return _images(core.draw_images(means, count, settings.seed), examples[0].grid)
 
-    def ink_chances(self, image: Image, examples: Images, settings: Settings) -> list[float] | None:
-        if type(self).log_evidences is not PixelModel.log_evidences:
-            return super().ink_chances(image, examples, settings)
+    def _chances_by_evidence(
+        self, image: Image, examples: Images, settings: Settings, most: int | None = None
+    ) -> list[float] | None:
         shown = _packed([*examples, image])
         means = np.array(self._on(image.grid).posterior_mean(shown, settings.noise))
         chances = settings.noise + (1 - 2 * settings.noise) * means
         return [*chances[cells_of([image.hidden], image.grid).ravel() > 0].tolist()]
+
+    def _draw_fillings(
+        self, image: Image, examples: Images, count: int, settings: Settings, seed: int
+    ) -> list[Image]:
+        chances = np.array(self._chances_by_evidence(image, examples, settings))
+        rng, cells = np.random.default_rng(seed), single_cells(image.hidden)
+        inks = (itertools.compress(cells, rng.random(len(cells)) < chances) for _ in range(count))
+        return [Image(image.grid, image.bits | sum(ink)) for ink in inks]
 
     def draw_concepts(
         self, grid: Grid, count: int, images_each: int, seed: int

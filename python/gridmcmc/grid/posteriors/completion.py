@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
@@ -18,10 +18,10 @@ from gridmcmc.files.storage import PathLike
 from gridmcmc.grid.images.image import Image, Images
 from gridmcmc.grid.images.reading.sources import ImageSource, Prompts, read_images, read_prompts
 from gridmcmc.grid.models import accuracy, answers
-from gridmcmc.grid.models.catalogue import FittedModel, ModelSource, as_model
-from gridmcmc.grid.models.hidden_cells import single_cells, with_cell
-from gridmcmc.grid.models.model import Model, by_method, check_grid, child_seed, models_in
-from gridmcmc.grid.models.pixel import PixelModel
+from gridmcmc.grid.models.catalogue import ModelSource, as_model
+from gridmcmc.grid.models.drawing import child_seed
+from gridmcmc.grid.models.hidden_cells import draw_cell_by_cell, single_cells, with_cell
+from gridmcmc.grid.models.model import Model, at_best, by_method, check_grid
 from gridmcmc.grid.models.program.grammar import Grammar
 from gridmcmc.grid.models.settings import (
     AUTO,
@@ -32,7 +32,7 @@ from gridmcmc.grid.models.settings import (
     checked_method,
 )
 from gridmcmc.grid.posteriors.non_members import read_non_members
-from gridmcmc.options import Progress, checked_seed, no_progress, whole_number
+from gridmcmc.options import Progress, checked_progress, checked_seed, no_progress, whole_number
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -78,51 +78,29 @@ class Completion(AsDict):
     seconds: float
     _settings: Settings = field(repr=False, compare=False)
 
-    def draw(self, count: int = 6, *, seed: int = 0) -> tuple[Images, ...]:
+    def draw(
+        self, count: int = 6, *, seed: int = 0, progress: Progress | None = None
+    ) -> tuple[Images, ...]:
         """For each image, whole completions from the joint posterior; none if it is impossible."""
         count = whole_number("count", count, 0, _MOST_DRAWS)
-        rng = np.random.default_rng(checked_seed(seed))
-        method = "mcmc" if self._settings.method == "mcmc" else AUTO
-        are_independent = {*map(type, models_in(self.model))} <= {PixelModel, FittedModel}
+        rng, show = np.random.default_rng(checked_seed(seed)), checked_progress(progress)
+        drawn: list[Images] = []
 
-        models: list[Model] = []  # they need not be hashable
+        def report(*_: object) -> None:
+            show("drawing completions", len(drawn), len(self.images))
 
-        @cache
-        def first_chance(image: Image, examples: Images, number: int) -> float:
-            solve = partial(models[number]._first_ink_chance, image, examples)
-            chance = by_method(models[number], method, self._settings, solve)
-            if chance is None:
-                raise InputError("MCMC lost a completion. Raise --max-steps, or add some noise.")
-            return chance
-
-        def one(image: Image, examples: Images, chances: Chances, model: Model) -> Image:
-            if not models or model is not models[-1]:
-                models.append(model)
+        def some(image: Image, examples: Images, chances: Chances) -> list[Image]:
             # A cell that is certain at the start stays so, and costs nothing.
             for cell, chance in _hidden_chances(image, chances):
                 if chance in (0, 1):
                     image = with_cell(image, cell, chance == 1)
-                elif are_independent:
-                    image = with_cell(image, cell, rng.random() < chance)
-            for cell in single_cells(image.hidden):
-                image = with_cell(
-                    image, cell, rng.random() < first_chance(image, examples, len(models) - 1)
-                )
-            return image
-
-        def some(image: Image, examples: Images, chances: Chances) -> Images:
-            drawn = self.model._draw_fillings(
-                image, examples, count, self._settings, child_seed(rng)
-            )
-            return Images(
-                x if isinstance(x, Image) else one(image, examples, chances, x) for x in drawn
-            )
+            settings = replace(self._settings, progress=report)
+            return _draw(self.model, image, examples, count, settings, child_seed(rng))
 
         each = self.examples_each or [self.examples] * len(self.images)
-        return tuple(
-            some(image, examples, chances) if chances else Images()
-            for image, examples, chances in zip(self.images, each, self.probabilities, strict=True)
-        )
+        for image, examples, chances in zip(self.images, each, self.probabilities, strict=True):
+            drawn.append(Images(some(image, examples, chances) if chances else ()))
+        return tuple(drawn)
 
     def plot(self, path: PathLike | None = None, *, ax: "Axes | None" = None) -> "Figure":
         """A heat map of each image, saved as `path` and drawn into `ax` if those are given."""
@@ -292,6 +270,21 @@ def complete(
     except KeyboardInterrupt:
         raise Interrupted(result()) from None
     return result()
+
+
+def _draw(
+    model: Model, image: Image, examples: Images, count: int, settings: Settings, seed: int
+) -> list[Image]:
+    """As if each cell were drawn from the model's `ink_chances`, given those before it."""
+    if not (count and image.hidden):
+        return [image] * count
+    if not model._has_own_answers():
+        return model._draw_fillings(image, examples, count, settings, seed)
+
+    def ask(some: Image) -> float | None:
+        return at_best(model, settings, partial(model._first_ink_chance, some, examples))
+
+    return draw_cell_by_cell(ask, image, count, settings, seed)
 
 
 def _with_examples(images: ImageSource, examples: Any, columns: ColumnNames) -> Prompts:

@@ -17,6 +17,7 @@ from gridmcmc.grid.models.catalogue import FittedModel, SceneModel
 from gridmcmc.grid.models.findings import LogEstimate
 from gridmcmc.grid.models.large_grids import refuse_large_for_networks
 from gridmcmc.grid.models.model import BeyondExact, Model, by_method, check_grid, evidences
+from gridmcmc.grid.models.scene.model import has_scenes
 from gridmcmc.grid.models.settings import Settings
 
 # A rough estimate is refined if this many of its standard errors could move a probability by more
@@ -83,7 +84,7 @@ class ReadOut:
             queries_of.setdefault(examples, []).extend(queries)
         sizes = itertools.chain(_BATCH_SIZES, itertools.repeat(_BATCH_SIZES[-1]))
         is_exact = self.method != "mcmc" or self.model.always_exact
-        may_batch, done = len(questions) > 1 and is_exact and not self._is_scene, 0
+        may_batch, done = len(questions) > 1 and is_exact and not has_scenes(self.model), 0
         while batch := questions[done : done + next(sizes)]:
             if len(self._known) > _MOST_REMEMBERED:
                 self._known.clear()
@@ -107,7 +108,6 @@ class ReadOut:
 
     @property
     def _is_scene(self) -> bool:
-        """Then one posterior serves all of a trial's queries."""
         base = self.model.base if isinstance(self.model, FittedModel) else self.model
         return isinstance(base, SceneModel)
 

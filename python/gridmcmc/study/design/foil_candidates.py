@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from gridmcmc.grid.images.image import Image, Images
-from gridmcmc.grid.models.model import MissingMethod, Model, by_method, child_seed, evidences
+from gridmcmc.grid.models.drawing import child_seed
+from gridmcmc.grid.models.model import MissingMethod, Model, by_method, evidences
 from gridmcmc.grid.models.settings import AUTO, Settings
 from gridmcmc.grid.trials.flags import why_ambiguous
 from gridmcmc.grid.trials.stimuli_file import StimulusConcept

@@ -14,6 +14,7 @@ from gridmcmc.files.names import stored_text
 from gridmcmc.grid.images.image import Grid, Images
 from gridmcmc.grid.models.accuracy import Approximate, with_verdict
 from gridmcmc.grid.models.core_calls import core_errors, observed
+from gridmcmc.grid.models.drawing import trials_of
 from gridmcmc.grid.models.figure.naming import concept_name
 from gridmcmc.grid.models.figure.own_families import as_family
 from gridmcmc.grid.models.figure.prior import Weights, full_weights
@@ -24,7 +25,6 @@ from gridmcmc.grid.models.model import (
     SAMPLE_COUNT,
     Model,
     check_grid,
-    trials_of,
 )
 from gridmcmc.grid.models.parameters import LinearForm, Slopes, once_for_mirror_images, weights_of
 from gridmcmc.grid.models.settings import Settings

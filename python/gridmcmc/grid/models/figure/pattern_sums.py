@@ -21,7 +21,7 @@ from gridmcmc.grid.models.figure.pattern_layouts import (
     layouts_of,
 )
 from gridmcmc.grid.models.figure.patterns import LEVELS, PatternTable
-from gridmcmc.stats.arrays import Floats, Integers
+from gridmcmc.stats.arrays import Floats, Integers, Mask
 
 _LEVELS = np.array(LEVELS)[:, None]
 _GROUNDS = np.array([-1, 1]).reshape(2, 1, 1, 1)  # their votes
@@ -84,8 +84,36 @@ class PatternSums:
             differs = (rng.random(layout.sizes[tying]) < LEVELS[level]) != ground
             if self._may_be_plain[pattern] or 0 < differs.sum() < len(differs):
                 break
-        groups, canvas = np.zeros(layout.sizes.sum(), bool), np.full(CANVAS, ground > 0)
-        groups[layout.sizes[:tying].sum() :][: len(differs)] = differs
+        return self._painted(layout, tying, place, bool(ground), differs)
+
+    def draw_behind(
+        self, image: Image, noise: float, log_priors: Floats, count: int, rng: np.random.Generator
+    ) -> Iterator[Image]:
+        """Clean images given this one, layout by layout. The priors are as for `ink_chances`."""
+
+        def masses_of(terms: _Terms) -> Floats:
+            return np.asarray(np.exp(terms.logs + log_priors[:, :, terms.layout.patterns, None]))
+
+        totals = np.array([masses_of(terms).sum() for terms in self._terms(image, noise)])
+        counts = rng.multinomial(count, totals / totals.sum())
+        for terms, times in zip(self._terms(image, noise), counts, strict=True):
+            layout, masses = terms.layout, masses_of(terms)
+            picks = rng.choice(masses.size, times, p=masses.ravel() / masses.sum()) if times else []
+            for ground, level, tying, at in (np.unravel_index(x, masses.shape) for x in picks):
+                votes = terms.votes[_groups_of(layout, tying), at]
+                log_inked = terms.log_inked[level, votes]
+                is_inked = rng.random(len(votes)) < np.exp(log_inked)
+                if not self._may_be_plain[layout.patterns[tying]]:
+                    start = _draw_unlike_start(log_inked, rng)
+                    is_inked[: len(start)] = start
+                place = int(terms.places[at])
+                yield self._painted(layout, tying, place, bool(ground), is_inked != ground)
+
+    def _painted(
+        self, layout: Windows | Lines, tying: int, place: int, ground: bool, differs: Mask
+    ) -> Image:
+        groups, canvas = np.zeros(layout.sizes.sum(), bool), np.full(CANVAS, ground)
+        groups[_groups_of(layout, tying)] = differs
         canvas[layout.painted(place, groups)] = not ground
         return Image(self._grid, *bits_of(canvas[canvas_cells(*self._grid)][None]))
 
@@ -140,6 +168,22 @@ def log_sum(logs: Floats) -> Floats:
     top = logs.max(-1, initial=-1e300)
     with np.errstate(divide="ignore"):
         return np.asarray(top + np.log(np.exp(logs - top[..., None]).sum(-1)))
+
+
+def _groups_of(layout: Windows | Lines, tying: int) -> slice:
+    return slice(layout.sizes[:tying].sum(), layout.sizes[: tying + 1].sum())
+
+
+def _draw_unlike_start(log_inked: Floats, rng: np.random.Generator) -> list[bool]:
+    """Which groups are inked, up to the first that differs, given that one does.
+
+    Drawing again until one differs could take for ever, where the image speaks against it.
+    """
+    with np.errstate(divide="ignore"):
+        logs = np.array([np.log(-np.expm1(log_inked)), log_inked])
+    runs = logs.cumsum(1)[:, :-1] + logs[::-1, 1:]
+    is_inked, last = divmod(int((runs + rng.gumbel(size=runs.shape)).argmax()), runs.shape[1])
+    return [bool(is_inked)] * (last + 1) + [not is_inked]
 
 
 def _by_vote(votes: Integers, cost: float) -> Floats:

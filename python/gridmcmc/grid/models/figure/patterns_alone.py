@@ -16,6 +16,7 @@ from gridmcmc.grid.models.figure.pattern_sums import PatternSums, log_sum
 from gridmcmc.grid.models.figure.patterns import INDEPENDENT, LEVELS, PatternTable
 from gridmcmc.grid.models.figure.prior import DEFAULT_WEIGHTS
 from gridmcmc.grid.models.findings import Concept, Findings, LogEstimate
+from gridmcmc.grid.models.hidden_cells import filled_from
 from gridmcmc.grid.models.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, Model
 from gridmcmc.grid.models.parameters import LinearForm, Slopes, weights_of
 from gridmcmc.grid.models.settings import Settings
@@ -150,18 +151,28 @@ class PatternsAlone(Model):
             chances.append(min(float((masses * _can_draw(image)).sum()), 1.0))
         return chances
 
-    def ink_chances(self, image: Image, examples: Images, settings: Settings) -> list[float] | None:
-        concepts, noise = _concepts_on(image.grid), settings.noise
-        evidence = self._posterior(Images((*examples, image)), settings)[0]
-        if evidence == -math.inf:
+    def _chances_by_evidence(
+        self, image: Image, examples: Images, settings: Settings, most: int | None = None
+    ) -> list[float] | None:
+        if (priors := self._source_priors(image, examples, settings)) is None:
             return None
-        before = self._log_weights(image.grid) + _log_scores(image.grid, examples, settings)
-        priors = np.full(concepts.sums.shape, -np.inf)
-        logs = before[concepts.owners] + np.log(concepts.shares) - evidence
-        np.logaddexp.at(priors.ravel(), concepts.sources, logs)
-        chances = concepts.sums.ink_chances(image, noise, priors)
+        noise = settings.noise
+        chances = _concepts_on(image.grid).sums.ink_chances(image, noise, priors)
         is_hidden = cells_of([image.hidden], image.grid)[0] > 0
         return [noise + (1 - 2 * noise) * chance for chance in chances[is_hidden].tolist()]
+
+    def _draw_fillings(
+        self, image: Image, examples: Images, count: int, settings: Settings, seed: int
+    ) -> list[Image]:
+        priors = self._source_priors(image, examples, settings)
+        if priors is None:
+            raise InputError("no concept draws the image.")
+        sums, rng = _concepts_on(image.grid).sums, np.random.default_rng(seed)
+        drawn = []
+        for clean in sums.draw_behind(image, settings.noise, priors, count, rng):
+            settings.report_solving()
+            drawn.append(filled_from(image, clean.bits, settings.noise, rng))
+        return [drawn[place] for place in rng.permutation(count)]
 
     def draw_concepts(
         self, grid: Grid, count: int, images_each: int, seed: int
@@ -207,6 +218,18 @@ class PatternsAlone(Model):
             return np.exp(components.log_weights(logs)), slopes
 
         return LinearForm.from_table(table, weigh)
+
+    def _source_priors(self, image: Image, examples: Images, settings: Settings) -> Floats | None:
+        """Logs after the examples, less that of the image's chance. None if it has none."""
+        concepts = _concepts_on(image.grid)
+        evidence = self._posterior(Images((*examples, image)), settings)[0]
+        if evidence == -math.inf:
+            return None
+        before = self._log_weights(image.grid) + _log_scores(image.grid, examples, settings)
+        priors = np.full(concepts.sums.shape, -np.inf)
+        logs = before[concepts.owners] + np.log(concepts.shares) - evidence
+        np.logaddexp.at(priors.ravel(), concepts.sources, logs)
+        return priors
 
     def _log_values(self, changes: Values) -> Floats:
         weights = self.figure.all_weights

@@ -10,15 +10,17 @@ import numpy as np
 
 from gridmcmc import _core
 from gridmcmc.errors import InputError, brief
-from gridmcmc.grid.images.boards import bits_of, cells_of
+from gridmcmc.grid.images.boards import cells_of
 from gridmcmc.grid.images.image import Grid, Image, Images, is_small
 from gridmcmc.grid.models import accuracy
 from gridmcmc.grid.models.core_calls import core_errors, observed
+from gridmcmc.grid.models.drawing import child_seed, draw_by_shares
 from gridmcmc.grid.models.figure.model import FigureModel
 from gridmcmc.grid.models.figure.patterns_alone import LEFT_OUT, PatternsAlone
 from gridmcmc.grid.models.findings import Concept, Findings, LogEstimate, ModelShare
+from gridmcmc.grid.models.hidden_cells import filled_from
 from gridmcmc.grid.models.mixture import Mixture
-from gridmcmc.grid.models.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, Model, child_seed
+from gridmcmc.grid.models.model import PICTURES_PER_CONCEPT, SAMPLE_COUNT, Model, models_in
 from gridmcmc.grid.models.parameters import LinearForm
 from gridmcmc.grid.models.registry import as_model
 from gridmcmc.grid.models.scene.naming import rule_name
@@ -38,6 +40,8 @@ _KINDS = {"rules": [1.0, 0.0, 0.0], "stretched": [0.0, 0.6, 0.4]}
 _MOST_CONCEPTS = 1000
 # On a grid over 8x8, one run can settle on one way to fill the cells, and be sure of it.
 _RUNS_OF_COMPLETION = 4
+
+_Readings = tuple[list[int], Floats]  # the clean images behind an image, and their weights by group
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -184,12 +188,14 @@ class SceneModel(Model):
             learnt.memberships(images.bits, *work),
         )
 
-    def ink_chances(self, image: Image, examples: Images, settings: Settings) -> list[float] | None:
+    def _chances_by_evidence(
+        self, image: Image, examples: Images, settings: Settings, most: int | None = None
+    ) -> list[float] | None:
         of_figure = cache(
             lambda: self._figure_on(image.grid).ink_chances(image, examples, settings)
         )
         is_hidden, runs = cells_of([image.hidden], image.grid)[0] > 0, []
-        for weighed, clean, weights in self._readings(image, examples, settings):
+        for weighed, (clean, weights) in self._readings(image, examples, settings):
             is_ink = cells_of(clean, image.grid)[:, is_hidden].T > 0
             chances = np.where(is_ink, 1 - settings.noise, settings.noise) @ weights
             runs.append(weighed.averaged(of_figure, chances))
@@ -231,24 +237,27 @@ class SceneModel(Model):
 
     def _draw_fillings(
         self, image: Image, examples: Images, count: int, settings: Settings, seed: int
-    ) -> Sequence[Image | Model]:
-        rng, figure = np.random.default_rng(seed), self._figure_on(image.grid)
-        runs = [*self._readings(image, examples, settings)]
+    ) -> list[Image]:
+        def draw(readings: _Readings | None, times: int, stream: int) -> list[Image]:
+            if readings is None:
+                figure = self._figure_on(image.grid)
+                return figure._draw_fillings(image, examples, times, settings, stream)
+            (clean, weights), rng = readings, np.random.default_rng(stream)
+            picks = rng.choice(len(clean), times, p=weights[:, -1] / weights[:, -1].sum())
+            return [filled_from(image, clean[pick], settings.noise, rng) for pick in picks]
 
-        def draw() -> Image | Model:
-            weighed, clean, weights = runs[rng.integers(len(runs))]
-            if rng.random() < weighed.shares[0, -1]:
-                return figure
-            ink = clean[rng.choice(len(clean), p=weights[:, -1] / weights[:, -1].sum())]
-            [flips] = bits_of(rng.random((1, *image.grid)) < settings.noise)
-            return Image(image.grid, image.bits | (ink ^ flips) & image.hidden)
-
-        return [draw() for _ in range(count)]
+        runs = [
+            (run.shares[:, -1], rest) for run, rest in self._readings(image, examples, settings)
+        ]
+        shares = [(None, sum(kinds[0] for kinds, _ in runs))]
+        return draw_by_shares(
+            [*shares, *((readings, kinds[1:].sum()) for kinds, readings in runs)], count, seed, draw
+        )
 
     def _readings(
         self, image: Image, examples: Images, settings: Settings
-    ) -> Iterator[tuple[Weighed, list[int], Floats]]:
-        """For each run: the parts, and the clean images behind this one with their weights."""
+    ) -> Iterator[tuple[Weighed, _Readings]]:
+        """One for each run."""
         shown, seeds = Images((*examples, image)), [settings.seed]
         if examples and not is_small(image.grid):
             rng = np.random.default_rng(settings.seed)
@@ -258,7 +267,7 @@ class SceneModel(Model):
             learnt = self._learn(shown, replace(settings, seed=seed), is_brief=not examples)
             weighed = Weighed(figure, learnt.log_evidences(), self._priors)
             if weighed.log_total[-1] > -math.inf:
-                yield weighed, *learnt.readings(_in_order(shown).index(image))
+                yield weighed, learnt.readings(_in_order(shown).index(image))
 
     def _notices(self, grid: Grid) -> list[str]:
         if is_small(grid) or not self.shares["figure"]:
@@ -342,6 +351,10 @@ class SceneModel(Model):
             LogEstimate(known.log_evidence) if known else self._of_figure([examples], settings)[0]
         )
         return learnt, Weighed(figure, learnt.log_evidences(), self._priors)
+
+
+def has_scenes(model: Model) -> bool:
+    return any(isinstance(part, SceneModel) for part in models_in(model))
 
 
 @dataclass(frozen=True)
