@@ -41,9 +41,9 @@ Boxes boxes_for(const Grid& grid, std::size_t objects) {
 
 }  // namespace
 
-std::vector<Board> all_images(const Grid& grid) {
-  std::vector<Board> images(1);
-  for_each_cell(grid.cells(), [&](int cell) {
+std::vector<Board> all_images(const Board& free, const Board& fixed) {
+  std::vector<Board> images{fixed};
+  for_each_cell(free, [&](int cell) {
     for (std::size_t i = 0, end = images.size(); i < end; ++i)
       images.push_back(images[i] | one_cell(cell));
   });
@@ -105,7 +105,7 @@ void Background::find_commonest(Crew& crew) {
 void Background::normalise() {
   std::vector<double> weights;
   if (grid_.cell_count() <= kMostTableCells) {
-    listed_ = all_images(grid_);
+    listed_ = all_images(grid_.cells());
     for (Board image : listed_) weights.push_back(chance(image));
     total_ = std::accumulate(weights.begin(), weights.end(), 0.0);
   } else {

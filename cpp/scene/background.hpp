@@ -18,8 +18,8 @@ inline constexpr int kMostTableCells = 16;  // of a grid whose images can all be
 // The chances of all images sum to this, since a double cannot hold one in 2^1024.
 inline constexpr double kWhole = kSide < 32 ? 1 : 0x1p400;
 
-// Every image of a grid. Bit i of an image's place is its cell i, row by row.
-std::vector<Board> all_images(const Grid& grid);
+// `fixed` with each subset of `free`. Bit i of an image's place is free cell i, row by row.
+std::vector<Board> all_images(const Board& free, const Board& fixed = {});
 
 class Background {
  public:

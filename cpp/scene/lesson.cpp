@@ -154,7 +154,7 @@ std::vector<Term> gather(Study& study, Random& random, Staff& staff) {
   const Bank::Chains of_round{of_rung.count, kLooks, of_rung.stride};
   if (const auto head = kIsWide ? best_stretched(study) : rules::Conjunction{}; !head.empty())
     bank->add_round({{head}, {1}}, of_rung, random, staff);
-  const double first_fineness = log_fineness(study);
+  const double first_fineness = kIsWide ? log_fineness(study) : 0;
 
   rules::Conjunction ladder;
   for (std::size_t rung = 0; rung < kMostRungs; ++rung) {

@@ -33,7 +33,7 @@ SceneModel::SceneModel(Questions questions, std::vector<Kind> kinds,
   plan_ = questions_.plan(asked_);
   if (questions_.grid().cell_count() > kMostCellsOfWholeBank) return;
   Staff staff(questions_, static_cast<int>(crew.size()), stop);
-  const std::vector<Board> images = all_images(questions_.grid());
+  const std::vector<Board> images = all_images(questions_.grid().cells());
   auto bank = std::make_shared<Bank>(questions_, background_, shared_facts({&images, 1}, staff));
   bank->add_listed(images, staff);
   bank->weigh(true, staff);

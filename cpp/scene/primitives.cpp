@@ -3,6 +3,8 @@
 #include <array>
 #include <cstdlib>
 
+#include "scene/outlines.hpp"
+
 namespace gridmcmc::SCENE {
 namespace {
 
@@ -85,49 +87,6 @@ Value full_rows(const Shape& shape) {
   for (int row = 0; row < shape.rows; ++row)
     count += row_of(shape.ink, row) == ~0u >> (32 - shape.columns);
   return count;
-}
-
-// The directions of the straight stretches on a walk around an object, without their lengths.
-// Without `is_upright`, only the turns between them count, in either order.
-Value outline(Board object, bool is_upright) {
-  const int first = first_cell(object);
-  std::array<int, 4 * kSide * kSide> ways;
-  std::size_t count = 0;
-  const bool has_several = object != one_cell(first);
-  std::array<Board, 8> open;
-  for (int way = 0; way < 8; ++way) open[way] = toward(object, way);
-  for (int cell = first, way = kRight; has_several;) {
-    // The search begins just past the last cell that is known to be blank.
-    for (way = (way + 7 - way % 2) % 8; !has_cell(open[way], cell);) way = (way + 1) % 8;
-    if (count && cell == first && way == ways[0]) break;
-    if (!count || ways[count - 1] != way) ways[count++] = way;
-    cell += cell_index(kCompass[way][0], kCompass[way][1]);
-  }
-  Value sum = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    const auto turn = [&](std::size_t ahead) {
-      return (ways[(i + ahead + 1) % count] - ways[(i + ahead) % count]) & 7;
-    };
-    const int forward = turn(0) * 64 + turn(1) * 8 + turn(2),
-              back = turn(2) * 64 + turn(1) * 8 + turn(0);
-    sum += mix(is_upright
-                   ? forward * 8 + ways[i]
-                   : std::min(forward, back) * 2 + ways[(i + 1) % count] % 2 * (turn(1) % 2 == 0));
-  }
-  return sum;
-}
-
-// Where the objects lie does not count, but for which of them are in a hole.
-template <bool is_upright>
-Value outlines(const Thing& x) {
-  const Board holes = holes_of(x.ink);
-  Value sum = 0;
-  for_each_piece(x.ink, [&](const Board& object) {
-    const int above = first_cell(object) - kSide;
-    const bool is_inside = above >= 0 && has_cell(holes, above);
-    sum += mix(outline(object, is_upright) + is_inside);
-  });
-  return sum + piece_count<kBySides>(holes);
 }
 
 // Twice the centres of its objects' boxes, in reading order.
@@ -260,8 +219,8 @@ const std::map<std::string, Measure>& thing_measures() {
         {"quarter turn images", [](X x) { return std::min(turned_key<5>(x), turned_key<6>(x)); }},
         {"half turn images",
          [](X x) { return std::min(turned_key<0>(x), turned_key<kHalfTurn>(x)); }},
-        {"outline", outlines<true>},
-        {"turned outline", outlines<false>},
+        {"outline", [](X x) { return outlines(x.ink, true); }},
+        {"turned outline", [](X x) { return outlines(x.ink, false); }},
 
         {"any", [](X) { return true; }},
         {"even", [](X x) { return ink_count(x.ink) % 2 == 0; }},

@@ -52,11 +52,7 @@ Readings::Readings(const Observed& example, double noise, const Background& back
     explore(background, effort * kStepsOfChain, random, stop);
     return;
   }
-  images.push_back(seen.ink & ~free);
-  for_each_cell(free, [&](int cell) {
-    for (std::size_t i = 0, end = images.size(); i < end; ++i)
-      images.push_back(images[i] | one_cell(cell));
-  });
+  images = all_images(free, seen.ink & ~free);
   for (const Board& image : images) weights.push_back(Estimate::exact(weight(image, background)));
 }
 

@@ -8,12 +8,13 @@ constexpr double kUpright = 0.5, kStretched = 0.7, kOfStatic = 0.5;
 }  // namespace
 
 Variants::Variants(std::span<const Board> originals, const Background& background)
-    : background_(background) {
+    : background_(background), of_ink_(background.grid().cell_count() + 1) {
   std::vector<double> chances;
   for (Board original : originals) {
     if (kIsWide && original && background.looks_like_static(original)) {
+      const double share = kOfStatic / static_cast<double>(originals.size());
       static_inks_.push_back(ink_count(original));
-      static_share_ += kOfStatic / static_cast<double>(originals.size());
+      of_ink_[ink_count(original)] += share, static_share_ += share;
     }
     for (int way = 0; way < kOrientations; ++way) {
       const Shape& shape = shapes_.emplace_back(oriented(original, way));
@@ -42,10 +43,7 @@ Board Variants::draw(Random& random) const {
 double Variants::chance(const Board& image) const {
   const Grid& grid = background_.grid();
   const int inked = ink_count(image);
-  double of_static = 0;
-  for (int ink : static_inks_)
-    of_static += (ink == inked) * static_share_ / static_cast<double>(static_inks_.size());
-  of_static *= background_.static_chance(inked);
+  const double of_static = of_ink_[inked] * background_.static_chance(inked);
   const Shape shape = shape_of(image), skeleton = skeleton_of(image);
   const double *moved = by_shape_.find(shape.ink), *stretches = by_skeleton_.find(skeleton.ink);
   if (!image || !stretches) return of_static;

@@ -22,6 +22,7 @@ class Variants {
   const Background& background_;
   std::vector<Shape> shapes_;
   std::vector<int> static_inks_;
+  std::vector<double> of_ink_;  // the chance of static, by its number of inked cells
   double static_share_ = 0;
   Discrete picks_;
   FlatMap<Board, double> by_shape_, by_skeleton_;
