@@ -301,3 +301,47 @@ def test_an_image_of_blocks_is_as_fine_as_the_others(tmp_path):
     assert outcome([tmp_path / "coarse.png", tmp_path / "fine.png"]) == doubled
     with pytest.raises(InputError, match="the same size"):  # though both fit 15x15
         read_images([tmp_path / "coarse.png", tmp_path / "other.png"])
+
+
+def ring(side):
+    cells = np.zeros((side, side), int)
+    cells[6:25, 6:23], cells[7:24, 7:22] = 1, 0
+    return cells
+
+
+@pytest.mark.parametrize(("suffix", "cause"), [("png", "33x33 cells"), ("jpg", "Say which")])
+def test_a_ring_of_ink_is_no_frame(tmp_path, suffix, cause):
+    path = tmp_path / f"ring.{suffix}"
+    padded(enlarged(grey(ring(28)), 13), 10, 255).save(path)
+    assert np.array_equal(read_images(path, grid=28), [ring(28)])
+    enlarged(grey(ring(33)), 10).save(path)
+    with pytest.raises(InputError, match=cause):
+        read_images(path)
+
+
+def test_white_lines_do_not_crop_a_picture_that_is_too_large(tmp_path):
+    cells = np.zeros((40, 40))
+    cells[5:30, 8] = cells[29, 8:20] = 1
+    pixels = np.pad(enlarged(grey(cells), 12), (0, 1))
+    pixels[::12] = pixels[:, ::12] = 255
+    Pillow.fromarray(pixels).save(tmp_path / "f.png")
+    with pytest.raises(InputError, match="32x32"):
+        read_images(tmp_path / "f.png")
+
+
+def test_stretched_cells_that_pass_for_square_ones_are_pointed_out(tmp_path):
+    cells = np.random.default_rng(0).random((15, 10)) < 0.4
+    grey(cells).resize((256, 256), Pillow.Resampling.NEAREST).save(tmp_path / "f.png")
+    with pytest.warns(Notice, match="read as 30x30.*--grid 15x10"):
+        read_images(tmp_path / "f.png")
+    assert np.array_equal(read_images(tmp_path / "f.png", grid=(15, 10)), [cells])
+
+
+@pytest.mark.parametrize("has_frame", [False, True])
+def test_too_many_cells_of_no_whole_size_are_named(tmp_path, has_frame):
+    cells = np.random.default_rng(0).random((40, 36)) < 0.3
+    picture = grey(cells).resize((333, 370), Pillow.Resampling.NEAREST)
+    framed = padded(padded(picture, 1, 0), [(30, 50), (60, 20)], 255)
+    (framed if has_frame else picture).save(tmp_path / "f.png")
+    with pytest.raises(InputError, match="seems to have 40x36 cells"):
+        read_images(tmp_path / "f.png")

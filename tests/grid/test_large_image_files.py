@@ -267,3 +267,101 @@ def test_equal_blocks_of_a_few_wide_rows_get_the_notice_too(tmp_path):
     with pytest.warns(Notice, match="one image of 5x16"):
         assert len(read_images(tmp_path / "wide.txt")) == 15
     assert len(read_images(tmp_path / "wide.txt", grid=(5, 16))) == 3
+
+
+def labelled(cells, heading, is_first):
+    frame = DataFrame(np.vstack(cells).astype(int))
+    numbers = np.repeat(np.arange(len(cells)), cells.shape[1])
+    frame.insert(0 if is_first else cells.shape[2], heading, numbers)
+    return frame
+
+
+TABLES = {
+    "frame": lambda frame: frame,
+    "csv": lambda frame: saved(frame.to_csv(index=False), "f.csv"),
+    "csv with an index": lambda frame: saved(frame.to_csv(), "f.csv"),
+}
+
+
+@pytest.mark.parametrize("is_first", [False, True])
+@pytest.mark.parametrize("form", TABLES)
+def test_a_column_that_numbers_the_images_sets_them_apart(form, is_first):
+    for side in 4, 10, 16:
+        cells = random_cells((3, side, side)) > 0
+        source = TABLES[form](labelled(cells, "image", is_first))
+        np.testing.assert_array_equal(read_images(source), cells)
+
+    # Sixteen images of 4x4 from each participant look just the same.
+    source = TABLES[form](labelled(cells, "participant", is_first))
+    with pytest.warns(Notice, match="16 images of 4x4. If they are one image of 16x16"):
+        found = read_images(source, columns={"ignore": "participant"})
+    np.testing.assert_array_equal(found, cells.reshape(-1, 4, 4))
+    found = read_images(source, grid=16, columns={"ignore": "participant"})
+    np.testing.assert_array_equal(found, cells)
+
+
+@pytest.mark.parametrize("heading", ["row_id", "Row #", "Letter A"])
+def test_numbered_rows_under_any_heading_may_be_one_image(heading):
+    def read(cells):
+        text = DataFrame(cells.astype(int)).rename_axis(heading).to_csv()
+        return read_images(saved(text, "f.csv"), columns={"ignore": heading})
+
+    cells = random_cells((16, 16)) > 0
+    np.testing.assert_array_equal(read(cells[:10, :10]), [cells[:10, :10]])
+    with pytest.warns(Notice, match="16 images of 4x4. If they are one image of 16x16"):
+        read(cells)
+
+
+@pytest.mark.parametrize(
+    ("shape", "length", "other"),
+    [
+        ((1, 16, 16), 8, "one image of 16x16"),
+        ((1, 12, 10), 5, "one image of 12x10"),
+        ((2, 10, 10), 10, "2 images of 10x10"),
+        ((2, 9, 9), 9, "2 images of 9x9"),
+        ((3, 5, 5), 5, "3 images of 5x5"),
+    ],
+)
+def test_lines_with_spaces_may_be_rows(shape, length, other):
+    cells = random_cells(shape)
+    text = "\n".join(" ".join(runs(row.reshape(-1, length))) for row in np.hstack(cells))
+    with pytest.warns(Notice, match=f"If they are {other}, give --grid {shape[1]}x{shape[2]}"):
+        each = read_images(text)
+    np.testing.assert_array_equal(np.ravel(each), np.hstack(cells).ravel())
+    assert read_images(text, grid=each[0].grid) == each
+    np.testing.assert_array_equal(read_images(text, grid=shape[1:]), cells)
+
+
+def test_an_image_a_line_with_spaces_between_its_rows_gets_no_notice():
+    for shape in (8, 5, 5), (3, 7, 5), (10, 12, 12):
+        cells = random_cells(shape)
+        np.testing.assert_array_equal(
+            read_images("\n".join(map(" ".join, map(runs, cells)))), cells
+        )
+
+
+@pytest.mark.parametrize(
+    ("source", "other"),
+    [
+        ([np.ones((rows, 9)) for rows in (12, 11, 14)], "one image of 12x9, give"),
+        (np.ones((48, 16)), "3 images of 16x16, give --grid 16x16"),
+        ([np.ones((20, 36))] * 3, "one image of 20x36, that is too large"),
+        (runs(np.eye(64)), "one image of 64x64, that is too large"),
+    ],
+)
+def test_rows_are_not_cut_up_silently_if_they_look_like_large_images(source, other):
+    with pytest.warns(Notice, match=f"If they are {other}"):
+        read_images(source)
+
+
+def test_a_colour_axis_is_pointed_out():
+    with pytest.warns(Notice, match="If it holds 3 of 12x10"):
+        read_images(np.dstack([np.eye(12, 10)] * 3))
+
+
+def test_rows_of_text_name_a_refused_size():
+    rows = runs(np.eye(40))
+    files = saved("\n".join(["Letter", *rows])), sheet([["", "image"], [0, "/".join(rows)]])
+    for source in rows, *files:
+        with pytest.raises(InputError, match="the image is 40x40"):
+            read_images(source)

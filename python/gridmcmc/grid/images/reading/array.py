@@ -15,6 +15,7 @@ from gridmcmc.grid.images.image import (
     Image,
     check_image_count,
     check_size,
+    is_image_size,
 )
 from gridmcmc.grid.images.reading.block import MINUS_AND_ZERO, Blocks, Lean
 from gridmcmc.grid.images.reading.size import give_grid
@@ -37,18 +38,15 @@ def images_first(array: NDArray[Any], grid: Grid | None, is_last: bool = False) 
     moved = np.moveaxis(array, -1, 0)
     usual, other = (moved, array) if is_last or len(moved) == 1 else (array, moved)
     (count, rows, columns), size = usual.shape, Grid(*other.shape[1:])
-    if (
-        grid is None
-        and rows != columns
-        and 2 <= size.rows == size.columns <= MAX_SIDE
-        and count > 1
-    ):
+    has_colours = len(moved) in (3, 4) and (moved[0] == moved[1:3]).all()
+    is_likely = is_image_size(*size) and (size.rows == size.columns or has_colours)
+    if grid is None and rows != columns and is_likely and count > 1:
         notify(
             f"The array of shape {array.shape} is read as {count} images of {rows}x{columns}. If "
             f"it holds {len(other)} of {size}, reorder its axes, or {give_grid(size)}."
         )
     chosen = other if grid == size != (rows, columns) else usual
-    if chosen is moved and len(moved) in (3, 4) and (moved[0] == moved[1:3]).all():
+    if chosen is moved and has_colours:
         raise InputError("the array's last axis may hold a picture's colours. Give one of them.")
     return chosen
 

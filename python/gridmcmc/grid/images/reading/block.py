@@ -28,7 +28,7 @@ MINUS_AND_ZERO = (
 FLAT_GRIDS = {side * side: Grid(side, side) for side in range(3, MAX_SIDE + 1)}
 Item = TypeVar("Item")
 Rows = Sequence[Sequence[Cell]]
-_FEWEST_ROWS = 7  # fewer rows of 9, 16 or 25 cells are hardly ever one image
+FEWEST_ROWS = 7  # fewer rows of 9, 16 or 25 cells are hardly ever one image
 
 
 class Lean(Enum):
@@ -45,6 +45,17 @@ class _Doubt(NamedTuple):
     shape: Grid
     size: Grid  # as it was read
     other: Grid
+    is_likely: bool  # even if no other rectangle is like it
+
+    def images(self, size: Grid) -> int:
+        return math.prod(self.shape) // math.prod(size)
+
+    def as_images(self, size: Grid) -> str:
+        return (
+            f"{self.images(size)} images of {size}"
+            if size != self.shape
+            else f"one image of {size}"
+        )
 
 
 class Blocks:
@@ -76,14 +87,42 @@ class Blocks:
         is_whole = (lean == Lean.WHOLE and (not flat or may_be_flat_or_whole(shape))) or (
             lean == Lean.BY_SHAPE and is_square
         )
-        if not is_image_size(*shape):
-            return None if is_whole and is_square else flat
+        if not is_image_size(*shape) and (not flat or (is_whole and is_square)):
+            return None
         if is_listed(shape, lean) or (flat and shape.rows < 3):
             return flat
-        size, other = (flat, shape) if flat and not is_whole else (shape, flat or _piece(shape))
-        if other and not self.grid:
-            self._doubts.append(_Doubt(self.place, shape, size, other))
-        return size
+        if flat and not (is_whole and is_image_size(*shape)):
+            square = _square_in_stack(shape)
+            is_likely = bool(square) or is_square or may_be_flat_or_whole(shape)
+            self._keep(shape, flat, square or shape, is_likely)
+            return flat
+        if other := flat or _piece(shape):
+            self._keep(shape, shape, other)
+        return shape
+
+    def are_rows(self, runs: Grid, count: int) -> bool:
+        """Whether lines that each have these runs of cells are rows with spaces in them.
+
+        Only a grid can say so. Without one, a line holds whole images.
+        """
+        shape = Grid(count, math.prod(runs))
+        if grid := self.grid:
+            fits_a_line = runs.columns == math.prod(grid) or (
+                runs.columns == grid.columns and runs.rows % grid.rows == 0
+            )
+            is_wide_enough = grid.columns in (runs.columns, shape.columns)
+            return is_wide_enough and count % grid.rows == 0 and not fits_a_line
+        is_side_by_side = runs.columns == count or runs.columns > SMALL_SIDE
+        other = Grid(count, runs.columns) if is_side_by_side else shape
+        size = FLAT_GRIDS.get(runs.columns, runs)
+        is_odd = size.rows != size.columns or count in (runs.columns, shape.columns)
+        if is_odd and count > max(runs.rows, 4) and is_image_size(*other):
+            self._keep(shape, size, other)
+        return False
+
+    def _keep(self, shape: Grid, size: Grid, other: Grid, is_likely: bool = True) -> None:
+        if not self.grid:
+            self._doubts.append(_Doubt(self.place, shape, size, other, is_likely))
 
     def doubt(self, count: int) -> _Doubt | None:
         """Another reading of all the source's `count` images, if one is worth a notice."""
@@ -91,9 +130,13 @@ class Blocks:
             return None
         first, places = self._doubts[0], {doubt.place for doubt in self._doubts}
         if first.size != first.shape:
-            alike = sum(doubt.shape == first.shape for doubt in self._doubts)
-            is_likely = alike > 1 or may_be_flat_or_whole(first.shape)
-            return first if is_likely and alike * first.shape.rows == count else None
+            alike = [doubt for doubt in self._doubts if doubt.shape.columns == first.shape.columns]
+            is_repeated = len(alike) > 1 and all(doubt.shape == first.shape for doubt in alike)
+            is_likely = any(doubt.is_likely for doubt in alike) or (
+                is_repeated and (is_image_size(*first.shape) or first.shape.rows >= FEWEST_ROWS)
+            )
+            is_all = sum(doubt.images(doubt.size) for doubt in alike) == count
+            return first if is_likely and is_all else None
         # Whoever sets several rectangles apart does not also run images together.
         is_oblong = first.shape.rows != first.shape.columns
         return first if count == 1 or (is_oblong and count == len(places)) else None
@@ -101,21 +144,18 @@ class Blocks:
     def tell(self, count: int) -> None:
         if not (doubt := self.doubt(count)):
             return
-        place, shape, size, other = doubt
-        several = "{} images of {}".format
-        read, rival = (
-            ("one image", several(math.prod(shape) // math.prod(other), other))
-            if size == shape
-            else (several(shape.rows, size), f"one image of {shape}")
-        )
+        place, shape, size, other, _ = doubt
+        read = doubt.as_images(size) if size != shape else "one image"
+        remedy = give_grid(other) if is_image_size(*other) else f"that is too large, as {SIZES}"
         notify(
             f"{place}{': ' * bool(place)}{shape.rows} rows of {shape.columns} cells are read as "
-            f"{read}. If they are {rival}, {give_grid(other)}; to confirm, give --grid {size}."
+            f"{read}. If they are {doubt.as_images(other)}, {remedy}; to confirm, give --grid "
+            f"{size}."
         )
 
 
 def may_be_flat_or_whole(shape: Grid) -> bool:
-    return shape.columns in FLAT_GRIDS and is_image_size(*shape) and shape.rows >= _FEWEST_ROWS
+    return shape.columns in FLAT_GRIDS and is_image_size(*shape) and shape.rows >= FEWEST_ROWS
 
 
 def is_listed(shape: Grid, lean: Lean) -> bool:
@@ -150,6 +190,11 @@ def _parts(rows: Rows, size: Grid) -> Sequence[Rows]:
 
 def _cut(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
     return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def _square_in_stack(shape: Grid) -> Grid | None:
+    is_stack = shape.rows % shape.columns == 0 and shape.columns <= MAX_SIDE
+    return Grid(shape.columns, shape.columns) if is_stack else None
 
 
 def _piece(shape: Grid) -> Grid | None:

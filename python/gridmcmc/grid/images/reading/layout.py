@@ -1,9 +1,9 @@
 """Telling the images in a sheet from its titles, headings and labels."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from gridmcmc.errors import InputError, located
@@ -11,15 +11,16 @@ from gridmcmc.files.cells import is_numbering, said
 from gridmcmc.files.names import column_name
 from gridmcmc.files.sheets import Record, heading_stem
 from gridmcmc.files.table import Table
-from gridmcmc.grid.images.image import MAX_IMAGES, MAX_SIDE
-from gridmcmc.grid.images.reading.block import Lean
+from gridmcmc.grid.images.image import MAX_IMAGES
+from gridmcmc.grid.images.reading.block import FEWEST_ROWS, Lean
 from gridmcmc.grid.images.reading.columns import IMAGE
 from gridmcmc.grid.images.reading.selection import IMAGE_HEADINGS, Selector, is_label_heading
-from gridmcmc.grid.images.reading.text import is_word, looks_like_image
+from gridmcmc.grid.images.reading.text import MOST_CELLS, MOST_ROWS, is_word, looks_like_image
 
-_MOST_CELLS = 2 * MAX_IMAGES * MAX_SIDE**2
-_MOST_ROWS = 4 * MAX_IMAGES * MAX_SIDE  # a row takes far more memory than a cell
 _ROW_HEADINGS = ("", "row", "index", "unnamed: 0", "column 1", "row names")
+_OF_ROWS = re.compile(r"row|line|y$")
+
+Labels = Mapping[int, tuple[str, list[str]]]  # by column, its heading and its texts
 
 
 class Line(NamedTuple):
@@ -84,11 +85,14 @@ def find_body(records: Iterable[Record], selector: Selector) -> Body:
     leading = [index for index in labels if index < min(kept, default=0)]
     stems = {heading_stem(names[index]) for index in kept if index in names}
     unfilled = {i for i, name in names.items() if i not in columns and heading_stem(name) in stems}
+    described = {index: (names.get(index, ""), columns[index]) for index in labels}
+    grouping = grouping_column(described)
+    naming = leading[0] if leading and grouping is None else grouping
     lines = [
         Line(
             number,
             {index: text for index, text in enumerate(cells) if text and index in kept},
-            "".join(cells[leading[0] : leading[0] + 1]) if leading else "",
+            "" if naming is None else "".join(cells[naming : naming + 1]),
         )
         for number, cells in rows
     ]
@@ -101,19 +105,40 @@ def find_body(records: Iterable[Record], selector: Selector) -> Body:
                 raise InputError("this cell has no heading. Give it one, or remove it.")
     width = len(headed) if len(headed) > 1 else 0
     has_own_labels = len({line.label for line in lines}) == len(lines)
-    names_rows = bool(stems & {*IMAGE_HEADINGS}) or (
-        bool(labels)
-        and (has_own_labels or not leading)
-        and any(describes_images(names.get(index, ""), columns[index]) for index in labels)
-    )
-    lean = Lean.LISTED if names_rows else Lean.BY_SHAPE
+    if stems & {*IMAGE_HEADINGS}:
+        lean = Lean.LISTED
+    elif grouping is None and leading and not has_own_labels:
+        lean = Lean.BY_SHAPE
+    else:
+        lean = lean_by_labels(described)
     return Body(lines, top, left, width, saved_width - left, bool(leading), unfilled, lean)
 
 
-def describes_images(name: str, texts: list[str]) -> bool:
-    """Whether a column of labels does more than count off the rows of one image."""
-    stems = {heading_stem(text) for text in texts}  # one for 1, 2, 3, for r1, r2 and for A, B
-    return len(stems) > 1 or (name not in _ROW_HEADINGS and len(set(texts)) > 1)
+def grouping_column(labels: Labels) -> int | None:
+    """The one that changes only where an image ends, if an image may take several rows."""
+    found = None
+    for index, (name, texts) in labels.items():
+        heights = [len([*run]) for _, run in groupby(texts)]
+        if len(heights) > 1 and max(heights) > 1 and name in IMAGE_HEADINGS:
+            return index
+        if len(heights) > 1 and min(heights) == max(heights) >= FEWEST_ROWS:
+            found = index
+    return found
+
+
+def lean_by_labels(labels: Labels) -> Lean:
+    """Labels may name each row as an image, or only count off the rows of one."""
+    grouping, lean = grouping_column(labels), Lean.BY_SHAPE
+    if grouping is not None:
+        return Lean.BY_SHAPE if labels[grouping][0] in IMAGE_HEADINGS else Lean.FLAT
+    for name, texts in labels.values():
+        stems = {heading_stem(text) for text in texts}  # one for 1, 2, 3, for r1, r2 and for A, B
+        counts = name not in _ROW_HEADINGS and len(set(texts)) > 1
+        is_id = name in IMAGE_HEADINGS or (is_label_heading(name) and not _OF_ROWS.match(name))
+        if len(stems) > 1 or (counts and is_id):
+            return Lean.LISTED
+        lean = Lean.FLAT if counts else lean
+    return lean
 
 
 def _split(records: Iterable[Record]) -> tuple[list[Record], list[str], int]:
@@ -123,8 +148,8 @@ def _split(records: Iterable[Record]) -> tuple[list[Record], list[str], int]:
     top, size, headings = 1, 0, set()
     for number, cells in records:
         size += 1 + len(cells)
-        if size > _MOST_CELLS or len(rows) > _MOST_ROWS:
-            limit = f"{_MOST_CELLS:,} cells" if size > _MOST_CELLS else f"{_MOST_ROWS:,} rows"
+        if size > MOST_CELLS or len(rows) > MOST_ROWS:
+            limit = f"{MOST_CELLS:,} cells" if size > MOST_CELLS else f"{MOST_ROWS:,} rows"
             raise InputError(
                 f"the sheet has more than the limit of {limit}. Copy up to {MAX_IMAGES:,} images "
                 "to a new one."

@@ -20,6 +20,7 @@ from gridmcmc.grid.images.image import (
 from gridmcmc.grid.images.reading.lattice import FAINT, NARROW, Axis, Fit, Pixels, are_square, fit
 from gridmcmc.grid.images.reading.ranking import (
     blocks,
+    coarser_reading,
     exact_fits,
     ranked,
     with_all_ink,
@@ -28,6 +29,8 @@ from gridmcmc.grid.images.reading.ranking import (
 from gridmcmc.grid.images.reading.size import Unsized
 
 _SIDES = range(2, MAX_SIDE + 1)
+_RIPPLE = 48  # grey levels that JPEG may leave beside an edge
+_MOST_NAMED = 4 * MAX_SIDE  # cells a side; beyond that, it is hardly a grid
 _Suits = Callable[[Axis, Axis], bool]  # which lattices to try
 
 
@@ -42,7 +45,7 @@ def read_picture(grey: Pixels, opacity: Pixels, ink: str, grid: Grid | None) -> 
             "them as 0 and 255."
         )
     fits = with_all_ink(_fits_of_any_size(picture, grid), picture)
-    readings = frozenset(Image.from_rows(found.is_dark.tolist()) for found in fits)
+    readings = frozenset(map(_image, fits))
     is_hidden = (opacity == 0).any() and ((opacity == 255) & (darkness <= FAINT)).any()
     if is_hidden and not any(image.bits for image in readings):
         other = "light" if ink == "dark" else "dark"
@@ -56,6 +59,8 @@ def read_picture(grey: Pixels, opacity: Pixels, ink: str, grid: Grid | None) -> 
     if grid is None and not any(is_image_size(*with_margin(found)) for found in likely):
         is_tiled = _has_too_many_squares(picture)
         raise InputError(_too_large(blocks(picture) if is_tiled else with_margin(likely[0])))
+    if stretched := coarser_reading(likely[0]):
+        readings, rivals = readings | {_image(stretched)}, [stretched, *rivals]
     is_bare = not any(found.is_lined or found.margin for found in likely)
     return Unsized(
         readings,
@@ -66,15 +71,19 @@ def read_picture(grey: Pixels, opacity: Pixels, ink: str, grid: Grid | None) -> 
     )
 
 
+def _image(found: Fit) -> Image:
+    return Image.from_rows(found.is_dark.tolist())
+
+
 def _why_unread(picture: Pixels) -> str:
     marked = abs(picture.astype(np.int16) - int(np.median(picture))) > FAINT
     inside = marked[_span(marked.sum(axis=1) > 0), _span(marked.sum(axis=0) > 0)]
     lines = [inside.mean(axis=axis) > 0.97 for axis in (1, 0)]
     ruled = Grid(*(int((np.diff(is_line, prepend=True) & ~is_line).sum()) for is_line in lines))
     is_ruled = min(ruled) > 1 and max(is_line.mean() for is_line in lines) < 0.3
-    size = ruled if is_ruled else blocks(picture)
-    if size[0] > 1 and MAX_SIDE < max(size) <= 4 * MAX_SIDE:
-        return _too_large(size)
+    for size in (ruled if is_ruled else blocks(picture), _size_by_edges(picture)):
+        if size[0] > 1 and MAX_SIDE < max(size) <= _MOST_NAMED:
+            return _too_large(size)
     if is_ruled:
         return (
             f"the picture has the lines of a {ruled} grid, but not each cell is filled with one of "
@@ -83,8 +92,27 @@ def _why_unread(picture: Pixels) -> str:
     return (
         f"no grid of 2x2 to {MAX_SIDE}x{MAX_SIDE} equal cells in two colours was found in these "
         f"{picture.shape[1]:,} by {picture.shape[0]:,} pixels. Crop the picture to one "
-        "image, or draw a frame around its grid."
+        "image, draw a frame around its grid, or give the grid's size with --grid."
     )
+
+
+def _size_by_edges(picture: Pixels) -> Grid:
+    """The coarsest cells, in the picture or its frame, at which many edges all lie. Or 0x0."""
+
+    def cells_along(is_dark: NDArray[np.bool_]) -> int:
+        edges = np.flatnonzero((is_dark[1:] != is_dark[:-1])[:, 3:-3].any(axis=1)) + 1
+        for cells in range(2, min(len(is_dark) // 5, _MOST_NAMED) + 1):
+            pitch = len(is_dark) / cells
+            nearest = np.round(edges / pitch)
+            if (abs(edges - pitch * nearest) <= 1.5).all():
+                # Few edges would suit one of so many sizes by chance.
+                return cells * ((3 / pitch) ** len({*nearest} - {0, cells}) < 0.01 / cells)
+        return 0
+
+    is_dark = picture < (int(picture.min()) + int(picture.max())) / 2
+    parts = is_dark, is_dark[_frame_box(_contrast(picture) > FAINT)]
+    sizes = (Grid(cells_along(part), cells_along(part.T)) for part in parts)
+    return next(filter(all, sizes), Grid(0, 0))
 
 
 def _too_large(size: Grid) -> str:
@@ -203,8 +231,7 @@ def _framed_fits(picture: Pixels, suits: _Suits) -> list[Fit]:
     marked = _contrast(picture) > FAINT
     if not marked.any():
         return []
-    per_row, per_column = marked.sum(axis=1), marked.sum(axis=0)
-    box = _span(per_row > 0.8 * per_row.max()), _span(per_column > 0.8 * per_column.max())
+    box = _frame_box(marked)
     inside, outside = marked[box], marked.copy()
     outside[box] = False
     depth = min(inside.shape) // 10
@@ -212,17 +239,21 @@ def _framed_fits(picture: Pixels, suits: _Suits) -> list[Fit]:
     # Ticks and labels are short. Anything longer may be part of the image.
     short = max(depth, max(inside.shape) // 25)
     if not depth or not is_closed or max(map(_longest_run, (outside, outside.T))) > short:
-        box = _span(per_row > 0), _span(per_column > 0)
-        return [found for found in _all_fits(picture[box], suits) if found.is_lined]
+        box = _span(marked.sum(axis=1) > 0), _span(marked.sum(axis=0) > 0)
+        # Lines of the page's colour show only between inked cells, and not where a grid ends.
+        is_ruled = marked[box].any(axis=1).all()
+        fits = _all_fits(picture[box], suits)
+        return [found for found in fits if found.is_lined and (is_ruled or is_small(found.grid))]
     core = inside[depth:-depth, depth:-depth]
     is_thin = (~inside).sum() - (~core).sum() > depth
     # A plot's frame is centred on the grid's edge, which matters where the cells are many.
     width = min(int((side.mean(axis=1) > 0.97).argmin()) for side in (inside, inside.T))
+    is_thin &= width <= 2 or 40 * width < max(inside.shape)  # or it may be a ring of cells
     inset = min(max(width // 2, 1), depth)
     within = picture[box][inset:-inset, inset:-inset]
     fits = _all_fits(within, lambda *axes: suits(*axes) and _is_large(*axes))
     fits = _best(fits + _all_fits(picture[box], suits))
-    if is_thin or outside.any():
+    if is_thin or (_contrast(picture)[outside] > _RIPPLE).any():
         return fits
     # A solid rim may be a square of ink, unless the page has a colour that no cell has.
     page = int(picture[0, 0])
@@ -232,6 +263,12 @@ def _framed_fits(picture: Pixels, suits: _Suits) -> list[Fit]:
         if found.is_lined
         or (np.ptp(found.levels) > FAINT and abs(found.levels - page).min() > FAINT)
     ]
+
+
+def _frame_box(marked: NDArray[np.bool_]) -> tuple[slice, slice]:
+    """From the first to the last of the fullest rows, and columns."""
+    per_row, per_column = marked.sum(axis=1), marked.sum(axis=0)
+    return _span(per_row > 0.8 * per_row.max()), _span(per_column > 0.8 * per_column.max())
 
 
 def _span(chosen: NDArray[np.bool_]) -> slice:

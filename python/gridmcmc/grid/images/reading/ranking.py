@@ -1,5 +1,7 @@
 """Which of the lattices that fit a picture are likely meant, and which others deserve a mention."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,6 +9,7 @@ from gridmcmc.grid.images.image import MAX_SIDE, Grid, is_small
 from gridmcmc.grid.images.reading.lattice import NARROW, Fit, Pixels, is_smoothed
 
 _LONGEST_ODDS = 1000
+_ODDS_OF_STRETCH = 50  # against all the edges lying on a coarser lattice by chance
 
 
 def ranked(fits: list[Fit], picture: Pixels) -> tuple[list[Fit], list[Fit]]:
@@ -62,6 +65,17 @@ def _takes_margin(found: Fit, other: Fit) -> bool:
     return any(_is_alike(found, other, n) and found.grid.rows > n * other.grid.rows for n in (1, 2))
 
 
+def coarser_reading(found: Fit) -> Fit | None:
+    """A large image without lines, as the fewer oblong cells that it may be stretched from."""
+    edges = _edges(found.is_dark)
+    down, across = (int(np.gcd.reduce([*at, n])) for at, n in zip(edges, found.grid, strict=True))
+    odds = down ** len(edges[0]) * across ** len(edges[1])
+    if found.is_lined or is_small(found.grid) or down == across or odds < _ODDS_OF_STRETCH:
+        return None
+    is_dark = found.is_dark[::down, ::across]
+    return found._replace(is_dark=is_dark, is_square=False) if min(is_dark.shape) > 1 else None
+
+
 def with_all_ink(fits: list[Fit], picture: Pixels) -> list[Fit]:
     """Without those that take a large image's cells for blemishes. A dark rim may be a frame."""
     is_framed = max(picture[[0, -1]].max(), picture[:, [0, -1]].max()) < 128
@@ -91,7 +105,7 @@ def blocks(picture: Pixels) -> Grid:
     return Grid(picture.shape[0] // side, picture.shape[1] // side)
 
 
-def _edges(picture: Pixels) -> list[NDArray[np.intp]]:
+def _edges(picture: NDArray[Any]) -> list[NDArray[np.intp]]:
     """The places, down and across, at which any colour changes."""
     return [np.flatnonzero((p[1:] != p[:-1]).any(axis=1)) + 1 for p in (picture, picture.T)]
 

@@ -220,8 +220,10 @@ class _Reader:
             self.examples += [examples for _, examples in prompts]
             return [image for image, _ in prompts]
         if is_frame(content):
-            cells, lean = frame_contents(content, selector)
-            return self.read(cells, depth + 1, lean)
+            parts, lean = frame_contents(content, selector)
+            found = [item for part in parts for item in self.read(part, depth + 1, lean)]
+            check_image_count(len(found))
+            return found
         return read_image_table(content, selector, self.blocks)
 
     def _read_array(self, array: NDArray[Any], lean: Lean | None) -> _Found:

@@ -19,6 +19,7 @@ from gridmcmc.grid.images.image import (
     Image,
     check_image_count,
     check_size,
+    is_image_size,
     is_small,
 )
 from gridmcmc.grid.images.reading.block import FLAT_GRIDS, Blocks, Lean, is_listed, why_unread
@@ -31,6 +32,7 @@ from gridmcmc.grid.images.reading.text import (
     cell_value,
     is_cell,
     is_row,
+    looks_like_image,
     parse_images,
     row_cells,
 )
@@ -97,6 +99,8 @@ def _explain_odd_cell(body: Body) -> None:
     )
     with line.at(column):
         name_damage(text, RETYPE)
+        if "/" in text and looks_like_image(text):
+            parse_images(text)  # which names a wrong size
         raise InputError(f"{brief(text)} is not a cell. {CELL_HELP}")
 
 
@@ -162,8 +166,12 @@ def _from_ink_alone(body: Body, blocks: Blocks) -> list[Unsized]:
     height = body.lines[-1].number - body.top + 1
     if flat := _flat_sizes(body, Grid(height, width), blocks):
         check_image_count(len(inked))
+        may_be_one = not body.width and is_image_size(height, width)
+        doubt = _LEFT_EMPTY + " (if the sheet is one image, give its size)" * may_be_one
         return [
-            _unsized([(s, {divmod(c, s.columns): x for c, x in columns.items()}) for s in flat])
+            _unsized(
+                [(s, {divmod(c, s.columns): x for c, x in columns.items()}) for s in flat], doubt
+            )
             for columns in inked
         ]
     if width > MAX_SIDE:
@@ -191,11 +199,11 @@ def _from_ink_alone(body: Body, blocks: Blocks) -> list[Unsized]:
     ]
     if not grids:
         check_size(height, width)
-    return [_unsized([(grid, cells) for grid in grids])]
+    return [_unsized([(grid, cells) for grid in grids], _LEFT_EMPTY)]
 
 
 def _flat_sizes(body: Body, inked: Grid, blocks: Blocks) -> list[Grid]:
-    """Those that the images may have if each row holds one. None means that the sheet is one."""
+    """Those that the images may have if each row holds one. If there are none, the sheet is one."""
     grid, saved = blocks.grid, FLAT_GRIDS.get(body.saved_width)
     if inked.columns <= SMALL_SIDE and (not saved or saved.rows == 3):
         return []
@@ -215,11 +223,11 @@ def _flat_sizes(body: Body, inked: Grid, blocks: Blocks) -> list[Grid]:
     return given or [*filter(is_small, sizes)] or sizes
 
 
-def _unsized(options: list[tuple[Grid, dict[tuple[int, int], Cell]]]) -> Unsized:
+def _unsized(options: list[tuple[Grid, dict[tuple[int, int], Cell]]], doubt: str) -> Unsized:
     images = frozenset(_image(grid, cells) for grid, cells in options)
     grids = frozenset(image.grid for image in images)
     large = grids - {*filter(is_small, grids)}
-    return Unsized(images, _LEFT_EMPTY, grids - large or grids, large)
+    return Unsized(images, doubt, grids - large or grids, large)
 
 
 def _image(grid: Grid, cells: dict[tuple[int, int], Cell]) -> Image:

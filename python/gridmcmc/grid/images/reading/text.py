@@ -31,8 +31,8 @@ _WORD = re.compile(f"[^{_PADDING}]+")
 _EMPTY_CELL = re.compile(r"[^,;\t ] *[,;\t] *([,;\t])[,;\t ]*+.")
 _WHOLE_IMAGE = re.compile(r"[^/]{2,}(/[^/]*)+[^/]{2}/?|[^/]{9,}")
 _LOST_ZEROS = " A spreadsheet may have dropped leading zeros."
-_MOST_ROWS = 4 * MAX_IMAGES * MAX_SIDE
-_MOST_CELLS = 2 * MAX_IMAGES * MAX_SIDE**2
+MOST_ROWS = 4 * MAX_IMAGES * MAX_SIDE  # a row takes far more memory than a cell
+MOST_CELLS = 2 * MAX_IMAGES * MAX_SIDE**2
 _TOO_LONG = f"the text is too long for {MAX_IMAGES:,} images, the limit. Give fewer."
 
 
@@ -68,9 +68,8 @@ def is_word(text: str) -> bool:
 def parse_images(text: str, blocks: Blocks | None = None) -> list[Image]:
     """Each line holds whole images or one row of cells. An empty line ends a block of rows."""
     lines = (_from_list(text) if text.startswith("[") else text).splitlines()
-    if len(lines) + text.count("/") > _MOST_ROWS or (
-        len(text) > 2 * _MOST_CELLS
-        and any(itertools.islice(_WORD.finditer(text), _MOST_CELLS, None))
+    if len(lines) + text.count("/") > MOST_ROWS or (
+        len(text) > 2 * MOST_CELLS and any(itertools.islice(_WORD.finditer(text), MOST_CELLS, None))
     ):
         raise InputError(_TOO_LONG)
     blocks = blocks or Blocks()
@@ -80,13 +79,14 @@ def parse_images(text: str, blocks: Blocks | None = None) -> list[Image]:
 
     images: list[Image] = []
     for kind, group in itertools.groupby(enumerate(lines, 1), key=lambda item: _kind(item[1])):
-        if kind == "images":
-            for number, line in group:
+        block, rows = list(group), []
+        runs = _even_runs([line for _, line in block]) if kind == "images" else None
+        if kind == "images" and not (runs and blocks.are_rows(runs, len(block))):
+            for number, line in block:
                 with at(number):
                     images += _images_in_line(line, blocks)
                 check_image_count(len(images))
         elif kind != "empty":
-            block, rows = list(group), []
             for number, line in block:
                 with at(number):
                     rows.append(row_cells(line))
@@ -95,6 +95,13 @@ def parse_images(text: str, blocks: Blocks | None = None) -> list[Image]:
                 images += blocks.images(rows, advice=_about_zeros([line for _, line in block]))
             check_image_count(len(images))
     return images
+
+
+def _even_runs(lines: list[str]) -> Grid | None:
+    """The number and the length of the runs of cells in a line, if all lines and runs agree."""
+    first, *others = ([*map(len, _WORD.findall(line))] for line in lines)
+    is_even = len({*first}) == 1 and all(other == first for other in others)
+    return Grid(len(first), first[0]) if is_even and not any("/" in x for x in lines) else None
 
 
 def parse_rows(texts: Sequence[str], blocks: Blocks, lean: Lean) -> list[Image]:
@@ -128,7 +135,7 @@ def _unnested(value: object, depth: int) -> str:
     parts = [_unnested(item, depth + 1) for item in value]
     if all(map(is_cell, parts)):
         return " ".join(parts)
-    if all(is_row(part, SMALL_SIDE) for part in parts):
+    if all(is_row(part) and _kind(part) == "row" for part in parts):
         return "/".join(parts)
     return ("\n\n" if any("\n" in part for part in parts) else "\n").join(parts)
 
@@ -147,12 +154,9 @@ def row_cells(text: str) -> list[Cell]:
     return _cells(text, 0, len(text))
 
 
-def is_row(text: str, most: int = MAX_SIDE) -> bool:
-    """Whether the text can be one row of an image, of at most so many cells."""
-    if "\n" in text or (kind := _kind(text)) not in ("row", "long row"):
-        return False
-    words = _WORD.findall(text)
-    return kind == "row" or len(words if len(words) > 1 else words[0]) <= most
+def is_row(text: str) -> bool:
+    """Whether the text can be one row of an image, or all its cells in a row."""
+    return "\n" not in text and _kind(text) in ("row", "long row")
 
 
 def _cells(line: str, start: int, end: int) -> list[Cell]:
@@ -169,7 +173,7 @@ def _cells(line: str, start: int, end: int) -> list[Cell]:
     characters = "".join(words)
     if odd := set(characters) - _CELLS.keys():
         raise _bad_character(line, min(line.index(character, start) for character in odd))
-    if len(characters) > _MOST_CELLS:
+    if len(characters) > MOST_CELLS:
         raise InputError(_TOO_LONG)
     if "0" in line[start:end] and "." in line[start:end]:
         name_damage(line, RETYPE)
