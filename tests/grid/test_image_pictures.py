@@ -321,7 +321,7 @@ def test_a_ring_of_ink_is_no_frame(tmp_path, suffix, cause):
 
 def test_white_lines_do_not_crop_a_picture_that_is_too_large(tmp_path):
     cells = np.zeros((40, 40))
-    cells[5:30, 8] = cells[29, 8:20] = 1
+    cells[4:36, 1] = cells[35, 1:22] = 1
     pixels = np.pad(enlarged(grey(cells), 12), (0, 1))
     pixels[::12] = pixels[:, ::12] = 255
     Pillow.fromarray(pixels).save(tmp_path / "f.png")

@@ -279,6 +279,7 @@ def labelled(cells, heading, is_first):
 TABLES = {
     "frame": lambda frame: frame,
     "csv": lambda frame: saved(frame.to_csv(index=False), "f.csv"),
+    "csv of floats": lambda frame: saved(frame.astype(float).to_csv(index=False), "f.csv"),
     "csv with an index": lambda frame: saved(frame.to_csv(), "f.csv"),
 }
 

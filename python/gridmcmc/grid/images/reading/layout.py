@@ -183,7 +183,7 @@ def _is_label(index: int, texts: list[str], names: dict[int, str], height: int) 
     name = names.get(index, "")
     is_full = len(texts) == height
     if name in IMAGE_HEADINGS:  # it may number the images whose cells stand beside it
-        is_short = all(len(text) < 4 and text.isdecimal() for text in texts)
+        is_short = all(re.fullmatch(r"\d{1,3}(\.0)?", text) for text in texts)
         return len(names) > 2 and (is_short or all(map(is_word, texts)))
     if is_label_heading(name):
         return True
