@@ -1,12 +1,15 @@
 """Simulated studies of ordinary size, whose scores and parameters a release must keep.
 
-Run as a script under a released version, it prints that version's fixture.
+Run as a script under a released version, it prints that version's fixture, for the studies
+named or else for all.
 """
 
 import itertools
 import json
 import math
+import sys
 from dataclasses import asdict
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -124,6 +127,13 @@ def number_judgments():
     return _of_numbers(number.fit(table, ["mixture", Near(), "fitted"], n=N, learners=1, folds=3))
 
 
+def short_learner_fit():
+    """So few steps leave rounding no time to grow, as it does in the whole fit."""
+    with mock.patch("gridmcmc.number.fitting.learner_fit._ITERATIONS", 15):
+        told = number_judgments()
+    return {key: told[key]["fitted"] for key in ("fits", "minus_best", "shares")}
+
+
 def number_lists():
     rng = np.random.default_rng(5)
     sets, chances = _number_sets(rng)
@@ -136,7 +146,15 @@ def number_lists():
     return _of_numbers(number.fit(table, ["mixture", Near()], n=N, folds=3))
 
 
-STUDIES = [compare, grid_choices, grid_drawings, grid_completions, number_judgments, number_lists]
+STUDIES = [
+    compare,
+    grid_choices,
+    grid_drawings,
+    grid_completions,
+    number_judgments,
+    number_lists,
+    short_learner_fit,
+]
 
 
 def figures(value, path=""):
@@ -151,6 +169,6 @@ def figures(value, path=""):
 
 
 if __name__ == "__main__":
-    for study in STUDIES:
+    for study in [each for each in STUDIES if each.__name__ in sys.argv] or STUDIES:
         for path, figure in figures(study()):
             print(json.dumps([study.__name__, path, figure]))
