@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import gridmcmc as g
+from gridmcmc import _core
 from own_models import Density
 from support import goodness_of_fit, run, run_json
 
@@ -108,6 +109,16 @@ def test_drawing_shows_progress_and_ctrl_c_keeps_the_chances(capsys, monkeypatch
     status, printed, _ = run(capsys, "complete", IMAGE, "--model", "chunk", "--draws", 2)
     assert status == 130
     assert "The chance of ink" in printed
+
+
+def test_a_mixture_is_exact_wherever_its_evidence_is(monkeypatch):
+    def too_large(*_):
+        raise _core.TooLarge
+
+    expected = g.complete(IMAGE, EXAMPLES, model="chunk").probabilities
+    monkeypatch.setattr(_core, "exact_ink_chances", too_large)
+    found = g.complete(IMAGE, EXAMPLES, model=g.Mixture(["chunk"]), method="exact")
+    assert np.array(found.probabilities) == pytest.approx(np.array(expected), abs=1e-9)
 
 
 def test_mcmc_comes_near_the_exact_chances():
