@@ -18,7 +18,6 @@ from gridmcmc.grid.models.findings import Concept, Findings, LogEstimate, ModelS
 from gridmcmc.grid.models.hidden_cells import LOST_COMPLETION
 from gridmcmc.grid.models.model import (
     SAMPLE_COUNT,
-    BeyondExact,
     MissingMethod,
     Model,
     at_best,
@@ -210,10 +209,7 @@ class Mixture(Model):
         self, image: Image, examples: Images, settings: Settings, most: int | None = None
     ) -> list[float] | None:
         def ask(model: Model, used: Settings) -> list[float] | None:
-            try:
-                chances = model._chances_by_evidence(image, examples, used, most)
-            except BeyondExact:  # one sum for all cells can be too large where each cell's is not
-                chances = Model._chances_by_evidence(model, image, examples, used, most)
+            chances = model._chances_by_evidence(image, examples, used, most)
             return chances and chances[:most]
 
         return self._averaged(ask, Images((*examples, image)), settings)

@@ -81,14 +81,12 @@ class GrammarModel(Model):
                 )
         return [LogEstimate(value) for value in values]
 
-    def _chances_by_evidence(
-        self, image: Image, examples: Images, settings: Settings, most: int | None = None
-    ) -> list[float] | None:
+    def ink_chances(self, image: Image, examples: Images, settings: Settings) -> list[float] | None:
         language = self._language(image.grid)
         if settings.method == "mcmc":
             return estimate_ink_chances(language, image, examples, settings)
         if settings.non_members:
-            return super()._chances_by_evidence(image, examples, settings, most)
+            return super().ink_chances(image, examples, settings)
         with _exact_limits(settings.noise):
             [chances] = _core.exact_ink_chances(
                 language.core,
