@@ -105,8 +105,8 @@ def test_drawing_shows_progress_and_ctrl_c_keeps_the_chances(capsys, monkeypatch
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(g.ChunkModel, "_draw_fillings", interrupt)
-    status, printed, _ = run(capsys, "complete", IMAGE, "--model", "chunk", "--draws", 2)
+    monkeypatch.setattr(g.PixelModel, "_draw_fillings", interrupt)
+    status, printed, _ = run(capsys, "complete", IMAGE, "--model", "pixel", "--draws", 2)
     assert status == 130
     assert "The chance of ink" in printed
 

@@ -161,7 +161,7 @@ def test_the_evidence_is_the_sum_over_all_rules_within_its_error(examples, noise
     core, lesson = small_language(*shown[0].grid), [(image.bits, image.hidden) for image in shown]
     runs = [
         core.learn(lesson, [], noise, [1], 1, seed, False, 2, None).log_evidences()[0]
-        for seed in range(6)
+        for seed in range(32 if examples in ON_2X9 else 6)  # a wide board states larger errors
     ]
     misses, errors = np.array(runs)[:, -1] - truth, np.array([*map(standard_error, runs)])
     assert (abs(misses) < 4 * errors + 1e-3).all()
