@@ -99,9 +99,11 @@ def parse_images(text: str, blocks: Blocks | None = None) -> list[Image]:
 
 def _even_runs(lines: list[str]) -> Grid | None:
     """The number and the length of the runs of cells in a line, if all lines and runs agree."""
+    if any("/" in line for line in lines):
+        return None
     first, *others = ([*map(len, _WORD.findall(line))] for line in lines)
     is_even = len({*first}) == 1 and all(other == first for other in others)
-    return Grid(len(first), first[0]) if is_even and not any("/" in x for x in lines) else None
+    return Grid(len(first), first[0]) if is_even else None
 
 
 def parse_rows(texts: Sequence[str], blocks: Blocks, lean: Lean) -> list[Image]:
@@ -135,7 +137,7 @@ def _unnested(value: object, depth: int) -> str:
     parts = [_unnested(item, depth + 1) for item in value]
     if all(map(is_cell, parts)):
         return " ".join(parts)
-    if all(is_row(part) and _kind(part) == "row" for part in parts):
+    if all("\n" not in part and _kind(part) == "row" for part in parts):
         return "/".join(parts)
     return ("\n\n" if any("\n" in part for part in parts) else "\n").join(parts)
 

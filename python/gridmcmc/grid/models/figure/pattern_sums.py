@@ -40,6 +40,10 @@ class _Terms(NamedTuple):
     log_all_inked: Floats
     mixed: Floats  # the chance that such groups are not all alike
 
+    def masses(self, log_priors: Floats) -> Floats:
+        """Like `logs`, but with the sources' priors, and no longer in logarithms."""
+        return np.asarray(np.exp(self.logs + log_priors[:, :, self.layout.patterns, None]))
+
 
 class PatternSums:
     def __init__(self, grid: Grid, table: PatternTable) -> None:
@@ -62,8 +66,9 @@ class PatternSums:
     def ink_chances(self, image: Image, noise: float, log_priors: Floats) -> Floats:
         """Each cell's, before noise. The sources' priors are divided by the image's evidence."""
         chances = np.zeros(CANVAS)
-        for layout, places, logs, votes, log_inked, log_all, mixed in self._terms(image, noise):
-            masses = np.exp(logs + log_priors[:, :, layout.patterns, None])
+        for terms in self._terms(image, noise):
+            layout, places, _, votes, log_inked, log_all, mixed = terms
+            masses = terms.masses(log_priors)
             on_blank, on_ink = masses.sum(1)
             shares = masses.sum(0) / np.where(mixed > 0, mixed, 1)
             share, log_all, ground = (x.repeat(layout.sizes, -2) for x in (shares, log_all, on_ink))
@@ -90,14 +95,10 @@ class PatternSums:
         self, image: Image, noise: float, log_priors: Floats, count: int, rng: np.random.Generator
     ) -> Iterator[Image]:
         """Clean images given this one, layout by layout. The priors are as for `ink_chances`."""
-
-        def masses_of(terms: _Terms) -> Floats:
-            return np.asarray(np.exp(terms.logs + log_priors[:, :, terms.layout.patterns, None]))
-
-        totals = np.array([masses_of(terms).sum() for terms in self._terms(image, noise)])
+        totals = np.array([terms.masses(log_priors).sum() for terms in self._terms(image, noise)])
         counts = rng.multinomial(count, totals / totals.sum())
         for terms, times in zip(self._terms(image, noise), counts, strict=True):
-            layout, masses = terms.layout, masses_of(terms)
+            layout, masses = terms.layout, terms.masses(log_priors)
             picks = rng.choice(masses.size, times, p=masses.ravel() / masses.sum()) if times else []
             for ground, level, tying, at in (np.unravel_index(x, masses.shape) for x in picks):
                 votes = terms.votes[_groups_of(layout, tying), at]

@@ -246,13 +246,10 @@ class SceneModel(Model):
             picks = rng.choice(len(clean), times, p=weights[:, -1] / weights[:, -1].sum())
             return [filled_from(image, clean[pick], settings.noise, rng) for pick in picks]
 
-        runs = [
-            (run.shares[:, -1], rest) for run, rest in self._readings(image, examples, settings)
-        ]
-        shares = [(None, sum(kinds[0] for kinds, _ in runs))]
-        return draw_by_shares(
-            [*shares, *((readings, kinds[1:].sum()) for kinds, readings in runs)], count, seed, draw
-        )
+        runs = [*self._readings(image, examples, settings)]
+        of_figure = sum(weighed.shares[0, -1] for weighed, _ in runs)
+        of_rules = [(readings, weighed.shares[1:, -1].sum()) for weighed, readings in runs]
+        return draw_by_shares([(None, of_figure), *of_rules], count, seed, draw)
 
     def _readings(
         self, image: Image, examples: Images, settings: Settings
