@@ -62,13 +62,14 @@ py::array_t<double> bounded_likelihoods(const Grammar& grammar,
                                         double noise, std::size_t term_limit, std::uint64_t seed) {
   return to_array(interruptibly([&](const StopFlag& stop) {
     Workspace workspace(grammar);
-    Likelihood likelihood(workspace, example, noise, std::min<std::size_t>(term_limit, 1 << 22), 0);
+    Likelihood likelihood(workspace, example, noise);
+    const std::size_t limit = std::min<std::size_t>(term_limit, 1 << 22);
     Random random(seed);
     std::vector<double> values;
     for (Program program : programs) {
       stop.check();
       grammar.check(program);
-      values.push_back(likelihood(essential_traces(grammar, program).view(), random).value);
+      values.push_back(likelihood(essential_traces(grammar, program).view(), limit, random).value);
     }
     return values;
   }));

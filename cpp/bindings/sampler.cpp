@@ -11,11 +11,11 @@ class MoveBench {
  public:
   MoveBench(Problem problem, const std::vector<Program>& archived)
       : problem_(std::move(problem)),
-        target_(problem_, kDefaultTermLimit),
+        target_(problem_, 1 << 13),
         local_(problem_),
         leaps_(problem_.grammar, weigh(archived)),
         moves_(local_.all()) {
-    moves_.push_back({"leap", 0, std::bind_front(&Leaps::propose, &leaps_)});
+    moves_.push_back({"leap", 0, std::bind_front(&MoveBench::leap, this)});
   }
 
   std::vector<std::string> names() const {
@@ -63,7 +63,19 @@ class MoveBench {
   std::vector<WeightedProgram> weigh(const std::vector<Program>& programs) {
     Archive archive(problem_.grammar);
     for (Program program : programs) archive.offer(supported_state(program));
-    return archive.programs();
+    std::vector<WeightedProgram> families;
+    for (const Archive::Find& find : archive.finds()) {
+      families.push_back(
+          {find.head, find.log_score - log_share_of_family(problem_.grammar, find.head)});
+    }
+    return families;
+  }
+
+  // With the ratio under which every leap is accepted, as it is in a chain.
+  Proposal leap(Program program, Random& random) {
+    if (!leaps_.contains(program)) return {};
+    const Program drawn = leaps_.draw(random);
+    return {drawn, supported_state(program).log_score() - supported_state(drawn).log_score()};
   }
 
   Problem problem_;
@@ -133,22 +145,22 @@ void bind_sampler(py::module_& module) {
              const WithoutGil released;
              return std::make_unique<Sampler>(Problem{grammar, examples, noise, non_members},
                                               chains, seed,
-                                              std::min<std::size_t>(term_limit, 1 << 20));
+                                              std::min<std::size_t>(term_limit, 1 << 12));
            }),
            "grammar"_a, "examples"_a, "noise"_a, "chains"_a, "seed"_a,
            "term_limit"_a = kDefaultTermLimit, "non_members"_a = py::tuple())
       .def(
           "run_round",
           [](Sampler& sampler, std::size_t steps, int threads, const Tick& tick,
-             const std::vector<Program>& starts, double search_share) {
+             const std::vector<Program>& starts, double search_share, const ProgramGraph* exact) {
             return interruptibly(
                 [&](const StopFlag& stop) {
-                  return sampler.run_round(steps, threads, starts, search_share, stop);
+                  return sampler.run_round(steps, threads, starts, search_share, {stop, exact});
                 },
                 tick);
           },
           "steps"_a, "threads"_a, "tick"_a = py::none(), "starts"_a = std::vector<Program>(),
-          "search_share"_a = kDefaultSearchShare, py::keep_alive<0, 1>())
+          "search_share"_a = kDefaultSearchShare, "exact"_a = nullptr, py::keep_alive<0, 1>())
       .def("steps", &Sampler::steps)
       .def("cost", &Sampler::cost);
 

@@ -1,6 +1,7 @@
 // Images and shapes of up to 8x8 cells, one bit a cell. What takes a `Board` also takes a wide one.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <compare>
 #include <cstdint>
@@ -73,6 +74,18 @@ constexpr Bitboard pushed_into_corner(Bitboard board) {
   return board;
 }
 
+// Of the `corners` of a shape, those at which it has at most 0, 1, 2 and any number of cells off
+// the ink of `image`.
+inline std::array<Bitboard, 4> corners_by_strays(Bitboard shape, Bitboard corners, Bitboard image) {
+  Bitboard none = corners, one = corners, two = corners;
+  for_each_cell(shape, [&](int cell) {
+    two &= one | image >> cell;
+    one &= none | image >> cell;
+    none &= image >> cell;
+  });
+  return {none, one, two, corners};
+}
+
 // An image as it was seen. Its likelihood is the sum over all values of its hidden cells.
 template <class Board>
 struct ObservedOn {
@@ -133,18 +146,6 @@ struct GridOn {
     Bitboard inside = corners(shape);
     for_each_cell(shape.ink, [&](int cell) { inside &= image >> cell; });
     return inside;
-  }
-
-  // The same, but up to `strays` of its cells, 2 at most, may land on blank ones.
-  Bitboard corners_near(const Shape& shape, Bitboard image, int strays) const {
-    if (strays == 0) return corners_inside(shape, image);
-    Bitboard none = corners(shape), one = none, two = none;
-    for_each_cell(shape.ink, [&](int cell) {
-      two &= one | image >> cell;
-      one &= none | image >> cell;
-      none &= image >> cell;
-    });
-    return strays == 1 ? one : two;
   }
 
   void check(Board image) const {

@@ -27,11 +27,11 @@ struct Cloud {
   }
 
   // Adds the unions of `copies` placements of a shape, each uniform over `corners`. Orders of the
-  // same placements are listed once. Every image also has the ink of `under`.
-  void add_copies(Bitboard shape, Bitboard corners, int copies, double weight, Bitboard under = 0) {
+  // same placements are listed once.
+  void add_copies(Bitboard shape, Bitboard corners, int copies, double weight) {
     for (int copy = 1; copy <= copies; ++copy)
       weight *= static_cast<double>(copy) / ink_count(corners);
-    add_in_order(shape, corners, copies, 0, weight, under);
+    add_in_order(shape, corners, copies, 0, weight, 0);
   }
   // How many images that adds.
   static double count_of_copies(int placements, int copies) {
@@ -49,17 +49,6 @@ struct Cloud {
       for (std::size_t j = 0; j < second.size(); ++j, ++at) {
         images[at] = first.images[i] | second.images[j];
         weights[at] = first.weights[i] * second.weights[j];
-      }
-    }
-  }
-
-  // Adds the unions of two draws from one cloud, listing each unordered pair once.
-  void add_two_of(const Cloud& cloud, double scale) {
-    for (std::size_t i = 0; i < cloud.size(); ++i) {
-      const double weight = scale * cloud.weights[i];
-      add(cloud.images[i], weight * cloud.weights[i]);
-      for (std::size_t j = 0; j < i; ++j) {
-        add(cloud.images[i] | cloud.images[j], 2 * weight * cloud.weights[j]);
       }
     }
   }

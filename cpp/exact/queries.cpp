@@ -5,6 +5,26 @@
 #include <queue>
 
 namespace gridmcmc {
+namespace {
+
+// A move has two edges at most: its own, and the idle one of its kind.
+double log_likelihood_from(const ProgramGraph& graph, NodeId node, Program rest) {
+  if (!rest.codes) return 0;
+  const Code idle = graph.grammar().kind_of(rest[0]).likeliest;
+  for (const ProgramEdge& edge : graph.edges(node)) {
+    if (edge.action != (edge.idle ? idle : rest[0])) continue;
+    const double later = log_likelihood_from(graph, edge.child, rest.from(1));
+    if (later > kLogZero) return edge.log_likelihood + later;
+  }
+  return kLogZero;
+}
+
+}  // namespace
+
+double log_likelihood(const ProgramGraph& graph, Program program) {
+  const auto root = std::ranges::find(graph.roots(), program.size(), &ProgramRoot::length);
+  return root == graph.roots().end() ? kLogZero : log_likelihood_from(graph, root->node, program);
+}
 
 // From the last action back: each node gets the distribution of the rest of the template.
 std::vector<WeightedProgram> template_masses(const ProgramGraph& graph, const StopFlag& stop) {

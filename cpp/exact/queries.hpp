@@ -17,6 +17,9 @@ std::vector<WeightedProgram> best_programs(const ProgramGraph& graph, std::size_
 std::vector<Program> draw_programs(const ProgramGraph& graph, std::size_t count, Random& random,
                                    const StopFlag& stop);
 
+// The log likelihood of a program, which is kLogZero too if it can draw a non-member.
+double log_likelihood(const ProgramGraph& graph, Program program);
+
 // How many programs have a posterior above zero.
 double count_programs(const ProgramGraph& graph);
 

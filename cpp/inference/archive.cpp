@@ -8,32 +8,21 @@ namespace {
 constexpr std::size_t kCapacity = std::size_t{1} << 16;
 constexpr double kScoreRange = 20;     // a program this far below the best is not worth a leap
 constexpr double kGleaningRange = 10;  // refused proposals are kept down to this far below the best
+constexpr double kFirstDoubt = 0.2;
 
 }  // namespace
 
 Leaps::Leaps(const Grammar& grammar, std::vector<WeightedProgram> programs)
     : grammar_(grammar), programs_(std::move(programs)) {
   if (programs_.empty()) throw std::invalid_argument("a leap needs at least one program");
-  LogSum total;
+  const double heaviest = std::ranges::min(programs_, heavier).log_weight;
   std::vector<double> masses;
-  log_weight_.clear(programs_.size());
-  for (const auto& [program, log_weight] : programs_) {
-    total.add(masses.emplace_back(log_weight - log_share_of_family(grammar, program)));
-    log_weight_[program] = log_weight;
+  heads_.clear(programs_.size());
+  for (const auto& [program, log_mass] : programs_) {
+    masses.push_back(std::exp(log_mass - heaviest));
+    heads_[program] = true;
   }
-  log_total_ = total.value();
-  for (double& mass : masses) mass = std::exp(mass - log_total_);
   choice_ = Discrete(masses);
-}
-
-Proposal Leaps::propose(Program program, Random& random) const {
-  const Program head = family_head(grammar_, program);
-  const double* current = log_weight_.find(head);
-  if (!current) return {};
-  const WeightedProgram& drawn = programs_[choice_.draw(random)];
-  const Program member = family_member(grammar_, drawn.program, random);
-  return {member, *current + log_prior_ratio(grammar_, program, head) - drawn.log_weight -
-                      log_prior_ratio(grammar_, member, drawn.program)};
 }
 
 void Archive::offer(const State& state) {
@@ -42,22 +31,29 @@ void Archive::offer(const State& state) {
   const double score = state.log_score() + log_prior_ratio(grammar_, head, state.program);
   if (score <= cutoff_) return;
   Find& find = scores_[head];
-  if (find.log_score > kLogZero) return;
-  find = {score, time_};
-  has_estimates_ = has_estimates_ || !state.surrogate.exact;
+  if (find.log_score > cutoff_) return;
+  find = {head, score, state.surrogate.key, find.head.codes ? find.time : time_,
+          state.surrogate.standing == Surrogate::kExact ? 0 : kFirstDoubt};
   if (score > best_.log_weight) best_ = {head, score};
   cutoff_ = std::max(cutoff_, best_.log_weight - kScoreRange);
   if (scores_.size() < kCapacity) return;
 
-  std::vector<WeightedProgram> kept = programs();
+  std::vector<Find> kept = finds();
   if (kept.size() > kCapacity / 2) {
-    std::ranges::sort(kept, heavier);
-    cutoff_ = kept[kCapacity / 2].log_weight - 1e-9;
+    std::ranges::stable_sort(kept, std::greater(), &Find::log_score);
+    cutoff_ = kept[kCapacity / 2].log_score - 1e-9;
     kept.resize(kCapacity / 2);
   }
-  const FlatMap<Program, Find> all = std::exchange(scores_, {});
   scores_.clear(kCapacity);
-  for (const WeightedProgram& family : kept) scores_[family.program] = *all.find(family.program);
+  for (const Find& family : kept) scores_[family.head] = family;
+}
+
+void Archive::rescore(std::span<const Find> finds) {
+  for (const Find& find : finds) scores_[find.head] = find;
+  const double before = best_.log_weight;
+  const Find& best = *std::ranges::max_element(finds, {}, &Find::log_score);
+  best_ = {best.head, best.log_score};
+  cutoff_ -= std::max(before - best_.log_weight, 0.0);
 }
 
 Gleaning Archive::gleaning() const {
@@ -74,10 +70,10 @@ Program Archive::draw_best_of(std::size_t entrants, Random& random) const {
   return winner.program;
 }
 
-std::vector<WeightedProgram> Archive::programs() const {
-  std::vector<WeightedProgram> list;
-  for (const auto& [program, find] : scores_) {
-    if (find.log_score > cutoff_) list.push_back({program, find.log_score});
+std::vector<Archive::Find> Archive::finds() const {
+  std::vector<Find> list;
+  for (const auto& entry : scores_) {
+    if (entry.value.log_score > cutoff_) list.push_back(entry.value);
   }
   return list;
 }

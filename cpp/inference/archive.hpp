@@ -10,33 +10,36 @@
 namespace gridmcmc {
 
 // A fixed proposal over some families of programs, each in proportion to its mass. It stays fixed
-// while a chain samples, which is what makes the chain a plain Markov chain.
+// while a chain samples, which is what makes the chain a plain Markov chain. A leap from within the
+// set is a Gibbs step, and so is never refused. From outside there is no way back, and no leap.
 class Leaps {
  public:
-  // `programs` are family heads, each with its log score.
+  // `programs` are family heads, each with the log mass of its family.
   Leaps(const Grammar& grammar, std::vector<WeightedProgram> programs);
 
-  const std::vector<WeightedProgram>& programs() const { return programs_; }
-  double log_total() const { return log_total_; }
-  bool contains(Program program) const { return log_weight_.find(family_head(grammar_, program)); }
+  bool contains(Program program) const { return heads_.find(family_head(grammar_, program)); }
   Program draw(Random& random) const {
     return family_member(grammar_, programs_[choice_.draw(random)].program, random);
   }
 
-  // From outside the set there is no way back, so there is no proposal.
-  Proposal propose(Program program, Random& random) const;
-
  private:
   const Grammar& grammar_;
   std::vector<WeightedProgram> programs_;
-  FlatMap<Program, double> log_weight_;
-  double log_total_;
+  FlatMap<Program, bool> heads_;
   Discrete choice_;
 };
 
 // Keeps a bounded number of the best families offered to it.
 class Archive {
  public:
+  struct Find {
+    Program head;
+    double log_score = kLogZero;
+    std::uint64_t key = 0;  // of its surrogate
+    std::size_t time = 0;
+    double doubt = 0;  // a guess at the error of its log score; 0 only if that is exact
+  };
+
   explicit Archive(const Grammar& grammar) : grammar_(grammar) {}
 
   void offer(const State& state);
@@ -48,27 +51,25 @@ class Archive {
   }
   // Families that are new from now on are stamped with this time.
   void set_time(std::size_t time) { time_ = time; }
-  std::size_t time_found(Program head) const { return scores_.find(head)->time; }
+  // Better estimates, for all the families of finds().
+  void rescore(std::span<const Find> finds);
 
   bool empty() const { return scores_.size() == 0; }
+  bool has(Program head) const {
+    const Find* find = scores_.find(head);
+    return find && find->log_score > cutoff_;
+  }
   // Offers below this score are ignored.
   double cutoff() const { return cutoff_; }
   const WeightedProgram& best() const { return best_; }
-  bool has_estimates() const { return has_estimates_; }
   // The best of some families drawn uniformly.
   Program draw_best_of(std::size_t entrants, Random& random) const;
-  std::vector<WeightedProgram> programs() const;
+  std::vector<Find> finds() const;
 
  private:
-  struct Find {
-    double log_score = kLogZero;
-    std::size_t time = 0;
-  };
-
   const Grammar& grammar_;
   FlatMap<Program, Find> scores_;
   std::size_t time_ = 0;
-  bool has_estimates_ = false;
   WeightedProgram best_{{}, kLogZero};
   double cutoff_ = kLogZero;
 };

@@ -1,8 +1,6 @@
 #include "inference/chain.hpp"
 
-#include <numeric>
-
-#include "inference/prospect.hpp"
+#include <cmath>
 
 namespace gridmcmc {
 namespace {
@@ -12,7 +10,11 @@ constexpr std::size_t kBatches = 8;
 constexpr std::size_t kMostDraws = 8192;
 constexpr std::size_t kFewestStepsPerBatch = 2;
 constexpr std::size_t kWarmUpShare = 10;  // one part in this many is discarded
-constexpr double kUsualCost = 2;  // moves between programs no costlier than this are always tried
+constexpr double kWeighingShare = 0.4;    // of the steps that are left after the search
+// The search begins afresh, and wider, when its share of a round has grown this many times.
+constexpr std::size_t kGrowthToRenew = 10;
+constexpr double kUsualSearch = 100'000;
+constexpr double kMostSearchEffort = 64;
 
 }  // namespace
 
@@ -24,12 +26,14 @@ Chain::Chain(const SearchGuide& guide, std::uint64_t seed, std::size_t index,
       archive_(guide.problem.grammar),
       explorer_(guide_, target_, archive_, random_) {}
 
-// Lends a stop flag to the target for one call, since the flag may not outlive that call.
-class Chain::Watch {
+class Chain::Loan {
  public:
-  Watch(Target& target, const StopFlag& stop) : target_(target) { target_.watch(&stop); }
-  Watch(const Watch&) = delete;
-  ~Watch() { target_.watch(nullptr); }
+  Loan(Target& target, const Lent& lent) : target_(target) { target_.lend(&lent.stop, lent.exact); }
+  Loan(const Loan&) = delete;
+  ~Loan() {
+    target_.lend(nullptr, nullptr);
+    target_.settle({});
+  }
 
  private:
   Target& target_;
@@ -42,8 +46,17 @@ void Chain::check_in(const StopFlag& stop) {
   stop.check();
 }
 
-void Chain::explore(std::span<const Program> starts, std::size_t steps, const StopFlag& stop) {
-  const Watch watch(target_, stop);
+void Chain::explore(std::span<const Program> starts, std::size_t steps, const Lent& lent) {
+  const Loan loan(target_, lent);
+  const StopFlag& stop = lent.stop;
+  if (steps >= kGrowthToRenew * renewed_for_) {
+    renewed_for_ = steps;
+    const double effort =
+        std::clamp(static_cast<double>(steps) / kUsualSearch, 1.0, kMostSearchEffort);
+    // A program that one surrogate misjudges gets another chance under the next.
+    target_.renew(std::sqrt(std::sqrt(effort)), random_.bits());
+    explorer_.restart(effort);
+  }
   const std::size_t end = cost() + steps;
   for (Program start : starts) {
     archive_.offer(make_state(target_, start));
@@ -51,7 +64,6 @@ void Chain::explore(std::span<const Program> starts, std::size_t steps, const St
     if (cost() + steps / 2 > end && !archive_.empty()) break;
     check_in(stop);
   }
-  explorer_.restart(steps);
   while (cost() < end) {
     archive_.set_time(cost());
     explorer_.explore(end - cost());
@@ -59,44 +71,47 @@ void Chain::explore(std::span<const Program> starts, std::size_t steps, const St
   }
 }
 
+void Chain::leap(const Leaps& leaps) {
+  state_ = make_state(target_, leaps.draw(random_));
+  is_at_home_ = archive_.has(family_head(target_.grammar(), state_.program));
+}
+
 bool Chain::step(const Leaps& leaps) {
   ++steps_;
   if (random_.bits() & 1) {
-    return exact_step(target_, state_, leaps.propose(state_.program, random_), random_);
+    if (!leaps.contains(state_.program)) return false;
+    leap(leaps);
+    return true;
   }
   const Proposal proposal = guide_.moves.propose(state_.program, random_);
-  if (!guide_.noisy) return exact_step(target_, state_, proposal, random_);
-  if (!proposal.program.codes || !is_attempted(proposal.program)) return false;
   Gleaning gleaning = archive_.gleaning();
-  const bool moved = exact_step(target_, state_, proposal, random_, &gleaning);
-  archive_.offer(gleaning);
+  const bool moved =
+      exact_step(target_, state_, proposal, random_, guide_.noisy ? &gleaning : nullptr);
+  // What lies beside a borrowed mode is no find of this chain's.
+  if (is_at_home_) moved ? archive_.offer(state_) : archive_.offer(gleaning);
   return moved;
 }
 
-// A move between a cheap program and a costly one is seldom tried. The chance is the same in both
-// directions, so the chain stays reversible.
-bool Chain::is_attempted(Program proposed) {
-  const auto cost_of = [&](Program program) {
-    return std::max(Prospect(target_.grammar(), program, true).cost(), kUsualCost);
-  };
-  const double ratio = cost_of(proposed) / cost_of(state_.program);
-  return ratio == 1 || random_.uniform() < std::min(ratio, 1 / ratio);
-}
-
-ChainRound Chain::sample(std::size_t steps, const FamilySet& all_archived, const StopFlag& stop) {
-  const Watch watch(target_, stop);
-  const Leaps leaps(target_.grammar(), archive_.programs());
+ChainRound Chain::sample(std::size_t steps, const Pool& pool, const Lent& lent) {
+  const Loan loan(target_, lent);
+  const StopFlag& stop = lent.stop;
+  const auto allowance = static_cast<std::size_t>(kWeighingShare * static_cast<double>(steps));
+  const std::size_t cost_before = cost();
   ChainRound round;
-  round.archived = list_families(leaps);
-  state_ = make_state(target_, leaps.draw(random_));
-  state_.log_correction = target_.log_correction(state_.program, state_.surrogate, random_);
+  round.archived = weigh_families(archive_, pool.modes, target_, allowance, cost() / 2, random_);
+  steps -= std::min(cost() - cost_before, allowance);
+  std::vector<WeightedProgram> masses;
+  for (const ArchivedFamily& family : round.archived)
+    masses.push_back({family.head, family.log_mass});
+  const Leaps leaps(target_.grammar(), std::move(masses));
+  leap(leaps);
 
   // The warm-up also measures what a step costs here. The length of the run is then fixed in
   // advance, since stopping on accumulated cost would bias it toward cheap programs.
   const std::size_t steps_before = steps_;
   for (const std::size_t end = cost() + steps / kWarmUpShare + 1; cost() < end;) {
     check_in(stop);
-    if (step(leaps)) archive_.offer(state_);
+    step(leaps);
   }
   const std::size_t affordable = (steps_ - steps_before) * (kWarmUpShare - 1);
   const std::size_t batch_length = std::max(affordable / kBatches, kFewestStepsPerBatch);
@@ -114,7 +129,7 @@ ChainRound Chain::sample(std::size_t steps, const FamilySet& all_archived, const
       } else {
         const Program shape_of_program = target_.grammar().template_of(held);
         batch.steps_outside_archive[shape_of_program] += held_for;
-        if (!all_archived.find(family_head(target_.grammar(), held))) {
+        if (!pool.heads.find(family_head(target_.grammar(), held))) {
           round.steps_outside_all[shape_of_program] += held_for;
         }
       }
@@ -123,69 +138,18 @@ ChainRound Chain::sample(std::size_t steps, const FamilySet& all_archived, const
     };
     for (std::size_t i = 0; i < batch_length; ++i) {
       check_in(stop);
-      if (step(leaps)) {
-        count_held();
-        if (!leaps.contains(held)) archive_.offer(state_);
-      }
+      if (step(leaps)) count_held();
       ++held_for;
       if (--until_draw == 0) {
-        round.draws.push_back({state_.program, state_.log_score()});
+        round.draws.push_back({state_.program, state_.log_score() + state_.log_correction});
         until_draw = spacing;
       }
     }
     count_held();
     batch.steps = static_cast<double>(batch_length);
   }
-  correct_masses(round.archived, leaps.log_total(), length, stop);
   published_cost_.store(cost(), std::memory_order_relaxed);
   return round;
-}
-
-std::vector<ArchivedFamily> Chain::list_families(const Leaps& leaps) const {
-  std::vector<ArchivedFamily> families;
-  for (const auto& [head, log_score] : leaps.programs()) {
-    families.push_back({head, log_score, log_score - log_share_of_family(target_.grammar(), head),
-                        2 * archive_.time_found(head) > cost()});
-  }
-  return families;
-}
-
-// Replaces surrogate likelihoods by fresh unbiased ones. The draws are spread by the square root of
-// a family's mass: spread by the mass itself, they would rarely reach a surrogate that is far too
-// low, and the estimate would usually fall short.
-void Chain::correct_masses(std::vector<ArchivedFamily>& families, double log_total,
-                           std::size_t length, const StopFlag& stop) {
-  std::vector<ArchivedFamily*> estimated;
-  std::vector<double> priorities;
-  double estimated_share = 0;
-  for (ArchivedFamily& family : families) {
-    if (!archive_.has_estimates() || target_.surrogate(family.head).exact) continue;
-    estimated.push_back(&family);
-    priorities.push_back(std::exp((family.log_mass - log_total) / 2));
-    estimated_share += priorities.back() * priorities.back();
-  }
-  // The run has paid for such estimates in proportion to their mass, and so does this.
-  const double draws = std::clamp(estimated_share * static_cast<double>(length) / 8, 2.0, 16384.0);
-  const double per_draw = std::accumulate(priorities.begin(), priorities.end(), 0.0) / draws;
-  double gap = random_.uniform() * per_draw;  // systematic sampling
-  for (std::size_t i = 0; i < estimated.size(); ++i) {
-    ArchivedFamily& family = *estimated[i];
-    const double expected_draws = priorities[i] / per_draw;
-    double taken = 0, corrections = 0;
-    for (gap -= priorities[i]; gap < 0; gap += per_draw, ++taken) {
-      check_in(stop);
-      const Surrogate surrogate = target_.surrogate(family.head);
-      corrections += std::exp(target_.log_correction(family.head, surrogate, random_));
-    }
-    // A family that is sure of a draw takes its own mean; any other stands in for those left out.
-    family.log_mass += std::log(corrections / (expected_draws >= 1 ? taken : expected_draws));
-  }
-  // With every estimate zero, the surrogates are all that is known.
-  if (std::ranges::all_of(families, [](auto& family) { return !(family.log_mass > kLogZero); })) {
-    for (ArchivedFamily& family : families) {
-      family.log_mass = family.log_score - log_share_of_family(target_.grammar(), family.head);
-    }
-  }
 }
 
 }  // namespace gridmcmc

@@ -1,11 +1,12 @@
-// One chain: its own random stream, caches and archive. It never learns what another has found,
-// so that agreement between chains is evidence.
+// One chain: its own random stream, caches and archive. It samples the modes that others have found
+// too, but its search never learns of them, so that agreement between the searches is evidence.
 #pragma once
 
 #include <optional>
 #include <vector>
 
 #include "inference/explorer.hpp"
+#include "inference/weighing.hpp"
 #include "support/stopping.hpp"
 
 namespace gridmcmc {
@@ -17,13 +18,6 @@ struct Batch {
   double steps = 0;
 };
 
-struct ArchivedFamily {
-  Program head;
-  double log_score;  // of the head
-  double log_mass;   // of all members: exact, or an unbiased estimate that may be zero
-  bool is_late;      // found in the second half of the chain's work so far
-};
-
 struct ChainRound {
   std::vector<Batch> batches;
   std::vector<WeightedProgram> draws;  // evenly spaced states, with their log scores
@@ -31,8 +25,17 @@ struct ChainRound {
   FlatMap<Program, double> steps_outside_all;  // by template: in no chain's archive
 };
 
-// The heads of the families that any chain has archived.
-using FamilySet = FlatMap<Program, bool>;
+// What all the chains have found.
+struct Pool {
+  FlatMap<Program, bool> heads;      // of every archived family
+  std::vector<Archive::Find> modes;  // those with a notable share of their mass
+};
+
+// What a chain may use during one call.
+struct Lent {
+  const StopFlag& stop;
+  const ProgramGraph* exact;  // the posterior, if it is known: likelihoods are read from it
+};
 
 class Chain {
  public:
@@ -46,22 +49,19 @@ class Chain {
   std::size_t steps() const { return steps_ + explorer_.steps(); }
 
   // Scores the `starts`, for half of the steps at most, and searches for the rest.
-  void explore(std::span<const Program> starts, std::size_t steps, const StopFlag& stop);
+  void explore(std::span<const Program> starts, std::size_t steps, const Lent& lent);
   const Archive& archive() const { return archive_; }
 
-  // Freezes the archive, which must not be empty, and samples. `all_archived` is used only to
-  // count steps, never to take one.
-  ChainRound sample(std::size_t steps, const FamilySet& all_archived, const StopFlag& stop);
+  // Freezes the archive, which must not be empty, and samples with it and the pool's modes. The
+  // pool's heads are used only to count steps, never to take one.
+  ChainRound sample(std::size_t steps, const Pool& pool, const Lent& lent);
 
  private:
-  class Watch;
+  class Loan;
 
   void check_in(const StopFlag& stop);
+  void leap(const Leaps& leaps);
   bool step(const Leaps& leaps);
-  bool is_attempted(Program proposed);
-  std::vector<ArchivedFamily> list_families(const Leaps& leaps) const;
-  void correct_masses(std::vector<ArchivedFamily>& families, double log_total, std::size_t length,
-                      const StopFlag& stop);
 
   const SearchGuide& guide_;
   Random random_;
@@ -69,7 +69,9 @@ class Chain {
   Archive archive_;
   Explorer explorer_;
   State state_;
+  bool is_at_home_ = true;  // whether the last leap was to a family of its own
   std::size_t steps_ = 0;
+  std::size_t renewed_for_ = 0;  // the steps of the search that last began afresh
   std::size_t check_ins_ = 0;
   std::atomic<std::size_t> published_cost_{0};
 };

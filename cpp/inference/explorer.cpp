@@ -1,7 +1,6 @@
 #include "inference/explorer.hpp"
 
 #include "bitmap/tally.hpp"
-#include "inference/prospect.hpp"
 
 namespace gridmcmc {
 namespace {
@@ -10,23 +9,25 @@ namespace {
 constexpr std::array kAnyChances{0.0, 0.15, 0.15, 0.3, 0.3, 0.5};
 constexpr std::array kBetas{1.0, 0.7, 0.4};
 constexpr int kWalkLength = 100;
-constexpr std::array kShares{0.3, 0.4, 0.2, 0.1, 0.05};  // of the cost, by Explorer::Way
+constexpr std::array kShares{0.2, 0.2, 0.15, 0.05, 0.05, 0.35};  // of the cost, by Explorer::Way
 // A start is the best of this many archived programs.
 constexpr std::array<std::size_t, 4> kTournaments{1, 4, 16, 64};
 constexpr int kAttemptsToRetrace = 100;
 constexpr std::size_t kStepsToStartTracing = 10;
-constexpr double kUsualAllowance = 100'000;
 // A grown program is scored if its guessed score comes this close to the best.
 constexpr double kSuggestionRange = 10;
-// How fast a start's chance of a walk falls with its lag behind the best program. A grown program
-// is near its peak already, and a traced one may have far to climb.
-constexpr double kGrownSlope = 1;
-constexpr double kTracedSlope = 0.15;
 // A start this far below the archive's cutoff, for each example, may still climb to a new peak.
 constexpr double kStartSlack = 3;
-// How fast a costly program's chance of being scored falls with its guessed lag, for each example.
-constexpr double kProspectSlope = 0.6;
-constexpr std::size_t kRememberedStarts = std::size_t{1} << 16;
+// Sweeps go by turns to the best programs, and to the best of each template. These are the gaps in
+// score, for each example, that count as small.
+constexpr std::array kSweepUnits{0.1, 1.0};
+constexpr double kSweepRange = 6;  // a neighbour this far below its program is dropped
+// A value that is this many times less plausible than the present one is still always tried.
+constexpr double kSweepBoldness = 10;
+constexpr double kTurningRange = 2;  // below the best program, for those whose directions are freed
+constexpr int kMovesInSweep = 20;
+constexpr int kAttemptsToRespell = 100;
+constexpr std::size_t kMostQueued = std::size_t{1} << 18;
 
 }  // namespace
 
@@ -59,23 +60,27 @@ std::size_t Explorer::cost() const {
   return steps_ + (earlier_growth_ + (grower_ ? grower_->work() : 0)) / Target::kWorkPerStep;
 }
 
-void Explorer::restart(std::size_t allowance) {
+void Explorer::restart(double effort) {
   if (grower_) earlier_growth_ += grower_->work();
   const Problem& problem = guide_.problem;
-  const double effort = std::clamp(static_cast<double>(allowance) / kUsualAllowance, 1.0, 64.0);
   grower_.emplace(problem.grammar, guide_.approaches, problem.examples, problem.noise, effort,
                   random_);
+  queued_.clear();
   spent_ = {};
+}
+
+bool Explorer::is_open(Way way) const {
+  if (way == kGrowing) return !grower_->is_exhausted();
+  if (way == kSweeping) return !unswept_.empty();
+  return way == kRevising || !archive_.empty();
 }
 
 // The one that is furthest behind its share of the cost.
 Explorer::Way Explorer::next_way() const {
   Way next = kTracing;
   const auto used = [&](Way way) { return static_cast<double>(spent_[way]) / kShares[way]; };
-  for (Way way : {kWalking, kGrowing, kRevising, kRetracing}) {
-    const bool is_open =
-        way == kGrowing ? !grower_->is_exhausted() : way == kRevising || !archive_.empty();
-    if (is_open && used(way) < used(next)) next = way;
+  for (Way way : {kWalking, kGrowing, kRevising, kRetracing, kSweeping}) {
+    if (is_open(way) && used(way) < used(next)) next = way;
   }
   return next;
 }
@@ -88,7 +93,9 @@ void Explorer::explore(std::size_t allowance) {
     const Program start = archive_.draw_best_of(random_.pick(kTournaments), random_);
     walk(make_state(target_, start), random_.pick(kBetas));
   } else if (way == kGrowing) {
-    take(grower_->grow());
+    take(grower_->grow(archive_.best().log_weight - kSuggestionRange));
+  } else if (way == kSweeping) {
+    sweep();
   } else if (way == kRevising) {
     revise();
   } else if (way == kRetracing) {
@@ -99,11 +106,67 @@ void Explorer::explore(std::size_t allowance) {
   spent_[way] += cost() + target_.cost() - before;
 }
 
+void Explorer::note(const State& state) {
+  if (!state.surrogate.has_support()) return;
+  archive_.offer(state);
+  if (queued_.size() >= kMostQueued) queued_.clear();
+  if (!std::exchange(queued_[state.surrogate.key], true))
+    unswept_.push({state.program, state.log_score()});
+}
+
+// Scores every change of one value in a program, and a few other moves.
+void Explorer::sweep() {
+  const Grammar& grammar = target_.grammar();
+  const double unit = random_.pick(kSweepUnits) * guide_.example_count;
+  const auto [program, log_score] = unswept_.pop(unit, std::nullopt, random_);
+  const State state = make_state(target_, program);
+  const auto visit = [&, floor = log_score - kSweepRange](Program other) {
+    ++steps_;
+    const double log_prior = grammar.log_prior(other);
+    if (log_prior == kLogZero || target_.cost() > cost_limit_) return;
+    if (target_.glance(other) < state.surrogate.glance - kUsualChange) return;
+    note({other, log_prior, target_.surrogate(other, floor - log_prior)});
+  };
+  const Plausibility& plausibility = guide_.moves.plausibility();
+  Program turning;  // with every direction free
+  for (int i = 0; i < program.size(); ++i) {
+    const Action& action = grammar[program[i]];
+    for (const auto* options : {&action.other_sizes, &action.other_directions}) {
+      for (Code code : *options) {
+        if (random_.uniform() * plausibility[program[i]] < kSweepBoldness * plausibility[code])
+          visit(program.replaced(i, 1, {code}));
+      }
+    }
+    turning =
+        turning + Program{action.direction >= 0 ? action.other_directions.back() : program[i]};
+  }
+  // Examples that are turned against each other need several free directions at once.
+  if (log_score > archive_.best().log_weight - kTurningRange) {
+    for (int i = 0; i <= program.size(); ++i)
+      start_from(turning.replaced(i, 1, program.slice(i, 1)), 0);
+  }
+  for (int i = 0; i < kMovesInSweep; ++i) visit(guide_.moves.propose(program, random_).program);
+  if (state.log_score() > archive_.gleaning().floor) archive_spellings(state);
+}
+
+// Programs with the same traces need no new likelihood.
+void Explorer::archive_spellings(const State& state) {
+  const Grammar& grammar = target_.grammar();
+  Program spelling = state.program;
+  for (int attempt = 0; attempt < kAttemptsToRespell; ++attempt, ++steps_) {
+    const Program other = guide_.moves.propose(spelling, random_).program;
+    const double log_prior = grammar.log_prior(other);
+    if (log_prior > kLogZero && key_of(canonical_traces(grammar, other)) == state.surrogate.key)
+      archive_.offer(State{spelling = other, log_prior, state.surrogate});
+  }
+}
+
 void Explorer::revise() {
   const bool from_archive = !archive_.empty() && random_.below(3) > 0;
   const std::size_t entrants = 4 * random_.pick(kTournaments);
-  take(grower_->revise(from_archive ? archive_.draw_best_of(entrants, random_)
-                                    : grower_->promising_draft()));
+  const Program program =
+      from_archive ? archive_.draw_best_of(entrants, random_) : grower_->promising_draft();
+  take(grower_->revise(program, archive_.best().log_weight - kSuggestionRange));
 }
 
 // Spells one trace of a good program anew, by tracing the shape that it draws. Two spellings may
@@ -131,33 +194,24 @@ void Explorer::retrace() {
     ++steps_;
     if (!traced) continue;
     const Program respelt = drafting.with_last_strokes(draft, *traced);
-    if (grammar.log_prior(respelt) > kLogZero) start_from(respelt, 0, kGrownSlope);
+    if (grammar.log_prior(respelt) > kLogZero) start_from(respelt, 0);
   }
 }
 
-void Explorer::take(std::span<const WeightedProgram> suggestions) {
-  for (const auto& [program, guess] : suggestions) {
-    if (target_.cost() > cost_limit_) break;
-    if (guess > archive_.best().log_weight - kSuggestionRange) start_from(program, 0, kGrownSlope);
+void Explorer::take(std::span<const Program> suggestions) {
+  for (Program program : suggestions) {
+    if (target_.cost() <= cost_limit_) start_from(program, 0);
   }
 }
 
 // Returns whether the program came within `slack` of the archive's cutoff.
-bool Explorer::start_from(Program program, double slack, double slope) {
+bool Explorer::start_from(Program program, double slack) {
   ++steps_;
   const double log_prior = target_.grammar().log_prior(program);
   const State state{program, log_prior,
                     target_.surrogate(program, archive_.cutoff() - slack - log_prior)};
   if (!state.surrogate.has_support()) return false;
-  archive_.offer(state);
-  if (walks_from_.size() >= kRememberedStarts) walks_from_.clear();
-  // Walks are spent on new starts, the more readily the better those are.
-  const double lag = archive_.best().log_weight - state.log_score();
-  const double promise = std::exp(-slope * lag);
-  if (random_.uniform() * (1 + walks_from_[state.surrogate.key]) < promise) {
-    ++walks_from_[state.surrogate.key];
-    walk(state, 1);
-  }
+  note(state);
   return true;
 }
 
@@ -176,40 +230,18 @@ void Explorer::trace_an_example() {
   const double slack = kStartSlack * static_cast<double>(guide_.tracers.size());
   for (double chance : kAnyChances) {
     const Program program = generalise(*traced, chance);
-    if (is_worth_scoring(program) && start_from(program, slack, kTracedSlope)) return;
+    if (start_from(program, slack)) return;
   }
 }
 
 void Explorer::walk(State state, double beta) {
-  for (int step = 0; step < kWalkLength && target_.cost() < cost_limit_; ++step) {
-    const Proposal proposal = guide_.moves.propose(state.program, random_);
-    if (is_worth_scoring(proposal.program)) {
-      Gleaning gleaning = archive_.gleaning();
-      const bool moved = tempered_step(target_, state, proposal, beta, random_,
-                                       guide_.noisy ? &gleaning : nullptr);
-      moved ? archive_.offer(state) : archive_.offer(gleaning);
-    }
-    ++steps_;
+  note(state);
+  for (int step = 0; step < kWalkLength && target_.cost() < cost_limit_; ++step, ++steps_) {
+    Gleaning gleaning = archive_.gleaning();
+    const bool moved = tempered_step(target_, state, guide_.moves.propose(state.program, random_),
+                                     beta, random_, guide_.noisy ? &gleaning : nullptr);
+    moved ? note(state) : archive_.offer(gleaning);
   }
-}
-
-bool Explorer::is_worth_scoring(Program program) {
-  const Grammar& grammar = target_.grammar();
-  if (archive_.empty()) return true;
-  const Prospect prospect(grammar, program, guide_.noisy);
-  if (prospect.cost() <= 1) return true;
-  const double chance = random_.uniform();
-  if (chance * prospect.cost() < 1) return true;
-  const auto guess = [&](Program of, const Prospect& its) {
-    return grammar.log_prior(of) + guide_.example_count * its.log_likelihood();
-  };
-  // Where the guess is too low for the best program, it will be for others too.
-  const auto& [best, best_score] = archive_.best();
-  const Prospect of_best(grammar, best, guide_.noisy);
-  const double lag = std::min(best_score, guess(best, of_best)) - guess(program, prospect);
-  const double thrift =
-      guide_.noisy ? std::sqrt(std::max(of_best.cost(), 1.0) / prospect.cost()) : 1;
-  return chance < std::min(thrift, 1.0) * std::exp(-kProspectSlope * lag / guide_.example_count);
 }
 
 Program Explorer::generalise(Program program, double chance) {

@@ -31,8 +31,8 @@ class Explorer {
   Explorer(const SearchGuide& guide, Target& target, Archive& archive, Random& random)
       : guide_(guide), target_(target), archive_(archive), random_(random) {}
 
-  // Starts the growing of programs afresh, as wide as a search of this cost can afford.
-  void restart(std::size_t allowance);
+  // Starts the growing and the sweeping afresh. `effort`, from 1 up, widens the search.
+  void restart(double effort);
   // One short excursion, of little more than `allowance` in cost.
   void explore(std::size_t allowance);
 
@@ -41,26 +41,30 @@ class Explorer {
   std::size_t cost() const;
 
  private:
-  enum Way { kWalking, kGrowing, kRevising, kRetracing, kTracing, kWayCount };
+  enum Way { kWalking, kGrowing, kRevising, kRetracing, kTracing, kSweeping, kWayCount };
 
   Way next_way() const;
+  bool is_open(Way way) const;
+  void sweep();
+  void archive_spellings(const State& state);
+  void note(const State& state);
   void revise();
   void retrace();
-  void take(std::span<const WeightedProgram> suggestions);
-  bool start_from(Program program, double slack, double slope);
+  void take(std::span<const Program> suggestions);
+  bool start_from(Program program, double slack);
   void trace_an_example();
   void walk(State state, double beta);
-  bool is_worth_scoring(Program program);
   Program generalise(Program program, double chance);
 
   const SearchGuide& guide_;
   Target& target_;
   Archive& archive_;
   Random& random_;
-  FlatMap<std::uint64_t, int> walks_from_;  // by surrogate key
-  std::size_t cost_limit_ = 0;              // of the target, for this excursion
+  std::size_t cost_limit_ = 0;  // of the target, for this excursion
   std::size_t steps_ = 0;
   std::optional<Grower> grower_;
+  Frontier unswept_{guide_.problem.grammar};
+  FlatMap<std::uint64_t, bool> queued_;         // for a sweep, by surrogate key
   std::size_t earlier_growth_ = 0;              // the work of the growers before this one
   std::array<std::size_t, kWayCount> spent_{};  // since the restart
 };

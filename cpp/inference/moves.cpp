@@ -4,7 +4,10 @@
 
 namespace gridmcmc {
 
-LocalMoves::LocalMoves(const Problem& problem) : splicer_(problem), respeller_(problem.grammar) {
+LocalMoves::LocalMoves(const Problem& problem)
+    : plausibility_(weigh_actions(problem)),
+      splicer_(problem.grammar, plausibility_),
+      respeller_(problem.grammar) {
   const auto splice = [this](int one, int other) {
     return [this, one, other](Program program, Random& random) {
       return splicer_.splice(program, one, other, random);
@@ -12,7 +15,7 @@ LocalMoves::LocalMoves(const Problem& problem) : splicer_(problem), respeller_(p
   };
   const auto grammar = std::cref(problem.grammar);
   moves_ = {
-      {"change parameter", 5, std::bind_front(change_parameter, grammar)},
+      {"change parameter", 5, std::bind_front(change_parameter, grammar, std::cref(plausibility_))},
       {"change action", 3, splice(1, 1)},
       {"insert or delete one", 4, splice(0, 1)},
       {"insert or delete two", 2, splice(0, 2)},

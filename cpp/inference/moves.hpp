@@ -23,11 +23,13 @@ class LocalMoves {
   LocalMoves(const LocalMoves&) = delete;
 
   const std::vector<Move>& all() const { return moves_; }
+  const Plausibility& plausibility() const { return plausibility_; }
   Proposal propose(Program program, Random& random) const {
     return moves_[mixture_.draw(random)].propose(program, random);
   }
 
  private:
+  const Plausibility plausibility_;
   Splicer splicer_;
   Respeller respeller_;
   std::vector<Move> moves_;

@@ -6,8 +6,7 @@ namespace gridmcmc {
 namespace {
 
 constexpr std::size_t kProgramsPerImage = 800;
-constexpr std::size_t kPredictionTermLimit = 512;
-constexpr std::size_t kPredictionCacheSize = std::size_t{1} << 18;
+constexpr std::size_t kPredictionTermLimit = 2048;
 // Programs below this share of the heaviest one's mass are the posterior's tail.
 constexpr double kTailBelow = 1e-4;
 
@@ -48,12 +47,12 @@ std::vector<Probability> likelihoods(const Problem& problem, std::span<const Pre
                                      Observed image, std::size_t limit, Random random,
                                      const StopFlag& stop) {
   Workspace workspace(problem.grammar);
-  Likelihood likelihood(workspace, image, problem.noise, limit, kPredictionCacheSize);
+  Likelihood likelihood(workspace, image, problem.noise);
   std::vector<Probability> values;
   for (const Predictor& predictor : predictors) {
     stop.check_turn(values.size());
     values.push_back(
-        likelihood(essential_traces(problem.grammar, predictor.program).view(), random));
+        likelihood(essential_traces(problem.grammar, predictor.program).view(), limit, random));
   }
   return values;
 }

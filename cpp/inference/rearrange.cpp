@@ -23,12 +23,18 @@ class TraceBounds {
 
 }  // namespace
 
-Proposal change_parameter(const Grammar& grammar, Program program, Random& random) {
+Proposal change_parameter(const Grammar& grammar, const Plausibility& plausibility, Program program,
+                          Random& random) {
   const int position = static_cast<int>(random.below(program.size()));
   const Action& old = grammar[program[position]];
   const bool resize = old.direction == kAbsent || (random.bits() & 1);
-  const Code code = random.pick(resize ? old.other_sizes : old.other_directions);
-  return {program.replaced(position, 1, {code})};
+  const std::vector<Code>& options = resize ? old.other_sizes : old.other_directions;
+  std::array<double, kCodeCount> weights;
+  double total = 0;
+  for (std::size_t i = 0; i < options.size(); ++i) total += weights[i] = plausibility[options[i]];
+  const Code code = options[random.weighted({weights.data(), options.size()}, total)];
+  return {program.replaced(position, 1, {code}),
+          std::log(plausibility[program[position]] / plausibility[code])};
 }
 
 Proposal reverse_trace(const Grammar& grammar, Program program, Random& random) {

@@ -1,13 +1,14 @@
-// Moves that keep a program's length. Each is its own way back with equal chance, so its Hastings
-// ratio is 1.
+// Moves that keep a program's length. Each is its own way back.
 #pragma once
 
 #include "inference/metropolis.hpp"
+#include "inference/plausibility.hpp"
 
 namespace gridmcmc {
 
 // Redraws one parameter of one action.
-Proposal change_parameter(const Grammar& grammar, Program program, Random& random);
+Proposal change_parameter(const Grammar& grammar, const Plausibility& plausibility, Program program,
+                          Random& random);
 
 // Draws one trace from its other end.
 Proposal reverse_trace(const Grammar& grammar, Program program, Random& random);

@@ -7,6 +7,24 @@ namespace {
 
 constexpr int kMostChains = 64;
 
+Pool pool_finds(const Grammar& grammar, std::span<Chain* const> chains) {
+  Pool pool;
+  LogSum total;
+  const auto log_mass = [&](const Archive::Find& find) {
+    return find.log_score - log_share_of_family(grammar, find.head);
+  };
+  for (const Chain* chain : chains) {
+    for (const Archive::Find& find : chain->archive().finds()) {
+      if (std::exchange(pool.heads[find.head], true)) continue;
+      pool.modes.push_back(find);
+      total.add(log_mass(find));
+    }
+  }
+  const double least = total.value() + std::log(kNotableMass);
+  std::erase_if(pool.modes, [&](const Archive::Find& find) { return log_mass(find) < least; });
+  return pool;
+}
+
 }  // namespace
 
 Sampler::Sampler(Problem problem, int chains, std::uint64_t seed, std::size_t term_limit)
@@ -17,28 +35,27 @@ Sampler::Sampler(Problem problem, int chains, std::uint64_t seed, std::size_t te
 
 std::optional<Summary> Sampler::run_round(std::size_t steps, int threads,
                                           std::span<const Program> starts, double search_share,
-                                          const StopFlag& stop) {
+                                          const Lent& lent) {
   if (!(search_share >= 0 && search_share < 1)) {
     throw std::invalid_argument("the search's share must be from 0 to below 1");
   }
   for (Program start : starts) problem_.grammar.check(start);
   const std::size_t each = steps / chains_.size(), starts_each = starts.size() / chains_.size();
   const auto searching = static_cast<std::size_t>(search_share * static_cast<double>(each));
-  Crew crew(threads, stop);
+  Crew crew(threads, lent.stop);
   crew.run(chains_.size(), [&](std::size_t i, std::size_t) {
-    chains_[i].explore(starts.subspan(i * starts_each, starts_each), searching, stop);
+    chains_[i].explore(starts.subspan(i * starts_each, starts_each), searching, lent);
   });
 
-  FamilySet all_archived;
   std::vector<Chain*> started;
   for (Chain& chain : chains_) {
-    for (const auto& family : chain.archive().programs()) all_archived[family.program] = true;
     if (!chain.archive().empty()) started.push_back(&chain);
   }
   if (started.empty()) return std::nullopt;
+  const Pool pool = pool_finds(problem_.grammar, started);
   std::vector<ChainRound> rounds(started.size());
   crew.run(started.size(), [&](std::size_t i, std::size_t) {
-    rounds[i] = started[i]->sample(each - searching, all_archived, stop);
+    rounds[i] = started[i]->sample(each - searching, pool, lent);
   });
   return Summary(problem_, std::move(rounds), chains_.size());
 }

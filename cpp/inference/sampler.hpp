@@ -11,8 +11,8 @@
 namespace gridmcmc {
 
 inline constexpr double kDefaultSearchShare = 0.6;
-// Products of more terms than this are estimated; see Likelihood.
-inline constexpr std::size_t kDefaultTermLimit = std::size_t{1} << 13;
+// The usual work for one action of a likelihood; see Coverer.
+inline constexpr std::size_t kDefaultTermLimit = 192;
 
 class Sampler {
  public:
@@ -24,7 +24,7 @@ class Sampler {
   // The summary refers to this sampler's grammar.
   // `starts` are dealt out among the chains. `search_share` of the steps go to searching.
   std::optional<Summary> run_round(std::size_t steps, int threads, std::span<const Program> starts,
-                                   double search_share, const StopFlag& stop);
+                                   double search_share, const Lent& lent);
 
   std::size_t steps() const;
   // May be read from any thread while a round runs.

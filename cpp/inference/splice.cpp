@@ -4,30 +4,11 @@
 #include <numeric>
 
 namespace gridmcmc {
-namespace {
 
-// Ink that fits inside every example is proposed more often than ink that does not.
-double plausibility(const Problem& problem, const Action& action) {
-  const Grammar& grammar = problem.grammar;
-  const auto fits = [&](Observed example) {
-    return std::ranges::any_of(action.draws, [&](Code draw) {
-      return grammar.grid().corners_inside(grammar[draw].stroke.shape, example.inkable()) != 0;
-    });
-  };
-  if (std::ranges::all_of(problem.examples, fits)) return 1;
-  return problem.noise > 0 ? 0.2 : 0.01;
-}
-
-}  // namespace
-
-Splicer::Splicer(const Problem& problem) : grammar_(problem.grammar) {
+Splicer::Splicer(const Grammar& grammar, const Plausibility& plausibility) : grammar_(grammar) {
   for (const Kind& kind : grammar_.kinds()) {
     std::vector<double> weights;
-    for (Code code : kind.codes) {
-      // The square root of the prior leaves a chance for a rare value that the examples need.
-      weights.push_back(plausibility(problem, grammar_[code]) *
-                        std::exp(grammar_[code].log_prior / 2));
-    }
+    for (Code code : kind.codes) weights.push_back(plausibility[code]);
     const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
     for (std::size_t i = 0; i < weights.size(); ++i) {
       log_chance_[kind.codes[i]] = std::log(weights[i] / total);

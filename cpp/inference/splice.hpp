@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "inference/metropolis.hpp"
+#include "inference/plausibility.hpp"
 
 namespace gridmcmc {
 
@@ -13,7 +14,7 @@ class Splicer {
  public:
   static constexpr int kLongestRun = 3;
 
-  explicit Splicer(const Problem& problem);
+  Splicer(const Grammar& grammar, const Plausibility& plausibility);
 
   // Swaps a run of `one` actions for a run of `other`, or the reverse, with equal chance.
   Proposal splice(Program program, int one, int other, Random& random) const;

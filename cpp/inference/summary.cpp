@@ -11,8 +11,6 @@ constexpr std::size_t kMonitoredTemplates = 3;
 
 // A chain is lost if its own evidence is below this share of the best chain's.
 constexpr double kLostBelow = 0.5;
-// Lighter families are no modes: a diffuse posterior has more of them than any chain can list.
-constexpr double kNotableMass = 1e-3;
 
 double mean_of(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
@@ -69,6 +67,9 @@ struct Summary::OwnEstimate {
   double archived = 0;
   double evidence = 0;  // the archive's mass, divided by the share of steps spent in it
   double steps = 0;
+  double borrowed = 0;
+
+  double unaided() const { return evidence * (1 - borrowed / archived); }
 };
 
 Summary::Summary(const Problem& problem, std::vector<ChainRound> rounds, std::size_t chains)
@@ -76,9 +77,9 @@ Summary::Summary(const Problem& problem, std::vector<ChainRound> rounds, std::si
   gather_families();
   std::vector<OwnEstimate> own;
   for (const ChainRound& round : rounds_) own.push_back(own_estimate(round));
-  const double best = std::ranges::max_element(own, {}, &OwnEstimate::evidence)->evidence;
+  const double best = std::ranges::max_element(own, {}, &OwnEstimate::unaided)->unaided();
   for (auto chain = std::ssize(own) - 1; chain >= 0; --chain) {
-    if (own[chain].evidence >= kLostBelow * best) continue;
+    if (own[chain].unaided() >= kLostBelow * best) continue;
     own.erase(own.begin() + chain);
     rounds_.erase(rounds_.begin() + chain);
   }
@@ -94,10 +95,11 @@ void Summary::gather_families() {
   for (const ChainRound& round : rounds_) {
     for (const ArchivedFamily& found : round.archived) {
       Family& family = families_[found.head];
-      family.log_score = found.log_score;
+      family.log_score += (found.log_score - family.log_score) / (family.holders + 1);
       family.mass += std::exp(found.log_mass - log_unit_);
-      ++family.finders;
-      family.late_finders += found.is_late;
+      ++family.holders;
+      family.finders += found.is_own;
+      family.early_finders += found.is_early;
     }
   }
 }
@@ -108,6 +110,7 @@ Summary::OwnEstimate Summary::own_estimate(const ChainRound& round) const {
     const double mass = std::exp(family.log_mass - log_unit_);
     own.archived_by_template[grammar_.template_of(family.head)] += mass;
     own.archived += mass;
+    if (!family.is_own) own.borrowed += mass;
   }
   double share = 0;
   for (const Batch& batch : round.batches) {
@@ -121,7 +124,7 @@ Summary::OwnEstimate Summary::own_estimate(const ChainRound& round) const {
 void Summary::pool(const std::vector<OwnEstimate>& own) {
   FlatMap<Program, double> masses;
   for (const auto& [head, family] : families_) {
-    masses[grammar_.template_of(head)] += family.mass / family.finders;
+    masses[grammar_.template_of(head)] += family.mass / family.holders;
   }
   for (std::size_t chain = 0; chain < own.size(); ++chain) {
     const double per_step =
@@ -138,10 +141,10 @@ void Summary::pool(const std::vector<OwnEstimate>& own) {
   }
   std::ranges::sort(templates_, heavier);
   for (const auto& [head, family] : families_) {
-    const double mass = family.mass / family.finders / total;
+    const double mass = family.mass / family.holders / total;
     if (mass < kNotableMass) continue;
     if (family.finders == 1) lone_mass_ += mass;
-    late_mass_ += mass * family.late_finders / static_cast<double>(chains_);
+    late_mass_ += mass * (1 - family.early_finders / static_cast<double>(chains_));
   }
 }
 
@@ -175,7 +178,11 @@ void Summary::align_draws() {
   for (const ChainRound& round : rounds_) {
     auto& draws = draws_.emplace_back();
     for (std::size_t i = 0; i < length; ++i) {
-      draws.push_back(round.draws[i * round.draws.size() / length]);
+      WeightedProgram& draw = draws.emplace_back(round.draws[i * round.draws.size() / length]);
+      // Chains have their own estimates of a score, which would tell them apart.
+      const Program head = family_head(grammar_, draw.program);
+      if (const Family* family = families_.find(head))
+        draw.log_weight = family->log_score + log_prior_ratio(grammar_, draw.program, head);
     }
   }
 }
@@ -214,7 +221,7 @@ std::vector<WeightedProgram> Summary::weighted_programs() const {
   std::vector<WeightedProgram> programs;
   for (const auto& [head, family] : families_) {
     programs.push_back(
-        {head, std::log(family.mass / family.finders) + log_unit_ - log_evidence_.value});
+        {head, std::log(family.mass / family.holders) + log_unit_ - log_evidence_.value});
   }
   const double log_share = -std::log(static_cast<double>(draws_.size() * draws_[0].size()));
   for (const auto& chain : draws_) {

@@ -13,6 +13,9 @@
 
 namespace gridmcmc {
 
+// Lighter families are no modes: a diffuse posterior has more of them than any chain can list.
+inline constexpr double kNotableMass = 1e-3;
+
 class Summary {
  public:
   // `rounds` has an entry for each of the `chains` that has found any program.
@@ -32,7 +35,7 @@ class Summary {
   std::size_t lost_chains() const { return chains_ - rounds_.size(); }
   // The posterior mass of the notable families that only one chain has found.
   double lone_mass() const { return lone_mass_; }
-  // That of the notable families that a chain found late, averaged over the chains.
+  // That of the notable families that a chain found late or never, averaged over the chains.
   double late_mass() const { return late_mass_; }
 
   // The worst over the log score and the indicators of the three leading templates.
@@ -50,9 +53,9 @@ class Summary {
  private:
   struct OwnEstimate;
   struct Family {
-    double log_score;
-    double mass = 0;  // summed over its finders, in units of exp(log_unit_)
-    int finders = 0, late_finders = 0;
+    double log_score = 0;  // the mean over the chains that hold it, as their own or borrowed
+    double mass = 0;       // summed over its holders, in units of exp(log_unit_)
+    int holders = 0, finders = 0, early_finders = 0;
   };
 
   OwnEstimate own_estimate(const ChainRound& round) const;

@@ -21,6 +21,8 @@ struct Offset {
   friend bool operator==(Offset, Offset) = default;
 };
 
+constexpr Offset offset_of(int cell) { return {cell / kMaxSide, cell % kMaxSide}; }
+
 struct Direction {
   std::string_view name;
   Offset step;
@@ -39,7 +41,7 @@ inline constexpr std::array<Direction, 8> kDirections{{{"u", {-1, 0}},
 // What an action does once its parameters have values, in the order of these fields.
 struct Effect {
   std::vector<Offset> ink{};  // from the cursor, which must lie within their bounding box
-  Offset move{};
+  Offset move{};              // with ink, to a cell of that box
   int extra_copies = 0;
   bool places = false;  // place the trace and begin an empty one
 };

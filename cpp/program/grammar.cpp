@@ -147,6 +147,15 @@ std::vector<std::pair<int, int>> parameter_values(const ActionKind& kind, std::v
   return values;
 }
 
+TraceList sorted(TraceList list) {
+  for (int i = 1; i < list.count; ++i) {
+    for (int j = i; j > 0 && list.traces[j] < list.traces[j - 1]; --j) {
+      std::swap(list.traces[j], list.traces[j - 1]);
+    }
+  }
+  return list;
+}
+
 bool covers(int parameter, int value) { return parameter == value || parameter == kAny; }
 
 }  // namespace
@@ -251,6 +260,8 @@ void Grammar::link_actions() {
       const Code opposite =
           action.direction >= 0 ? find(action.kind, action.direction ^ 1, action.size) : 0;
       reversed_[code] = opposite ? opposite : code;
+      if (action.direction >= 0 && !opposite && action.stroke.move != Offset{})
+        is_reversible_ = false;
     }
   }
 }
@@ -387,13 +398,29 @@ TraceList traces_in_order(const Grammar& grammar, Program program) {
 }
 
 TraceList essential_traces(const Grammar& grammar, Program program) {
+  return sorted(traces_in_order(grammar, program));
+}
+
+TraceList canonical_traces(const Grammar& grammar, Program program) {
   TraceList list = traces_in_order(grammar, program);
-  for (int i = 1; i < list.count; ++i) {
-    for (int j = i; j > 0 && list.traces[j] < list.traces[j - 1]; --j) {
-      std::swap(list.traces[j], list.traces[j - 1]);
+  if (!grammar.is_reversible()) return sorted(list);
+  for (Program& trace : list.view()) {
+    Program forward, backward, copies;
+    int position = 0, lean = 0, draws = 0;
+    for (Code code : trace) {
+      if (grammar[code].stroke.extra_copies) {
+        copies = copies + Program{code};
+        continue;
+      }
+      forward = forward + Program{code};
+      backward = {backward.codes << 8 | grammar.reversed(code)};
+      draws += static_cast<int>(grammar[code].draws.size());
+      lean += 2 * position++ * static_cast<int>(grammar[code].draws.size());
     }
+    lean -= draws * (position - 1);
+    trace = (lean > 0 || (lean == 0 && forward < backward) ? forward : backward) + copies;
   }
-  return list;
+  return sorted(list);
 }
 
 }  // namespace gridmcmc

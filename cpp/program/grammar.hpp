@@ -101,6 +101,8 @@ class Grammar {
   Code find(int kind, int direction, int size) const;
   // The same action in the opposite direction; itself if it has none.
   Code reversed(Code code) const { return reversed_[code]; }
+  // Whether every direction has its opposite, so that any trace can be drawn from its other end.
+  bool is_reversible() const { return is_reversible_; }
 
   // Throws unless every code belongs to this grammar.
   void check(Program program) const;
@@ -121,6 +123,7 @@ class Grammar {
   std::vector<Kind> kinds_;
   std::vector<Action> actions_;
   std::array<Code, kCodeCount> reversed_{};
+  bool is_reversible_ = true;
   std::vector<std::vector<double>> weights_;  // [earlier][later], with the boundary as last index
   std::vector<double> log_length_prior_;
   std::vector<std::vector<Choice>> choices_;  // [remaining][previous]
@@ -141,6 +144,8 @@ struct TraceList {
 TraceList traces_in_order(const Grammar& grammar, Program program);
 // The same, sorted, so that many spellings of one concept give the same list.
 TraceList essential_traces(const Grammar& grammar, Program program);
+// The same, with each trace drawn from the end that has its `any`s later, if the grammar can.
+TraceList canonical_traces(const Grammar& grammar, Program program);
 
 inline std::uint64_t key_of(const TraceList& list) {
   std::uint64_t key = 0;

@@ -27,14 +27,12 @@ void Executor::step(Outcomes& outcomes, Code code) {
 void Executor::extend(Outcomes& outcomes, Code code) {
   const Grid grid = grammar_.grid();
   const Action& action = grammar_[code];
-  const bool must_fit = within_ && action.stroke.inks();
   extended_.resize(outcomes.list.size() * action.draws.size());
   Outcome* end = extended_.data();
   for (Code draw : action.draws) {
     const Stroke stroke = grammar_[draw].stroke;
     for (Outcome outcome : outcomes.list) {
-      bool fits = outcome.trace.apply(stroke, grid);
-      if (must_fit && fits) fits = grid.corners_near(outcome.trace.shape(), *within_, strays_) != 0;
+      const bool fits = outcome.trace.apply(stroke, grid);
       *end = outcome;
       end += fits;
     }
@@ -46,21 +44,6 @@ void Executor::extend(Outcomes& outcomes, Code code) {
 }
 
 const Outcomes& Executor::run(Program trace, std::size_t limit, Random& random) {
-  // With noise, every example asks for the same outcomes in turn.
-  const Request request{trace, limit, within_, strays_};
-  if (request == last_request_ && result_.exact) return result_;
-  run_with_cursor(trace, limit, random);
-  last_request_ = request;
-  // Merging pays where an outcome's placements will be multiplied out.
-  if (result_.list.size() > 1 && result_.list.back().trace.copies() > 1) {
-    for (Outcome& outcome : result_.list) outcome.trace = outcome.trace.without_cursor();
-    merge_equal(result_.list);
-  }
-  return result_;
-}
-
-const Outcomes& Executor::run_with_cursor(Program trace, std::size_t limit, Random& random) {
-  last_request_ = {};
   result_.list.assign(1, {Trace{}, 1});
   result_.draws = 1;
   result_.exact = true;
@@ -71,6 +54,10 @@ const Outcomes& Executor::run_with_cursor(Program trace, std::size_t limit, Rand
     const std::size_t keep = std::max<std::size_t>(limit / grammar_[code].draws.size(), 1);
     if (result_.list.size() > keep) thin(result_, keep, random);
     extend(result_, code);
+  }
+  if (result_.list.size() > 1 && result_.list.back().trace.copies() > 1) {
+    for (Outcome& outcome : result_.list) outcome.trace = outcome.trace.without_cursor();
+    merge_equal(result_.list);
   }
   return result_;
 }

@@ -9,13 +9,13 @@ constexpr std::size_t kExactLimit = std::size_t{1} << 22;
 constexpr std::size_t kEstimateLimit = std::size_t{1} << 17;
 constexpr int kEstimates = 24;
 
-LogEstimate average_estimates(Likelihood likelihood, std::span<const Program> traces,
+LogEstimate average_estimates(Likelihood& likelihood, std::span<const Program> traces,
                               Random& random, const StopFlag& stop) {
   std::vector<double> values;
   double mean = 0;
   for (int i = 0; i < kEstimates; ++i) {
     stop.check();
-    values.push_back(likelihood(traces, random).value);
+    values.push_back(likelihood(traces, kEstimateLimit, random).value);
     mean += values.back() / kEstimates;
   }
   if (mean == 0) {
@@ -38,13 +38,11 @@ LogEstimate log_likelihood(const Grammar& grammar, Program program,
   LogEstimate total{0, 0};
   for (Observed example : examples) {
     stop.check();
-    const Probability sum =
-        Likelihood(workspace, example, noise, kExactLimit, 0)(traces.view(), random);
+    Likelihood likelihood(workspace, example, noise);
+    const Probability sum = likelihood(traces.view(), kExactLimit, random);
     if (sum.exact && sum.value == 0) return {};
-    const LogEstimate part =
-        sum.exact ? LogEstimate{std::log(sum.value), 0}
-                  : average_estimates({workspace, example, noise, kEstimateLimit, kEstimateLimit},
-                                      traces.view(), random, stop);
+    const LogEstimate part = sum.exact ? LogEstimate{std::log(sum.value), 0}
+                                       : average_estimates(likelihood, traces.view(), random, stop);
     total = {total.value + part.value, std::hypot(total.standard_error, part.standard_error)};
   }
   return total;
@@ -60,8 +58,8 @@ std::vector<Bitboard> likeliest_clean_images(const Grammar& grammar, Program pro
   std::vector<Bitboard> images;
   for (Observed example : examples) {
     stop.check();
-    Likelihood likelihood(workspace, example, noise, 4 * kEstimateLimit, 0);
-    images.push_back(likelihood.likeliest_clean_image(traces.view(), random));
+    images.push_back(Likelihood(workspace, example, noise)
+                         .likeliest_clean_image(traces.view(), kEstimateLimit, random));
   }
   return images;
 }

@@ -1,6 +1,8 @@
 #include "search/approaches.hpp"
 
-#include <cstdlib>
+#include <cmath>
+
+#include "program/landings.hpp"
 
 namespace gridmcmc {
 namespace {
@@ -12,23 +14,19 @@ class ApproachList {
   explicit ApproachList(const Grammar& grammar) : grammar_(grammar) {}
 
   void add(Program moves) {
-    Approach approach{moves, {}, {}};
+    Approach approach{moves, 0, {}, {}};
+    for (Code code : moves) approach.log_prior += grammar_[code].log_prior;
     std::uint64_t signature = 0;
     std::size_t draws = 1;
     for (Code code : moves) draws *= grammar_[code].draws.size();
     if (moves.size() == 2 && draws > kMostDrawsOfTwoMoves) return;
-    for_each_draw(moves, {}, [&](Offset to) {
-      if (std::abs(to.down) >= grammar_.grid().rows ||
-          std::abs(to.right) >= grammar_.grid().columns) {
-        return;
-      }
-      const int index = landing_index(to);
-      signature += mix(static_cast<std::uint64_t>(index) + kLandingCount * draws);
-      if (!approach.reached[index]) approach.landings.push_back({index, 0});
+    for (const auto& [by, chance] : displacements(grammar_, moves)) {
+      const int index = landing_index(by);
+      signature +=
+          mix(static_cast<std::uint64_t>(index) + kLandingCount * std::llround(1e9 * chance));
+      approach.landings.push_back({index, chance});
       approach.reached[index] = true;
-      chances_[index] += 1 / static_cast<double>(draws);
-    });
-    for (auto& [index, chance] : approach.landings) chance = std::exchange(chances_[index], 0);
+    }
     approach.is_rare = moves.size() == 2 && draws > 1;
     // A move that returns to the cursor may be the only way for one action to follow another.
     if (approach.landings.empty() || std::exchange(seen_[signature + !moves.codes], true)) return;
@@ -38,17 +36,8 @@ class ApproachList {
   std::vector<Approach> list;
 
  private:
-  template <class Visit>
-  void for_each_draw(Program moves, Offset from, const Visit& visit) const {
-    if (!moves.codes) return visit(from);
-    for (Code draw : grammar_[moves[0]].draws) {
-      for_each_draw(moves.from(1), from + grammar_[draw].stroke.move, visit);
-    }
-  }
-
   const Grammar& grammar_;
   FlatMap<std::uint64_t, bool> seen_;
-  std::array<double, kLandingCount> chances_{};
 };
 
 }  // namespace
@@ -68,7 +57,7 @@ std::vector<Approach> list_approaches(const Grammar& grammar) {
       }
     }
   }
-  approaches.list.push_back({{}, {{kNewTrace, 1}}, LandingSet().set(kNewTrace)});
+  approaches.list.push_back({{}, 0, {{kNewTrace, 1}}, LandingSet().set(kNewTrace)});
   return std::move(approaches.list);
 }
 

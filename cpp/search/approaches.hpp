@@ -26,6 +26,7 @@ struct Approach {
   };
 
   Program moves;
+  double log_prior;  // of their values
   std::vector<Landing> landings;
   LandingSet reached;
   // Two moves with an `any`. There are so many that they are tried only to finish a draft.

@@ -48,16 +48,19 @@ void Frontier::push(WeightedProgram draft) {
   }
 }
 
-std::optional<WeightedProgram> Frontier::pop(double unit, Random& random) {
-  if (size_ == 0) return std::nullopt;
+bool Frontier::has(int length) const {
+  return std::ranges::any_of(by_length_[length], [](auto& queue) { return !queue.heap.empty(); });
+}
+
+WeightedProgram Frontier::pop(double unit, std::optional<int> length, Random& random) {
   Queue* chosen = nullptr;
-  while (!chosen) {
-    double best = kLogZero;
-    for (Queue& queue : by_length_[random.below(by_length_.size())]) {
+  double best = kLogZero;
+  for (int size = length.value_or(0); size <= length.value_or(kMaxActions); ++size) {
+    for (Queue& queue : by_length_[size]) {
       if (queue.heap.empty()) continue;
       const double priority =
           queue.heap.front().log_weight / unit - kTurnPenalty * queue.log_turns + random.uniform();
-      if (priority > best) best = priority, chosen = &queue;
+      if (!chosen || priority > best) best = priority, chosen = &queue;
     }
   }
   chosen->log_turns = std::log(1 + ++chosen->turns);

@@ -1,4 +1,4 @@
-// The drafts that wait to be extended.
+// The drafts that wait to be extended, or the programs whose neighbours wait to be scored.
 //
 // A score is a poor guide to what a draft may become: a trace that will be copied looks worse than
 // a longer one that will not. So drafts compete mainly with those of their own template, and every
@@ -18,8 +18,11 @@ class Frontier {
 
   // The weight is the draft's score, or a guess at it.
   void push(WeightedProgram draft);
-  // `unit` is the gap in score that counts as small. Nothing if no draft is left.
-  std::optional<WeightedProgram> pop(double unit, Random& random);
+  bool empty() const { return size_ == 0; }
+  bool has(int length) const;
+  // One of this length, or of any. There must be one. `unit` is the gap in score that counts as
+  // small.
+  WeightedProgram pop(double unit, std::optional<int> length, Random& random);
   // The best score among the drafts that compete with this one.
   double best_rival(Program draft);
 

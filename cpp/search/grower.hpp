@@ -18,13 +18,13 @@ class Grower {
   Grower(const Grammar& grammar, const std::vector<Approach>& approaches,
          std::span<const Observed> examples, double noise, double effort, Random& random);
 
-  // Both return finished programs, each with a guess at its log score, until the next call.
-  // grow() extends a draft from the frontier. revise() takes a part off a program and extends
-  // what is left.
-  std::span<const WeightedProgram> grow();
-  std::span<const WeightedProgram> revise(Program program);
+  // Both return finished programs whose guessed log scores are above the floor, until the next
+  // call. grow() extends a draft from the frontier, which must not be exhausted. revise() takes a
+  // part off a program and extends what is left.
+  std::span<const Program> grow(double floor);
+  std::span<const Program> revise(Program program, double floor);
 
-  bool is_exhausted() const { return exhausted_; }
+  bool is_exhausted() const { return frontier_.empty(); }
   // A good draft, perhaps unfinished, that is worth revising.
   Program promising_draft() const;
   // A measure of cost that does not depend on the clock.
@@ -39,10 +39,12 @@ class Grower {
     std::uint64_t signature = 0;          // of the covers, so equal for most respellings
   };
 
+  void take_turn(Program draft);
   Scores score(Program draft);
+  void cover(std::span<const Program> traces, ExampleTables& example);
   void extend(Program draft, const Scores& scores);
   void list_extensions(Program draft, const Scores& scores, StrokeTable ExampleTables::* table,
-                       std::size_t keep);
+                       std::size_t keep, double floor);
   void queue_variants(Program draft, double score);
   void queue(Program draft, double score);
   void suggest(Program program, double log_likelihood);
@@ -53,8 +55,8 @@ class Grower {
   const std::vector<Approach>& approaches_;
   Random& random_;
   const Drafting drafting_;
-  const Penalties penalties_;
   const std::size_t beam_, children_;
+  Coverer coverer_;
   std::vector<ExampleTables> examples_;
   double example_weight_;  // how many of the examples each of these stands for
   double log_no_flip_;
@@ -63,14 +65,15 @@ class Grower {
   FlatMap<std::uint64_t, Progress> progress_;  // by Drafting::key
   FlatMap<std::uint64_t, bool> signatures_;
   std::array<WeightedProgram, kMaxActions + 1> best_by_length_;
-  bool exhausted_ = false;
+  std::array<double, kMaxActions + 1> spent_{};  // by length, over that length's share of the work
+  double floor_ = 0;
   std::size_t work_ = 0;
 
-  Coverer coverer_;
-  std::vector<std::vector<Cover>> covers_;  // of the draft that was scored last, by example
+  Covers earlier_;
   std::vector<double> totals_, products_;
+  std::vector<double> stroke_priors_;  // as factors of one example's score
   std::array<std::vector<WeightedProgram>, kMaxActions + 1> extensions_;  // by length
-  std::vector<WeightedProgram> suggestions_;
+  std::vector<Program> suggestions_;
 };
 
 }  // namespace gridmcmc

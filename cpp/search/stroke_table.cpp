@@ -3,7 +3,11 @@
 namespace gridmcmc {
 namespace {
 
-Offset cell_at(int index) { return {index / kMaxSide, index % kMaxSide}; }
+// With noise, a stroke at the cursor may stray this far off the ink, and any other by one cell.
+constexpr int kMostStrays = 3;
+// A stroke elsewhere is left out if it adds less than this share of what the best one does.
+constexpr double kLeastUnfinished = 0.2;
+constexpr double kLeastFinished = 1e-3;
 
 }  // namespace
 
@@ -20,11 +24,25 @@ StrokeTable::StrokeTable(const Grammar& grammar) : grammar_(grammar) {
   mean_.resize(strokes_.size());
 }
 
+void StrokeTable::clear() {
+  filled_.reset();
+  highest_in_row_.fill(0);
+  highest_ = 0;
+}
+
+double StrokeTable::highest(const Approach& approach) const {
+  double sum = 0;
+  for (const auto [landing, chance] : approach.landings) sum += chance * highest_in_row_[landing];
+  return sum;
+}
+
 void StrokeTable::add(int landing, Code stroke, double weight) {
   const std::span<double> sums = row(landing);
   if (!filled_[landing]) std::ranges::fill(sums, 0);
   filled_[landing] = true;
   for (Code code : grammar_[stroke].generalisations) sums[column_[code]] += weight;
+  highest_in_row_[landing] = std::max(highest_in_row_[landing], sums[column_[stroke]]);
+  highest_ = std::max(highest_, highest_in_row_[landing]);
 }
 
 std::size_t StrokeTable::multiply(const Approach& approach, std::span<double> scores) {
@@ -41,108 +59,113 @@ std::size_t StrokeTable::multiply(const Approach& approach, std::span<double> sc
 }
 
 struct ExampleTables::Pass {
-  const Penalties& penalties;
-  int room;
   double scale;
+  bool may_go_on;
   std::size_t work = 0;
 };
 
-ExampleTables::ExampleTables(const Grammar& grammar, Observed example, bool noisy)
-    : image(example), unfinished(grammar), finished(grammar), grammar_(grammar) {
+ExampleTables::ExampleTables(const Coverer& coverer, const Goal& goal)
+    : goal(goal),
+      unfinished(coverer.grammar()),
+      finished(coverer.grammar()),
+      grammar_(coverer.grammar()),
+      landings_(coverer.landings()),
+      distances_(chosen_distances()) {
   for (Code code : finished.strokes()) {
-    if (!grammar[code].concrete()) continue;
-    const Shape& shape = grammar[code].stroke.shape;
-    if (const Bitboard corners = grammar.grid().corners_near(shape, example.inkable(), noisy)) {
-      fittings_.push_back({code, corners});
-      largest_stroke_ = std::max(largest_stroke_, ink_count(shape.ink));
+    if (!grammar_[code].concrete()) continue;
+    for (int start = 0; start < kAnywhere; ++start) {
+      for (const Landing& landing : landings_.from(code, start)) {
+        const int strays = goal.image.strays(landing.ink);
+        if (strays > (goal.noisy ? kMostStrays : 0)) continue;
+        by_start_[start].push_back({landing, start, strays});
+        if (strays > 1 || 2 * strays >= ink_count(landing.ink)) continue;
+        fittings_.push_back(by_start_[start].back());
+        inks_.push_back(landing.ink);
+      }
     }
   }
+  uncovered_.resize(fittings_.size());
 }
 
-std::size_t ExampleTables::fill(std::span<const Cover> covers, const Penalties& penalties, int room,
-                                double scale) {
+std::size_t ExampleTables::fill(int room, bool is_open, double scale) {
   unfinished.clear();
   finished.clear();
-  Pass pass{penalties, room, 1 / scale};
-  for (const Cover& cover : covers) {
-    if (cover.corners) extend_trace(cover, pass);
-    start_trace(cover, pass);
+  Pass pass{1 / scale, room > 1};
+  for (std::size_t cover = 0; is_open && cover < covers.count; ++cover) {
+    for (const Fitting& stroke : by_start_[covers.pens[cover].cursor])
+      add_stroke(cover, stroke, pass);
   }
+  if (fittings_.empty()) return pass.work;
+  // A stroke elsewhere needs a move or a START before it, unless strokes place themselves.
+  const int actions = is_open && !grammar_[fittings_[0].landing.draw].stroke.places ? 2 : 1;
+  if (room < actions) return pass.work;
+  pass.may_go_on = room > actions;
+  for_each_promising(pass, [&](std::size_t cover, const Fitting& stroke) {
+    record(kNewTrace, stroke.landing.draw, covers.images[cover] | stroke.landing.ink,
+           covers.weights[cover] * landings_.chance_of_place(stroke.landing.extent), pass);
+    if (!is_open || room < 2) return;
+    const auto [down, right] = offset_of(stroke.start) + -1 * offset_of(covers.pens[cover].cursor);
+    const bool takes_one_move = !down || !right || std::abs(down) == std::abs(right);
+    if ((down || right) && (takes_one_move || room > 2)) add_stroke(cover, stroke, pass);
+  });
   return pass.work;
 }
 
-bool ExampleTables::can_finish(const Cover& cover, int copies, const Pass& pass) const {
-  return image.flips(cover.ink) <= copies * largest_stroke_ + pass.penalties.most_flips;
+// The pairs of a cover and a stroke that come near the best pair so far.
+template <class Visit>
+void ExampleTables::for_each_promising(Pass& pass, const Visit& visit) {
+  const DistanceWeights& by_uncovered = pass.may_go_on ? goal.left_for_later : goal.flipped;
+  const double share = pass.may_go_on ? kLeastUnfinished : kLeastFinished;
+  const auto weight_of = [&](std::size_t cover) {
+    return covers.weights[cover] * goal.flipped.whole[goal.image.strays(covers.images[cover])];
+  };
+  double best = 0;
+  for (std::size_t cover = 0; cover < covers.count && !inks_.empty(); ++cover) {
+    distances_(inks_, covers.images[cover] | ~goal.image.ink, ~Bitboard{0}, uncovered_.data());
+    best = std::max(best, weight_of(cover) * by_uncovered.whole[std::ranges::min(uncovered_)]);
+  }
+  for (std::size_t cover = 0; cover < covers.count; ++cover) {
+    // Further copies get the stroke too, so what it does for the first says little.
+    const double least = covers.pens[cover].copies ? -1 : share * best / weight_of(cover);
+    distances_(inks_, covers.images[cover] | ~goal.image.ink, ~Bitboard{0}, uncovered_.data());
+    for (std::size_t i = 0; i < fittings_.size(); ++i) {
+      if (by_uncovered.whole[uncovered_[i]] * goal.flipped.whole[fittings_[i].strays] > least)
+        visit(cover, fittings_[i]);
+    }
+    pass.work += fittings_.size();
+  }
 }
 
 // Every copy of the last trace gets the stroke, so it has to fit beside each of them.
-void ExampleTables::extend_trace(const Cover& cover, Pass& pass) {
-  const Grid& grid = grammar_.grid();
-  const Shape shape = cover.last.shape();
-  const int first = std::countr_zero(cover.corners);
-  const Offset at = cell_at(first), cursor = at + cover.last.cursor();
-  const bool may_finish = can_finish(cover, ink_count(cover.corners), pass);
-  if (pass.room == 1 && !may_finish) return;
-  const bool may_move = pass.room > 2 || (pass.room == 2 && may_finish);
-  if (cursor.down < 0 || cursor.right < 0 || cursor.down >= kMaxSide || cursor.right >= kMaxSide) {
-    return;
+void ExampleTables::add_stroke(std::size_t cover, const Fitting& stroke, Pass& pass) {
+  const Pen& pen = covers.pens[cover];
+  const Extent grown = pen.extent | stroke.landing.extent;
+  const double gain = landings_.chance_of_place(grown) * landings_.placements(pen.extent);
+  Bitboard image = covers.images[cover] | stroke.landing.ink;
+  double chance = covers.weights[cover] * gain;
+  for (Bitboard copies = pen.copies; copies; copies &= copies - 1) {
+    const Offset by = offset_of(first_cell(copies)) + -1 * offset_of(pen.extent.corner());
+    const auto [down, right] = offset_of(grown.corner()) + by;
+    ++pass.work;
+    if (down < 0 || right < 0 || down >= kMaxSide || right >= kMaxSide ||
+        !(landings_.corners(grown) >> cell_index(down, right) & 1)) {
+      return;
+    }
+    image |= stroke.landing.ink >> grown.corner() << cell_index(down, right);
+    chance *= gain;
   }
-  pass.work += 2 * fittings_.size();
-  for (const Fitting& entry : fittings_) {
-    const Code code = entry.code;
-    Bitboard corners = entry.corners;
-    const Stroke& stroke = grammar_[code].stroke;
-    const Offset unmoved = cursor + stroke.corner;
-    const Bitboard fitting = corners;
-    if (!may_move) corners &= shifted(1, unmoved.down, unmoved.right);
-    for_each_cell(corners ? cover.corners & (cover.corners - 1) : 0, [&](int copy) {
-      const Offset back = at + -1 * cell_at(copy);
-      corners &= shifted(fitting, back.down, back.right);
-    });
-    for_each_cell(corners, [&](int corner) {
-      const Offset to = cell_at(corner), move = to + -1 * unmoved;
-      Bitboard ink = cover.ink;
-      for_each_cell(cover.corners,
-                    [&](int copy) { ink |= stroke.shape.ink << (corner + copy - first); });
-      const Shape grown{
-          1,
-          std::max(at.down + shape.rows, to.down + stroke.shape.rows) - std::min(at.down, to.down),
-          std::max(at.right + shape.columns, to.right + stroke.shape.columns) -
-              std::min(at.right, to.right)};
-      const double gain =
-          static_cast<double>(grid.placement_count(shape)) / grid.placement_count(grown);
-      double chance = cover.chance;
-      for (int copy = 0; copy < cover.placed; ++copy) chance *= gain;
-      record(landing_index(move), code, ink, chance, pass.room > (move == Offset{} ? 1 : 2), pass);
-    });
-  }
+  record(landing_index(offset_of(stroke.start) + -1 * offset_of(pen.cursor)), stroke.landing.draw,
+         image, chance, pass);
 }
 
-void ExampleTables::start_trace(const Cover& cover, Pass& pass) {
-  if (fittings_.empty()) return;
-  const int actions = cover.corners && !grammar_[fittings_.front().code].stroke.places ? 2 : 1;
-  if (pass.room < actions || (pass.room == actions && !can_finish(cover, 1, pass))) return;
-  for (const Fitting& entry : fittings_) {
-    const Code code = entry.code;
-    const Shape& shape = grammar_[code].stroke.shape;
-    const double chance = cover.chance / grammar_.grid().placement_count(shape);
-    for_each_cell(entry.corners, [&](int corner) {
-      record(kNewTrace, code, cover.ink | shape.ink << corner, chance, pass.room > actions, pass);
-    });
-  }
-}
-
-void ExampleTables::record(int landing, Code code, Bitboard ink, double chance, bool may_go_on,
-                           Pass& pass) {
-  const Penalties& penalties = pass.penalties;
-  const int uncovered = image.uncovered(ink);
-  const int strays = penalties.most_flips ? image.strays(ink) : 0;
-  const double weight = chance * pass.scale * penalties.flipped[strays];
-  if (may_go_on) unfinished.add(landing, code, weight * penalties.uncovered[uncovered]);
-  if (uncovered + strays <= penalties.most_flips) {
-    finished.add(landing, code, weight * penalties.flipped[uncovered]);
-  }
-  pass.work += may_go_on ? 3 : 2;
+void ExampleTables::record(int landing, Code code, Bitboard image, double chance, Pass& pass) {
+  const int uncovered = goal.image.uncovered(image);
+  const double weight = chance * pass.scale * goal.flipped.whole[goal.image.strays(image)];
+  pass.work += 4;
+  if (weight == 0) return;
+  if (pass.may_go_on) unfinished.add(landing, code, weight * goal.left_for_later.whole[uncovered]);
+  if (goal.noisy || !uncovered) finished.add(landing, code, weight * goal.flipped.whole[uncovered]);
+  pass.work += 4;
 }
 
 }  // namespace gridmcmc

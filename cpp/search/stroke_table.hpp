@@ -5,8 +5,8 @@
 // one.
 #pragma once
 
+#include "program/covers.hpp"
 #include "search/approaches.hpp"
-#include "search/covers.hpp"
 
 namespace gridmcmc {
 
@@ -18,9 +18,12 @@ class StrokeTable {
   const std::vector<Code>& strokes() const { return strokes_; }
   const LandingSet& filled() const { return filled_; }
 
-  void clear() { filled_.reset(); }
+  void clear();
   // Adds to a concrete stroke, and to those with `any` that can run as it.
   void add(int landing, Code stroke, double weight);
+  // No stroke's sum is higher, after any approach or after this one.
+  double highest() const { return highest_; }
+  double highest(const Approach& approach) const;
   // Multiplies each stroke's score by its sum after the approach. Returns the rows that it read.
   std::size_t multiply(const Approach& approach, std::span<double> scores);
 
@@ -34,37 +37,44 @@ class StrokeTable {
   std::array<std::uint8_t, kCodeCount> column_{};
   std::vector<double> sums_, mean_, draw_chances_;
   LandingSet filled_;
+  std::array<double, kLandingCount> highest_in_row_{};
+  double highest_ = 0;
 };
 
-// One example, with the tables of the draft that is being extended.
+// One example, with the covers and the tables of the draft that is being extended.
 class ExampleTables {
  public:
-  ExampleTables(const Grammar& grammar, Observed example, bool noisy);
+  ExampleTables(const Coverer& coverer, const Goal& goal);
 
-  // `room` is how many actions the draft may still gain. Sums are divided by `scale`.
-  // Returns the work done.
-  std::size_t fill(std::span<const Cover> covers, const Penalties& penalties, int room,
-                   double scale);
+  // `room` is how many actions the draft may still gain. It `is_open` if it has a trace. Sums are
+  // divided by `scale`. Returns the work done.
+  std::size_t fill(int room, bool is_open, double scale);
 
-  const Observed image;
+  const Goal goal;
+  Covers covers;
   StrokeTable unfinished;  // uncovered ink is left to later strokes
   StrokeTable finished;    // uncovered ink is noise, so these are likelihoods
 
  private:
   struct Fitting {
-    Code code;
-    Bitboard corners;  // where its shape lies on the ink
+    Landing landing;
+    int start;  // the cursor before it
+    int strays;
   };
   struct Pass;
 
-  void extend_trace(const Cover& cover, Pass& pass);
-  void start_trace(const Cover& cover, Pass& pass);
-  void record(int landing, Code code, Bitboard ink, double chance, bool may_go_on, Pass& pass);
-  bool can_finish(const Cover& cover, int copies, const Pass& pass) const;
+  void add_stroke(std::size_t cover, const Fitting& stroke, Pass& pass);
+  template <class Visit>
+  void for_each_promising(Pass& pass, const Visit& visit);
+  void record(int landing, Code code, Bitboard image, double chance, Pass& pass);
 
   const Grammar& grammar_;
-  std::vector<Fitting> fittings_;
-  int largest_stroke_ = 0;
+  const Landings& landings_;
+  const Distances distances_;
+  std::array<std::vector<Fitting>, kAnywhere> by_start_;  // all that stray little
+  std::vector<Fitting> fittings_;                         // those worth a move or a new trace
+  std::vector<Bitboard> inks_;                            // of these
+  std::vector<std::uint8_t> uncovered_;
 };
 
 }  // namespace gridmcmc

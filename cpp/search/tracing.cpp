@@ -71,7 +71,7 @@ Tracer::Tracer(const Grammar& grammar, Observed example, bool tolerant)
         const Bitboard ink = stroke.shape.ink << corner;
         const int strays = example.strays(ink);
         if (strays > (tolerant ? 1 : 0) || !(ink & example.inkable())) return;
-        const Offset cursor = Offset{corner / kMaxSide, corner % kMaxSide} + -1 * stroke.corner;
+        const Offset cursor = offset_of(corner) + -1 * stroke.corner;
         strokes.push_back({code, cursor, ink, strays ? kStrayFit : 1});
       });
     }

@@ -15,7 +15,8 @@ from gridmcmc.grid.models.settings import Settings
 _FIRST_ROUND_STEPS_PER_CHAIN = 80_000
 # Where the exact method cannot say whether any program draws the examples, the search ends here.
 _MOST_STEPS_WITHOUT_A_START = 6_000_000
-_SEARCH_SHARE = 0.7
+_GROWTH = 1.6  # of each round over the last
+_SEARCH_SHARE = 0.8
 # Once the modes are known, the error that is left needs samples and not searching.
 _SETTLED_SEARCH_SHARE = 0.25
 _STEPS_PER_START = 40
@@ -31,7 +32,7 @@ class Run:
 def run_chains(
     language: Language, examples: Images, settings: Settings, evidence_only: bool = False
 ) -> Run:
-    """Run rounds of doubling length. Ctrl-C ends the run with its last whole round, if any."""
+    """Run rounds of growing length. Ctrl-C ends the run with its last whole round, if any."""
     with core_errors():
         sampler = _core.Sampler(
             language.core,
@@ -72,9 +73,9 @@ def _round_lengths(settings: Settings) -> list[int]:
     """They add up to the cap, and the last is the longest."""
     lengths: list[int] = []
     steps, left = _FIRST_ROUND_STEPS_PER_CHAIN * settings.chains, settings.max_steps
-    while left >= 3 * steps:
+    while left >= (1 + _GROWTH) * steps:
         lengths.append(steps)
-        steps, left = 2 * steps, left - steps
+        steps, left = round(_GROWTH * steps), left - steps
     return [*lengths, left]
 
 
@@ -93,9 +94,10 @@ def _run_round(
     report()
     count = max(min(steps // _STEPS_PER_START, _MOST_STARTS), settings.chains)
     starts = help_.starts(count, settings.seed + sampler.cost()) if help_ else []
-    is_settled = (help_ and help_.is_check) or has_found_the_modes(so_far, settings.tolerance)
+    exact = help_.graph if help_ and help_.is_check else None
+    is_settled = exact or has_found_the_modes(so_far, settings.tolerance)
     share = _SETTLED_SEARCH_SHARE if is_settled else _SEARCH_SHARE
-    return sampler.run_round(steps, settings.threads, report, starts, share)
+    return sampler.run_round(steps, settings.threads, report, starts, share, exact)
 
 
 def _draws_nothing(help_: ExactHelp | None) -> bool:
