@@ -1,4 +1,4 @@
-"""Time gridmcmc beside Fleet, on one thread, with the same grammars and labels."""
+"""Time gridmcmc beside Fleet, on one thread, with the same models and data."""
 
 import argparse
 import json
@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import grids
 import measures
 import pandas as pd
 import peer
@@ -21,6 +22,8 @@ from gridmcmc.files.storage import write_atomically
 REFERENCE = peer.HERE.parents[1] / "tests" / "reference" / "rules.json"
 COLUMNS = ["problem", "trial", *measures.FEATURES, "label"]
 PROBLEMS = slice(0, 110, 11)  # in the order of the file, whatever their results
+
+PARTS = ("reference", "trials", "programs")
 
 Results = dict[str, dict[str, Any]]
 
@@ -104,21 +107,33 @@ def trials(program: Path, problems: dict[str, pd.DataFrame], budget: float, swap
     )
 
 
+def programs(program: Path, budget: float) -> str:
+    cases = json.loads(REFERENCE.with_name("grid.json").read_text())["posteriors"]
+    results = measure_all(grids.measure_grid, program, {x: cases[x] for x in grids.CASES}, budget)
+    return (
+        f"The program model at noise {grids.NOISE}. Time until the template masses stay within "
+        f"{grids.WITHIN} of a long run's. Medians of {len(grids.SEEDS)} runs. First Fleet's sample "
+        f"frequencies.\n\n{table(results, 'plain')}\n\n"
+        f"Then its better estimate.\n\n{table(results, 'best')}"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--fleet", type=Path, required=True, metavar="CHECKOUT", help="the folder with Fleet.mk")
     add("--data", type=Path, help="set-concepts.csv; by default in the folder $GRIDMCMC_DATA")
     add("--budget", type=float, default=90, help="the most seconds for one run of Fleet")
-    add("--part", choices=("reference", "trials"), help="by default both")
+    add("--part", choices=PARTS, help="by default all")
     add("--bit-vectors", action="store_true", help="let Fleet run a rule on all rows at once")
     add("--swaps", action="store_true", help="let the chains of neighbouring trials swap rules")
     add("--out", type=Path, help="a folder to write fleet.md to")
     arguments = parser.parse_args()
-    budget, data, part, out = arguments.budget, arguments.data, arguments.part, arguments.out
+    budget, data, out = arguments.budget, arguments.data, arguments.out
+    parts = [arguments.part] if arguments.part else PARTS
     if not 0 < budget < math.inf:
         parser.error("--budget must be a positive number")
-    if part != "reference":
+    if "trials" in parts:
         if not data and not os.environ.get("GRIDMCMC_DATA"):
             parser.error("the trials need set-concepts.csv: give --data, or set $GRIDMCMC_DATA")
         problems = read_problems(data or Path(os.environ["GRIDMCMC_DATA"], "set-concepts.csv"))
@@ -131,11 +146,14 @@ def main() -> None:
     way = "on all rows at once" if arguments.bit_vectors else "on each row in turn"
     sections = [f'One thread. Fleet runs a rule {way}, for up to {budget:g} s. ">" is a bound.']
     with tempfile.TemporaryDirectory() as folder:
-        program = peer.build(arguments.fleet, Path(folder), not arguments.bit_vectors)
-        if part != "trials":
+        if arguments.part != "programs":
+            program = peer.build_rules(arguments.fleet, Path(folder), not arguments.bit_vectors)
+        if "reference" in parts:
             sections.append(reference(program, budget))
-        if part != "reference":
+        if "trials" in parts:
             sections.append(trials(program, problems, budget, arguments.swaps))
+        if "programs" in parts:
+            sections.append(programs(peer.build_programs(arguments.fleet, Path(folder)), budget))
     text = "\n\n".join(sections) + "\n"
     print(text, end="")
     if out:

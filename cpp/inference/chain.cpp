@@ -88,7 +88,7 @@ bool Chain::step(const Leaps& leaps) {
   const bool moved =
       exact_step(target_, state_, proposal, random_, guide_.noisy ? &gleaning : nullptr);
   // What lies beside a borrowed mode is no find of this chain's.
-  if (is_at_home_) moved ? archive_.offer(state_) : archive_.offer(gleaning);
+  if (is_at_home_) moved ? archive_.offer(state_.corrected()) : archive_.offer(gleaning);
   return moved;
 }
 

@@ -19,6 +19,13 @@ struct State {
   double log_correction = 0;
 
   double log_score() const { return log_prior + surrogate.log_likelihood; }
+  // With its fresh estimate in place of the surrogate, which may be far too low.
+  State corrected() const {
+    return {program,
+            log_prior,
+            {surrogate.key, surrogate.log_likelihood + log_correction,
+             std::min(surrogate.standing, Surrogate::kEstimated)}};
+  }
 };
 
 // Asks for the score of a proposal even if it is refused, unless that is below the floor.

@@ -10,6 +10,7 @@ namespace {
 constexpr std::size_t kMostRunsOfMoves = 1 << 13;
 // With noise, merging equal covers costs more than it gains, unless it may keep a sum exact.
 constexpr std::size_t kLeastLimitToMerge = 1 << 16;
+constexpr std::size_t kFewestKept = 4;
 constexpr int kStackBits = 6;  // the low bits of Pen::place
 constexpr std::size_t kWorkPerStage = 32;
 
@@ -76,7 +77,8 @@ int Coverer::reach(Program trace) const {
 }
 
 std::size_t Coverer::affordable(double children_each) const {
-  return static_cast<std::size_t>(static_cast<double>(limit_) / std::max(children_each, 1.0)) + 1;
+  const double parents = static_cast<double>(limit_) / std::max(children_each, 1.0);
+  return std::max(static_cast<std::size_t>(parents) + 1, kFewestKept);
 }
 
 void Coverer::cover(Program trace, int others, Covers& covers) {

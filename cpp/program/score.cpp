@@ -5,9 +5,46 @@
 namespace gridmcmc {
 namespace {
 
-constexpr std::size_t kExactLimit = std::size_t{1} << 22;
+constexpr std::size_t kExactLimit = std::size_t{1} << 19;
+// Two traces without `any` have few covers, and their pairs take no memory.
+constexpr std::size_t kExactLimitOfPairs = std::size_t{1} << 22;
+constexpr std::size_t kMostExactWork = 400'000'000;
 constexpr std::size_t kEstimateLimit = std::size_t{1} << 17;
+constexpr std::size_t kCleanImageLimit = std::size_t{1} << 14;
 constexpr int kEstimates = 24;
+
+// A likelihood is the mean over the values of an `any`, so a sum that is too long to hold is taken
+// in parts. Nothing if the coverer's work passes `most_work` first.
+std::optional<double> exact_sum(Likelihood& likelihood, const Coverer& coverer, TraceList traces,
+                                std::size_t most_work, const StopFlag& stop) {
+  stop.check();
+  if (coverer.work() > most_work) return std::nullopt;
+  const Grammar& grammar = coverer.grammar();
+  const auto first_any = [&](Program trace) {
+    int i = 0;
+    while (i < trace.size() && grammar[trace[i]].concrete()) ++i;
+    return i;
+  };
+  const std::span<Program> all = traces.view();
+  const auto loose =
+      std::ranges::find_if(all, [&](Program trace) { return first_any(trace) < trace.size(); });
+  const bool is_concrete = loose == all.end();
+  Random unused(0);
+  const auto [whole, exact] = likelihood(
+      traces.view(), is_concrete && traces.count == 2 ? kExactLimitOfPairs : kExactLimit, unused);
+  if (exact) return whole;
+  if (is_concrete) return std::nullopt;
+  const int position = first_any(*loose);
+  const std::vector<Code>& draws = grammar[(*loose)[position]].draws;
+  double sum = 0;
+  for (Code draw : draws) {
+    *loose = loose->replaced(position, 1, {draw});
+    const std::optional<double> part = exact_sum(likelihood, coverer, traces, most_work, stop);
+    if (!part) return std::nullopt;
+    sum += *part;
+  }
+  return sum / static_cast<double>(draws.size());
+}
 
 LogEstimate average_estimates(Likelihood& likelihood, std::span<const Program> traces,
                               Random& random, const StopFlag& stop) {
@@ -39,10 +76,11 @@ LogEstimate log_likelihood(const Grammar& grammar, Program program,
   for (Observed example : examples) {
     stop.check();
     Likelihood likelihood(workspace, example, noise);
-    const Probability sum = likelihood(traces.view(), kExactLimit, random);
-    if (sum.exact && sum.value == 0) return {};
-    const LogEstimate part = sum.exact ? LogEstimate{std::log(sum.value), 0}
-                                       : average_estimates(likelihood, traces.view(), random, stop);
+    const std::optional<double> sum = exact_sum(likelihood, workspace.coverer, traces,
+                                                workspace.coverer.work() + kMostExactWork, stop);
+    if (sum == 0) return {};
+    const LogEstimate part = sum ? LogEstimate{std::log(*sum), 0}
+                                 : average_estimates(likelihood, traces.view(), random, stop);
     total = {total.value + part.value, std::hypot(total.standard_error, part.standard_error)};
   }
   return total;
@@ -59,7 +97,7 @@ std::vector<Bitboard> likeliest_clean_images(const Grammar& grammar, Program pro
   for (Observed example : examples) {
     stop.check();
     images.push_back(Likelihood(workspace, example, noise)
-                         .likeliest_clean_image(traces.view(), kEstimateLimit, random));
+                         .likeliest_clean_image(traces.view(), kCleanImageLimit, random));
   }
   return images;
 }

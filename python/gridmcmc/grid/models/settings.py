@@ -1,6 +1,6 @@
 """How an inference is to be run."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -71,6 +71,8 @@ class Settings:
     progress: Progress
     screening: bool = False
     non_members: Images = field(default_factory=Images)
+    # Given the steps, the log evidence and the best program, whenever chains need another round.
+    _between_rounds: Callable[[int, float, str], None] | None = None
 
     def seeded_by(self, images: Images) -> "Settings":
         """Each set of images gets a random stream of its own, whatever their order."""

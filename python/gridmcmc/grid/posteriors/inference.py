@@ -14,6 +14,7 @@ from gridmcmc.grid.models.findings import Diagnostics, Findings
 from gridmcmc.grid.models.model import Model, by_method, check_grid, checked_findings
 from gridmcmc.grid.models.pixel import PixelModel
 from gridmcmc.grid.models.program.grammar import Grammar
+from gridmcmc.grid.models.program.model import GrammarModel
 from gridmcmc.grid.models.settings import (
     DEFAULT_CHAINS,
     DEFAULT_MAX_STEPS,
@@ -25,6 +26,7 @@ from gridmcmc.grid.models.settings import (
 )
 from gridmcmc.grid.posteriors.non_members import read_non_members
 from gridmcmc.grid.posteriors.posterior import Posterior
+from gridmcmc.grid.posteriors.rival import Rival
 from gridmcmc.options import Progress
 
 WORSE_THAN_CELLS = "worse than independent cells"
@@ -61,7 +63,8 @@ def infer(
         method: "mcmc", "exact", or "auto": exact where that can be done, and MCMC elsewhere.
             Only the program and chunk models ever need MCMC.
         noise: The chance that a cell flips. None means 0, unless nothing draws the examples:
-            then a Notice says so, and inference goes on with 0.02.
+            then a Notice says so, and inference goes on with 0.02. If that takes long, another
+            Notice says whether the scene model explains them far better.
         seed: The same seed gives the same result on any number of threads.
         threads: By default, all cores.
         top: How many concepts and programs to list.
@@ -118,7 +121,10 @@ def infer(
             )
         )
         settings = replace(settings, noise=FALLBACK_NOISE)
-        findings = by_method(model, "mcmc", settings, find)
+        watched = settings
+        if isinstance(model, GrammarModel):
+            watched = replace(settings, _between_rounds=Rival(images, settings, notices))
+        findings = by_method(model, "mcmc", watched, find)
     if warning := _warning(findings, model.name, settings):
         notices.append(notify(warning))
     if (gap := findings.diagnostics.log_evidence_gap or 0.0) >= accuracy.NEGLIGIBLE:

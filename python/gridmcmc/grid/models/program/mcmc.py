@@ -44,15 +44,24 @@ def run_chains(
         )
     help_ = exact_help(language, examples, settings)
     run = Run(None, Diagnostics(converged=False, stopped="cap", exact_help="none"))
+    task = "sampling"
+
+    def run_round(steps: int) -> _core.Summary | None:
+        return _run_round(sampler, steps, help_, run.diagnostics, settings, task)
+
     try:
         for index, steps in enumerate(_round_lengths(settings)):
-            summary = _run_round(sampler, steps, help_, run.diagnostics, settings)
+            if run.summary is not None and not evidence_only:
+                [(program, _)] = run.summary.best_programs(1)
+                best = language.text(program)
+                task = f"sampling (best so far: {best})"
+                if settings._between_rounds:
+                    settings._between_rounds(sampler.cost(), run.summary.log_evidence()[0], best)
+            summary = run_round(steps)
             if summary is None and help_ is None and index == 0 and settings.noise == 0:
                 # To tell that nothing draws the examples is worth the exact method's whole budget.
                 help_ = exact_help(language, examples, settings, budget=1)
-                summary = (
-                    _run_round(sampler, steps, help_, run.diagnostics, settings) if help_ else None
-                )
+                summary = run_round(steps) if help_ else None
             if summary is not None:
                 facts = judge(summary, help_, settings.tolerance, evidence_only, settings.noise > 0)
                 run = Run(summary, facts)
@@ -85,9 +94,10 @@ def _run_round(
     help_: ExactHelp | None,
     so_far: Diagnostics,
     settings: Settings,
+    task: str,
 ) -> _core.Summary | None:
     def report() -> None:
-        settings.progress("sampling", min(sampler.cost(), settings.max_steps), settings.max_steps)
+        settings.progress(task, min(sampler.cost(), settings.max_steps), settings.max_steps)
 
     if _draws_nothing(help_):
         return None
