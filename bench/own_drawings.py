@@ -27,6 +27,7 @@ class Run(NamedTuple):
     seconds: float
     converged: bool
     log_evidence: float
+    noise: float
 
     def __str__(self) -> str:
         return f"{self.seconds:6.2f} s {self.log_evidence:9.3f}{' ' if self.converged else '?'}"
@@ -37,7 +38,7 @@ def run(python: str, examples: list[str]) -> Run:
     started = time.perf_counter()
     result = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     seconds = time.perf_counter() - started
-    return Run(seconds, result["diagnostics"]["converged"], result["log_evidence"])
+    return Run(seconds, result["diagnostics"]["converged"], result["log_evidence"], result["noise"])
 
 
 def main() -> None:
@@ -59,12 +60,9 @@ def main() -> None:
             f"{python}: mean {mean(seconds):.2f} s, worst {max(seconds):.1f} s, "
             f"{sum(each.converged for each in runs)} of {len(runs)} converged (? marks the others)"
         )
-    if options.beside:
-        gaps = [(ours.log_evidence - other.log_evidence, other.converged) for ours, other in rows]
-        for gap, converged in sorted(gap for gap in gaps if abs(gap[0]) > NOTABLE_GAP):
-            print(
-                f"log evidence {gap:+.3f}, where the other {'did' if converged else 'did not'} converge"
-            )
+    for ours, other in rows if options.beside else []:
+        if abs(ours.log_evidence - other.log_evidence) > NOTABLE_GAP:
+            print(f"differ: {ours} at noise {ours.noise}, and {other} at noise {other.noise}")
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ import gridmcmc
 
 CASES = ("two-diagonals", "two-squares", "zigzag-twice")
 NOISE, WITHIN = 0.02, 0.05
-SEEDS = range(1, 10)
+SEEDS = range(1, 6)
 STEPS = [round(1000 * 2 ** (k / 2)) for k in range(19)]
 
 
@@ -51,6 +51,7 @@ def run_fleet(
                 dict(zip(names, map(float, words[k::3]), strict=True)) for k in (1, 2)
             )
             times.append(seconds)
+            speed = steps / seconds
             visits.append(Counter(counts))
             burnt = visits[np.searchsorted(times, peer.BURN_IN_SHARE * seconds) - 1]
             plain.append(distance(visits[-1] - burnt, truth))
@@ -58,7 +59,7 @@ def run_fleet(
             found = arrival(times, plain, WITHIN)
             if found.reached and seconds > max(2 * found.seconds, LEAST_SECONDS):
                 break
-    return found, arrival(times, best, WITHIN), steps / seconds
+    return found, arrival(times, best, WITHIN), speed
 
 
 def measure_grid(program: Path, case: dict[str, Any], budget: float) -> dict[str, Any]:

@@ -4,18 +4,20 @@
 
 namespace gridmcmc {
 
-Extent Extent::of(Bitboard ink) {
-  unsigned bits = 0;
-  for (int row = 0; row < kMaxSide; ++row) {
-    if (const unsigned cells = row_of(ink, row)) bits |= 1U << row | cells << kMaxSide;
-  }
-  return {static_cast<std::uint16_t>(bits)};
+namespace {
+
+Extent extent_at(const Shape& shape, int top, int left) {
+  const unsigned rows = (1U << shape.rows) - 1, columns = (1U << shape.columns) - 1;
+  return {static_cast<std::uint16_t>(rows << top | columns << (kMaxSide + left))};
 }
+
+}  // namespace
 
 std::vector<Displacement> displacements(const Grammar& grammar, Program moves) {
   std::vector<Displacement> list{{{}, 1}};
+  FlatMap<std::uint64_t, Displacement> merged;
   for (Code code : moves) {
-    FlatMap<std::uint64_t, Displacement> merged;
+    merged.clear(list.size() * grammar[code].draws.size());
     for (const auto& [by, chance] : list) {
       for (Code draw : grammar[code].draws) {
         const Offset to = by + grammar[draw].stroke.move;
@@ -61,8 +63,8 @@ Landings::Landings(const Grammar& grammar)
         }
         const Bitboard ink = stroke.shape.ink << cell_index(top, left);
         const auto [down, right] = cursor + stroke.move;
-        all_.push_back(
-            {ink, Extent::of(ink), static_cast<std::uint8_t>(cell_index(down, right)), draw});
+        all_.push_back({ink, extent_at(stroke.shape, top, left),
+                        static_cast<std::uint8_t>(cell_index(down, right)), draw});
         if (!(ink >> cell & 1)) inks_cursor_[code] = false;
       }
     }

@@ -9,10 +9,8 @@
 
 namespace gridmcmc {
 
-// The rows (low byte) and the columns (high byte) that hold some ink.
+// The rows (low byte) and the columns (high byte) that some strokes span.
 struct Extent {
-  static Extent of(Bitboard ink);
-
   Extent operator|(Extent other) const { return {static_cast<std::uint16_t>(bits | other.bits)}; }
   // The top-left cell of the bounding box.
   int corner() const {

@@ -5,8 +5,8 @@ namespace {
 
 // With noise, a stroke at the cursor may stray this far off the ink, and any other by one cell.
 constexpr int kMostStrays = 3;
-// A stroke elsewhere is left out if it adds less than this share of what the best one does.
-constexpr double kLeastUnfinished = 0.2;
+// With noise, one elsewhere is left out if it adds less than this share of what the best one does.
+constexpr double kLeastUnfinished = 0.02;
 constexpr double kLeastFinished = 1e-3;
 
 }  // namespace
@@ -115,7 +115,7 @@ std::size_t ExampleTables::fill(int room, bool is_open, double scale) {
 template <class Visit>
 void ExampleTables::for_each_promising(Pass& pass, const Visit& visit) {
   const DistanceWeights& by_uncovered = pass.may_go_on ? goal.left_for_later : goal.flipped;
-  const double share = pass.may_go_on ? kLeastUnfinished : kLeastFinished;
+  const double share = !goal.noisy ? 0 : pass.may_go_on ? kLeastUnfinished : kLeastFinished;
   const auto weight_of = [&](std::size_t cover) {
     return covers.weights[cover] * goal.flipped.whole[goal.image.strays(covers.images[cover])];
   };

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from brute_force import BruteForce, cells_of, read
 from gridmcmc import Grammar, InputError, _core, draw, read_images, score
 from gridmcmc.grid.images.image import Grid
+from gridmcmc.grid.models.core_calls import observed
 from gridmcmc.grid.models.program.language import Language
 from support import GRID, TWO_DIAGONALS, goodness_of_fit
 
@@ -108,6 +109,48 @@ def test_thinned_likelihoods_are_unbiased(program, noise):
     assert exact.standard_error == 0
     assert 1e-6 < error < 0.1, "the estimates must be thinned, and informative"
     assert estimates.mean() == pytest.approx(1, abs=4 * error)
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "GROW(any,2) -> JUMP(any,1) -> JUMP(any,1) -> GROW(d,any) -> COPY(any)",
+        "ADD(any) -> START -> GROW(any,any) -> START -> GROW(r,any)",
+    ],
+)
+@pytest.mark.parametrize("noise", [0, 0.1])
+def test_sums_with_hidden_cells_match_brute_force_whole_and_thinned(program, noise):
+    fillings = [f"1{a}10/1110/0{b}11" for a in "01" for b in "01"]
+    truth = BruteForce(3, 4)
+    expected = sum(
+        truth.likelihoods([read(program)], [x], noise).get(read(program), 0) for x in fillings
+    )
+    [image] = read_images("1?10/1110/0?11")
+    assert score(program, image, noise=noise).log_likelihood == pytest.approx(math.log(expected))
+    language = Language(Grammar(), image.grid)
+    [example], programs = observed([image]), [language.parse(program)] * 4000
+    estimates = _core.bounded_likelihoods(language.core, programs, example, noise, 32, 0) / expected
+    error = estimates.std() / math.sqrt(len(estimates))
+    assert 1e-6 < error < 0.1, "the estimates must be thinned, and informative"
+    assert estimates.mean() == pytest.approx(1, abs=4 * error)
+
+
+def test_a_sum_too_long_to_hold_is_still_exact():
+    """At noise 0.5 all images are alike, so the likelihood only counts the runs that fit."""
+    ends = np.array(
+        [(r * n, c * n) for r in (-1, 0, 1) for c in (-1, 0, 1) if r or c for n in range(1, 8)],
+        np.int8,
+    )
+    cursor = low = high = np.zeros((1, 2), np.int8)
+    for _ in range(4):
+        cursor = (cursor[:, None] + ends).reshape(-1, 2)
+        low = np.minimum(low.repeat(len(ends), 0), cursor)
+        high = np.maximum(high.repeat(len(ends), 0), cursor)
+        fits = (high - low < 8).all(1)
+        cursor, low, high = cursor[fits], low[fits], high[fits]
+    result = score(" -> ".join(["GROW(any,any)"] * 4), np.eye(8), noise=0.5)
+    assert result.standard_error == 0
+    assert result.log_likelihood == pytest.approx(math.log(len(cursor) / 56**4 / 2**64), abs=1e-9)
 
 
 @pytest.mark.slow

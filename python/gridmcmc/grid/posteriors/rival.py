@@ -7,7 +7,8 @@ from gridmcmc.grid.images.image import Images
 from gridmcmc.grid.models.scene.model import SceneModel
 from gridmcmc.grid.models.settings import Settings
 
-_PATIENCE = 1_500_000  # steps; a run that ends sooner leaves nobody waiting
+# In steps: about a second. Most runs end sooner, and would only be slowed by asking.
+_PATIENCE = 5_000_000
 _FAR_BETTER = 10  # nats, beyond the scene model's error
 
 
