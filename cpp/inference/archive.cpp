@@ -9,6 +9,7 @@ constexpr std::size_t kCapacity = std::size_t{1} << 16;
 constexpr double kScoreRange = 20;     // a program this far below the best is not worth a leap
 constexpr double kGleaningRange = 10;  // refused proposals are kept down to this far below the best
 constexpr double kFirstDoubt = 0.2;
+constexpr double kDoubtOfFloor = 5;  // where the quick estimate has been shown to fail
 
 }  // namespace
 
@@ -25,15 +26,17 @@ Leaps::Leaps(const Grammar& grammar, std::vector<WeightedProgram> programs)
   choice_ = Discrete(masses);
 }
 
-void Archive::offer(const State& state) {
+void Archive::offer(const State& state, bool is_floor) {
   if (!state.surrogate.has_support()) return;
   const Program head = family_head(grammar_, state.program);
   const double score = state.log_score() + log_prior_ratio(grammar_, head, state.program);
   if (score <= cutoff_) return;
   Find& find = scores_[head];
-  if (find.log_score > cutoff_) return;
+  if (find.log_score > (is_floor && find.doubt > 0 ? score : cutoff_)) return;
   find = {head, score, state.surrogate.key, find.head.codes ? find.time : time_,
-          state.surrogate.standing == Surrogate::kExact ? 0 : kFirstDoubt};
+          state.surrogate.standing == Surrogate::kExact ? 0
+          : is_floor                                    ? kDoubtOfFloor
+                                                        : kFirstDoubt};
   if (score > best_.log_weight) best_ = {head, score};
   cutoff_ = std::max(cutoff_, best_.log_weight - kScoreRange);
   if (scores_.size() < kCapacity) return;

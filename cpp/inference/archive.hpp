@@ -42,7 +42,8 @@ class Archive {
 
   explicit Archive(const Grammar& grammar) : grammar_(grammar) {}
 
-  void offer(const State& state);
+  // With `is_floor`, the score is a lower bound, and replaces an estimate that is below it.
+  void offer(const State& state, bool is_floor = false);
   // With noise, much of the mass is in programs too light for a walk to accept. They are archived
   // when they are proposed.
   Gleaning gleaning() const;

@@ -136,6 +136,7 @@ void Explorer::sweep() {
         if (random_.uniform() * plausibility[program[i]] < kSweepBoldness * plausibility[code])
           visit(program.replaced(i, 1, {code}));
       }
+      vouch_for_any(state, i, options->back());
     }
     turning =
         turning + Program{action.direction >= 0 ? action.other_directions.back() : program[i]};
@@ -147,6 +148,25 @@ void Explorer::sweep() {
   }
   for (int i = 0; i < kMovesInSweep; ++i) visit(guide_.moves.propose(program, random_).program);
   if (state.log_score() > archive_.gleaning().floor) archive_spellings(state);
+}
+
+// An `any` draws each of its values equally often, so a program with it is at least that share as
+// likely as one with the value. A quick estimate can fall far below this.
+void Explorer::vouch_for_any(const State& state, int position, Code with_any) {
+  const Grammar& grammar = target_.grammar();
+  const auto values = static_cast<double>(grammar[with_any].draws.size()) /
+                      static_cast<double>(grammar[state.program[position]].draws.size());
+  const Program general = state.program.replaced(position, 1, {with_any});
+  const double log_prior = grammar.log_prior(general);
+  const double floor = state.surrogate.log_likelihood - guide_.example_count * std::log(values);
+  if (values <= 1 || !state.surrogate.has_support() ||
+      log_prior + floor < archive_.gleaning().floor)
+    return;
+  const Surrogate own = target_.surrogate(general);
+  if (own.standing == Surrogate::kExact || own.log_likelihood >= floor) return;
+  const State raised{general, log_prior, {own.key, floor, Surrogate::kEstimated}};
+  archive_.offer(raised, true);
+  archive_spellings(raised);
 }
 
 // Programs with the same traces need no new likelihood.

@@ -46,6 +46,7 @@ class Explorer {
   Way next_way() const;
   bool is_open(Way way) const;
   void sweep();
+  void vouch_for_any(const State& state, int position, Code with_any);
   void archive_spellings(const State& state);
   void note(const State& state);
   void revise();

@@ -48,12 +48,13 @@ void Target::renew(double effort, std::uint64_t seed) {
 }
 
 int Target::hardness(Program program) const {
-  int turns = 0, copies = 0;
+  int turns = 0, copies = 0, copied = 0;
   for (Code code : program) {
     turns += grammar_[code].direction == kAny;
     copies += most_copies_[code];
+    copied += most_copies_[code] > 0;
   }
-  return turns > 2 || copies > 3 ? 4 : turns + copies > 2 ? 2 : 1;
+  return turns > 2 || (copied > 1 && copies > 2) ? 4 : turns + copies > 2 ? 2 : 1;
 }
 
 std::size_t Target::limit_for(std::span<const Program> traces, double effort) const {

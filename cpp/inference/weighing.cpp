@@ -6,7 +6,7 @@ namespace gridmcmc {
 namespace {
 
 constexpr double kLeastEffort = 1.5;
-constexpr double kLeastDoubt = 0.02;
+constexpr double kLeastDoubt = 0.02, kMostDoubt = 20;
 constexpr double kLeastTailFactor = 1e-3;
 
 // The families that have the same traces.
@@ -28,8 +28,7 @@ struct Tail {
 // a program whose surrogate is far too low, and the estimate would usually fall short.
 void settle(std::span<Alike> groups, Target& target, std::size_t allowance, Random& random) {
   std::vector<double> priorities;
-  for (const Alike& group : groups)
-    priorities.push_back(std::sqrt(group.mass * std::min(group.doubt, 1.0)));
+  for (const Alike& group : groups) priorities.push_back(std::sqrt(group.mass * group.doubt));
   double cost = 0;
   for (std::size_t i = 0; i < groups.size(); ++i)
     cost += kLeastEffort * priorities[i] * target.usual_cost(groups[i].program);
@@ -49,7 +48,8 @@ void settle(std::span<Alike> groups, Target& target, std::size_t allowance, Rand
     } else {
       tail_of(group).error += factor * group.mass * std::expm1(std::min(change, 500.0));
     }
-    group.doubt = std::max({std::abs(change), group.doubt / 8, kLeastDoubt});
+    group.doubt = std::clamp(std::max(std::expm1(std::abs(change)), group.doubt / 8), kLeastDoubt,
+                             kMostDoubt);
     if (estimate > kLogZero) group.log_likelihood = estimate;
   });
   for (const Alike& group : groups) tail_of(group).mass += group.is_sure ? 0 : group.mass;
@@ -74,10 +74,16 @@ std::vector<ArchivedFamily> weigh_families(Archive& archive, std::span<const Arc
   std::vector<Alike> groups;
   FlatMap<std::uint64_t, std::size_t> places;  // by key
   for (const Archive::Find& find : finds) {
-    if (find.doubt == 0 || places.find(find.key)) continue;
-    places[find.key] = groups.size();
+    if (find.doubt == 0) continue;
     const double guess = find.log_score - grammar.log_prior(find.head);
-    groups.push_back({find.head, guess, find.doubt, 0, guess});
+    if (!places.find(find.key)) {
+      places[find.key] = groups.size();
+      groups.push_back({find.head, guess});
+    }
+    // A guess that is too high gets work and is mended, where one that is too low may stay so.
+    Alike& group = groups[places[find.key]];
+    group.log_settled = group.log_likelihood = std::max(group.log_likelihood, guess);
+    group.doubt = std::max(group.doubt, find.doubt);
   }
   const auto group_of = [&](const Archive::Find& find) {
     const std::size_t* place = places.find(find.key);

@@ -44,6 +44,19 @@ def test_heavy_programs_are_found_and_have_their_exact_scores(name, seed):
         assert found[program] + posterior.log_evidence == pytest.approx(expected, abs=0.05)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_program_whose_quick_estimate_is_far_too_low_gets_its_mass(seed):
+    examples = examples_of("a shape and its enlargement", 2)
+    program = "GROW(l,any) -> COPY(1) -> START -> GROW(r,2) -> COPY(any)"
+    with warnings.catch_warnings(action="ignore", category=Notice):
+        posterior = infer(examples, noise=0.02, seed=seed, top=300)
+    [found] = [entry.log_posterior for entry in posterior.programs if entry.program == program]
+    exact = score(program, examples, noise=0.02)
+    expected = exact.log_prior + exact.log_likelihood
+    assert found + posterior.log_evidence == pytest.approx(expected, abs=0.3)
+
+
 @pytest.mark.parametrize(
     ("name", "seed"),
     [

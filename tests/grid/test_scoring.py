@@ -128,8 +128,8 @@ def test_sums_with_hidden_cells_match_brute_force_whole_and_thinned(program, noi
     [image] = read_images("1?10/1110/0?11")
     assert score(program, image, noise=noise).log_likelihood == pytest.approx(math.log(expected))
     language = Language(Grammar(), image.grid)
-    [example], programs = observed([image]), [language.parse(program)] * 4000
-    estimates = _core.bounded_likelihoods(language.core, programs, example, noise, 32, 0) / expected
+    [example], programs = observed([image]), [language.parse(program)] * 40_000
+    estimates = _core.bounded_likelihoods(language.core, programs, example, noise, 8, 0) / expected
     error = estimates.std() / math.sqrt(len(estimates))
     assert 1e-6 < error < 0.1, "the estimates must be thinned, and informative"
     assert estimates.mean() == pytest.approx(1, abs=4 * error)
