@@ -14,7 +14,7 @@ struct Alike {
   Program program;
   double log_likelihood = 0;  // the best guess at it
   double doubt = 0;
-  double mass = 0;
+  double mass = 1e-200;  // never 0, even far below a borrowed mode
   double log_settled = 0;
   bool is_sure = false;  // of a new estimate
 };
@@ -46,7 +46,7 @@ void settle(std::span<Alike> groups, Target& target, std::size_t allowance, Rand
     if (group.is_sure) {
       group.log_settled = estimate;
     } else {
-      tail_of(group).error += factor * group.mass * std::expm1(std::min(change, 500.0));
+      tail_of(group).error += factor * group.mass * std::expm1(std::min(change, 200.0));
     }
     group.doubt = std::clamp(std::max(std::expm1(std::abs(change)), group.doubt / 8), kLeastDoubt,
                              kMostDoubt);

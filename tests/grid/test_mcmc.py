@@ -147,6 +147,15 @@ def test_ctrl_c_keeps_the_last_round():
     assert caught.value.partial.concepts[0].mass > 0.8
 
 
+def test_chains_that_are_thousands_of_nats_apart_give_finite_figures():
+    examples = draw("GROW(r,5) -> GROW(d,any) -> GROW(l,5)", 150, grid=7, noise=0.02)
+    for seed in range(3):
+        with pytest.warns(Notice, match="cap"):
+            posterior = infer(examples, noise=0.02, seed=seed, max_steps=40_000, exact_help=False)
+        assert math.isfinite(posterior.log_evidence)
+        assert sum(posterior.templates.values()) == pytest.approx(1)
+
+
 def test_a_large_grid_and_long_programs():
     grammar = Grammar(max_length=8)
     examples = draw("GROW(r,6) -> GROW(d,4) -> START -> ADD(3x3)", 4, grid=8, grammar=grammar)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from gridmcmc.errors import notify
+from gridmcmc.errors import InputError, notify
 from gridmcmc.grid.images.image import Images
 from gridmcmc.grid.models.scene.model import SceneModel
 from gridmcmc.grid.models.settings import Settings
@@ -23,7 +23,10 @@ class Rival:
         if steps < _PATIENCE or self._has_asked:
             return
         self._has_asked = True
-        found = SceneModel().findings(self._examples, self._settings)
+        try:
+            found = SceneModel().findings(self._examples, self._settings)
+        except InputError:  # its limits are no reason to end this run
+            return
         error = found.diagnostics.log_evidence_error or 0.0
         if found.log_evidence - 2 * error < log_evidence + _FAR_BETTER:
             return
