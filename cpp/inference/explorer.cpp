@@ -9,7 +9,10 @@ namespace {
 constexpr std::array kAnyChances{0.0, 0.15, 0.15, 0.3, 0.3, 0.5};
 constexpr std::array kBetas{1.0, 0.7, 0.4};
 constexpr int kWalkLength = 100;
-constexpr std::array kShares{0.2, 0.2, 0.15, 0.05, 0.05, 0.35};  // of the cost, by Explorer::Way
+// Of the cost, by Explorer::Way. Without noise few neighbours have any likelihood, so sweeps find
+// less.
+constexpr std::array kSharesWithNoise{0.2, 0.2, 0.15, 0.05, 0.05, 0.35};
+constexpr std::array kSharesWithoutNoise{0.3, 0.35, 0.2, 0.1, 0.05, 0.1};
 // A start is the best of this many archived programs.
 constexpr std::array<std::size_t, 4> kTournaments{1, 4, 16, 64};
 constexpr int kAttemptsToRetrace = 100;
@@ -78,7 +81,8 @@ bool Explorer::is_open(Way way) const {
 // The one that is furthest behind its share of the cost.
 Explorer::Way Explorer::next_way() const {
   Way next = kTracing;
-  const auto used = [&](Way way) { return static_cast<double>(spent_[way]) / kShares[way]; };
+  const auto& shares = guide_.noisy ? kSharesWithNoise : kSharesWithoutNoise;
+  const auto used = [&](Way way) { return static_cast<double>(spent_[way]) / shares[way]; };
   for (Way way : {kWalking, kGrowing, kRevising, kRetracing, kSweeping}) {
     if (is_open(way) && used(way) < used(next)) next = way;
   }
