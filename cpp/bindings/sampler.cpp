@@ -6,12 +6,15 @@
 namespace gridmcmc {
 namespace {
 
+// The tests of moves compare with brute force, so nothing may be thinned.
+constexpr std::size_t kLimitOfWholeSums = 1 << 13;
+
 // Single moves, open to the tests that check each one's Hastings ratio.
 class MoveBench {
  public:
   MoveBench(Problem problem, const std::vector<Program>& archived)
       : problem_(std::move(problem)),
-        target_(problem_, 1 << 13),
+        target_(problem_, kLimitOfWholeSums),
         local_(problem_),
         leaps_(problem_.grammar, weigh(archived)),
         moves_(local_.all()) {
@@ -65,8 +68,7 @@ class MoveBench {
     for (Program program : programs) archive.offer(supported_state(program));
     std::vector<WeightedProgram> families;
     for (const Archive::Find& find : archive.finds()) {
-      families.push_back(
-          {find.head, find.log_score - log_share_of_family(problem_.grammar, find.head)});
+      families.push_back({find.head, find.log_mass(problem_.grammar)});
     }
     return families;
   }

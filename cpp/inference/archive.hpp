@@ -38,6 +38,11 @@ class Archive {
     std::uint64_t key = 0;  // of its surrogate
     std::size_t time = 0;
     double doubt = 0;  // a guess at the error of its log score; 0 only if that is exact
+
+    // Of all the members of its family.
+    double log_mass(const Grammar& grammar) const {
+      return log_score - log_share_of_family(grammar, head);
+    }
   };
 
   explicit Archive(const Grammar& grammar) : grammar_(grammar) {}

@@ -160,12 +160,11 @@ void Explorer::vouch_for_any(const State& state, int position, Code with_any) {
   const Grammar& grammar = target_.grammar();
   const auto values = static_cast<double>(grammar[with_any].draws.size()) /
                       static_cast<double>(grammar[state.program[position]].draws.size());
+  if (values <= 1 || !state.surrogate.has_support()) return;
   const Program general = state.program.replaced(position, 1, {with_any});
   const double log_prior = grammar.log_prior(general);
   const double floor = state.surrogate.log_likelihood - guide_.example_count * std::log(values);
-  if (values <= 1 || !state.surrogate.has_support() ||
-      log_prior + floor < archive_.gleaning().floor)
-    return;
+  if (log_prior + floor < archive_.gleaning().floor) return;
   const Surrogate own = target_.surrogate(general);
   if (own.standing == Surrogate::kExact || own.log_likelihood >= floor) return;
   const State raised{general, log_prior, {own.key, floor, Surrogate::kEstimated}};

@@ -10,18 +10,16 @@ constexpr int kMostChains = 64;
 Pool pool_finds(const Grammar& grammar, std::span<Chain* const> chains) {
   Pool pool;
   LogSum total;
-  const auto log_mass = [&](const Archive::Find& find) {
-    return find.log_score - log_share_of_family(grammar, find.head);
-  };
   for (const Chain* chain : chains) {
     for (const Archive::Find& find : chain->archive().finds()) {
       if (std::exchange(pool.heads[find.head], true)) continue;
       pool.modes.push_back(find);
-      total.add(log_mass(find));
+      total.add(find.log_mass(grammar));
     }
   }
   const double least = total.value() + std::log(kNotableMass);
-  std::erase_if(pool.modes, [&](const Archive::Find& find) { return log_mass(find) < least; });
+  std::erase_if(pool.modes,
+                [&](const Archive::Find& find) { return find.log_mass(grammar) < least; });
   return pool;
 }
 

@@ -133,13 +133,13 @@ Surrogate Target::surrogate(Program program, double needed) {
 
 double Target::estimate(Program program, double effort, Random& random) {
   TraceList traces = canonical_traces(grammar_, program);
+  const std::size_t limit = limit_for(traces.view(), effort);
   double total = log_chance_of_non_members(traces.view(), key_of(traces));
   for (Example& example : examples_) {
     // A product is unbiased only if its factors are independent, so repeats are estimated anew.
     for (int left = example.repeats; left > 0 && total > kLogZero;) {
       check_stop();
-      const auto [value, exact] =
-          example.likelihood(traces.view(), limit_for(traces.view(), effort), random);
+      const auto [value, exact] = example.likelihood(traces.view(), limit, random);
       const int times = exact ? left : 1;
       total += times * std::log(value);
       left -= times;

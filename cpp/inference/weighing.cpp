@@ -105,7 +105,7 @@ std::vector<ArchivedFamily> weigh_families(Archive& archive, std::span<const Arc
   FlatMap<std::uint64_t, double> settled;
   std::vector<ArchivedFamily> families;
   for (Archive::Find& find : finds) {
-    double log_mass = find.log_score - log_share_of_family(grammar, find.head);
+    double log_mass = find.log_mass(grammar);
     if (const Alike* group = group_of(find)) {
       settled[find.key] = is_void ? group->log_likelihood : group->log_settled;
       log_mass = log_prior_of_family(find.head) + settled[find.key];

@@ -134,8 +134,8 @@ void Coverer::move(Program moves, Code next, Outlook outlook, Covers& covers) {
 void Coverer::draw(Code code, Outlook outlook, Covers& covers) {
   const std::size_t anywhere = landings_.from(code, kAnywhere).size();
   narrow(covers, affordable(static_cast<double>(anywhere) / grammar_.grid().cell_count()), outlook);
-  const double chance = 1 / static_cast<double>(grammar_[code].draws.size());
   const std::size_t draws = grammar_[code].draws.size(), parents = covers.count;
+  const double chance = 1 / static_cast<double>(draws);
   const bool is_first = parents == 1 && covers.pens[0].cursor == kAnywhere;
   next_.count = 0;
   next_.make_room(is_first ? anywhere : parents * draws);
@@ -169,9 +169,9 @@ void Coverer::draw(Code code, Outlook outlook, Covers& covers) {
 }
 
 void Coverer::copy(Program trace, int others, int most_copies, Covers& covers) {
-  CopyChances chances;
+  CopyChances chances;  // by the number of copies, the first included
   std::fill_n(chances.begin(), most_copies + 1, 0);
-  chances[1] = 1;  // by the number of copies, the first included
+  chances[1] = 1;
   for (Code code : trace) {
     if (!grammar_[code].stroke.extra_copies) continue;
     for (int copies = most_copies; copies > 0; --copies) {

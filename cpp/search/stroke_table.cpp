@@ -115,12 +115,12 @@ std::size_t ExampleTables::fill(int room, bool is_open, double scale) {
 template <class Visit>
 void ExampleTables::for_each_promising(Pass& pass, const Visit& visit) {
   const DistanceWeights& by_uncovered = pass.may_go_on ? goal.left_for_later : goal.flipped;
-  const double share = !goal.noisy ? 0 : pass.may_go_on ? kLeastUnfinished : kLeastFinished;
+  const double share = pass.may_go_on ? kLeastUnfinished : kLeastFinished;
   const auto weight_of = [&](std::size_t cover) {
     return covers.weights[cover] * goal.flipped.whole[goal.image.strays(covers.images[cover])];
   };
-  double best = 0;
-  for (std::size_t cover = 0; cover < covers.count && !inks_.empty(); ++cover) {
+  double best = 0;  // without noise it stays so, and no pair is left out
+  for (std::size_t cover = 0; goal.noisy && cover < covers.count; ++cover) {
     distances_(inks_, covers.images[cover] | ~goal.image.ink, ~Bitboard{0}, uncovered_.data());
     best = std::max(best, weight_of(cover) * by_uncovered.whole[std::ranges::min(uncovered_)]);
   }
